@@ -1,0 +1,33 @@
+# What every target of the project is compiled with.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Most of a small file's compile time goes into the standard headers and the records' templates. Compiling a
+# folder's files together cuts a clean build, and clang-tidy, to a third. Names in anonymous namespaces must
+# therefore differ within a folder.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+add_library(backlash_settings INTERFACE)
+target_compile_features(backlash_settings INTERFACE cxx_std_20)
+target_include_directories(backlash_settings INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(backlash_settings INTERFACE BACKLASH_VERSION="${PROJECT_VERSION}")
+target_compile_options(backlash_settings INTERFACE
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    # Designated initialisers leave out members on purpose.
+    -Wno-missing-field-initializers
+    # GCC 12 sees these faults inside std::string and std::optional, where there are none.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
+    # The time goes into oneDNN, and -O3 would only lengthen the build.
+    $<$<CONFIG:Release>:-O2>
+    $<$<BOOL:${BACKLASH_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# One library for each folder, so that a use of a folder that it must not depend on fails to link.
+function(backlash_library folder)
+    add_library(backlash_${folder} STATIC ${ARGN})
+    target_link_libraries(backlash_${folder} PUBLIC backlash_settings)
+endfunction()

@@ -1,0 +1,151 @@
+#pragma once
+
+// The lines of a record. They hold what was measured and no verdict, so that every verdict can be worked out
+// again. docs/formats.md is the reference.
+
+#include <cstddef>
+#include <variant>
+
+#include "records/machine.hpp"
+#include "records/names.hpp"
+#include "records/protocol.hpp"
+#include "records/suite.hpp"
+
+namespace backlash {
+
+inline constexpr int format_version = 1;
+
+struct Header {
+    static constexpr const char* tag = "backlash_record";
+    int format = format_version;
+    std::string command;
+    std::string version;
+    std::string started;
+    BACKLASH_FIELDS(format, command, version, started)
+};
+
+struct Context {
+    static constexpr const char* tag = "context";
+    Machine machine;
+    Hello worker;
+    int threads = 0;
+    std::vector<int> pinned_to;          // empty where backlash did not pin
+    std::vector<std::string> arguments;  // the flags that a command needs to run in this setting again
+    BACKLASH_FIELDS(machine, worker, threads, pinned_to, arguments)
+};
+
+/// One sample for each round. A sample is the median of a turn: `repeats` executions in a row.
+struct Turns {
+    std::vector<double> ms;
+    double min_ms = 0;  // of any one execution
+    int repeats = 1;
+    BACKLASH_FIELDS(ms, min_ms, repeats)
+};
+
+/// What one worker prepared, and its turns. Turns of the same round, also of another side, are a pair.
+struct Side {
+    Named<PassPlan> plan;
+    Named<Turns> turns;
+    BACKLASH_FIELDS(plan, turns)
+};
+
+struct RunPlan {
+    static constexpr const char* tag = "run";
+    std::vector<PlannedCase> cases;
+    double gap = 3;
+    bool remedies = true;
+    BACKLASH_FIELDS(cases, gap, remedies)
+};
+
+struct Measurement {
+    static constexpr const char* tag = "measurement";
+    std::size_t index = 0;  // into the plan's cases
+    Side own;
+    std::optional<Side> twin;
+    Named<double> first_ms;
+    std::optional<double> waiting;  // the share of the time in which a thread was ready and had no CPU
+    Named<ProbeReading> probes;
+    BACKLASH_FIELDS(index, own, twin, first_ms, waiting, probes)
+};
+
+/// A case that was skipped, or that failed.
+struct Omission {
+    static constexpr const char* tag = "omission";
+    std::size_t index = 0;
+    std::optional<std::string> skipped;
+    std::optional<std::string> error;
+    BACKLASH_FIELDS(index, skipped, error)
+};
+
+/// A difference from the case as it was asked for.
+struct Change {
+    Named<std::string> options;
+    std::optional<int> threads;
+    std::string summary;
+    BACKLASH_FIELDS(options, threads, summary)
+    bool operator==(const Change&) const = default;
+};
+
+enum class Purpose {
+    screen,     // might this change help?
+    confirm,    // the best of those again, in fresh processes, since the best of many flatters
+    reproduce,  // is forward as slow on the implementation of the slow pass?
+    sweep
+};
+constexpr auto spellings(Purpose) {
+    return std::array{"screen", "confirm", "reproduce", "sweep"};
+}
+
+/// A case with a change, timed in alternation with the case as it is.
+struct Trial {
+    static constexpr const char* tag = "trial";
+    std::size_t index = 0;
+    Purpose purpose = Purpose::screen;
+    Change change;
+    std::optional<std::string> dropped;  // why it was not timed
+    Side base;
+    Side changed;
+    std::optional<double>
+        difference;  // between the results, relative to their size; absent if not comparable
+    std::optional<double> waiting;
+    BACKLASH_FIELDS(index, purpose, change, dropped, base, changed, difference, waiting)
+};
+
+/// An implementation that oneDNN passed over, and the reason that it gave.
+struct Rejection {
+    std::string pass;
+    std::string impl;
+    std::string reason;
+    BACKLASH_FIELDS(pass, impl, reason)
+};
+
+/// Closes the experiments on a case. Without it, they were left out or cut short.
+struct Investigation {
+    static constexpr const char* tag = "investigation";
+    std::size_t index = 0;
+    std::vector<Rejection> rejections;
+    BACKLASH_FIELDS(index, rejections)
+};
+
+/// What `doctor` measures.
+struct Checkup {
+    static constexpr const char* tag = "checkup";
+    ProbeReading probe;
+    Turns fixed_work;  // the same kernel again and again
+    std::optional<double> waiting;
+    Named<Turns> denormals;  // an optimiser update on `normal` and on `denormal` state
+    BACKLASH_FIELDS(probe, fixed_work, waiting, denormals)
+};
+
+/// The last line, unless the launcher was killed.
+struct End {
+    static constexpr const char* tag = "end";
+    bool interrupted = false;
+    double seconds = 0;
+    BACKLASH_FIELDS(interrupted, seconds)
+};
+
+using Entry =
+    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup, End>;
+
+}  // namespace backlash

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+/// Lists the members that a struct carries in JSON, under their own names. json_codec.hpp does the rest, so
+/// that no shared header includes the JSON library. These names are file formats: never rename one.
+#define BACKLASH_FIELDS(...)                                      \
+    static constexpr std::string_view field_names = #__VA_ARGS__; \
+    auto fields() {                                               \
+        return std::tie(__VA_ARGS__);                             \
+    }                                                             \
+    auto fields() const {                                         \
+        return std::tie(__VA_ARGS__);                             \
+    }
+
+namespace backlash {
+
+/// A small map from names that keeps its order, so that passes stay in the order in which they run.
+template <class Value>
+class Named {
+public:
+    using Item = std::pair<std::string, Value>;
+
+    Named() = default;
+    Named(std::initializer_list<Item> items) : items_(items) {}
+
+    const Value* find(std::string_view name) const {
+        for (const Item& item : items_) {
+            if (item.first == name) return &item.second;
+        }
+        return nullptr;
+    }
+
+    const Value& at(std::string_view name) const {
+        if (const Value* value = find(name)) return *value;
+        throw std::out_of_range("nothing is named '" + std::string(name) + "'");
+    }
+
+    Value& operator[](std::string_view name) {
+        for (Item& item : items_) {
+            if (item.first == name) return item.second;
+        }
+        return items_.emplace_back(name, Value{}).second;
+    }
+
+    std::vector<std::string> names() const {
+        std::vector<std::string> names;
+        for (const Item& item : items_) names.push_back(item.first);
+        return names;
+    }
+
+    bool contains(std::string_view name) const { return find(name) != nullptr; }
+    bool empty() const { return items_.empty(); }
+    std::size_t size() const { return items_.size(); }
+    auto begin() const { return items_.begin(); }
+    auto end() const { return items_.end(); }
+    bool operator==(const Named&) const = default;
+
+private:
+    std::vector<Item> items_;
+};
+
+}  // namespace backlash

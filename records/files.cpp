@@ -1,0 +1,130 @@
+#include "records/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <iconv.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "records/errors.hpp"
+
+namespace backlash {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Stops /dev/zero, or a data set given by mistake, from filling the memory.
+constexpr std::size_t largest_file = std::size_t{1} << 30;
+
+std::optional<std::string> from_utf16(std::string bytes) {
+    std::string text(bytes.size() * 2, '\0');
+    char* in = bytes.data();
+    char* out = text.data();
+    std::size_t in_left = bytes.size();
+    std::size_t out_left = text.size();
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    iconv(converter, &in, &in_left, &out, &out_left);
+    iconv_close(converter);
+    if (in_left != 0) return std::nullopt;
+    text.resize(text.size() - out_left);
+    return text;
+}
+
+std::string with_plain_newlines(std::string_view text) {
+    std::string plain;
+    plain.reserve(text.size());
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
+    }
+    return plain;
+}
+
+/// A device or pipe, such as /dev/stdout, is written to and never replaced.
+bool is_stream(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_other(path, ignored);
+}
+
+fs::path through_links(const fs::path& path) {
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+    return error ? fs::absolute(path) : target;
+}
+
+}  // namespace
+
+FileHandle::~FileHandle() {
+    if (number_ >= 0) close(number_);
+}
+
+std::string system_error_text() {
+    return std::generic_category().message(errno);
+}
+
+bool write_all(int descriptor, std::string_view bytes) {
+    while (!bytes.empty()) {
+        const ssize_t written = write(descriptor, bytes.data(), bytes.size());
+        if (written < 0 && errno != EINTR) return false;
+        if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
+    }
+    return true;
+}
+
+std::optional<std::string> try_read(const fs::path& path) {
+    const FileHandle file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!file) return std::nullopt;
+    std::string bytes;
+    std::array<char, 1 << 14> chunk;
+    while (bytes.size() <= largest_file) {
+        const ssize_t count = read(file.number(), chunk.data(), chunk.size());
+        if (count == 0) return bytes;
+        if (count < 0) return std::nullopt;
+        bytes.append(chunk.data(), static_cast<std::size_t>(count));
+    }
+    errno = EFBIG;
+    return std::nullopt;
+}
+
+std::string read_text(const fs::path& path) {
+    std::optional<std::string> text = try_read(path);
+    if (!text) throw InputError(fmt::format("cannot read {}: {}", path.string(), system_error_text()));
+    if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff")) text = from_utf16(std::move(*text));
+    if (!text || text->find('\0') != std::string::npos) {
+        throw InputError(fmt::format("{} is not a text file; save it as UTF-8", path.string()));
+    }
+    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+    while (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
+    return with_plain_newlines(*text);
+}
+
+void check_writable(const fs::path& path) {
+    const auto refuse = [&](const std::string& reason) {
+        throw InputError(fmt::format("cannot write {}: {}", path.string(), reason));
+    };
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) refuse("it is a folder; name a file in it");
+    if (fs::exists(path, ignored) && access(path.c_str(), W_OK) != 0) refuse(system_error_text());
+    if (!is_stream(path) && access(through_links(path).parent_path().c_str(), W_OK) != 0) {
+        refuse(system_error_text());
+    }
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+    const bool in_place = is_stream(path);
+    const fs::path target = through_links(path);
+    const fs::path draft = in_place ? path : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
+    const FileHandle file(
+        open(draft.c_str(), O_WRONLY | O_CLOEXEC | (in_place ? 0 : O_CREAT | O_EXCL), 0666));
+    if (file && write_all(file.number(), content) &&
+        (in_place || (fsync(file.number()) == 0 && rename(draft.c_str(), target.c_str()) == 0))) {
+        return;
+    }
+    const std::string reason = system_error_text();
+    if (file && !in_place) unlink(draft.c_str());
+    throw MeasurementError(fmt::format("cannot write {}: {}", path.string(), reason));
+}
+
+}  // namespace backlash

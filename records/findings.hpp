@@ -1,0 +1,109 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/fields.hpp"
+#include "records/names.hpp"
+
+namespace backlash {
+
+enum class Suspect {
+    implementation,
+    layout,
+    reorders,
+    threading,
+    primitive_creation,
+    denormals,
+    leak,
+    allocator,
+    affinity,
+    oversubscription,
+    quota,
+    contention,
+    frequency,
+    memory_pressure,
+    debug_build,
+    warmup,
+    workload
+};
+constexpr auto spellings(Suspect) {
+    return std::array{"implementation", "layout",     "reorders",  "threading",       "primitive_creation",
+                      "denormals",      "leak",       "allocator", "affinity",        "oversubscription",
+                      "quota",          "contention", "frequency", "memory_pressure", "debug_build",
+                      "warmup",         "workload"};
+}
+
+enum class Status {
+    confirmed,  // an experiment removed or reproduced the effect
+    suspected,  // only a signal agrees
+    ruled_out,
+    not_measurable
+};
+constexpr auto spellings(Status) {
+    return std::array{"confirmed", "suspected", "ruled_out", "not_measurable"};
+}
+
+struct Cause {
+    Suspect cause = Suspect::workload;
+    Status status = Status::not_measurable;
+    std::string evidence;
+    BACKLASH_FIELDS(cause, status, evidence)
+};
+
+/// A change that gave the same results and a faster whole step in a paired measurement.
+struct Remedy {
+    std::string summary;
+    double speedup = 0;
+    double low = 0;
+    double high = 0;
+    double before_ms = 0;
+    double after_ms = 0;
+    double difference = 0;
+    std::string command;
+    BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command)
+};
+
+enum class FindingKind { gap, regression, improvement, drift, memory, environment };
+constexpr auto spellings(FindingKind) {
+    return std::array{"gap", "regression", "improvement", "drift", "memory", "environment"};
+}
+
+/// What a slow pass was held against.
+enum class Yardstick {
+    forward,   // its work at the rate of the forward pass
+    reorders,  // the same, with the reorders that the pass needs counted in
+    twin,      // the elementwise case with the same output
+    roofline
+};
+constexpr auto spellings(Yardstick) {
+    return std::array{"forward", "reorders", "twin", "roofline"};
+}
+
+struct Reproduction {
+    std::string backlash;
+    std::string benchdnn;
+    BACKLASH_FIELDS(backlash, benchdnn)
+};
+
+struct Finding {
+    FindingKind kind = FindingKind::environment;
+    std::string summary;
+    std::optional<std::string> case_;
+    std::optional<std::string> pass;
+    std::optional<Yardstick> against;
+    std::optional<double> ratio;
+    std::optional<double> low;
+    std::optional<double> high;
+    std::optional<double> lost_ms;  // in each step, counting the layer's repeats
+    std::vector<Cause> causes;
+    std::optional<Remedy> remedy;
+    std::optional<std::string> no_remedy;  // why there is none
+    std::optional<std::string> advice;     // what to do, where no experiment has tried it
+    std::optional<Reproduction> reproduce;
+    BACKLASH_FIELDS(kind, summary, case_, pass, against, ratio, low, high, lost_ms, causes, remedy, no_remedy,
+                    advice, reproduce)
+};
+
+}  // namespace backlash

@@ -1,0 +1,40 @@
+#include <fmt/core.h>
+
+#include "records/layers/layers.hpp"
+#include "records/layers/layouts.hpp"
+#include "records/layers/window.hpp"
+
+namespace backlash {
+
+void describe_pool(CaseReader& reader, Case& layer) {
+    reader.read_keys(with_window_keys({"mb", "ic"}));
+    const PoolShape shape{reader.batch(), reader.size("ic"), read_window(reader, false)};
+    for (const WindowAxis& axis : shape.window) {
+        if (axis.pad_front < axis.extent() && axis.pad_back < axis.extent()) continue;
+        reader.fail_degenerate(
+            "ph", "a window would lie wholly in the padding; keep the padding below the kernel size");
+    }
+    layer.shape = shape;
+    layer.batch = shape.batch;
+    layer.algorithm = reader.choice("alg", {"max", "avg_np", "avg_p"},
+                                    {{"avg", "avg_np"},
+                                     {"pooling_max", "max"},
+                                     {"pooling_avg_exclude_padding", "avg_np"},
+                                     {"pooling_avg_include_padding", "avg_p"}});
+    settle_layout(layer, Layout::nhwc);
+    offer_layouts(layer, shape.src().size());
+
+    const double flops = element_count({shape.batch, shape.channels}) * taps_on_data(shape.window, false);
+    const double bytes = layer.element_bytes() * (element_count(shape.src()) + element_count(shape.dst()));
+    const auto arguments = [&](const char* direction) {
+        return fmt::format("--pool --dir={} --alg={} --tag={} --mb={} {}", direction, layer.algorithm,
+                           benchdnn_tag(working_layout(reader, layer)), shape.batch, layer.descriptor);
+    };
+    layer.tensor_bytes = 2 * bytes;
+    // Backward clears the input's gradient and then adds to it.
+    const double cleared = layer.element_bytes() * element_count(shape.src());
+    layer.passes = {{pass::fwd, {flops, bytes, arguments("FWD_D")}},
+                    {pass::bwd, {flops, bytes + cleared, arguments("BWD_D")}}};
+}
+
+}  // namespace backlash

@@ -1,0 +1,123 @@
+#pragma once
+
+// What a launcher and a worker say to each other: one JSON object to a line. docs/worker-protocol.md is the
+// reference.
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "records/machine.hpp"
+
+namespace backlash {
+
+inline constexpr int protocol_version = 1;
+/// The number of the descriptor to talk on. Standard output will not do, since oneDNN prints there.
+inline constexpr const char* channel_variable = "BACKLASH_FD";
+/// The CPU for each thread, separated by commas; unset where threads are not to be pinned.
+inline constexpr const char* pinning_variable = "BACKLASH_CPUS";
+
+/// Under ONEDNN_VERBOSE, the built-in worker prints this and a pass's name before it creates the pass, since
+/// most of oneDNN's dispatch lines do not say which pass they are about.
+inline constexpr const char* pass_marker = "backlash_verbose,pass,";
+
+/// Beside the passes, a worker times these.
+namespace timed {
+/// Every pass in order, with its reorders.
+inline constexpr const char* step = "step";
+/// The reorders around one pass.
+inline std::string reorders_of(const std::string& pass) {
+    return pass + ":reorders";
+}
+}  // namespace timed
+
+/// The worker's first line.
+struct Hello {
+    int protocol = 0;
+    Library library;
+    std::optional<bool> optimised;  // the worker itself
+    std::optional<int> threads;
+    std::vector<std::string> openmp;  // the runtimes that are mapped
+    std::optional<std::string> allocator;
+    BACKLASH_FIELDS(protocol, library, optimised, threads, openmp, allocator)
+};
+
+struct PassPlan {
+    std::string impl;
+    std::optional<std::string> layout;
+    std::vector<std::string> reorders;
+    std::optional<double> create_ms;
+    BACKLASH_FIELDS(impl, layout, reorders, create_ms)
+};
+
+/// Some numbers for each result; two workers agree if these do.
+using Outputs = Named<std::vector<double>>;
+
+namespace request {
+
+/// Answered with `passes`, or `skipped`.
+struct Prepare {
+    static constexpr const char* tag = "prepare";
+    std::string id;
+    BACKLASH_FIELDS(id)
+};
+
+/// Runs the step for the first time. Answered with `first_ms`.
+struct FirstRun {
+    static constexpr const char* tag = "first_run";
+};
+
+/// Answered with `ms`, one for each repeat.
+struct Time {
+    static constexpr const char* tag = "time";
+    std::string pass;
+    int repeats = 1;
+    BACKLASH_FIELDS(pass, repeats)
+};
+
+/// Answered with `outputs`.
+struct Digest {
+    static constexpr const char* tag = "digest";
+};
+
+/// Answered with `probe`. Without a pass, it reads the probes around nothing.
+struct Probe {
+    static constexpr const char* tag = "probe";
+    std::optional<std::string> pass;
+    int repeats = 1;
+    BACKLASH_FIELDS(pass, repeats)
+};
+
+/// Answered with `implementations`: for each pass, those that the library lists after the one in use.
+struct Implementations {
+    static constexpr const char* tag = "implementations";
+};
+
+}  // namespace request
+
+using Request = std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest,
+                             request::Probe, request::Implementations>;
+
+/// Any request can be answered with `error` instead.
+struct Reply {
+    std::optional<std::string> error;
+    std::optional<std::string> skipped;
+    std::optional<Named<PassPlan>> passes;
+    std::optional<Named<double>> first_ms;
+    std::optional<std::vector<double>> ms;
+    std::optional<Outputs> outputs;
+    std::optional<ProbeReading> probe;
+    std::optional<Named<std::vector<std::string>>> implementations;
+    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations)
+};
+
+std::string to_line(const Hello& hello);
+std::string to_line(const Request& request);
+std::string to_line(const Reply& reply);
+
+// These throw MeasurementError for a line that breaks the protocol.
+Hello parse_hello(std::string_view line);
+Request parse_request(std::string_view line);
+Reply parse_reply(std::string_view line);
+
+}  // namespace backlash

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/entries.hpp"
+#include "records/files.hpp"
+
+namespace backlash {
+
+/// Everything that one command measured, in the order in which it arrived.
+struct Record {
+    std::vector<Entry> entries;
+
+    template <class Kind>
+    std::vector<const Kind*> all() const {
+        std::vector<const Kind*> found;
+        for (const Entry& entry : entries) {
+            if (const Kind* match = std::get_if<Kind>(&entry)) found.push_back(match);
+        }
+        return found;
+    }
+
+    /// Null if the record was cut off before it.
+    template <class Kind>
+    const Kind* first() const {
+        const auto found = all<Kind>();
+        return found.empty() ? nullptr : found.front();
+    }
+};
+
+/// Reads up to the last whole line. Throws InputError for a file that is no record, is damaged, or is of a
+/// newer format.
+Record read_record(const std::filesystem::path& file);
+Record parse_record(std::string_view text, const std::string& source);
+
+std::string to_line(const Entry& entry);
+
+/// Keeps a record in memory and appends each entry to its file at once.
+class Recorder {
+public:
+    /// An empty path means a new file under .backlash/. An earlier record at the path is kept under another
+    /// name, and any other file there is refused.
+    Recorder(const std::filesystem::path& path, const std::string& command);
+
+    /// A file that can no longer be written does not stop the measurement; see `failure`.
+    void add(Entry entry);
+
+    const Record& record() const { return record_; }
+    const std::filesystem::path& path() const { return path_; }
+    const std::optional<std::filesystem::path>& earlier_record() const { return earlier_record_; }
+    const std::optional<std::string>& failure() const { return failure_; }
+
+private:
+    void open_new(const std::string& stem);
+    void open_named();
+
+    std::filesystem::path path_;
+    FileHandle file_;
+    Record record_;
+    std::optional<std::filesystem::path> earlier_record_;
+    std::optional<std::string> failure_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,87 @@
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <ctime>
+
+#include "records/errors.hpp"
+#include "records/record.hpp"
+
+namespace backlash {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int append_flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+
+std::string utc_now(const char* pattern) {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), pattern, gmtime_r(&now, &parts))};
+}
+
+[[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
+    throw InputError(fmt::format("cannot write the record {}: {}; choose another place with --record",
+                                 path.string(), reason));
+}
+
+bool is_record(const fs::path& path) {
+    try {
+        const std::string text = read_text(path);
+        parse_record(text.substr(0, text.find('\n')), path.string());
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+Recorder::Recorder(const fs::path& path, const std::string& command) : path_(path) {
+    if (path.empty()) {
+        open_new(fmt::format("{}-{}", command, utc_now("%Y%m%d-%H%M%S")));
+    } else {
+        open_named();
+    }
+    if (!file_) refuse(path_, system_error_text());
+    add(Header{.command = command, .version = BACKLASH_VERSION, .started = utc_now("%Y-%m-%dT%H:%M:%SZ")});
+    if (failure_) refuse(path_, *failure_);
+}
+
+void Recorder::open_new(const std::string& stem) {
+    const fs::path folder = ".backlash";
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) refuse(folder / (stem + ".jsonl"), error.message());
+    for (int attempt = 1;; ++attempt) {
+        path_ = folder / (attempt == 1 ? stem + ".jsonl" : fmt::format("{}-{}.jsonl", stem, attempt));
+        const int number = open(path_.c_str(), append_flags | O_EXCL, 0666);
+        if (number < 0 && errno == EEXIST) continue;
+        file_ = FileHandle(number);
+        return;
+    }
+}
+
+void Recorder::open_named() {
+    std::error_code error;
+    if (fs::is_regular_file(path_, error) && fs::file_size(path_, error) > 0) {
+        if (!is_record(path_)) refuse(path_, "the file exists and is not a record");
+        for (int number = 1; !earlier_record_; ++number) {
+            const fs::path kept = fmt::format("{}.{}", path_.string(), number);
+            if (!fs::exists(kept, error)) earlier_record_ = kept;
+        }
+        fs::rename(path_, *earlier_record_, error);
+        if (error) refuse(path_, error.message());
+    }
+    file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
+}
+
+void Recorder::add(Entry entry) {
+    // After a failed write the file ends in a part of a line, and nothing may follow that.
+    if (!failure_ && !write_all(file_.number(), to_line(entry))) failure_ = system_error_text();
+    record_.entries.push_back(std::move(entry));
+}
+
+}  // namespace backlash

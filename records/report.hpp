@@ -1,0 +1,110 @@
+#pragma once
+
+// The outcome of analysing a record. Its fields are the keys of the JSON report.
+
+#include "records/entries.hpp"
+#include "records/findings.hpp"
+
+namespace backlash {
+
+/// A figure whose interval is absent where there were too few rounds for one.
+struct Ratio {
+    double ratio = 0;
+    std::optional<double> low;
+    std::optional<double> high;
+    BACKLASH_FIELDS(ratio, low, high)
+};
+
+struct PassReport {
+    double ms = 0;
+    std::optional<double> low;
+    std::optional<double> high;
+    double min_ms = 0;
+    std::string impl;
+    std::optional<double> gflops;
+    std::optional<std::string> layout;
+    std::optional<double> roofline_share;
+    std::optional<std::string> bound_by;
+    std::optional<Ratio> to_forward;
+    std::optional<Ratio> to_twin;
+    std::optional<double> create_ms;
+    std::optional<double> first_ms;
+    std::optional<double> reorder_ms;
+    std::vector<std::string> reorders;
+    std::size_t rounds = 0;
+    std::size_t warmup_rounds = 0;
+    Named<double> counters;  // summed over the threads
+    std::optional<ProbeReading> probe;
+    BACKLASH_FIELDS(ms, low, high, min_ms, impl, gflops, layout, roofline_share, bound_by, to_forward,
+                    to_twin, create_ms, first_ms, reorder_ms, reorders, rounds, warmup_rounds, counters,
+                    probe)
+};
+
+struct SweepPoint {
+    int threads = 0;
+    std::int64_t mb = 0;
+    Named<double> ms;
+    Named<Ratio> throughput;  // samples a second, against the case as it was asked for
+    std::optional<std::string> skipped;
+    BACKLASH_FIELDS(threads, mb, ms, throughput, skipped)
+};
+
+struct CaseReport {
+    std::string id;
+    std::optional<std::string> name;
+    std::int64_t repeats = 1;
+    Named<PassReport> passes;
+    std::optional<double> step_ms;  // the sum of the passes and their reorders
+    std::optional<std::string> twin;
+    std::vector<SweepPoint> sweep;
+    std::optional<std::string> error;
+    std::optional<std::string> skipped;
+    BACKLASH_FIELDS(id, name, repeats, passes, step_ms, twin, sweep, error, skipped)
+};
+
+/// Something that may be a finding, where the measurement could not tell.
+struct Doubt {
+    std::string case_;
+    std::string pass;
+    std::string summary;
+    BACKLASH_FIELDS(case_, pass, summary)
+};
+
+struct ReportContext {
+    std::string version;
+    std::string started;
+    std::optional<double> seconds;
+    std::optional<Machine> machine;
+    std::optional<Hello> worker;
+    std::optional<int> threads;
+    std::vector<int> pinned_to;
+    std::optional<Limits> limits;
+    BACKLASH_FIELDS(version, started, seconds, machine, worker, threads, pinned_to, limits)
+};
+
+struct Health {
+    ProbeReading probe;
+    double kernel_ms = 0;
+    double noise = 0;    // the robust spread of one sample, as a share of the median
+    double slowest = 0;  // the 95th percentile over the median
+    std::optional<double> waiting;
+    std::optional<Ratio> denormal_cost;
+    BACKLASH_FIELDS(probe, kernel_ms, noise, slowest, waiting, denormal_cost)
+};
+
+struct Report {
+    int format = format_version;
+    std::string command;
+    std::string summary;
+    bool complete = true;
+    std::vector<Finding> findings;
+    std::vector<Doubt> unresolved;
+    std::vector<CaseReport> cases;
+    std::optional<double> network_step_ms;  // where the cases have repeat counts
+    std::optional<Health> health;
+    ReportContext context;
+    BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
+                    context)
+};
+
+}  // namespace backlash

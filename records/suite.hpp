@@ -1,0 +1,40 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/fields.hpp"
+
+namespace backlash {
+
+/// A case that was asked for, from the command line or a suite.
+struct PlannedCase {
+    std::string id;
+    std::optional<std::string> name;
+    std::int64_t repeats = 1;
+    std::optional<std::string> skipped;  // why it will not be run; if absent, the id parses
+    BACKLASH_FIELDS(id, name, repeats, skipped)
+};
+
+struct CaseSelection {
+    std::vector<std::string> cases;
+    std::vector<std::string> suites;  // built-in names or files
+    std::string filter;               // a regular expression, searched for in ids and names
+    std::string driver;               // the kind of descriptors in benchdnn's files, where it cannot be told
+};
+
+/// Reads a suite, or one of benchdnn's batch files. Throws InputError with the file and line.
+std::vector<PlannedCase> read_suite(const std::filesystem::path& file, const std::string& driver = "");
+
+/// The cases as a suite file. Those that would be skipped are comments.
+std::string to_suite(const std::vector<PlannedCase>& cases);
+
+std::vector<std::string> built_in_suites(const std::filesystem::path& folder);
+
+/// The cases of a selection, in order. Throws InputError if one is malformed or none is left.
+std::vector<PlannedCase> select_cases(const CaseSelection& selection,
+                                      const std::filesystem::path& built_in_folder);
+
+}  // namespace backlash

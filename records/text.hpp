@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace backlash {
+
+/// Keeps empty pieces.
+std::vector<std::string> split(std::string_view text, char separator);
+/// The non-empty runs between any of the separators.
+std::vector<std::string> words(std::string_view text, std::string_view separators = " \t\r\n");
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+/// "a, b or c"
+std::string either(const std::vector<std::string>& choices);
+/// "a, b and c"
+std::string listed(const std::vector<std::string>& items);
+std::string trimmed(std::string_view text);
+std::string lowered(std::string_view text);
+bool contains(std::string_view text, std::string_view part);
+bool is_one_of(std::string_view text, const std::vector<std::string>& choices);
+
+/// The whole text as a number, whatever the locale.
+std::optional<std::int64_t> to_integer(std::string_view text);
+std::optional<double> to_number(std::string_view text);
+
+/// One word of a POSIX shell command, quoted only where it must be.
+std::string shell_word(std::string_view text);
+/// The text with control characters and invalid UTF-8 spelled out, so that it cannot steer a terminal.
+std::string printable(std::string_view text);
+
+}  // namespace backlash
