@@ -1,0 +1,142 @@
+#include "probes/system.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "records/files.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kibibyte = 1024;
+
+std::optional<double> number_in(const fs::path& file, std::size_t position = 0) {
+    const std::vector<std::string> fields = words(try_read(file).value_or(""));
+    return position < fields.size() ? to_number(fields[position]) : std::nullopt;
+}
+
+/// For files of `key value` lines.
+std::optional<double> number_after(const fs::path& file, std::string_view key) {
+    const std::vector<std::string> fields = words(try_read(file).value_or(""));
+    const auto found = std::ranges::find(fields, key);
+    return found != fields.end() && found + 1 != fields.end() ? to_number(*(found + 1)) : std::nullopt;
+}
+
+void lower_to(std::optional<double>& bound, double value) {
+    bound = std::min(bound.value_or(value), value);
+}
+
+/// This process's cgroup and all above it, for cgroups of both versions.
+std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
+    std::vector<fs::path> folders;
+    for (const std::string& line : words(try_read(root / "proc/self/cgroup").value_or(""), "\n")) {
+        const std::vector<std::string> fields = split(line, ':');
+        if (fields.size() < 3) continue;
+        if (!fields[1].empty() && !is_one_of(controller, split(fields[1], ','))) continue;
+        fs::path folder = root / "sys/fs/cgroup" / fields[1];
+        folders.push_back(folder);
+        for (const std::string& name : words(line.substr(fields[0].size() + fields[1].size() + 2), "/")) {
+            folders.push_back(folder /= name);
+        }
+    }
+    return folders;
+}
+
+std::optional<double> cgroup_headroom(const fs::path& folder) {
+    const bool is_version_2 = number_in(folder / "memory.max").has_value();
+    const auto limit = number_in(folder / (is_version_2 ? "memory.max" : "memory.limit_in_bytes"));
+    if (!limit) return std::nullopt;
+    double used = number_in(folder / (is_version_2 ? "memory.current" : "memory.usage_in_bytes")).value_or(0);
+    // The page cache counts as used, and is given up on demand.
+    for (const std::string list : {"inactive_file", "active_file"}) {
+        used -= number_after(folder / "memory.stat", is_version_2 ? list : "total_" + list).value_or(0);
+    }
+    return *limit - std::max(used, 0.0);
+}
+
+/// For files such as "always [madvise] never".
+std::optional<std::string> chosen_in(const fs::path& file) {
+    for (const std::string& word : words(try_read(file).value_or(""))) {
+        if (word.starts_with('[')) return word.substr(1, word.size() - 2);
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+Machine describe_machine(const Topology& topology) {
+    utsname names{};
+    uname(&names);
+    Machine machine{.processor = topology.processor(),
+                    .system = fmt::format("{} {} {}", names.sysname, names.release, names.machine),
+                    .cpus = topology.cpus(),
+                    .cpu_quota = cpu_quota(),
+                    .core_cache_bytes = topology.core_cache_bytes(),
+                    .shared_cache_bytes = topology.shared_cache_bytes(),
+                    .available_bytes = available_memory(),
+                    .huge_pages = chosen_in("/sys/kernel/mm/transparent_hugepage/enabled")};
+    const int cpu = machine.cpus.front().number;
+    if (const auto governor =
+            try_read(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpu))) {
+        machine.governor = trimmed(*governor);
+    }
+    return machine;
+}
+
+std::optional<double> cpu_quota(const fs::path& root) {
+    std::optional<double> tightest;
+    const auto consider = [&](std::optional<double> quota, std::optional<double> period) {
+        if (quota.value_or(0) > 0 && period.value_or(0) > 0) lower_to(tightest, *quota / *period);
+    };
+    for (const fs::path& folder : cgroup_folders(root, "cpu")) {
+        consider(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", 1));
+        consider(number_in(folder / "cpu.cfs_quota_us"), number_in(folder / "cpu.cfs_period_us"));
+    }
+    return tightest;
+}
+
+std::optional<double> available_memory(const fs::path& root) {
+    std::optional<double> least;
+    if (const auto free = number_after(root / "proc/meminfo", "MemAvailable:"))
+        lower_to(least, *free * kibibyte);
+    for (const fs::path& folder : cgroup_folders(root, "memory")) {
+        if (const auto headroom = cgroup_headroom(folder)) lower_to(least, *headroom);
+    }
+    if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
+        const double mapped = number_after(root / "proc/self/status", "VmSize:").value_or(0) * kibibyte;
+        lower_to(least, static_cast<double>(limit.rlim_cur) - mapped);
+    }
+    return least;
+}
+
+std::optional<double> resident_memory() {
+    const auto resident = number_after("/proc/self/status", "VmRSS:");
+    return resident ? std::optional(*resident * kibibyte) : std::nullopt;
+}
+
+std::optional<double> cpu_seconds(pid_t process) {
+    clockid_t clock{};
+    timespec used{};
+    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return std::nullopt;
+    return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+}
+
+std::vector<double> run_queue_ms(pid_t process) {
+    std::vector<double> waits;
+    std::error_code error;
+    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), error), end;
+         !error && thread != end; thread.increment(error)) {
+        if (const auto nanoseconds = number_in(thread->path() / "schedstat", 1))
+            waits.push_back(*nanoseconds / 1e6);
+    }
+    return waits;
+}
+
+}  // namespace backlash
