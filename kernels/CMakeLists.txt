@@ -1,0 +1,16 @@
+backlash_library(kernels
+    onednn.cpp step.cpp step_builder.cpp team.cpp tensor.cpp
+    layers/binary.cpp layers/broadcast.cpp layers/eltwise.cpp layers/matmul.cpp layers/normalisation.cpp
+    layers/pool.cpp layers/reorder.cpp layers/rnn.cpp layers/softmax.cpp layers/weighted.cpp)
+target_link_libraries(backlash_kernels
+    PUBLIC backlash_probes backlash_onednn OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+
+add_executable(backlash-worker worker_main.cpp)
+target_link_libraries(backlash-worker PRIVATE backlash_kernels backlash_allocation_counter)
+set_target_properties(backlash-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/backlash)
+
+if(NOT BACKLASH_WORKER_ONLY)
+    find_package(benchmark REQUIRED)
+    add_executable(backlash-bench bench_main.cpp)
+    target_link_libraries(backlash-bench PRIVATE backlash_kernels backlash_allocation_counter benchmark::benchmark)
+endif()

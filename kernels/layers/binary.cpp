@@ -1,0 +1,112 @@
+// oneDNN has no backward binary, so the gradients are composed, as frameworks compose them.
+
+#include "kernels/layers/broadcast.hpp"
+#include "kernels/layers/layers.hpp"
+
+namespace backlash {
+namespace {
+
+using dnnl::algorithm;
+
+Descriptor describe_binary(algorithm operation, const Tensor& left, const Tensor& right, const Tensor& out) {
+    return describe<dnnl::binary>(operation, left.desc(), right.desc(), out.desc());
+}
+
+void run_binary(StepBuilder& builder, const Descriptor& descriptor, const Tensor& left, const Tensor& right,
+                const Tensor& out) {
+    builder.run(descriptor, {{DNNL_ARG_SRC_0, left}, {DNNL_ARG_SRC_1, right}}, {{DNNL_ARG_DST, out}});
+}
+
+class BinaryBackward {
+public:
+    BinaryBackward(StepBuilder& builder, Tensor diff_dst)
+        : builder_(builder), diff_dst_(std::move(diff_dst)) {}
+
+    /// Sums `diff_dst` as it is into the gradient.
+    void pass_on(const Tensor& gradient) { sum(diff_dst_, gradient); }
+
+    /// Sums `operation(full, other)` into the gradient, and gives that full-size term.
+    Tensor combine(algorithm operation, const Tensor& full, const Tensor& other, const Tensor& gradient) {
+        const bool is_full_size = gradient.dims() == diff_dst_.dims();
+        Tensor term = is_full_size ? gradient : builder_.scratch(gradient.name, diff_dst_.desc());
+        run_binary(builder_, describe_binary(operation, full, other, term), full, other, term);
+        if (!is_full_size) sum(term, gradient);
+        return term;
+    }
+
+    /// Passes on `diff_dst` where `comparison(left, right)` holds.
+    void pass_on_where(algorithm comparison, const Tensor& left, const Tensor& right,
+                       const Tensor& gradient) {
+        const Tensor mask = builder_.scratch("mask", diff_dst_.desc());
+        run_binary(builder_, describe_binary(comparison, left, right, mask), left, right, mask);
+        combine(algorithm::binary_mul, diff_dst_, mask, gradient);
+    }
+
+    void negate(const Tensor& gradient) {
+        builder_.run(
+            describe<dnnl::eltwise_forward>(dnnl::prop_kind::forward_inference, algorithm::eltwise_linear,
+                                            gradient.desc(), SINCE_V3(gradient.desc()) float{-1}, 0.0F),
+            {{DNNL_ARG_SRC, gradient}}, {{DNNL_ARG_DST, gradient}});
+    }
+
+private:
+    void sum(const Tensor& full, const Tensor& gradient) {
+        if (gradient.dims() == full.dims()) {
+            builder_.copy(full, gradient, Role::kernel);
+        } else if (builder_.layer().option(pass::bwd, "sum") == "matmul") {
+            sum_by_matmul(builder_, full, gradient, builder_.layer().layout);
+        } else {
+            sum_by_reduction(builder_, full, gradient);
+        }
+    }
+
+    StepBuilder& builder_;
+    Tensor diff_dst_;
+};
+
+}  // namespace
+
+void build_binary(StepBuilder& builder) {
+    static const Named<algorithm> operations{{"add", algorithm::binary_add}, {"sub", algorithm::binary_sub},
+                                             {"mul", algorithm::binary_mul}, {"div", algorithm::binary_div},
+                                             {"max", algorithm::binary_max}, {"min", algorithm::binary_min}};
+    const Case& layer = builder.layer();
+    const auto& shape = std::get<BinaryShape>(layer.shape);
+    const auto desc = [&](const Dims& dims) { return laid_out(dims, layer.type, layer.layout); };
+    const auto operand = [&](const char* name, const Dims& dims, ValueRange range) {
+        const Tensor kept = builder.input(name, desc(dims), range);
+        const bool expands = layer.option(pass::fwd, "expand") == "yes" && dims != shape.dst;
+        return expands ? expand(builder, kept, shape.dst, layer.layout) : kept;
+    };
+
+    builder.begin(pass::fwd);
+    const Tensor left = operand("left", shape.left, {});
+    const Tensor right =
+        operand("right", shape.right, layer.algorithm == "div" ? ValueRange{0.5, 2} : ValueRange{});
+    const Tensor dst = builder.result("dst", desc(shape.dst));
+    run_binary(builder, builder.select(describe_binary(operations.at(layer.algorithm), left, right, dst)),
+               left, right, dst);
+
+    builder.begin(pass::bwd);
+    const Tensor diff_dst = builder.input("diff_dst", dst.desc());
+    const Tensor diff_left = builder.result("diff_left", desc(shape.left));
+    const Tensor diff_right = builder.result("diff_right", desc(shape.right));
+    BinaryBackward backward(builder, diff_dst);
+    if (layer.algorithm == "mul") {
+        backward.combine(algorithm::binary_mul, diff_dst, right, diff_left);
+        backward.combine(algorithm::binary_mul, diff_dst, left, diff_right);
+    } else if (layer.algorithm == "div") {
+        const Tensor quotient = backward.combine(algorithm::binary_div, diff_dst, right, diff_left);
+        backward.combine(algorithm::binary_mul, quotient, dst, diff_right);
+    } else if (layer.algorithm == "max" || layer.algorithm == "min") {
+        const bool is_max = layer.algorithm == "max";
+        backward.pass_on_where(is_max ? algorithm::binary_ge : algorithm::binary_le, left, right, diff_left);
+        backward.pass_on_where(is_max ? algorithm::binary_lt : algorithm::binary_gt, left, right, diff_right);
+    } else {
+        backward.pass_on(diff_left);
+        backward.pass_on(diff_right);
+    }
+    if (layer.algorithm == "sub" || layer.algorithm == "div") backward.negate(diff_right);
+}
+
+}  // namespace backlash

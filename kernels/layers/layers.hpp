@@ -1,0 +1,22 @@
+#pragma once
+
+// One function for each kind of layer, which builds its forward pass and then its backward passes.
+
+#include "kernels/step_builder.hpp"
+
+namespace backlash {
+
+void build_conv(StepBuilder& builder);
+void build_deconv(StepBuilder& builder);
+void build_ip(StepBuilder& builder);
+void build_matmul(StepBuilder& builder);
+void build_rnn(StepBuilder& builder);
+void build_binary(StepBuilder& builder);
+void build_pool(StepBuilder& builder);
+void build_bnorm(StepBuilder& builder);
+void build_lnorm(StepBuilder& builder);
+void build_eltwise(StepBuilder& builder);
+void build_softmax(StepBuilder& builder);
+void build_reorder(StepBuilder& builder);
+
+}  // namespace backlash

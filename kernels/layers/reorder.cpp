@@ -1,0 +1,18 @@
+#include "kernels/layers/layers.hpp"
+
+namespace backlash {
+
+void build_reorder(StepBuilder& builder) {
+    const Case& layer = builder.layer();
+    const auto& shape = std::get<TensorShape>(layer.shape);
+    const MemoryDesc from = laid_out(shape.dims, layer.type, layer.layout);
+    const MemoryDesc to = laid_out(shape.dims, layer.type, shape.target);
+
+    builder.begin(pass::fwd);
+    builder.copy(builder.input("src", from), builder.result("dst", to), Role::kernel);
+
+    builder.begin(pass::bwd);
+    builder.copy(builder.input("diff_dst", to), builder.result("diff_src", from), Role::kernel);
+}
+
+}  // namespace backlash

@@ -1,0 +1,202 @@
+// Convolution, deconvolution and inner product: three passes over src, weights, bias and dst.
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/layers/layers.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+/// One pass's problem, as it is put to oneDNN.
+struct Problem {
+    Problem(const WeightedShape& shape, DataType type, Layout layout, std::string algorithm_name)
+        : src(laid_out(shape.src(), type, layout)),
+          weights(laid_out(shape.weights(), type, Layout::any)),
+          bias(laid_out({shape.out_channels}, DataType::f32, Layout::nchw)),
+          dst(laid_out(shape.dst(), type, layout)),
+          window(shape.window),
+          algorithm(std::move(algorithm_name)) {}
+
+    MemoryDesc src;
+    MemoryDesc weights;
+    MemoryDesc bias;
+    MemoryDesc dst;
+    Window window;
+    std::string algorithm;
+};
+
+template <class Forward, class BackwardData, class BackwardWeights>
+struct Sliding {
+    static dnnl::algorithm algorithm(const Problem& problem) {
+        if (std::is_same_v<Forward, dnnl::deconvolution_forward>)
+            return dnnl::algorithm::deconvolution_direct;
+        if (problem.algorithm == "winograd") return dnnl::algorithm::convolution_winograd;
+        return problem.algorithm == "auto" ? dnnl::algorithm::convolution_auto
+                                           : dnnl::algorithm::convolution_direct;
+    }
+
+    static Descriptor with_window(const Problem& problem, const auto& describe_with) {
+        const Window& window = problem.window;
+        return describe_with(along(window, &WindowAxis::stride), along(window, &WindowAxis::dilation),
+                             along(window, &WindowAxis::pad_front), along(window, &WindowAxis::pad_back));
+    }
+
+    static Descriptor forward(const Problem& p) {
+        return with_window(p, [&](const auto&... window) {
+            return describe<Forward>(training, algorithm(p), p.src, p.weights, p.bias, p.dst, window...);
+        });
+    }
+
+    static Descriptor backward_data(const Descriptor& hint, const Problem& p) {
+        return with_window(p, [&](const auto&... window) {
+            return describe_backward<BackwardData, Forward>(hint, algorithm(p), p.src, p.weights, p.dst,
+                                                            window...);
+        });
+    }
+
+    static Descriptor backward_weights(const Descriptor& hint, const Problem& p) {
+        return with_window(p, [&](const auto&... window) {
+            return describe_backward<BackwardWeights, Forward>(hint, algorithm(p), p.src, p.weights, p.bias,
+                                                               p.dst, window...);
+        });
+    }
+};
+
+using Convolution =
+    Sliding<dnnl::convolution_forward, dnnl::convolution_backward_data, dnnl::convolution_backward_weights>;
+using Deconvolution = Sliding<dnnl::deconvolution_forward, dnnl::deconvolution_backward_data,
+                              dnnl::deconvolution_backward_weights>;
+
+struct InnerProduct {
+    using Forward = dnnl::inner_product_forward;
+
+    static Descriptor forward(const Problem& p) {
+        return describe<Forward>(training, p.src, p.weights, p.bias, p.dst);
+    }
+
+    static Descriptor backward_data(const Descriptor& hint, const Problem& p) {
+        return describe_backward<dnnl::inner_product_backward_data, Forward>(hint, p.src, p.weights, p.dst);
+    }
+
+    static Descriptor backward_weights(const Descriptor& hint, const Problem& p) {
+        return describe_backward<dnnl::inner_product_backward_weights, Forward>(hint, p.src, p.weights,
+                                                                                p.bias, p.dst);
+    }
+};
+
+Problem problem_of(const Case& layer, const char* pass, const WeightedShape& shape) {
+    const auto multiple = to_integer(layer.option(pass, "pad").value_or(""));
+    return {multiple ? shape.padded(*multiple) : shape, layer.type, layer.via(pass).value_or(layer.layout),
+            layer.option(pass, "alg").value_or("")};
+}
+
+/// `count` columns of a tensor, from `first` on.
+Tensor columns_of(const Tensor& tensor, std::int64_t first, std::int64_t count) {
+    Dims sizes = tensor.dims();
+    Dims offsets(sizes.size(), 0);
+    sizes.back() = count;
+    offsets.back() = first;
+    return tensor.part(sizes, offsets);
+}
+
+struct WeightGradient {
+    Tensor src;
+    Tensor diff_dst;
+    Tensor diff_weights;
+    Tensor diff_bias;
+
+    void compute(StepBuilder& builder, const Descriptor& descriptor) const {
+        builder.run(descriptor, {{DNNL_ARG_SRC, src}, {DNNL_ARG_DIFF_DST, diff_dst}},
+                    {{DNNL_ARG_DIFF_WEIGHTS, diff_weights}, {DNNL_ARG_DIFF_BIAS, diff_bias}});
+    }
+};
+
+/// The gradient of a few kernel columns is that of a narrower convolution over a shifted input.
+template <class Kind>
+void compute_in_slices(StepBuilder& builder, const Descriptor& forward, const WeightGradient& whole,
+                       std::int64_t width) {
+    const auto& shape = std::get<WeightedShape>(builder.layer().shape);
+    const WindowAxis& full = shape.window.back();
+    WeightedShape narrow = shape;
+    WindowAxis& axis = narrow.window.back();
+    axis = {.output = full.output, .kernel = width, .stride = full.stride, .dilation = full.dilation};
+    axis.input = (axis.output - 1) * axis.stride + axis.extent();
+    const Descriptor descriptor = builder.select(
+        Kind::backward_weights(forward, problem_of(builder.layer(), pass::bwd_weights, narrow)));
+
+    for (std::int64_t next = 0; next < full.kernel; next += width) {
+        // The last slice overlaps the one before it, so that all have one shape.
+        const std::int64_t column = std::min(next, full.kernel - width);
+        WeightGradient slice = whole;
+        slice.src = builder.scratch("src", descriptor.argument(DNNL_ARG_SRC));
+        slice.diff_weights = builder.scratch("diff_weights", descriptor.argument(DNNL_ARG_DIFF_WEIGHTS));
+
+        const std::int64_t shift = column * (full.dilation + 1) - full.pad_front;
+        const std::int64_t first = std::max<std::int64_t>(shift, 0);
+        const std::int64_t count = std::min(shift + axis.input, full.input) - first;
+        if (count > 0) {
+            builder.copy(columns_of(whole.src, first, count), columns_of(slice.src, first - shift, count),
+                         Role::reorder);
+        }
+        slice.compute(builder, descriptor);
+        builder.copy(slice.diff_weights, columns_of(whole.diff_weights, column, width), Role::reorder);
+    }
+}
+
+template <class Kind>
+void build_weighted(StepBuilder& builder) {
+    const Case& layer = builder.layer();
+    const auto& shape = std::get<WeightedShape>(layer.shape);
+
+    builder.begin(pass::fwd);
+    // The neighbours keep activations as the unchanged forward pass has them, so a remedy pays for its own
+    // reorders. The weights are this layer's alone, and follow it to another layout.
+    const Problem unchanged(shape, layer.type, layer.layout, "direct");
+    const Descriptor outside = Kind::forward(unchanged);
+    const auto via = layer.via("");
+    const Descriptor inside = via ? Kind::forward(Problem(shape, layer.type, *via, "direct")) : outside;
+
+    const auto spread = static_cast<float>(
+        std::sqrt(static_cast<double>(shape.out_channels) / element_count(shape.weights())));
+    const Tensor src = builder.input("src", outside.argument(DNNL_ARG_SRC));
+    const Tensor weights = builder.input("weights", inside.argument(DNNL_ARG_WEIGHTS), {-spread, spread});
+    const Tensor bias = builder.input("bias", unchanged.bias);
+    const Tensor dst = builder.result("dst", outside.argument(DNNL_ARG_DST));
+    const Descriptor forward = builder.select(Kind::forward(problem_of(layer, pass::fwd, shape)));
+    builder.run(forward, {{DNNL_ARG_SRC, src}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_BIAS, bias}},
+                {{DNNL_ARG_DST, dst}});
+
+    builder.begin(pass::bwd_data);
+    const Tensor diff_dst = builder.input("diff_dst", dst.desc());
+    builder.run(builder.select(Kind::backward_data(forward, problem_of(layer, pass::bwd_data, shape))),
+                {{DNNL_ARG_DIFF_DST, diff_dst}, {DNNL_ARG_WEIGHTS, weights}},
+                {{DNNL_ARG_DIFF_SRC, builder.result("diff_src", src.desc())}});
+
+    builder.begin(pass::bwd_weights);
+    const WeightGradient gradient{src, diff_dst, builder.result("diff_weights", weights.desc()),
+                                  builder.result("diff_bias", bias.desc())};
+    if (const auto width = to_integer(layer.option(pass::bwd_weights, "slice").value_or(""))) {
+        compute_in_slices<Kind>(builder, forward, gradient, *width);
+    } else {
+        gradient.compute(builder, builder.select(Kind::backward_weights(
+                                      forward, problem_of(layer, pass::bwd_weights, shape))));
+    }
+}
+
+}  // namespace
+
+void build_conv(StepBuilder& builder) {
+    build_weighted<Convolution>(builder);
+}
+
+void build_deconv(StepBuilder& builder) {
+    build_weighted<Deconvolution>(builder);
+}
+
+void build_ip(StepBuilder& builder) {
+    build_weighted<InnerProduct>(builder);
+}
+
+}  // namespace backlash

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "records/case.hpp"
+#include "records/protocol.hpp"
+
+namespace backlash {
+
+/// Something that can be timed: a pass, the reorders of one, or the whole step.
+struct Routine {
+    std::vector<std::function<void()>> untimed;  // needed before every execution
+    std::vector<std::function<void()>> timed;
+
+    void prepare() const;
+    void execute() const;
+    /// Prepares and executes once, and gives the milliseconds of the latter.
+    double time() const;
+};
+
+/// One training step of one layer, ready to run: its tensors, primitives and reorders.
+class Step {
+public:
+    /// Throws Unsupported if the library cannot run the case, or it does not fit in memory.
+    explicit Step(const Case& layer);
+    ~Step();
+
+    Named<PassPlan> plan() const;
+    /// Runs the step once, and gives each pass's time. Call it before anything is timed: it is what brings
+    /// every tensor into the layouts that the passes read.
+    Named<double> first_run();
+    /// Throws InputError for a name that is no pass, `timed::reorders_of` one, or `timed::step`.
+    Routine routine(const std::string& name) const;
+    /// Runs the step, and sketches each result.
+    Outputs digest();
+    Named<std::vector<std::string>> later_implementations();
+
+    /// The inputs and results by name, in logical order. A gradient's name is `diff_` and its tensor's.
+    Named<std::vector<float>> inputs() const;
+    Named<std::vector<float>> results() const;
+
+    struct Parts;
+
+private:
+    std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <utility>
+
+#include "kernels/step.hpp"
+#include "kernels/tensor.hpp"
+#include "probes/clock.hpp"
+
+namespace backlash {
+
+enum class Role {
+    kernel,   // the pass itself
+    reorder,  // timed apart
+    upkeep,   // needed before each execution, and part of the step
+    replay    // needed before each execution only when the pass is run by itself
+};
+
+struct Operation {
+    Role role;
+    std::function<void()> run;
+};
+
+struct BuiltPass {
+    std::string name;
+    PassPlan plan;
+    std::vector<Operation> operations;
+    std::optional<Descriptor> selected;
+    std::vector<std::string> later_implementations;
+};
+
+struct Step::Parts {
+    std::vector<dnnl::memory> buffers;
+    std::vector<Tensor> inputs;
+    std::vector<Tensor> results;
+    std::vector<BuiltPass> passes;
+};
+
+/// A primitive's arguments, by DNNL_ARG_ number.
+using Bindings = std::vector<std::pair<int, Tensor>>;
+
+/// What a layer's file builds its step with. A layer names the tensors that the network keeps, and says which
+/// primitive reads and writes which; the builder adds a reorder wherever a primitive wants another layout.
+class StepBuilder {
+public:
+    explicit StepBuilder(const Case& layer);
+
+    const Case& layer() const { return layer_; }
+
+    Tensor input(const std::string& name, const MemoryDesc& desc, ValueRange range = {});
+    Tensor result(const std::string& name, const MemoryDesc& desc);
+    /// Starts as zeros.
+    Tensor scratch(const std::string& name, const MemoryDesc& desc);
+    Tensor constant(const std::string& name, const MemoryDesc& desc, float value);
+
+    /// Everything up to the next `begin` belongs to this pass.
+    void begin(const std::string& pass);
+    /// Marks the pass's main primitive, and moves it to the implementation that the case asks for.
+    Descriptor select(Descriptor descriptor);
+    void run(const Descriptor& descriptor, const Bindings& reads, const Bindings& writes);
+    /// A copy between two tensors of one shape, as a reorder or as the kernel itself.
+    void copy(const Tensor& from, const Tensor& to, Role role);
+    void add(Role role, std::function<void()> operation);
+    void add_reorder(const std::string& description, std::function<void()> operation);
+    /// For a backward pass that uses up what its forward pass left.
+    void replay_forward();
+
+    /// Fills the tensors; no page of them is touched before, so a step that is too large costs no memory.
+    std::unique_ptr<Step::Parts> finish();
+
+private:
+    struct Conversion {
+        Tensor kept;
+        Tensor converted;
+    };
+
+    BuiltPass& current() { return parts_->passes.back(); }
+    void end_pass();
+    void reserve(double bytes);
+    Tensor allocate(const std::string& name, const MemoryDesc& desc);
+    Tensor staged_for_reading(const Tensor& kept, const MemoryDesc& wanted);
+    Tensor staged_for_writing(const Tensor& kept, const MemoryDesc& wanted);
+    void add_primitive(const dnnl::primitive_desc_base& descriptor, const Bindings& arguments, Role role);
+
+    const Case& layer_;
+    std::unique_ptr<Step::Parts> parts_ = std::make_unique<Step::Parts>();
+    std::optional<double> available_bytes_;
+    double reserved_bytes_ = 0;
+    double largest_bytes_ = 0;
+    Stopwatch pass_watch_;
+    std::vector<std::function<void()>> initialisers_;
+    std::vector<Conversion> conversions_;
+    std::vector<std::pair<Tensor, Tensor>> pending_copies_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,79 @@
+#include "kernels/team.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+
+#include <atomic>
+
+#include "probes/allocator.hpp"
+#include "records/errors.hpp"
+
+namespace backlash {
+namespace {
+
+template <class Function>
+void on_every_thread(const Function& function) {
+#pragma omp parallel
+    function(static_cast<std::size_t>(omp_get_thread_num()));
+}
+
+}  // namespace
+
+Team::Team(const std::vector<int>& cpus) : size_(omp_get_max_threads()) {
+    std::atomic<int> started = 0;
+    std::atomic<int> refused_cpu = -1;
+    on_every_thread([&](std::size_t thread) {
+        ++started;
+        if (thread < cpus.size() && !topology_.pin(cpus[thread])) refused_cpu = cpus[thread];
+    });
+    if (started != size_) {
+        throw MeasurementError(
+            fmt::format("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or lower --threads",
+                        started.load(), size_));
+    }
+    if (refused_cpu >= 0) {
+        throw MeasurementError(
+            fmt::format("a thread cannot be pinned to CPU {}; try --no-pin", refused_cpu.load()));
+    }
+}
+
+Team::~Team() {
+    if (!counters_.empty()) on_every_thread([&](std::size_t thread) { counters_[thread].reset(); });
+}
+
+ProbeReading Team::probe(const Routine& routine, int repeats) {
+    if (counters_.empty()) {
+        counters_.resize(static_cast<std::size_t>(size_));
+        on_every_thread([&](std::size_t thread) { counters_[thread] = std::make_unique<ThreadCounters>(); });
+    }
+    const int executions = routine.untimed.empty() ? repeats : 1;
+    ProbeReading reading{.threads = std::vector<ThreadReading>(counters_.size())};
+
+    routine.prepare();
+    on_every_thread([&](std::size_t thread) { counters_[thread]->start(); });
+    start_counting_allocations();
+    for (int i = 0; i < executions; ++i) routine.execute();
+    const auto allocations = stop_counting_allocations();
+    on_every_thread([&](std::size_t thread) {
+        ThreadReading& own = reading.threads[thread];
+        for (const auto& [name, count] : counters_[thread]->stop()) own.counters[name] = count / executions;
+        own.cpu = topology_.current_cpu();
+        own.allowed_cpus = topology_.allowed_cpus();
+    });
+
+    for (const auto& counters : counters_) {
+        for (const auto& [name, reason] : counters->absent()) reading.absent[name] = reason;
+    }
+    if (allocations) {
+        reading.allocations = allocations->calls / executions;
+        reading.allocated_bytes = allocations->bytes / executions;
+    } else {
+        reading.absent["allocations"] = "a sanitizer owns malloc in this build";
+    }
+    reading.allocator = read_allocator();
+    if (!reading.allocator.in_use_bytes)
+        reading.absent["in_use_bytes"] = "the allocator keeps no statistics that backlash knows";
+    return reading;
+}
+
+}  // namespace backlash
