@@ -1,0 +1,75 @@
+#include "analyzers/analysis.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "analyzers/environment.hpp"
+#include "analyzers/sides.hpp"
+#include "records/errors.hpp"
+
+namespace backlash {
+namespace {
+
+bool is_positive(double value) {
+    return value > 0;
+}
+
+bool is_whole(const Side& side) {
+    return std::ranges::all_of(side.turns, [&](const auto& item) {
+        const Turns& turns = item.second;
+        return turns.ms.size() == rounds_of(side) && is_positive(turns.min_ms) &&
+               std::ranges::all_of(turns.ms, is_positive);
+    });
+}
+
+/// What the analyzers take for granted, and a record that was edited may not hold to.
+void check_samples(const Record& record) {
+    bool sound = true;
+    for (const Measurement* measurement : record.all<Measurement>()) {
+        sound = sound && is_whole(measurement->own) && is_whole(measurement->twin.value_or(Side{}));
+    }
+    for (const Trial* trial : record.all<Trial>())
+        sound = sound && is_whole(trial->base) && is_whole(trial->changed);
+    for (const Limits* limits : record.all<Limits>()) sound = sound && !limits->bandwidths.empty();
+    if (!sound) throw std::invalid_argument("some samples are missing, or are not positive");
+}
+
+Report start_report(const Record& record) {
+    const Header& header = *record.first<Header>();
+    Report report{.command = header.command,
+                  .context = {.version = header.version, .started = header.started}};
+    const End* end = record.first<End>();
+    report.complete = end != nullptr && !end->interrupted;
+    if (end != nullptr) report.context.seconds = end->seconds;
+    if (const Limits* limits = record.first<Limits>()) report.context.limits = *limits;
+    if (const Context* context = record.first<Context>()) {
+        report.context.machine = context->machine;
+        report.context.worker = context->worker;
+        report.context.threads = context->threads;
+        report.context.pinned_to = context->pinned_to;
+        report.findings = check_setting(*context);
+    }
+    return report;
+}
+
+}  // namespace
+
+Report analyse(const Record& record) {
+    static const Named<void (*)(const Record&, Report&)> commands{{"run", analyse_run},
+                                                                  {"doctor", analyse_checkup}};
+    Report report = start_report(record);
+    if (!commands.contains(report.command)) {
+        throw InputError("the record is of the command '" + report.command +
+                         "', which this backlash does not have; use backlash " + report.context.version +
+                         " or later");
+    }
+    try {
+        check_samples(record);
+        commands.at(report.command)(record, report);
+    } catch (const std::logic_error& contradiction) {
+        throw InputError(std::string("the record is damaged: ") + contradiction.what());
+    }
+    return report;
+}
+
+}  // namespace backlash

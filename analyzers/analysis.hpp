@@ -1,0 +1,16 @@
+#pragma once
+
+#include "records/record.hpp"
+#include "records/report.hpp"
+
+namespace backlash {
+
+/// The report of the command that made the record. The same record always gives the same report.
+/// Throws InputError for a record whose lines contradict each other.
+Report analyse(const Record& record);
+
+// One function for each command, which adds to what `analyse` has filled in.
+void analyse_run(const Record& record, Report& report);
+void analyse_checkup(const Record& record, Report& report);
+
+}  // namespace backlash

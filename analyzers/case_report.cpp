@@ -1,0 +1,86 @@
+#include "analyzers/case_report.hpp"
+
+#include <algorithm>
+
+#include "analyzers/roofline.hpp"
+#include "analyzers/sides.hpp"
+#include "analyzers/trials.hpp"
+
+namespace backlash {
+namespace {
+
+PassReport report_pass(const Case& layer, const std::string& pass, const Measurement& steady,
+                       const Limits& limits) {
+    const Turns& turns = steady.own.turns.at(pass);
+    const PassPlan& plan = steady.own.plan.at(pass);
+    PassReport report{.ms = median(turns.ms),
+                      .min_ms = turns.min_ms,
+                      .impl = plan.impl,
+                      .layout = plan.layout,
+                      .create_ms = plan.create_ms,
+                      .reorders = plan.reorders,
+                      .rounds = turns.ms.size()};
+    if (const auto interval = median_interval(turns.ms)) {
+        report.low = interval->low;
+        report.high = interval->high;
+    }
+    report.gflops = layer.passes.at(pass).flops / report.ms / 1e6;
+    const Roof roof = roof_of(layer, pass, limits);
+    // Part of a tensor may stay in a nearer cache than the one that holds all of it.
+    report.roofline_share = std::min(roof.ms / report.ms, 1.0);
+    report.bound_by = roof.bound_by;
+
+    if (pass != pass::fwd) report.to_forward = paired_ratio(turns.ms, steady.own.turns.at(pass::fwd).ms);
+    if (steady.twin) report.to_twin = paired_ratio(turns.ms, steady.twin->turns.at(pass).ms);
+    if (const double* first = steady.first_ms.find(pass)) report.first_ms = *first;
+    if (const Turns* reorders = steady.own.turns.find(timed::reorders_of(pass)))
+        report.reorder_ms = median(reorders->ms);
+    if (const ProbeReading* probe = steady.probes.find(pass)) {
+        report.counters = probe->totals();
+        report.probe = *probe;
+    }
+    return report;
+}
+
+}  // namespace
+
+void fill_passes(CaseReport& report, const Case& layer, const Measurement& measurement,
+                 const Limits& limits) {
+    const Measurement steady = without_warmup(measurement);
+    for (const std::string& pass : layer.passes.names()) {
+        report.passes[pass] = report_pass(layer, pass, steady, limits);
+        report.passes[pass].warmup_rounds = rounds_of(measurement.own) - rounds_of(steady.own);
+    }
+    report.step_ms = median(whole_step(steady.own));
+    if (steady.twin) report.twin = layer.twin;
+}
+
+std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
+                                 const std::vector<Trial>& trials, int threads) {
+    std::vector<SweepPoint> points;
+    for (const Trial& trial : trials) {
+        if (trial.purpose != Purpose::sweep) continue;
+        SweepPoint& point = points.emplace_back();
+        point.threads = trial.change.threads.value_or(threads);
+        point.mb = parse_case(changed_id(layer, trial.change)).batch;
+        point.skipped = trial.dropped;
+        if (!was_timed(trial)) continue;
+        for (const std::string& pass : layer.passes.names()) {
+            const Series& ms = trial.changed.turns.at(pass).ms;
+            point.ms[pass] = median(ms);
+            point.throughput[pass] = scaled(paired_ratio(trial.base.turns.at(pass).ms, ms),
+                                            static_cast<double>(point.mb) / static_cast<double>(layer.batch));
+        }
+    }
+    if (points.empty()) return points;
+
+    SweepPoint& own = points.emplace_back(SweepPoint{.threads = threads, .mb = layer.batch});
+    for (const auto& [pass, figures] : report.passes) {
+        own.ms[pass] = figures.ms;
+        own.throughput[pass] = {1};
+    }
+    std::ranges::sort(points, {}, [](const SweepPoint& point) { return std::pair(point.threads, point.mb); });
+    return points;
+}
+
+}  // namespace backlash

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "records/case.hpp"
+#include "records/report.hpp"
+
+namespace backlash {
+
+/// The figures of each pass in its steady state, and the step's time.
+void fill_passes(CaseReport& report, const Case& layer, const Measurement& measurement, const Limits& limits);
+
+/// The case itself and each point of its sweep, in order of threads and batch.
+std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
+                                 const std::vector<Trial>& trials, int threads);
+
+}  // namespace backlash

@@ -1,0 +1,28 @@
+#include <fmt/core.h>
+
+#include "analyzers/causes/causes.hpp"
+#include "analyzers/statistics.hpp"
+#include "records/figures.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+
+// Every pass is timed with and without its reorders, which is the experiment.
+std::optional<Cause> judge_reorders(const Evidence& evidence) {
+    const Gap& gap = evidence.gap;
+    const Turns* reorders = evidence.measurement.own.turns.find(timed::reorders_of(gap.pass));
+    if (reorders == nullptr) return Cause{Suspect::reorders, Status::ruled_out, "the pass needs none"};
+
+    const double ms = median(reorders->ms);
+    if (gap.against != Yardstick::reorders) {
+        return Cause{Suspect::reorders, Status::ruled_out,
+                     fmt::format("the gap is there without them; they take another {}", duration(ms))};
+    }
+    const bool is_most = median_interval(reorders->ms).value_or(Interval{}).low >= gap.lost_ms() / 2;
+    return Cause{
+        Suspect::reorders, is_most ? Status::confirmed : Status::suspected,
+        fmt::format("reordering {} takes {}, and the pass without that {}", listed(evidence.plan().reorders),
+                    duration(ms), duration(median(evidence.measurement.own.turns.at(gap.pass).ms)))};
+}
+
+}  // namespace backlash

@@ -1,0 +1,55 @@
+#include <fmt/core.h>
+
+#include "analyzers/causes/causes.hpp"
+#include "analyzers/statistics.hpp"
+#include "records/figures.hpp"
+
+namespace backlash {
+namespace {
+
+bool is_on_one_thread(const Trial& trial, const Gap& /*gap*/) {
+    return trial.change.threads == 1;
+}
+
+/// How many times faster the pass is on all threads than on one, in each round.
+Series scaling_of(const Trial& trial, const std::string& pass) {
+    Series gains = trial.changed.turns.at(pass).ms;
+    for (std::size_t round = 0; round < gains.size(); ++round)
+        gains[round] /= trial.base.turns.at(pass).ms.at(round);
+    return gains;
+}
+
+}  // namespace
+
+std::optional<Cause> judge_threading(const Evidence& evidence) {
+    const Gap& gap = evidence.gap;
+    const Trial* trial = evidence.best_trial(is_on_one_thread);
+    if (trial == nullptr || gap.against == Yardstick::reorders) return std::nullopt;
+    if (is_disturbed(trial->waiting)) {
+        return Cause{Suspect::threading, Status::not_measurable,
+                     fmt::format("the threads waited for a CPU {} of the time", percent(*trial->waiting))};
+    }
+
+    const int threads = evidence.context.threads;
+    const Series own = scaling_of(*trial, gap.pass);
+    std::string facts = fmt::format("{} threads run it at {} the speed of one", threads, times(median(own)));
+    // Forward shows how well this machine's threads can scale. Without it, perfect scaling is only a guess
+    // (they may share cores), so nothing can be confirmed.
+    const bool has_control = gap.against == Yardstick::forward;
+    const Series control = has_control ? scaling_of(*trial, pass::fwd) : Series(own.size(), threads);
+    if (has_control) facts += ", and forward at " + times(median(control));
+
+    const Ratio shortfall = paired_ratio(control, own);
+    const auto explains_most = [&](double factor) { return share_taken_back(gap, factor) >= 0.5; };
+    Status status = Status::not_measurable;
+    if (explains_most(shortfall.ratio)) {
+        status = has_control && shortfall.low && explains_most(*shortfall.low) ? Status::confirmed
+                                                                               : Status::suspected;
+    } else if (shortfall.high && !explains_most(*shortfall.high)) {
+        status = Status::ruled_out;
+    }
+    if (status == Status::not_measurable) facts += ", with too much noise to tell more";
+    return Cause{Suspect::threading, status, facts};
+}
+
+}  // namespace backlash

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "records/case.hpp"
+#include "records/report.hpp"
+
+namespace backlash {
+
+/// A pass that takes far longer than it should.
+struct Gap {
+    std::string pass;
+    Yardstick against = Yardstick::forward;
+    Ratio ratio;  // its time over what it should take
+    double ms = 0;
+    double expected_ms = 0;
+
+    double lost_ms() const { return ms - expected_ms; }
+};
+
+struct Assessment {
+    std::vector<Gap> gaps;  // one to a pass at most
+    std::vector<Doubt> doubts;
+};
+
+/// `steady` is a measurement without its warm-up.
+Assessment assess(const Case& layer, const Measurement& steady, const Limits& limits, double threshold);
+
+/// A pass's work over that of the forward pass: in arithmetic or in bytes, whichever is more.
+double relative_work(const Case& layer, const std::string& pass);
+
+/// Whether threads waited for a CPU so much that a kernel's time says more about its barriers than its code.
+bool is_disturbed(std::optional<double> waiting);
+
+/// Whether the pass runs a class of implementation that is known to be slow, or slower than its yardstick's.
+bool has_slower_class(const Case& layer, const Measurement& measurement, const Gap& gap);
+
+/// The finding's sentence.
+std::string summary_of(const Case& layer, const Gap& gap);
+
+}  // namespace backlash

@@ -1,0 +1,146 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include "analyzers/analysis.hpp"
+#include "analyzers/case_report.hpp"
+#include "analyzers/environment.hpp"
+#include "analyzers/gap_finding.hpp"
+#include "analyzers/roofline.hpp"
+#include "analyzers/sides.hpp"
+#include "records/figures.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+/// A record's entries about one case.
+struct CaseEntries {
+    const Measurement* measurement = nullptr;
+    const Omission* omission = nullptr;
+    const Investigation* investigation = nullptr;
+    std::vector<Trial> trials;  // without warm-up
+};
+
+std::vector<CaseEntries> by_case(const Record& record, const RunPlan& plan) {
+    std::vector<CaseEntries> cases(plan.cases.size());
+    for (const auto* entry : record.all<Measurement>()) cases.at(entry->index).measurement = entry;
+    for (const auto* entry : record.all<Omission>()) cases.at(entry->index).omission = entry;
+    for (const auto* entry : record.all<Investigation>()) cases.at(entry->index).investigation = entry;
+    for (const auto* entry : record.all<Trial>())
+        cases.at(entry->index).trials.push_back(without_warmup(*entry));
+    return cases;
+}
+
+CaseReport unmeasured(const PlannedCase& planned, const CaseEntries& entries) {
+    CaseReport report{
+        .id = planned.id, .name = planned.name, .repeats = planned.repeats, .skipped = planned.skipped};
+    if (entries.omission != nullptr) {
+        report.skipped = entries.omission->skipped;
+        report.error = entries.omission->error;
+    } else if (entries.measurement == nullptr && !planned.skipped) {
+        report.skipped = "the run ended before it";
+    }
+    return report;
+}
+
+void note_contention(const Record& record, Report& report) {
+    Series waits;
+    for (const Measurement* measurement : record.all<Measurement>()) {
+        if (is_disturbed(measurement->waiting)) waits.push_back(*measurement->waiting);
+    }
+    if (!waits.empty())
+        report.findings.push_back(contention_finding(median(waits), "in " + counted(waits.size(), "case")));
+}
+
+std::string gaps_in_words(const Report& report, std::size_t measured) {
+    std::vector<const Finding*> gaps;
+    std::set<std::string> cases;
+    for (const Finding& finding : report.findings) {
+        if (finding.kind != FindingKind::gap) continue;
+        gaps.push_back(&finding);
+        cases.insert(*finding.case_);
+    }
+    if (gaps.empty())
+        return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
+                           counted(measured, "case"));
+    const std::string where =
+        measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
+    const auto remedied =
+        std::ranges::count_if(gaps, [](const Finding* gap) { return gap->remedy.has_value(); });
+    return fmt::format("{} in {}{}", counted(gaps.size(), "gap"), where,
+                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
+}
+
+std::string summary_of(const Report& report) {
+    const auto count = [&](const auto& holds) {
+        return static_cast<std::size_t>(std::ranges::count_if(report.cases, holds));
+    };
+    const std::size_t measured = count([](const CaseReport& entry) { return !entry.passes.empty(); });
+    const std::size_t failed = count([](const CaseReport& entry) { return entry.error.has_value(); });
+    const std::size_t skipped = count([](const CaseReport& entry) { return entry.skipped.has_value(); });
+
+    std::vector<std::string> parts{measured == 0 ? "Nothing was measured" : gaps_in_words(report, measured)};
+    if (!report.unresolved.empty())
+        parts.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
+    if (failed > 0) parts.push_back(counted(failed, "case") + " failed");
+    if (skipped > 0) parts.push_back(counted(skipped, "case") + " skipped");
+    if (!report.complete) parts.emplace_back("the run was cut short");
+    return join(parts, "; ") + ".";
+}
+
+/// Only where repeat counts say that the cases are a network, and all of it was measured.
+std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
+    if (std::ranges::all_of(cases, [](const CaseReport& entry) { return entry.repeats == 1; }))
+        return std::nullopt;
+    double total = 0;
+    for (const CaseReport& entry : cases) {
+        if (!entry.step_ms) return std::nullopt;
+        total += *entry.step_ms * static_cast<double>(entry.repeats);
+    }
+    return total;
+}
+
+void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
+    const std::vector<CaseEntries> cases = by_case(record, plan);
+    const Context* context = record.first<Context>();
+    std::optional<Limits>& limits = report.context.limits;
+    for (const Measurement* measurement : record.all<Measurement>()) {
+        if (context == nullptr || !limits) throw std::invalid_argument("it has samples but no machine");
+        raise_peak(*limits, parse_case(plan.cases[measurement->index].id), measurement->own);
+    }
+
+    std::vector<Finding> gaps;
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+        const CaseEntries& entries = cases[index];
+        CaseReport& result = report.cases.emplace_back(unmeasured(plan.cases[index], entries));
+        if (entries.measurement == nullptr) continue;
+
+        const Case layer = parse_case(result.id);
+        fill_passes(result, layer, *entries.measurement, *limits);
+        result.sweep = sweep_of(layer, result, entries.trials, context->threads);
+        const Measurement steady = without_warmup(*entries.measurement);
+        // Against the limits as they were measured, like the run when it chose what to investigate.
+        const Assessment assessment = assess(layer, steady, *record.first<Limits>(), plan.gap);
+        for (const Gap& gap : assessment.gaps) {
+            gaps.push_back(
+                gap_finding({layer, steady, gap, entries.trials, entries.investigation, *context}, plan));
+        }
+        report.unresolved.insert(report.unresolved.end(), assessment.doubts.begin(), assessment.doubts.end());
+    }
+    std::ranges::stable_sort(gaps, std::greater(), &Finding::lost_ms);
+    report.findings.insert(report.findings.end(), gaps.begin(), gaps.end());
+}
+
+}  // namespace
+
+void analyse_run(const Record& record, Report& report) {
+    note_contention(record, report);
+    if (const RunPlan* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
+    report.network_step_ms = network_step_ms(report.cases);
+    report.summary = summary_of(report);
+}
+
+}  // namespace backlash

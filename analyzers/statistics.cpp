@@ -1,0 +1,59 @@
+#include "analyzers/statistics.hpp"
+
+#include <boost/math/distributions/binomial.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+
+namespace backlash {
+
+double quantile(Series samples, double share) {
+    if (samples.empty()) throw std::invalid_argument("a quantile of no samples");
+    std::ranges::sort(samples);
+    const double position = share * static_cast<double>(samples.size() - 1);
+    const auto below = static_cast<std::size_t>(position);
+    return std::lerp(samples[below], samples[std::min(below + 1, samples.size() - 1)],
+                     position - std::floor(position));
+}
+
+double median(Series samples) {
+    return quantile(std::move(samples), 0.5);
+}
+
+double relative_spread(const Series& samples) {
+    const double centre = median(samples);
+    Series deviations;
+    for (const double sample : samples) deviations.push_back(std::abs(sample - centre));
+    return 1.4826 * median(deviations) / centre;
+}
+
+std::optional<Interval> median_interval(Series samples, double confidence) {
+    if (samples.empty()) return std::nullopt;
+    // How many samples fall below the true median is binomial.
+    const boost::math::binomial below_median(static_cast<double>(samples.size()), 0.5);
+    std::size_t rank = 0;
+    while (2 * boost::math::cdf(below_median, static_cast<double>(rank)) <= 1 - confidence) ++rank;
+    if (rank == 0) return std::nullopt;
+    std::ranges::sort(samples);
+    return Interval{samples[rank - 1], samples[samples.size() - rank]};
+}
+
+Ratio paired_ratio(const Series& numerators, const Series& denominators) {
+    Series ratios;
+    for (std::size_t i = 0; i < std::min(numerators.size(), denominators.size()); ++i) {
+        ratios.push_back(numerators[i] / denominators[i]);
+    }
+    const auto interval = median_interval(ratios);
+    if (!interval) return {median(ratios)};
+    return {median(ratios), interval->low, interval->high};
+}
+
+Ratio scaled(Ratio ratio, double factor) {
+    ratio.ratio *= factor;
+    if (ratio.low) *ratio.low *= factor;
+    if (ratio.high) *ratio.high *= factor;
+    return ratio;
+}
+
+}  // namespace backlash

@@ -1,0 +1,39 @@
+#pragma once
+
+// Order statistics. Timings are skewed and have outliers, and one bad sample ruins a mean.
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "records/report.hpp"
+
+namespace backlash {
+
+using Series = std::vector<double>;
+
+/// With fewer samples, even the smallest and the largest do not enclose the median 95% of the time.
+inline constexpr std::size_t fewest_for_interval = 6;
+
+/// Interpolates between samples, of which there must be one at least.
+double quantile(Series samples, double share);
+double median(Series samples);
+
+/// The median absolute deviation, scaled to match a standard deviation, as a share of the median.
+double relative_spread(const Series& samples);
+
+struct Interval {
+    double low = 0;
+    double high = 0;
+};
+
+/// Holds the true median with at least this confidence, whatever the distribution. Nothing for too few
+/// samples.
+std::optional<Interval> median_interval(Series samples, double confidence = 0.95);
+
+/// The median ratio of samples from the same round, in which a slow spell of the machine cancels.
+Ratio paired_ratio(const Series& numerators, const Series& denominators);
+
+Ratio scaled(Ratio ratio, double factor);
+
+}  // namespace backlash

@@ -1,0 +1,43 @@
+#include "analyzers/trials.hpp"
+
+#include <algorithm>
+
+#include "analyzers/sides.hpp"
+
+namespace backlash {
+
+bool was_timed(const Trial& trial) {
+    return !trial.dropped && rounds_of(trial.base) > 0 && rounds_of(trial.changed) > 0;
+}
+
+bool gives_same_results(const Trial& trial, DataType type) {
+    constexpr std::array tolerances{1e-4, 2e-2, 4e-3};  // for f32, bf16 and f16
+    return trial.difference && *trial.difference <= tolerances.at(static_cast<std::size_t>(type));
+}
+
+Ratio speedup_of_pass(const Trial& trial, const Gap& gap) {
+    if (gap.against == Yardstick::reorders) {
+        return paired_ratio(with_reorders(trial.base, gap.pass), with_reorders(trial.changed, gap.pass));
+    }
+    return paired_ratio(trial.base.turns.at(gap.pass).ms, trial.changed.turns.at(gap.pass).ms);
+}
+
+Ratio speedup_of_step(const Trial& trial) {
+    return paired_ratio(whole_step(trial.base), whole_step(trial.changed));
+}
+
+double share_taken_back(const Gap& gap, double speedup) {
+    return std::min(gap.ms * (1 - 1 / speedup) / gap.lost_ms(), 1.0);
+}
+
+bool closes_gap(const Trial& trial, const Gap& gap, DataType type) {
+    if (!was_timed(trial) || !gives_same_results(trial, type)) return false;
+    const auto surely = speedup_of_pass(trial, gap).low;
+    return surely && share_taken_back(gap, *surely) >= 0.5;
+}
+
+std::string changed_id(const Case& layer, const Change& change) {
+    return change.options.empty() ? layer.id : layer.with(change.options);
+}
+
+}  // namespace backlash

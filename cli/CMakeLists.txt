@@ -1,0 +1,8 @@
+backlash_library(cli
+    arguments.cpp doctor_command.cpp help.cpp measuring.cpp output.cpp report_command.cpp run_command.cpp
+    terminal.cpp)
+target_link_libraries(backlash_cli PUBLIC backlash_experiments backlash_reports PRIVATE Boost::program_options)
+
+add_executable(backlash main.cpp)
+target_link_libraries(backlash PRIVATE backlash_cli)
+add_dependencies(backlash backlash-worker)

@@ -1,0 +1,95 @@
+#include "cli/arguments.hpp"
+
+#include <boost/program_options/options_description.hpp>
+#include <boost/program_options/parsers.hpp>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "records/errors.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+namespace po = boost::program_options;
+
+std::vector<po::option> tokenise(const std::vector<std::string>& given, const std::vector<Option>& options) {
+    po::options_description known;
+    for (const Option& option : options) {
+        if (option.value.empty()) {
+            known.add_options()(option.name.c_str(), "");
+        } else {
+            known.add_options()(option.name.c_str(), po::value<std::string>(), "");
+        }
+    }
+    try {
+        // No abbreviations: a flag added later would break the scripts that used one.
+        const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
+        return po::command_line_parser(given).options(known).style(style).run().options;
+    } catch (const po::error& error) {
+        throw InputError(fmt::format("{}; --help lists the options", error.what()));
+    }
+}
+
+}  // namespace
+
+Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
+    for (const po::option& token : tokenise(given, options)) {
+        const std::string value = token.value.empty() ? "" : token.value.front();
+        const auto option = std::ranges::find(options, token.string_key, &Option::name);
+        if (option == options.end()) {
+            positional_.push_back(value);
+            continue;
+        }
+        if (has(option->name) && !option->repeatable)
+            throw InputError(fmt::format("--{} is given twice; keep one", option->name));
+        if (!option->value.empty() && (value.empty() || value.starts_with("--"))) {
+            throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option->name, option->value));
+        }
+        values_[option->name].push_back(value);
+    }
+}
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+    return has(name) ? values_.at(name) : std::vector<std::string>{};
+}
+
+std::string Arguments::text(const std::string& name) const {
+    return has(name) ? values_.at(name).front() : "";
+}
+
+std::optional<double> Arguments::duration_ms(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    static const Named<double> units{{"ms", 1},   {"", 1e3},     {"s", 1e3},
+                                     {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}};
+    const std::string given = text(name);
+    const std::size_t unit_start = given.find_last_of("0123456789.") + 1;
+    const auto count = to_number(given.substr(0, unit_start));
+    const double* unit = units.find(given.substr(unit_start));
+    if (!count || *count <= 0 || unit == nullptr) {
+        throw InputError(
+            fmt::format("--{} takes a time such as 500ms, 30s, 10m or 2h, not '{}'", name, given));
+    }
+    return *count * *unit;
+}
+
+std::optional<double> Arguments::factor(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const std::string given = text(name);
+    const auto value = to_number(given.ends_with('x') ? given.substr(0, given.size() - 1) : given);
+    if (!value || *value <= 1)
+        throw InputError(
+            fmt::format("--{} takes a factor above 1, such as 3 or 2.5x, not '{}'", name, given));
+    return value;
+}
+
+std::optional<std::string> Arguments::choice(const std::string& name,
+                                             const std::vector<std::string>& choices) const {
+    if (!has(name)) return std::nullopt;
+    if (!is_one_of(text(name), choices))
+        throw InputError(fmt::format("--{} cannot be '{}'; use {}", name, text(name), either(choices)));
+    return text(name);
+}
+
+}  // namespace backlash

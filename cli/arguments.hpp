@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/fields.hpp"
+
+namespace backlash {
+
+struct Option {
+    std::string name;
+    std::string value;  // its placeholder in the help; empty for a switch
+    std::string help;
+    bool repeatable = false;
+};
+
+/// A command's arguments. The typed readers throw InputError, naming the flag and what it takes.
+class Arguments {
+public:
+    /// Throws InputError for a flag that is unknown, repeated or lacks its value.
+    Arguments(const std::vector<std::string>& given, const std::vector<Option>& options);
+
+    const std::vector<std::string>& positional() const { return positional_; }
+    bool has(const std::string& name) const { return values_.contains(name); }
+    std::vector<std::string> all(const std::string& name) const;
+    /// Empty if the flag was not given.
+    std::string text(const std::string& name) const;
+    /// From "30s", "500ms", "10m" or "2h"; a bare number is seconds.
+    std::optional<double> duration_ms(const std::string& name) const;
+    /// From "3" or "3x"; above 1.
+    std::optional<double> factor(const std::string& name) const;
+    std::optional<std::string> choice(const std::string& name, const std::vector<std::string>& choices) const;
+
+private:
+    std::vector<std::string> positional_;
+    Named<std::vector<std::string>> values_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,24 @@
+#include "cli/commands.hpp"
+#include "cli/measuring.hpp"
+#include "experiments/checkup.hpp"
+
+namespace backlash {
+namespace {
+
+int check_machine(const Arguments& arguments) {
+    if (!arguments.positional().empty())
+        throw InputError("doctor takes only options, not '" + arguments.positional().front() + "'");
+    return measure_and_report("doctor", arguments, Output(arguments), run_checkup);
+}
+
+}  // namespace
+
+Subcommand doctor_command() {
+    return {.name = "doctor",
+            .summary = "Check this machine: topology, counters, limits, timing noise and denormals",
+            .options = with_measuring_options({}),
+            .examples = {"backlash doctor", "backlash doctor --threads 1 --format json"},
+            .run = check_machine};
+}
+
+}  // namespace backlash

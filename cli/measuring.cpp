@@ -1,0 +1,84 @@
+#include "cli/measuring.hpp"
+
+#include <fmt/core.h>
+
+#include "analyzers/analysis.hpp"
+#include "analyzers/environment.hpp"
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "experiments/interruption.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+LabSettings read_lab_settings(const Arguments& arguments) {
+    LabSettings settings{.onednn = arguments.text("onednn"),
+                         .pin = !arguments.has("no-pin"),
+                         .timeout_ms = arguments.duration_ms("timeout")};
+    if (arguments.has("threads"))
+        settings.threads = parse_thread_count("--threads", arguments.text("threads"));
+    return settings;
+}
+
+Recorder measure(const std::string& command, const Arguments& arguments, const Experiment& experiment) {
+    const LabSettings settings = read_lab_settings(arguments);
+    ProgressLine progress;
+    const Lab lab(settings, onednn_worker(settings.onednn, progress));
+    // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
+    for (const Finding& finding : check_setting(lab.context())) progress.note("warning: " + finding.summary);
+
+    const Stopwatch watch;
+    Recorder recorder(arguments.text("record"), command);
+    if (const auto& earlier = recorder.earlier_record())
+        progress.note("The earlier record is now " + earlier->string());
+    recorder.add(lab.context());
+    try {
+        experiment(lab, recorder, progress);
+        recorder.add(End{.seconds = watch.seconds()});
+    } catch (const Interrupted&) {
+        recorder.add(End{.interrupted = true, .seconds = watch.seconds()});
+    }
+    return recorder;
+}
+
+}  // namespace
+
+std::vector<Option> with_measuring_options(std::vector<Option> own) {
+    own.insert(
+        own.end(),
+        {{"onednn", "PREFIX", "use this oneDNN install or build tree"},
+         {"threads", "N", "default: OMP_NUM_THREADS, else one to each allowed core"},
+         {"no-pin", "", "do not pin threads to cores"},
+         {"timeout", "TIME",
+          "give up on a worker that is silent for this long\n(default: a minute, and more for a large case)"},
+         {"record", "FILE", "keep the samples here (default: a new file under .backlash/)"}});
+    for (const Option& option : output_options()) own.push_back(option);
+    return own;
+}
+
+int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
+                       const Experiment& experiment) {
+    output.protect(arguments.text("record"));
+    catch_interruptions();
+    const Recorder recorder = measure(command, arguments, experiment);
+    const std::string again =
+        "To see this report again: backlash report " + shell_word(recorder.path().string());
+
+    int status = exit_status::fine;
+    try {
+        status = output.deliver(analyse(recorder.record()));
+    } catch (const MeasurementError& error) {
+        throw MeasurementError(recorder.failure() ? error.what()
+                                                  : fmt::format("{}\n{}", error.what(), again));
+    }
+    if (recorder.failure()) {
+        throw MeasurementError(
+            fmt::format("the record {} is incomplete: {}", recorder.path().string(), *recorder.failure()));
+    }
+    tell(again);
+    throw_if_interrupted();
+    return status;
+}
+
+}  // namespace backlash

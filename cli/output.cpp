@@ -1,0 +1,90 @@
+#include "cli/output.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "cli/commands.hpp"
+#include "cli/terminal.hpp"
+#include "records/errors.hpp"
+#include "records/files.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+std::vector<std::string> read_fail_on(const Arguments& arguments) {
+    if (!arguments.has("fail-on")) return {"regression", "drift"};
+    if (arguments.text("fail-on") == "none") return {};
+    const std::vector<std::string> known{"gap", "regression", "drift", "unresolved"};
+    std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
+    for (const std::string& kind : chosen) {
+        if (is_one_of(kind, known)) continue;
+        throw InputError(fmt::format("--fail-on cannot have '{}'; list any of {}, or give none alone", kind,
+                                     listed(known)));
+    }
+    return chosen;
+}
+
+}  // namespace
+
+std::vector<Option> output_options() {
+    return {{"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
+            {"output", "FILE", "write the report here, not to standard output"},
+            {"fail-on", "KIND,...",
+             "what gives exit status 1: gap, regression, drift, unresolved,\nor none (default: "
+             "regression,drift)"}};
+}
+
+Output::Output(const Arguments& arguments)
+    : file_(arguments.text("output") == "-" ? "" : arguments.text("output")),
+      format_(choose_format(arguments.text("format"), file_)),
+      fail_on_(read_fail_on(arguments)) {
+    if (!file_.empty()) check_writable(file_);
+}
+
+void Output::protect(const std::filesystem::path& file) const {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    if (file_.empty() || file.empty() || fs::is_other(file_, error)) return;
+    if (fs::weakly_canonical(fs::absolute(file_), error) == fs::weakly_canonical(fs::absolute(file), error)) {
+        throw InputError(fmt::format("--output would replace {}; give it another name", file.string()));
+    }
+}
+
+int Output::deliver(const Report& report) const {
+    write(format_.render(compose(report), {.colour = file_.empty() && takes_colour(STDOUT_FILENO)}));
+    return status_of(report);
+}
+
+void Output::write(const std::string& text) const {
+    if (file_.empty()) {
+        print(text);
+    } else {
+        replace_file(file_, text);
+    }
+}
+
+int Output::status_of(const Report& report) const {
+    const bool measured = report.health || std::ranges::any_of(report.cases, [](const CaseReport& entry) {
+                              return !entry.passes.empty();
+                          });
+    if (!measured ||
+        std::ranges::any_of(report.cases, [](const CaseReport& entry) { return entry.error.has_value(); })) {
+        return exit_status::not_measured;
+    }
+    const auto fails = [&](const Finding& finding) { return is_one_of(name_of(finding.kind), fail_on_); };
+    const bool fails_on_doubt = !report.unresolved.empty() && is_one_of("unresolved", fail_on_);
+    return fails_on_doubt || std::ranges::any_of(report.findings, fails) ? exit_status::found
+                                                                         : exit_status::fine;
+}
+
+void print(const std::string& text) {
+    if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) {
+        throw MeasurementError("cannot write to standard output: " + system_error_text());
+    }
+}
+
+}  // namespace backlash

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "cli/arguments.hpp"
+#include "reports/formats.hpp"
+
+namespace backlash {
+
+std::vector<Option> output_options();
+
+/// Where a report goes and what status it gives. It is made before anything is measured, so that a bad flag
+/// costs no time.
+class Output {
+public:
+    explicit Output(const Arguments& arguments);
+
+    const Format& format() const { return format_; }
+
+    /// Throws InputError if writing the report would replace this file.
+    void protect(const std::filesystem::path& file) const;
+
+    /// Writes the report, and gives the exit status.
+    int deliver(const Report& report) const;
+    void write(const std::string& text) const;
+
+private:
+    int status_of(const Report& report) const;
+
+    std::filesystem::path file_;
+    const Format& format_;
+    std::vector<std::string> fail_on_;
+};
+
+/// Throws MeasurementError if standard output is full. A reader that has gone, such as `head`, is no error.
+void print(const std::string& text);
+
+}  // namespace backlash

@@ -1,0 +1,65 @@
+#include "cli/terminal.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "records/figures.hpp"
+#include "records/files.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+bool is_capable_terminal(int descriptor) {
+    const char* kind = std::getenv("TERM");
+    return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+std::size_t terminal_width() {
+    winsize size{};
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+bool takes_colour(int descriptor) {
+    const char* refusal = std::getenv("NO_COLOR");
+    return is_capable_terminal(descriptor) && (refusal == nullptr || *refusal == '\0');
+}
+
+void tell(const std::string& message) {
+    std::string text;
+    for (const std::string& line : split(message, '\n')) text += printable(line) + "\n";
+    write_all(STDERR_FILENO, text);
+}
+
+ProgressLine::ProgressLine() : is_terminal_(is_capable_terminal(STDERR_FILENO)) {}
+
+ProgressLine::~ProgressLine() {
+    draw("");
+}
+
+void ProgressLine::note(const std::string& text) {
+    draw("");
+    tell(text);
+}
+
+void ProgressLine::activity(const std::string& text) {
+    const double left = seconds_left_.value_or(0) - since_estimate_.seconds();
+    draw(position_ + (left >= 1 ? fmt::format("about {} left  ", clock_time(left)) : "") + printable(text));
+}
+
+void ProgressLine::advance(std::size_t done, std::size_t total, std::optional<double> seconds_left) {
+    position_ = fmt::format("[{}/{}] ", done + 1, total);
+    seconds_left_ = seconds_left;
+    since_estimate_ = {};
+}
+
+void ProgressLine::draw(const std::string& line) const {
+    if (is_terminal_) write_all(STDERR_FILENO, "\r\x1b[K" + line.substr(0, terminal_width() - 1));
+}
+
+}  // namespace backlash

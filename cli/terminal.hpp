@@ -1,0 +1,34 @@
+#pragma once
+
+#include "experiments/progress.hpp"
+#include "probes/clock.hpp"
+
+namespace backlash {
+
+bool takes_colour(int descriptor);
+
+/// A message on standard error. It may have several lines; other control characters are spelled out.
+void tell(const std::string& message);
+
+/// One line on standard error that is drawn over, if that is a terminal. Notes are printed in any case.
+class ProgressLine : public Progress {
+public:
+    ProgressLine();
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+    ~ProgressLine() override;
+
+    void note(const std::string& text) override;
+    void activity(const std::string& text) override;
+    void advance(std::size_t done, std::size_t total, std::optional<double> seconds_left) override;
+
+private:
+    void draw(const std::string& line) const;
+
+    bool is_terminal_;
+    std::string position_;
+    std::optional<double> seconds_left_;
+    Stopwatch since_estimate_;
+};
+
+}  // namespace backlash

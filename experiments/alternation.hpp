@@ -1,0 +1,48 @@
+#pragma once
+
+#include <random>
+#include <vector>
+
+#include "experiments/worker.hpp"
+#include "records/entries.hpp"
+
+namespace backlash {
+
+/// Times passes, of one worker or several, in rounds. Each gets one short turn in a round, in random order,
+/// while the other workers are stopped: idle OpenMP threads spin, and would take the CPU.
+class Alternation {
+public:
+    /// The turns are added to `side`, which like the worker must outlive this object.
+    void add(Worker& worker, Side& side, const std::vector<std::string>& passes);
+
+    void play_round();
+
+    std::size_t rounds() const { return rounds_; }
+    /// The largest share of its turns' time that any thread spent waiting for a CPU.
+    std::optional<double> waiting() const;
+
+private:
+    struct Seat {
+        Worker* worker;
+        Side* side;
+        std::vector<double> waited_before_ms;  // for each thread
+        double active_ms = 0;
+    };
+    struct Player {
+        std::size_t seat;
+        std::string pass;
+    };
+
+    std::vector<double> take_turn(const Player& player, int repeats);
+    void choose_repeats();
+
+    std::vector<Seat> seats_;
+    std::vector<Player> players_;
+    std::size_t rounds_ = 0;
+    std::mt19937 random_{std::random_device()()};
+};
+
+/// Each pass of a plan, and the reorders of those that have any.
+std::vector<std::string> passes_and_reorders(const Named<PassPlan>& plan);
+
+}  // namespace backlash

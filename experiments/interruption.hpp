@@ -1,0 +1,17 @@
+#pragma once
+
+namespace backlash {
+
+/// Thrown out of any wait once the user has asked to stop. It is no std::exception, so that code which turns
+/// errors into results lets it through.
+struct Interrupted {};
+
+/// From now on SIGINT, SIGTERM and SIGHUP only ask to stop.
+void catch_interruptions();
+
+/// The signal that asked to stop, or 0.
+int interrupting_signal();
+
+void throw_if_interrupted();
+
+}  // namespace backlash

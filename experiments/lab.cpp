@@ -1,0 +1,85 @@
+#include "experiments/lab.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "probes/limits.hpp"
+#include "probes/system.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+/// A minute, and what the case takes on the slowest reference code.
+double patience_for(const Case& layer) {
+    constexpr double flops_in_a_ms = 2e4;
+    constexpr double bytes_in_a_ms = 1e4;
+    double ms = 60'000;
+    for (const auto& [pass, work] : layer.passes)
+        ms += work.flops / flops_in_a_ms + work.bytes / bytes_in_a_ms;
+    return ms;
+}
+
+std::vector<std::string> flags_for(const LabSettings& settings) {
+    std::vector<std::string> flags;
+    if (!settings.onednn.empty()) flags.insert(flags.end(), {"--onednn", settings.onednn});
+    if (settings.threads) flags.insert(flags.end(), {"--threads", std::to_string(*settings.threads)});
+    if (!settings.pin) flags.emplace_back("--no-pin");
+    return flags;
+}
+
+}  // namespace
+
+Lab::Lab(LabSettings settings, WorkerProgram program)
+    : settings_(std::move(settings)), program_(std::move(program)) {
+    context_.machine = describe_machine(topology_);
+    const Placement placement = choose_placement(context_.machine, settings_.threads, settings_.pin);
+    context_.threads = placement.threads;
+    context_.pinned_to = placement.pinned_to;
+    context_.arguments = flags_for(settings_);
+    context_.worker = start_worker()->hello();
+}
+
+Limits Lab::measure_limits() const {
+    std::vector<int> cpus = pinning_order(context_.machine.cpus);
+    cpus.resize(std::min(cpus.size(), static_cast<std::size_t>(context_.threads)));
+    return backlash::measure_limits(topology_, cpus);
+}
+
+std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads,
+                                          const Named<std::optional<std::string>>& environment) const {
+    const Placement placement =
+        choose_placement(context_.machine, threads.value_or(context_.threads), settings_.pin);
+    std::vector<std::string> cpus;
+    for (const int cpu : placement.pinned_to) cpus.push_back(std::to_string(cpu));
+
+    Command command = program_.command;
+    command.environment["OMP_NUM_THREADS"] = std::to_string(placement.threads);
+    command.environment["OMP_DYNAMIC"] = "false";
+    command.environment[pinning_variable] = join(cpus, ",");
+    // Verbose output would be timed with the kernels.
+    for (const char* verbose : {"ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKLDNN_VERBOSE"})
+        command.environment[verbose] = std::nullopt;
+    for (const auto& [name, value] : environment) command.environment[name] = value;
+
+    auto worker = std::make_unique<Worker>(command);
+    const Library& loaded = worker->hello().library;
+    if (std::error_code error;
+        program_.library && !std::filesystem::equivalent(*program_.library, loaded.path, error)) {
+        throw MeasurementError(
+            fmt::format("asked for {}, but the worker loaded {} {} from {}; check LD_PRELOAD, and that "
+                        "the library's links are whole",
+                        program_.library->string(), loaded.name, loaded.version, loaded.path));
+    }
+    return worker;
+}
+
+Bench Lab::set_up(const std::string& id, std::optional<int> threads) const {
+    Bench bench{start_worker(threads)};
+    bench.worker->set_patience(settings_.timeout_ms.value_or(patience_for(parse_case(id))));
+    bench.side.plan = bench.worker->prepare(id);
+    return bench;
+}
+
+}  // namespace backlash

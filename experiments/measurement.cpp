@@ -1,0 +1,81 @@
+#include "experiments/measurement.hpp"
+
+#include <algorithm>
+
+#include "analyzers/gaps.hpp"
+#include "analyzers/sides.hpp"
+#include "analyzers/warmup.hpp"
+#include "experiments/alternation.hpp"
+#include "probes/clock.hpp"
+
+namespace backlash {
+namespace {
+
+/// Long enough for the fastest execution to be near the best that the machine can do.
+constexpr double usual_ms = 1000;
+constexpr std::size_t ample_rounds = 100;
+/// How much longer to go on while the times still fall, and while a ratio straddles the threshold.
+constexpr double longest_while_warming_ms = 1400;
+constexpr double longest_while_unsure_ms = 3000;
+constexpr std::size_t rounds_while_unsure = 12;
+
+bool is_warming(const Side& side) {
+    return std::ranges::any_of(side.turns, [](const auto& item) { return is_still_warming(item.second.ms); });
+}
+
+bool wants_more(const Case& layer, const Measurement& so_far, const Limits& limits, double gap,
+                double elapsed_ms) {
+    const std::size_t rounds = rounds_of(so_far.own);
+    if (rounds < fewest_for_interval + std::max<std::size_t>(warmup_rounds(so_far), 1)) return true;
+    if (elapsed_ms < usual_ms && rounds < ample_rounds) return true;
+    if (elapsed_ms < longest_while_warming_ms && is_warming(so_far.own)) return true;
+    const bool may_go_on =
+        rounds < rounds_while_unsure || (elapsed_ms < longest_while_unsure_ms && rounds < 2 * ample_rounds);
+    return may_go_on && !assess(layer, without_warmup(so_far), limits, gap).doubts.empty();
+}
+
+/// Few executions of a slow pass, and enough of a fast one to hide the probes' own cost.
+int probe_repeats(const Turns& turns) {
+    constexpr double probed_ms = 5;
+    return std::clamp(static_cast<int>(probed_ms / turns.min_ms), 1, 1000);
+}
+
+}  // namespace
+
+Measurement measure_case(const Lab& lab, const Case& layer, const Limits& limits, const SamplingRule& rule) {
+    const Stopwatch watch;
+    const Bench own = lab.set_up(layer.id);
+    Measurement measurement{.own = own.side, .first_ms = own.worker->first_run()};
+    Alternation alternation;
+    alternation.add(*own.worker, measurement.own, passes_and_reorders(own.side.plan));
+
+    std::optional<Bench> twin;
+    if (layer.twin) {
+        own.worker->process().stop();
+        try {
+            twin = lab.set_up(*layer.twin);
+            twin->worker->first_run();
+            alternation.add(*twin->worker, measurement.twin.emplace(twin->side), layer.passes.names());
+        } catch (const Unsupported&) {
+            // The twin is larger and may not fit. The other yardsticks still apply.
+        }
+    }
+
+    const Stopwatch sampling;
+    const auto has_time = [&] {
+        return watch.ms() + sampling.ms() / static_cast<double>(alternation.rounds()) <= rule.budget_ms;
+    };
+    while (alternation.rounds() < 2 ||
+           (has_time() && wants_more(layer, measurement, limits, rule.gap, sampling.ms()))) {
+        alternation.play_round();
+        measurement.waiting = alternation.waiting();
+    }
+
+    twin.reset();
+    for (const std::string& pass : layer.passes.names()) {
+        measurement.probes[pass] = own.worker->probe(pass, probe_repeats(measurement.own.turns.at(pass)));
+    }
+    return measurement;
+}
+
+}  // namespace backlash

@@ -1,0 +1,140 @@
+#include "experiments/onednn_worker.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <set>
+
+#include "experiments/interruption.hpp"
+#include "probes/installation.hpp"
+#include "probes/topology.hpp"
+#include "records/errors.hpp"
+#include "records/sketch.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path find_library(const fs::path& prefix) {
+    std::error_code error;
+    if (!fs::is_directory(prefix, error)) {
+        throw InputError(fmt::format(
+            "--onednn {} is not a folder; give the prefix of an install, or a build tree", prefix.string()));
+    }
+    const std::vector<std::string> folders{"lib", "lib64", "lib/" BACKLASH_LIBRARY_ARCHITECTURE, "src"};
+    for (const std::string& folder : folders) {
+        if (const fs::path library = prefix / folder / "libdnnl.so"; fs::exists(library, error))
+            return library;
+    }
+    throw InputError(
+        fmt::format("{} has no libdnnl.so in {}; give the prefix of an install, or a build tree, with a "
+                    "shared library",
+                    prefix.string(), either(folders)));
+}
+
+/// Within a major version, a program built on older headers runs on a newer library.
+bool suits_built_in_worker(const fs::path& library) {
+    const std::vector<std::string> parts =
+        split(fs::canonical(library).filename().string(), '.');  // libdnnl.so.3.13
+    return parts.size() >= 4 && to_integer(parts[2]) == BACKLASH_ONEDNN_MAJOR &&
+           to_integer(parts[3]) >= BACKLASH_ONEDNN_MINOR;
+}
+
+std::vector<fs::path> header_folders(const fs::path& prefix) {
+    std::vector<fs::path> folders{prefix / "include/oneapi/dnnl"};
+    constexpr std::string_view source_key = "CMAKE_HOME_DIRECTORY:INTERNAL=";
+    for (const std::string& line : words(try_read(prefix / "CMakeCache.txt").value_or(""), "\n")) {
+        if (line.starts_with(source_key))
+            folders.push_back(fs::path(line.substr(source_key.size())) / "include/oneapi/dnnl");
+    }
+    if (std::ranges::none_of(folders,
+                             [](const fs::path& folder) { return fs::exists(folder / "dnnl.hpp"); })) {
+        throw InputError(
+            fmt::format("{} has no include/oneapi/dnnl/dnnl.hpp, which a worker for it is built from; "
+                        "oneDNN 2.3 and later have one",
+                        prefix.string()));
+    }
+    return folders;
+}
+
+/// Changes with anything that the worker is compiled from.
+std::string cache_key(const fs::path& prefix) {
+    std::vector<fs::path> folders = header_folders(prefix);
+    for (const char* own : {"cmake", "kernels", "probes", "records"})
+        folders.push_back(installation::worker_source() / own);
+    std::string sources;
+    for (const fs::path& folder : folders) {
+        std::error_code absent;
+        const fs::recursive_directory_iterator walk(folder, absent);
+        for (const fs::path& file : std::set<fs::path>(fs::begin(walk), fs::end(walk))) {
+            // It names the commit, and the worker does not depend on that.
+            if (file.filename() != "dnnl_version_hash.h") sources += try_read(file).value_or("");
+        }
+    }
+    return fmt::format("{:016x}", fingerprint(sources));
+}
+
+/// Several runs may want the same worker at once.
+FileHandle lock(const fs::path& folder) {
+    std::error_code ignored;
+    fs::create_directories(folder, ignored);
+    FileHandle file(open((folder / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    if (!file) {
+        throw InputError(fmt::format("cannot write to the cache {}: {}; set BACKLASH_CACHE", folder.string(),
+                                     system_error_text()));
+    }
+    while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throw_if_interrupted();
+        poll(nullptr, 0, 100);
+    }
+    return file;
+}
+
+fs::path cached_worker(const fs::path& prefix, Progress& progress) {
+    const fs::path folder = installation::cache() / "workers" / cache_key(prefix);
+    fs::path worker = folder / "backlash-worker";
+    if (fs::exists(worker)) return worker;
+    const FileHandle held = lock(folder);
+    if (fs::exists(worker)) return worker;
+
+    progress.note(fmt::format("Building a worker for {}. This takes a minute or two, and is done once.",
+                              prefix.string()));
+    const fs::path build = folder / "build";
+    const std::string purpose = "building a worker for " + prefix.string();
+    fs::remove_all(build);
+    // No run path: prefixes with the same headers share this worker.
+    run_to_end({{"cmake", "-S", fs::canonical(installation::worker_source()), "-B", build,
+                 "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_SKIP_RPATH=ON", "-DBACKLASH_WORKER_ONLY=ON",
+                 "-DBACKLASH_ONEDNN=" + prefix.string()}},
+               purpose);
+    run_to_end({{"cmake", "--build", build, "--parallel", std::to_string(Topology().cpus().size())}},
+               purpose);
+    fs::rename(build / "libexec/backlash/backlash-worker", worker);
+    fs::remove_all(build);
+    return worker;
+}
+
+}  // namespace
+
+WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
+    if (prefix.empty() || prefix == "system") return {{{installation::worker()}}};
+
+    const fs::path library = fs::absolute(find_library(prefix));
+    const fs::path worker = suits_built_in_worker(library) ? installation::worker()
+                                                           : cached_worker(fs::canonical(prefix), progress);
+    // The whole folder, since a prebuilt library may need the libstdc++ and libgomp beside it.
+    std::string search_path = library.parent_path();
+    if (const char* earlier = std::getenv("LD_LIBRARY_PATH"); earlier != nullptr && *earlier != '\0') {
+        search_path += std::string(":") + earlier;
+    }
+    return {{{worker}, {{"LD_LIBRARY_PATH", search_path}}}, fs::canonical(library)};
+}
+
+}  // namespace backlash

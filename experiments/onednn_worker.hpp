@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "experiments/process.hpp"
+#include "experiments/progress.hpp"
+
+namespace backlash {
+
+/// How to start a worker, and which library it must then have loaded.
+struct WorkerProgram {
+    Command command;
+    std::optional<std::filesystem::path> library;
+};
+
+/// The worker for a oneDNN install or build tree; empty or "system" for the one that backlash was built with.
+/// Where the built-in worker will not do, one is built, once, into the cache. Throws InputError if the folder
+/// has no oneDNN, and MeasurementError if the build fails.
+WorkerProgram onednn_worker(const std::string& prefix, Progress& progress);
+
+}  // namespace backlash

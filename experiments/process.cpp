@@ -1,0 +1,154 @@
+#include "experiments/process.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "experiments/interruption.hpp"
+#include "probes/clock.hpp"
+#include "records/errors.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+std::vector<std::string> environment_with(const Named<std::optional<std::string>>& changes) {
+    std::vector<std::string> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view text = *entry;
+        if (!changes.contains(text.substr(0, text.find('=')))) entries.emplace_back(text);
+    }
+    for (const auto& [name, value] : changes) {
+        if (value) entries.push_back(name + "=" + *value);
+    }
+    return entries;
+}
+
+std::vector<char*> pointers_to(std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    pointers.reserve(strings.size() + 1);
+    for (std::string& text : strings) pointers.push_back(text.data());
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+/// Between fork and exec, so it allocates nothing.
+void prepare_child(pid_t parent, int log, int inherited) {
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent) _exit(1);  // the launcher died before the line above
+    signal(SIGPIPE, SIG_DFL);
+    signal(SIGXFSZ, SIG_DFL);
+    dup2(log, STDOUT_FILENO);
+    dup2(log, STDERR_FILENO);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    if (inherited >= 0) fcntl(inherited, F_SETFD, 0);
+}
+
+}  // namespace
+
+Process::Process(const Command& command, int inherited) : log_(memfd_create("backlash-output", MFD_CLOEXEC)) {
+    const auto fail = [&] {
+        throw MeasurementError(
+            fmt::format("cannot start {}: {}", command.arguments.front(), system_error_text()));
+    };
+    std::vector<std::string> arguments = command.arguments;
+    std::vector<std::string> environment = environment_with(command.environment);
+    const std::vector<char*> argv = pointers_to(arguments);
+    const std::vector<char*> envp = pointers_to(environment);
+
+    // The child sends errno if exec fails; a successful exec just closes the pipe.
+    std::array<int, 2> ends{};
+    if (!log_ || pipe2(ends.data(), O_CLOEXEC) != 0) fail();
+    const FileHandle failures(ends[0]);
+    {
+        const FileHandle child_end(ends[1]);
+        const pid_t parent = getpid();
+        id_ = fork();
+        if (id_ < 0) fail();
+        if (id_ == 0) {
+            prepare_child(parent, log_.number(), inherited);
+            execvpe(argv.front(), argv.data(), envp.data());
+            const int error = errno;
+            _exit(write(child_end.number(), &error, sizeof error) < 0 ? 126 : 127);
+        }
+    }
+    if (int error = 0; read(failures.number(), &error, sizeof error) > 0) {
+        waitpid(id_, nullptr, 0);
+        errno = error;
+        fail();
+    }
+}
+
+// The child is only reaped here, so until now its id cannot have passed to another process.
+Process::~Process() {
+    kill(-id_, SIGKILL);
+    kill(id_, SIGKILL);
+    waitpid(id_, nullptr, 0);
+}
+
+void Process::stop() {
+    if (std::exchange(stopped_, true)) return;
+    kill(-id_, SIGSTOP);
+    siginfo_t change{};
+    waitid(P_PID, static_cast<id_t>(id_), &change, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+void Process::resume() {
+    if (std::exchange(stopped_, false)) kill(-id_, SIGCONT);
+}
+
+std::optional<int> Process::wait(double ms) {  // NOLINT(readability-make-member-function-const)
+    constexpr int nap_ms = 5;
+    for (const Stopwatch watch;; poll(nullptr, 0, nap_ms)) {
+        siginfo_t ending{};
+        waitid(P_PID, static_cast<id_t>(id_), &ending, WEXITED | WNOHANG | WNOWAIT);
+        if (ending.si_pid != 0)
+            return ending.si_code == CLD_EXITED ? W_EXITCODE(ending.si_status, 0) : ending.si_status;
+        if (watch.ms() >= ms) return std::nullopt;
+        throw_if_interrupted();
+    }
+}
+
+std::string Process::output() const {
+    return try_read(fmt::format("/proc/self/fd/{}", log_.number())).value_or("");
+}
+
+std::string Process::last_words(std::size_t lines) const {
+    constexpr std::size_t widest = 300;
+    const std::vector<std::string> all = words(output(), "\r\n");
+    std::string text;
+    for (std::size_t i = all.size() - std::min(lines, all.size()); i < all.size(); ++i) {
+        text += "\n    " + printable(all[i].substr(0, widest));
+    }
+    return text;
+}
+
+std::string describe_ending(int wait_status) {
+    if (WIFEXITED(wait_status)) return fmt::format("exited with status {}", WEXITSTATUS(wait_status));
+    const int signal = WTERMSIG(wait_status);
+    const char* meaning = sigdescr_np(signal);
+    return fmt::format("was killed by signal {} ({}){}", signal, meaning != nullptr ? meaning : "unknown",
+                       signal == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+void run_to_end(const Command& command, const std::string& purpose) {
+    Process process(command);
+    std::optional<int> status;
+    while (!status) status = process.wait(1000);
+    if (*status == 0) return;
+    throw MeasurementError(fmt::format("{} failed: {} {}{}", purpose, command.arguments.front(),
+                                       describe_ending(*status), process.last_words(20)));
+}
+
+}  // namespace backlash

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/fields.hpp"
+#include "records/files.hpp"
+
+namespace backlash {
+
+/// A program to start. No shell reads any of it.
+struct Command {
+    std::vector<std::string> arguments;
+    Named<std::optional<std::string>> environment;  // changes to ours; nothing unsets
+};
+
+/// A child in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with this
+/// object, and by the kernel if the launcher dies, even while it is stopped.
+class Process {
+public:
+    /// `inherited` is a descriptor that the child keeps. Throws MeasurementError if it cannot be started.
+    explicit Process(const Command& command, int inherited = -1);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
+
+    pid_t id() const { return id_; }
+
+    /// Returns when every thread has stopped.
+    void stop();
+    void resume();
+    bool is_stopped() const { return stopped_; }
+
+    /// The wait status, if the process ends within that time.
+    std::optional<int> wait(double ms);
+
+    /// What it wrote to standard output and error.
+    std::string output() const;
+    /// The last lines of that, indented, after a newline; empty if there are none.
+    std::string last_words(std::size_t lines) const;
+
+private:
+    FileHandle log_;
+    pid_t id_ = -1;
+    bool stopped_ = false;
+};
+
+/// "exited with status 2", "was killed by signal 11 (Segmentation fault)"
+std::string describe_ending(int wait_status);
+
+/// Runs a command to its end. Throws MeasurementError, with the end of its output, if it fails.
+void run_to_end(const Command& command, const std::string& purpose);
+
+}  // namespace backlash

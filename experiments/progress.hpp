@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace backlash {
+
+/// Hears how a long measurement is going. This one says nothing.
+class Progress {
+public:
+    virtual ~Progress() = default;
+
+    /// Something that the user should read, and that stays.
+    virtual void note(const std::string& /*text*/) {}
+    /// What is being done now.
+    virtual void activity(const std::string& /*text*/) {}
+    virtual void advance(std::size_t /*done*/, std::size_t /*total*/,
+                         std::optional<double> /*seconds_left*/) {}
+};
+
+}  // namespace backlash

@@ -1,0 +1,83 @@
+#include "experiments/run.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "analyzers/sides.hpp"
+#include "experiments/interruption.hpp"
+#include "experiments/investigation.hpp"
+#include "experiments/time_left.hpp"
+#include "probes/clock.hpp"
+#include "records/figures.hpp"
+
+namespace backlash {
+namespace {
+
+std::vector<Change> sweep_points(Sweep sweep, const Case& layer, const Context& context) {
+    std::vector<Change> points;
+    if (sweep == Sweep::threads) {
+        const int most = std::max(context.threads, default_thread_count(context.machine));
+        std::set<int> counts{most};
+        for (int count = 1; count < most; count *= 2) counts.insert(count);
+        counts.erase(context.threads);
+        for (const int count : counts)
+            points.push_back(
+                {.threads = count, .summary = counted(static_cast<std::size_t>(count), "thread")});
+    } else {
+        std::set<std::int64_t> batches{layer.batch / 8, layer.batch / 4, layer.batch / 2, layer.batch * 2,
+                                       layer.batch * 4};
+        batches.erase(0);
+        std::erase_if(batches, [](std::int64_t batch) { return !std::in_range<std::int32_t>(batch); });
+        for (const std::int64_t batch : batches) {
+            points.push_back(
+                {.options = {{"mb", std::to_string(batch)}}, .summary = fmt::format("batch {}", batch)});
+        }
+    }
+    return points;
+}
+
+void run_case(const Lab& lab, const Case& layer, std::size_t index, const Limits& limits,
+              const RunSettings& settings, Recorder& recorder, Progress& progress) {
+    progress.activity(layer.id);
+    Measurement measurement = measure_case(lab, layer, limits, settings.sampling);
+    measurement.index = index;
+    recorder.add(measurement);
+
+    const Measurement steady = without_warmup(measurement);
+    const std::vector<Gap> gaps = assess(layer, steady, limits, settings.sampling.gap).gaps;
+    if (settings.remedies && !gaps.empty()) investigate(lab, layer, steady, gaps, recorder, progress);
+    if (settings.sweep) {
+        TrialRunner runner(lab, layer, index, {}, recorder, progress);
+        for (const Change& point : sweep_points(*settings.sweep, layer, lab.context()))
+            runner.run(Purpose::sweep, point);
+    }
+}
+
+}  // namespace
+
+void run_cases(const Lab& lab, const std::vector<PlannedCase>& cases, const RunSettings& settings,
+               Recorder& recorder, Progress& progress) {
+    recorder.add(RunPlan{cases, settings.sampling.gap, settings.remedies});
+    progress.activity("measuring the machine's limits");
+    const Limits limits = lab.measure_limits();
+    recorder.add(limits);
+
+    TimeLeft time_left(cases, limits, settings.sampling.budget_ms);
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+        throw_if_interrupted();
+        if (cases[index].skipped) continue;
+        progress.advance(index, cases.size(), time_left.seconds_from(index));
+        const Stopwatch watch;
+        try {
+            run_case(lab, parse_case(cases[index].id), index, limits, settings, recorder, progress);
+            time_left.learn(index, watch.seconds());
+        } catch (const Unsupported& reason) {
+            recorder.add(Omission{.index = index, .skipped = reason.what()});
+        } catch (const MeasurementError& error) {
+            recorder.add(Omission{.index = index, .error = error.what()});
+        }
+    }
+}
+
+}  // namespace backlash

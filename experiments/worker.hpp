@@ -1,0 +1,48 @@
+#pragma once
+
+#include "experiments/process.hpp"
+#include "records/errors.hpp"
+#include "records/line_channel.hpp"
+#include "records/protocol.hpp"
+
+namespace backlash {
+
+/// A worker that is still computing, but past the time that it was given.
+class Overdue : public MeasurementError {
+public:
+    using MeasurementError::MeasurementError;
+};
+
+/// The launcher's side of the worker protocol. Any call throws MeasurementError if the worker crashes, hangs
+/// or reports an error, and Interrupted if the user asks to stop.
+class Worker {
+public:
+    explicit Worker(Command command);
+
+    const Hello& hello() const { return hello_; }
+    Process& process() { return process_; }
+
+    /// How long any one request may take.
+    void set_patience(double ms) { patience_ms_ = ms; }
+
+    /// Throws Unsupported if the worker skips the case.
+    Named<PassPlan> prepare(const std::string& id);
+    Named<double> first_run();
+    std::vector<double> time(const std::string& pass, int repeats);
+    Outputs digest();
+    ProbeReading probe(const std::optional<std::string>& pass, int repeats);
+    Named<std::vector<std::string>> later_implementations();
+
+private:
+    Worker(Command command, std::pair<FileHandle, FileHandle> sockets);
+
+    Reply ask(const Request& request);
+    std::string await_line();
+
+    LineChannel channel_;
+    Process process_;
+    double patience_ms_ = 60'000;
+    Hello hello_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,40 @@
+#include "reports/document.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "records/figures.hpp"
+#include "records/text.hpp"
+#include "reports/sections.hpp"
+
+namespace backlash {
+
+Document compose(Report report) {
+    std::vector<Block> blocks;
+    // It comes before any number, since it makes them all wrong.
+    const auto is_debug_build = [](const Finding& finding) {
+        return finding.kind == FindingKind::environment && !finding.causes.empty() &&
+               finding.causes.front().cause == Suspect::debug_build;
+    };
+    if (std::ranges::any_of(report.findings, is_debug_build)) {
+        blocks.emplace_back(Callout{"WARNING", Tone::bad, "",
+                                    "this is a debug build, so the times below are not those of a release"});
+    }
+    blocks.emplace_back(Paragraph{report.summary});
+    for (const auto add : {add_findings, add_case_tables, add_health, add_setting}) add(report, blocks);
+    return {std::move(report), std::move(blocks)};
+}
+
+std::string with_bounds(const Ratio& ratio) {
+    return ratio.low ? times(ratio.ratio) + " " + bounds(*ratio.low, *ratio.high) : times(ratio.ratio);
+}
+
+std::string title_of(const CaseReport& entry) {
+    std::vector<std::string> notes;
+    if (entry.name && !contains(entry.id, *entry.name)) notes.push_back(*entry.name);
+    if (entry.repeats > 1) notes.push_back(fmt::format("{} times", entry.repeats));
+    return notes.empty() ? entry.id : fmt::format("{} ({})", entry.id, join(notes, ", "));
+}
+
+}  // namespace backlash

@@ -1,0 +1,82 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "records/figures.hpp"
+#include "records/text.hpp"
+#include "reports/sections.hpp"
+
+namespace backlash {
+namespace {
+
+std::string in_words(const std::string& name) {
+    return join(split(name, '_'), " ");
+}
+
+void add_causes(const Finding& finding, std::vector<Fact>& facts) {
+    for (const Cause& cause : finding.causes) {
+        if (cause.evidence == finding.summary) continue;
+        facts.push_back(
+            {facts.empty() ? "cause" : "", fmt::format("{}, {}: {}", in_words(name_of(cause.cause)),
+                                                       in_words(name_of(cause.status)), cause.evidence)});
+    }
+}
+
+void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
+    if (finding.no_remedy) facts.push_back({"remedy", *finding.no_remedy});
+    if (finding.advice) facts.push_back({"to do", *finding.advice});
+    if (!finding.remedy) return;
+    const Remedy& remedy = *finding.remedy;
+    facts.push_back(
+        {"remedy",
+         fmt::format("{}: the whole step is {} faster {}, {} against {} with all reorders, same results",
+                     remedy.summary, times(remedy.speedup), bounds(remedy.low, remedy.high),
+                     duration(remedy.after_ms), duration(remedy.before_ms))});
+    facts.push_back({"try", remedy.command, true});
+}
+
+Callout callout_for(const Finding& finding, const Report& report) {
+    const bool is_gap = finding.kind == FindingKind::gap;
+    Callout callout{is_gap ? "GAP" : "NOTE", is_gap ? Tone::bad : Tone::warning, "", finding.summary};
+    if (finding.case_)
+        callout.subject = title_of(*std::ranges::find(report.cases, *finding.case_, &CaseReport::id));
+    add_causes(finding, callout.facts);
+    add_remedy(finding, callout.facts);
+    if (finding.reproduce) {
+        callout.facts.push_back({"again", finding.reproduce->backlash, true});
+        callout.facts.push_back({"", finding.reproduce->benchdnn, true});
+    }
+    return callout;
+}
+
+/// Cases that were left out for one reason are one callout.
+void add_skipped(const Report& report, std::vector<Block>& blocks) {
+    Named<std::vector<const CaseReport*>> by_reason;
+    for (const CaseReport& entry : report.cases) {
+        if (entry.skipped) by_reason[*entry.skipped].push_back(&entry);
+    }
+    for (const auto& [reason, entries] : by_reason) {
+        std::string subject = title_of(*entries.front());
+        if (entries.size() > 1) subject += fmt::format(" and {} more", entries.size() - 1);
+        blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
+    }
+}
+
+}  // namespace
+
+void add_findings(const Report& report, std::vector<Block>& blocks) {
+    for (const Finding& finding : report.findings) blocks.emplace_back(callout_for(finding, report));
+    for (const Doubt& doubt : report.unresolved)
+        blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
+    for (const CaseReport& entry : report.cases) {
+        if (!entry.error) continue;
+        const std::vector<std::string> lines = split(*entry.error, '\n');
+        Callout callout{"FAILED", Tone::bad, title_of(entry), lines.front()};
+        for (std::size_t i = 1; i < lines.size(); ++i)
+            callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
+        blocks.emplace_back(callout);
+    }
+    add_skipped(report, blocks);
+}
+
+}  // namespace backlash

@@ -1,0 +1,40 @@
+#include "reports/formats.hpp"
+
+#include <fmt/core.h>
+
+#include "records/errors.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+const std::vector<Format>& formats() {
+    static const std::vector<Format> all{
+        {"text", {".txt"}, render_text},
+        {"markdown", {".md", ".markdown"}, render_markdown},
+        {"json", {".json"}, render_json},
+    };
+    return all;
+}
+
+}  // namespace
+
+std::vector<std::string> format_names() {
+    std::vector<std::string> names;
+    for (const Format& format : formats()) names.push_back(format.name);
+    return names;
+}
+
+const Format& choose_format(const std::string& name, const std::filesystem::path& output) {
+    const std::string extension = lowered(output.extension().string());
+    for (const Format& format : formats()) {
+        if (name.empty() ? is_one_of(extension, format.extensions) : lowered(name) == format.name)
+            return format;
+    }
+    // Plain text in a file named as a page would open as a broken one.
+    if (name.empty() && extension != ".html") return formats().front();
+    throw InputError(fmt::format("there is no format '{}'; use --format {}", name.empty() ? "html" : name,
+                                 either(format_names())));
+}
+
+}  // namespace backlash

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "reports/document.hpp"
+
+namespace backlash {
+
+struct RenderOptions {
+    bool colour = false;
+};
+
+struct Format {
+    std::string name;
+    std::vector<std::string> extensions;
+    std::string (*render)(const Document&, const RenderOptions&);
+};
+
+std::string render_text(const Document& document, const RenderOptions& options);
+std::string render_markdown(const Document& document, const RenderOptions& options);
+std::string render_json(const Document& document, const RenderOptions& options);
+
+/// Cases that were not measured, as the `cases` of a JSON report.
+std::string render_case_list(const std::vector<PlannedCase>& cases);
+
+std::vector<std::string> format_names();
+
+/// By name if there is one, else by the extension of the output, else text. Throws InputError for an unknown
+/// name.
+const Format& choose_format(const std::string& name, const std::filesystem::path& output);
+
+}  // namespace backlash
