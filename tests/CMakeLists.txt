@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# Beside bin/, so that the tests find the worker and the suites as the programs do.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+# One program for each folder, linked with that folder's library alone.
+function(backlash_test folder)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    add_executable(${folder}_test ${sources})
+    target_link_libraries(${folder}_test PRIVATE backlash_${folder} GTest::gmock_main ${ARGN})
+    target_compile_options(${folder}_test PRIVATE -O0)  # for a short build; the libraries do the work
+    gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+        NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+endfunction()
+
+backlash_test(records rapidcheck)
+backlash_test(probes backlash_allocation_counter)
+backlash_test(kernels backlash_allocation_counter)
+backlash_test(analyzers)
+backlash_test(experiments)
+backlash_test(reports)
+backlash_test(cli)
+add_dependencies(experiments_test backlash-worker)
+add_dependencies(cli_test backlash backlash-bench)
+
+# Stands in for a debug build of oneDNN when it is preloaded: it has the function whose code is inspected.
+add_library(unoptimised SHARED support/unoptimised.cpp)
+target_compile_options(unoptimised PRIVATE -O0)
+target_link_libraries(probes_test PRIVATE unoptimised)
+target_compile_definitions(cli_test PRIVATE
+    UNOPTIMISED_LIBRARY="$<TARGET_FILE:unoptimised>" ONEDNN_LIBRARY="${onednn_library}"
+    ONEDNN_HEADERS="${onednn_headers}")
+add_dependencies(cli_test unoptimised)

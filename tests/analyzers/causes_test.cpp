@@ -1,0 +1,135 @@
+#include "analyzers/remedies.hpp"
+#include "tests/analyzers/made_up_run.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace backlash {
+namespace {
+
+class SlowWeights : public testing::Test {
+protected:
+    SlowWeights() {
+        run.measure(depthwise, {{"fwd", 2}, {"bwd_data", 2}, {"bwd_weights", 80, "gemm:jit", "nchw"}});
+    }
+
+    Finding gap() const { return run.report().findings.back(); }
+    std::optional<Status> status_of(Suspect suspect) const {
+        for (const Cause& cause : gap().causes) {
+            if (cause.cause == suspect) return cause.status;
+        }
+        return std::nullopt;
+    }
+
+    MadeUpRun run;
+    const Change nhwc{.options = {{"via", "nhwc"}}, .summary = "use nhwc"};
+    const Change one_thread{.threads = 1, .summary = "use 1 thread"};
+};
+
+TEST_F(SlowWeights, WithoutAnExperimentNothingIsConfirmed) {
+    run.plan.remedies = false;
+    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
+    EXPECT_EQ(status_of(Suspect::layout), std::nullopt);
+    EXPECT_THAT(*gap().no_remedy, HasSubstr("--no-remedies"));
+}
+
+TEST_F(SlowWeights, AChangeThatClosesTheGapConfirmsItsCausesAndIsTheRemedy) {
+    run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}});
+    run.confirm(nhwc, 84, 25);
+    run.entries.emplace_back(Investigation{0, {{"bwd_weights", "jit_dw", "kw > 3"}}});
+    EXPECT_EQ(status_of(Suspect::implementation), Status::confirmed);
+    EXPECT_EQ(status_of(Suspect::layout), Status::confirmed);
+    EXPECT_THAT(gap().causes.front().evidence, HasSubstr("kw > 3"));
+    EXPECT_NEAR(gap().remedy->speedup, 3.36, 0.1);
+    EXPECT_EQ(gap().remedy->command, std::string("backlash run ") + depthwise + ",via=nhwc");
+}
+
+TEST_F(SlowWeights, FasterButWrongProvesNothing) {
+    run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}}).difference = 0.01;
+    run.confirm(nhwc, 84, 25).difference = 0.01;
+    run.finish_investigation();
+    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
+    EXPECT_NE(status_of(Suspect::layout), Status::confirmed);
+    EXPECT_FALSE(gap().remedy);
+    EXPECT_THAT(*gap().no_remedy, HasSubstr("1 change tried"));
+}
+
+TEST_F(SlowWeights, AFasterPassIsNoRemedyIfItsReordersEatTheGain) {
+    run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}, {"bwd_weights:reorders", 58}});
+    run.confirm(nhwc, 84, 82);
+    EXPECT_EQ(status_of(Suspect::layout), Status::confirmed);
+    EXPECT_FALSE(gap().remedy);
+}
+
+TEST_F(SlowWeights, AChangeThatWasOnlyScreenedIsNoRemedy) {
+    run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}});
+    EXPECT_FALSE(gap().remedy);
+    EXPECT_EQ(gap().no_remedy, "the search was cut short");
+}
+
+TEST_F(SlowWeights, ALayoutThatChangesLittleIsRuledOutAndOneThatHelpsSomeIsOnlySuspected) {
+    run.screen(nhwc, {{"bwd_weights", 75, "gemm:jit", "nhwc"}});
+    run.finish_investigation();
+    EXPECT_EQ(status_of(Suspect::layout), Status::ruled_out);
+    run.screen({.options = {{"bwd_weights.via", "nChw8c"}}}, {{"bwd_weights", 52, "gemm:jit", "nChw8c"}});
+    EXPECT_EQ(status_of(Suspect::layout), Status::suspected);
+}
+
+TEST_F(SlowWeights, ALayoutThatCouldNotBeJudgedIsNotRuledOut) {
+    run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}}).difference = 0.01;
+    run.finish_investigation();
+    EXPECT_EQ(status_of(Suspect::layout), Status::not_measurable);
+}
+
+TEST_F(SlowWeights, ForwardBeingAsSlowOnThatImplementationConfirmsIt) {
+    run.screen({.options = {{"fwd.impl", "gemm:jit"}}}, {{"fwd", 10, "gemm:jit"}}, Purpose::reproduce);
+    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
+    run.screen({.options = {{"fwd.impl", "gemm:jit"}}}, {{"fwd", 60, "gemm:jit"}}, Purpose::reproduce);
+    EXPECT_EQ(status_of(Suspect::implementation), Status::confirmed);
+}
+
+TEST_F(SlowWeights, ThreadsAreBlamedOnlyIfForwardScalesAndThePassDoesNot) {
+    const auto verdict = [&](double forward_ms, double weights_ms, double waiting = 0) {
+        run.screen(one_thread, {{"fwd", forward_ms}, {"bwd_weights", weights_ms, "gemm:jit"}}).waiting =
+            waiting;
+        const auto status = status_of(Suspect::threading);
+        run.entries.pop_back();
+        return status;
+    };
+    EXPECT_EQ(verdict(4, 160), Status::ruled_out);
+    EXPECT_EQ(verdict(2, 80), Status::ruled_out);  // nothing scales on this machine
+    EXPECT_EQ(verdict(4, 60), Status::confirmed);
+    EXPECT_EQ(verdict(4, 60, 0.5), Status::not_measurable);
+}
+
+TEST_F(SlowWeights, ADebugBuildIsTheFirstFinding) {
+    run.context.worker.library.optimised = false;
+    EXPECT_EQ(run.report().findings.front().causes.at(0).cause, Suspect::debug_build);
+    EXPECT_EQ(status_of(Suspect::debug_build), Status::suspected);
+}
+
+TEST(Search, TriesWhatBearsOnTheSlowPass) {
+    std::vector<std::string> tried;
+    const Case layer = parse_case("conv:ic3ih32oc32kh7,layout=nchw");
+    for (const Change& change :
+         changes_to_try(layer, {{.pass = "bwd_data"}}, {{"bwd_data", {"ref:any"}}, {"fwd", {"gemm"}}}, 8)) {
+        tried.push_back(change.threads
+                            ? std::to_string(*change.threads)
+                            : change.options.begin()->first + "=" + change.options.begin()->second);
+    }
+    EXPECT_THAT(tried,
+                testing::IsSupersetOf({"via=nhwc", "via=any", "bwd_data.via=nChw16c", "bwd_data.alg=winograd",
+                                       "pad=16", "pad=8", "bwd_data.impl=ref:any", "4", "2", "1"}));
+    EXPECT_THAT(tried,
+                testing::Each(Not(testing::AnyOf("via=nchw", HasSubstr("fwd"), HasSubstr("bwd_weights")))));
+}
+
+TEST(Search, CombinesChangesUnlessTheyContradict) {
+    const Case layer = parse_case("conv:ic3ih32oc32kh7");
+    const Change nhwc{.options = {{"via", "nhwc"}}, .summary = "a"};
+    EXPECT_EQ(combined(layer, {nhwc, {.threads = 1, .summary = "b"}}),
+              (Change{{{"via", "nhwc"}}, 1, "a, and b"}));
+    EXPECT_FALSE(combined(layer, {nhwc, {.options = {{"via", "nchw"}}}}));
+    EXPECT_FALSE(combined(layer, {{.options = {{"pad", "16"}}}, {.options = {{"bwd_weights.slice", "3"}}}}));
+}
+
+}  // namespace
+}  // namespace backlash

@@ -1,0 +1,112 @@
+#include "experiments/worker.hpp"
+
+#include <csignal>
+
+#include "experiments/alternation.hpp"
+#include "experiments/lab.hpp"
+#include "experiments/time_left.hpp"
+#include "records/text.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace backlash {
+namespace {
+
+/// A worker in a line of shell, which says hello and then does `rest`. `say` sends a line, and `hear` waits
+/// for one.
+Command scripted(const std::string& rest, int protocol = 1) {
+    return {
+        {"bash", "-c",
+         R"(say() { echo "$1" >&"$BACKLASH_FD"; }; hear() { read -r -u "$BACKLASH_FD" request; }; say '{"protocol":)" +
+             std::to_string(protocol) + "}'; " + rest}};
+}
+
+std::string failure_of(const std::string& script, double patience_ms = 60'000) {
+    return message_of<MeasurementError>([&] {
+        Worker worker(scripted(script));
+        worker.set_patience(patience_ms);
+        worker.time("fwd", 2);
+    });
+}
+
+char state_of(pid_t process) {
+    const std::string status = try_read("/proc/" + std::to_string(process) + "/stat").value_or(") -");
+    return status.at(status.rfind(')') + 2);
+}
+
+TEST(Worker, ACrashIsReportedWithItsSignalAndLastWords) {
+    EXPECT_THAT(failure_of("hear; echo 'out of luck'; kill -SEGV $$"),
+                AllOf(HasSubstr("signal 11"), HasSubstr("out of luck")));
+    EXPECT_THAT(failure_of("exit 7"), HasSubstr("exited with status 7"));
+}
+
+TEST(Worker, OneThatSpinsOrSleepsForeverIsGivenUp) {
+    EXPECT_THAT(failure_of("while :; do :; done", 300), HasSubstr("--timeout"));
+    EXPECT_THAT(failure_of("hear; hear"), HasSubstr("used no CPU"));
+}
+
+TEST(Worker, NonsenseIsAnErrorThatNamesIt) {
+    EXPECT_THAT(failure_of("hear; say hello; hear"), HasSubstr("breaks the worker protocol"));
+    EXPECT_THAT(failure_of("hear; say '{}'; hear"), HasSubstr("lacks 'ms'"));
+    EXPECT_THAT(failure_of(R"(hear; say '{"ms":[1,-1]}'; hear)"), HasSubstr("none negative"));
+    EXPECT_THAT(failure_of(R"(hear; say '{"error":"no such pass"}'; hear)"), HasSubstr("no such pass"));
+    EXPECT_THAT(message_of<MeasurementError>([] { Worker(scripted("hear", 9)); }), HasSubstr("protocol 9"));
+    EXPECT_THAT(message_of<MeasurementError>([] { Worker({{"/no/such/worker"}}); }),
+                HasSubstr("cannot start /no/such/worker: No such file"));
+}
+
+TEST(Worker, IsGoneWithItsObjectEvenIfStopped) {
+    pid_t process = 0;
+    {
+        Worker worker(scripted("hear"));
+        process = worker.process().id();
+        worker.process().stop();
+        EXPECT_EQ(state_of(process), 'T');
+    }
+    EXPECT_EQ(state_of(process), '-');
+}
+
+TEST(Alternation, GivesEachPassOneTurnInARoundAndStopsTheIdleWorker) {
+    const auto answering = [](const std::string& ms) {
+        return scripted(R"(while hear; do say '{"ms":[)" + ms + "]}'; done");
+    };
+    Worker slow(answering("300"));
+    Worker fast(answering("100"));
+    Side slow_side;
+    Side fast_side;
+    Alternation alternation;
+    alternation.add(slow, slow_side, {"fwd", "bwd"});
+    alternation.add(fast, fast_side, {"fwd"});
+    for (int round = 0; round < 3; ++round) {
+        alternation.play_round();
+        EXPECT_NE(state_of(slow.process().id()) == 'T', state_of(fast.process().id()) == 'T');
+    }
+    EXPECT_THAT(slow_side.turns.names(), ElementsAre("fwd", "bwd"));
+    EXPECT_THAT(slow_side.turns.at("bwd").ms, ElementsAre(300, 300, 300));
+    EXPECT_THAT(fast_side.turns.at("fwd").ms, ElementsAre(100, 100, 100));
+}
+
+TEST(Lab, RefusesAWorkerThatLoadedAnotherLibrary) {
+    const ScratchFolder folder;
+    Progress quiet;
+    WorkerProgram program = onednn_worker("system", quiet);
+    program.library = folder.write("libdnnl.so.3", "");
+    EXPECT_THAT(message_of<MeasurementError>([&] { Lab({}, program); }),
+                HasSubstr("but the worker loaded oneDNN"));
+}
+
+TEST(TimeLeft, WeighsCasesByTheirWorkAndLearnsThePace) {
+    const Limits limits{.peak_gflops = {{"f32", 100}}, .bandwidths = {{"memory", {}, 20}}};
+    TimeLeft left({{.id = "ip:ic8oc8"},
+                   {.id = "ip:mb4096ic4096oc2048"},
+                   {.id = "ip:ic8oc8"},
+                   {.id = "?", .skipped = "no"}},
+                  limits, 60'000);
+    EXPECT_GT(left.seconds_from(1), 10 * left.seconds_from(2));
+    const double before = left.seconds_from(2);
+    left.learn(1, 500);
+    EXPECT_GT(left.seconds_from(2), 5 * before);
+    EXPECT_EQ(left.seconds_from(3), 0);
+}
+
+}  // namespace
+}  // namespace backlash

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "records/case.hpp"
+
+namespace backlash {
+
+using Values = std::vector<double>;
+
+/// The forward pass of a case in plain loops and double precision, from inputs in logical order.
+Named<Values> reference_forward(const Case& layer, const Named<Values>& inputs);
+
+}  // namespace backlash

@@ -1,0 +1,131 @@
+#include <sched.h>
+
+#include <thread>
+
+#include "probes/installation.hpp"
+#include "probes/limits.hpp"
+#include "probes/placement.hpp"
+#include "probes/system.hpp"
+#include "probes/vector_loops.hpp"
+#include "records/errors.hpp"
+#include "records/suite.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace backlash {
+namespace {
+
+TEST(Topology, SeesSmtAndNumaOnAMadeUpMachine) {
+    const ScopedVariable fake("HWLOC_SYNTHETIC", "pack:2 numa:1 l3:1 core:2 pu:2");
+    const Topology topology;
+    const Machine machine{.cpus = topology.cpus()};
+    ASSERT_EQ(machine.cpus.size(), 8);
+    EXPECT_EQ(machine.cpus[5].core, 2);
+    EXPECT_EQ(machine.cpus[5].numa_node, 1);
+    EXPECT_EQ(default_thread_count(machine), 4);
+    EXPECT_THAT(pinning_order(machine.cpus), ElementsAre(0, 2, 4, 6, 1, 3, 5, 7));
+    EXPECT_FALSE(topology.pin(0));
+}
+
+TEST(Topology, PinsAThreadAndSeesWhereItRuns) {
+    const Topology topology;
+    const int last = topology.cpus().back().number;
+    std::jthread([&] {
+        ASSERT_TRUE(topology.pin(last));
+        EXPECT_EQ(sched_getcpu(), last);
+        EXPECT_EQ(topology.current_cpu(), last);
+        EXPECT_THAT(topology.allowed_cpus(), ElementsAre(last));
+    });
+}
+
+TEST(Placement, PrefersFastCoresAndStaysWithinTheQuota) {
+    const ScopedVariable count("OMP_NUM_THREADS", nullptr);
+    const ScopedVariable binding("OMP_PROC_BIND", nullptr);
+    Machine hybrid{.cpus = {{.number = 0, .core = 0},
+                            {.number = 1, .core = 1, .kind = 1},
+                            {.number = 2, .core = 1, .kind = 1},
+                            {.number = 3, .core = 2}}};
+    EXPECT_THAT(choose_placement(hybrid, {}, true).pinned_to, ElementsAre(1, 0, 3));
+    EXPECT_THAT(choose_placement(hybrid, 5, true).pinned_to, IsEmpty());
+    hybrid.cpu_quota = 2.5;
+    EXPECT_EQ(choose_placement(hybrid, {}, true).threads, 2);
+    hybrid.cpu_quota = 0.5;
+    EXPECT_EQ(choose_placement(hybrid, {}, true).threads, 1);
+}
+
+TEST(Placement, HonoursTheUsersOpenMpVariables) {
+    const Machine machine{.cpus = {{.number = 0, .core = 0}, {.number = 1, .core = 1}}};
+    const ScopedVariable count("OMP_NUM_THREADS", "1,4");
+    const ScopedVariable binding("OMP_PROC_BIND", "spread");
+    EXPECT_EQ(choose_placement(machine, {}, true).threads, 1);
+    EXPECT_EQ(choose_placement(machine, 2, true).threads, 2);
+    EXPECT_THAT(choose_placement(machine, 2, true).pinned_to, IsEmpty());
+}
+
+TEST(Cgroups, TheTightestLimitOfVersion2Counts) {
+    const ScratchFolder root;
+    root.write("proc/self/cgroup", "0::/jobs/one\n");
+    root.write("proc/meminfo", "MemTotal: 9999 kB\nMemAvailable: 1000 kB\n");
+    root.write("sys/fs/cgroup/jobs/one/cpu.max", "max 100000\n");
+    root.write("sys/fs/cgroup/jobs/one/memory.max", "max\n");
+    EXPECT_EQ(cpu_quota(root.path()), std::nullopt);
+    EXPECT_EQ(available_memory(root.path()), 1'024'000);
+
+    root.write("sys/fs/cgroup/jobs/cpu.max", "150000 100000\n");
+    root.write("sys/fs/cgroup/jobs/memory.max", "5000\n");
+    root.write("sys/fs/cgroup/jobs/memory.current", "4000\n");
+    root.write("sys/fs/cgroup/jobs/memory.stat", "anon 1000\ninactive_file 3000\n");
+    EXPECT_EQ(cpu_quota(root.path()), 1.5);
+    EXPECT_EQ(available_memory(root.path()), 4000);
+}
+
+TEST(Cgroups, Version1IsReadToo) {
+    const ScratchFolder root;
+    root.write("proc/self/cgroup", "4:memory:/job\n3:cpuset:/\n2:cpu,cpuacct:/job\n");
+    root.write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n");
+    root.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "300000\n");
+    root.write("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n");
+    root.write("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "8000\n");
+    root.write("sys/fs/cgroup/memory/job/memory.usage_in_bytes", "3000\n");
+    EXPECT_EQ(cpu_quota(root.path()), 3);
+    EXPECT_EQ(available_memory(root.path()), 5000);
+}
+
+TEST(Limits, EachLoopDoesTheArithmeticThatItIsCreditedWith) {
+    for (const ArithmeticLoop& loop : arithmetic_loops()) {
+        if (loop.data_type != "f32") continue;
+        // Every lane of every chain settles at 0.5 / (1 - 0.999), and stands for two operations.
+        EXPECT_NEAR(loop.run(50'000) / 500, loop.flops_per_iteration / 2, 0.5) << loop.isa;
+    }
+}
+
+TEST(Limits, EndWithMainMemory) {
+    const Topology topology;
+    const Limits limits = measure_limits(topology, {topology.cpus().front().number});
+    EXPECT_GT(limits.peak_gflops.at("f32"), 0);
+    EXPECT_EQ(limits.bandwidths.back().level, "memory");
+    EXPECT_GT(limits.bandwidths.back().gigabytes_per_second, 0);
+}
+
+TEST(Installation, HasEverySuiteWithItsCases) {
+    const auto cases = [](const std::string& suite) {
+        return select_cases({.suites = {suite}}, installation::suites());
+    };
+    const auto layers = [&](const std::string& suite, const char* kind) {
+        std::int64_t count = 0;
+        for (const PlannedCase& entry : cases(suite)) count += entry.id.starts_with(kind) ? entry.repeats : 0;
+        return count;
+    };
+    for (const std::string& suite : built_in_suites(installation::suites()))
+        EXPECT_THAT(cases(suite), Not(IsEmpty()));
+    EXPECT_EQ(cases("deepbench-conv").size(), 94);
+    EXPECT_EQ(cases("deepbench-gemm").size(), 160);
+    EXPECT_EQ(cases("deepbench-rnn").size(), 53);
+    EXPECT_EQ(cases("rnn-table").size(), 16);
+    EXPECT_EQ(layers("resnet50", "conv:"), 53);
+    EXPECT_EQ(layers("mobilenet", "conv:g"), 17);
+    EXPECT_EQ(layers("convnext", "conv:g"), 18);
+    EXPECT_EQ(layers("bert", "ip:"), 72);
+}
+
+}  // namespace
+}  // namespace backlash

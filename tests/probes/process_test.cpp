@@ -1,0 +1,90 @@
+#include <dlfcn.h>
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "probes/allocator.hpp"
+#include "probes/counters.hpp"
+#include "probes/loaded_code.hpp"
+#include "tests/support/scratch.hpp"
+
+extern "C" const char* dnnl_status2str(int status);
+
+namespace backlash {
+namespace {
+
+TEST(Counters, CountThisThreadsPageFaultsOrSayWhyNot) {
+    constexpr std::size_t pages = 64;
+    constexpr std::size_t spacing = 1 << 16;
+    ThreadCounters counters;
+    auto* const memory =
+        static_cast<char*>(mmap(nullptr, pages * spacing, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    madvise(memory, pages * spacing, MADV_NOHUGEPAGE);
+    counters.start();
+    for (std::size_t page = 0; page < pages; ++page) memory[page * spacing] = 1;
+    const Named<double> counts = counters.stop();
+    munmap(memory, pages * spacing);
+
+    for (const CounterEvent& event : standard_events()) {
+        EXPECT_NE(counts.contains(event.name), counters.absent().contains(event.name)) << event.name;
+    }
+    if (!counts.contains("page_faults")) GTEST_SKIP() << counters.absent().at("page_faults");
+    EXPECT_GE(counts.at("page_faults"), pages);
+    EXPECT_GT(counts.at("task_clock_ms"), 0);
+}
+
+TEST(Counters, AnEventThatDoesNotExistIsAbsentAndNotZero) {
+    ThreadCounters counters(std::vector<CounterEvent>{{"unicorns", "perf::UNICORNS"}});
+    counters.start();
+    EXPECT_TRUE(counters.stop().empty());
+    EXPECT_THAT(counters.absent().at("unicorns"), Not(IsEmpty()));
+}
+
+TEST(Counters, TotalsGiveIpcOverAllThreads) {
+    const ProbeReading reading{.threads = {{.counters = {{"cycles", 100}, {"instructions", 250}}},
+                                           {.counters = {{"cycles", 100}, {"instructions", 50}}}}};
+    EXPECT_EQ(reading.totals().at("cycles"), 200);
+    EXPECT_EQ(reading.totals().at("ipc"), 1.5);
+}
+
+TEST(Allocator, CountsEveryWayToAllocate) {
+    start_counting_allocations();
+    void* aligned = nullptr;
+    const int status = posix_memalign(&aligned, 64, 1000);
+    void* zeroed = std::calloc(10, 20);
+    const std::vector<char> owned(30);
+    const auto count = stop_counting_allocations();
+    std::free(aligned);
+    std::free(zeroed);
+    ASSERT_EQ(status, 0);
+    EXPECT_EQ(count.value().calls, 3);
+    EXPECT_EQ(count.value().bytes, 1230);
+}
+
+TEST(Allocator, SeesALargeBlockComeAndGo) {
+    constexpr double size = 64 << 20;
+    const double before = read_allocator().in_use_bytes.value();
+    {
+        const std::vector<char> block(static_cast<std::size_t>(size), 1);
+        const AllocatorState during = read_allocator();
+        EXPECT_NEAR(during.in_use_bytes.value() - before, size, size / 10);
+        EXPECT_GE(during.held_bytes, during.in_use_bytes);
+        EXPECT_GE(during.resident_bytes, size);
+    }
+    EXPECT_NEAR(read_allocator().in_use_bytes.value(), before, size / 10);
+}
+
+TEST(LoadedCode, TellsOptimisedCodeFromUnoptimised) {
+    EXPECT_EQ(is_optimised(reinterpret_cast<const void*>(dnnl_status2str)), false);
+    EXPECT_EQ(is_optimised(dlsym(RTLD_DEFAULT, "strsignal")), true);
+}
+
+TEST(LoadedCode, FindsALibraryAndItsBuildId) {
+    const auto found = loaded_objects({"libunoptimised"});
+    ASSERT_EQ(found.size(), 1);
+    EXPECT_TRUE(std::filesystem::exists(found.front().path));
+    EXPECT_THAT(found.front().build_id.value_or(""), testing::MatchesRegex("[0-9a-f]{16,}"));
+}
+
+}  // namespace
+}  // namespace backlash
