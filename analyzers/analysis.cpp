@@ -38,11 +38,11 @@ Report start_report(const Record& record) {
     const Header& header = *record.first<Header>();
     Report report{.command = header.command,
                   .context = {.version = header.version, .started = header.started}};
-    const End* end = record.first<End>();
+    const auto* end = record.first<End>();
     report.complete = end != nullptr && !end->interrupted;
     if (end != nullptr) report.context.seconds = end->seconds;
-    if (const Limits* limits = record.first<Limits>()) report.context.limits = *limits;
-    if (const Context* context = record.first<Context>()) {
+    if (const auto* limits = record.first<Limits>()) report.context.limits = *limits;
+    if (const auto* context = record.first<Context>()) {
         report.context.machine = context->machine;
         report.context.worker = context->worker;
         report.context.threads = context->threads;

@@ -92,8 +92,8 @@ void check_placement(const Context& context, const ProbeReading& probe, std::vec
 }  // namespace
 
 void analyse_checkup(const Record& record, Report& report) {
-    const Checkup* checkup = record.first<Checkup>();
-    const Context* context = record.first<Context>();
+    const auto* checkup = record.first<Checkup>();
+    const auto* context = record.first<Context>();
     if (checkup == nullptr || context == nullptr) {
         report.summary = "The check was cut short.";
         return;

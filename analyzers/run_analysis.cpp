@@ -105,7 +105,7 @@ std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
 
 void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
     const std::vector<CaseEntries> cases = by_case(record, plan);
-    const Context* context = record.first<Context>();
+    const auto* context = record.first<Context>();
     std::optional<Limits>& limits = report.context.limits;
     for (const Measurement* measurement : record.all<Measurement>()) {
         if (context == nullptr || !limits) throw std::invalid_argument("it has samples but no machine");
@@ -138,7 +138,7 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
 
 void analyse_run(const Record& record, Report& report) {
     note_contention(record, report);
-    if (const RunPlan* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
+    if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
     report.network_step_ms = network_step_ms(report.cases);
     report.summary = summary_of(report);
 }

@@ -30,8 +30,7 @@ fs::path find_library(const fs::path& prefix) {
     }
     const std::vector<std::string> folders{"lib", "lib64", "lib/" BACKLASH_LIBRARY_ARCHITECTURE, "src"};
     for (const std::string& folder : folders) {
-        if (const fs::path library = prefix / folder / "libdnnl.so"; fs::exists(library, error))
-            return library;
+        if (fs::path library = prefix / folder / "libdnnl.so"; fs::exists(library, error)) return library;
     }
     throw InputError(
         fmt::format("{} has no libdnnl.so in {}; give the prefix of an install, or a build tree, with a "

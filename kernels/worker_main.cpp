@@ -46,7 +46,7 @@ public:
 
     Reply answer(const std::string& line) {
         try {
-            return std::visit([&](const auto& request) { return serve(request); }, parse_request(line));
+            return std::visit([&](const auto& request) { return this->serve(request); }, parse_request(line));
         } catch (const Unsupported& reason) {
             return {.skipped = reason.what()};
         } catch (const std::exception& error) {

@@ -55,7 +55,8 @@ const std::vector<CounterEvent>& standard_events() {
     return events;
 }
 
-ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) : event_set_(PAPI_NULL) {
+ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) {
+    static_assert(PAPI_NULL == -1, "the header spells it out, to keep papi.h to this file");
     const std::scoped_lock lock(set_up_mutex);
     static const std::optional<std::string> obstacle = start_papi();
     if (obstacle) {

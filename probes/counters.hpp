@@ -36,7 +36,7 @@ public:
 private:
     void give_up(const std::vector<CounterEvent>& events, const std::string& reason);
 
-    int event_set_;
+    int event_set_ = -1;
     std::vector<CounterEvent> counted_;
     Named<std::string> absent_;
 };

@@ -59,6 +59,7 @@ double best_burst_ms(const Topology& topology, const std::vector<int>& cpus, dou
     };
     {
         std::vector<std::jthread> threads;
+        threads.reserve(cpus.size());
         for (const int cpu : cpus) threads.emplace_back(work, cpu, threads.empty());
     }
     return best;

@@ -42,7 +42,7 @@ std::string benchdnn_type_flags(const Case& layer, std::string_view arguments, i
     if (layer.type == DataType::f32) return "";
     const std::string type = name_of(layer.type);
     const std::string driver = words(arguments).front();
-    if (driver == "--rnn") return fmt::format(" --cfg={}f32", type);
+    if (driver == "--rnn") return " --cfg=" + (major_version >= 3 ? type + "f32" : type);
     if (driver == "--binary") return fmt::format(" --sdt={0}:{0} --ddt={0}", type);
     if (is_one_of(driver, {"--reorder", "--reduction", "--softmax"})) {
         return fmt::format(" --sdt={0} --ddt={0}", type);

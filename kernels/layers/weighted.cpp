@@ -128,12 +128,12 @@ void compute_in_slices(StepBuilder& builder, const Descriptor& forward, const We
 
     for (std::int64_t next = 0; next < full.kernel; next += width) {
         // The last slice overlaps the one before it, so that all have one shape.
-        const std::int64_t column = std::min(next, full.kernel - width);
+        const std::int64_t first_tap = std::min(next, full.kernel - width);
         WeightGradient slice = whole;
         slice.src = builder.scratch("src", descriptor.argument(DNNL_ARG_SRC));
         slice.diff_weights = builder.scratch("diff_weights", descriptor.argument(DNNL_ARG_DIFF_WEIGHTS));
 
-        const std::int64_t shift = column * (full.dilation + 1) - full.pad_front;
+        const std::int64_t shift = first_tap * (full.dilation + 1) - full.pad_front;
         const std::int64_t first = std::max<std::int64_t>(shift, 0);
         const std::int64_t count = std::min(shift + axis.input, full.input) - first;
         if (count > 0) {
@@ -141,7 +141,7 @@ void compute_in_slices(StepBuilder& builder, const Descriptor& forward, const We
                          Role::reorder);
         }
         slice.compute(builder, descriptor);
-        builder.copy(slice.diff_weights, columns_of(whole.diff_weights, column, width), Role::reorder);
+        builder.copy(slice.diff_weights, columns_of(whole.diff_weights, first_tap, width), Role::reorder);
     }
 }
 

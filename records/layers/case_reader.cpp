@@ -71,7 +71,9 @@ std::int64_t CaseReader::read_integer(std::size_t& position, std::int64_t most, 
     position = std::min(text_.find_first_not_of(digits, start), descriptor_end_);
     if (position <= start) fail(start, fmt::format("expected a whole number, 0 or more, for {}", what));
     const auto value = to_integer(std::string_view(text_).substr(start, position - start));
-    if (!value || *value > most) fail(start, fmt::format("{} is too large; the most is {}", what, most));
+    if (!value || *value > most) {
+        throw DegenerateCase(message(start, fmt::format("{} is too large; the most is {}", what, most)));
+    }
     return *value;
 }
 
@@ -80,6 +82,12 @@ void CaseReader::read_keys(const std::vector<std::string>& allowed) {
         const std::size_t start = position;
         position = std::min(lowered_.find_first_not_of(letters, start), descriptor_end_);
         const std::string name = lowered_.substr(start, position - start);
+        // Older benchdnn reads a missing number as 0, and its files have such slips.
+        const bool runs_into_next_key =
+            name.size() > 2 && is_one_of(name.substr(0, 2), allowed) && is_one_of(name.substr(2), allowed);
+        if (runs_into_next_key || (is_one_of(name, allowed) && lowered_[position] == '_')) {
+            throw DegenerateCase(message(start, fmt::format("{} has no number; add one", name.substr(0, 2))));
+        }
         if (!is_one_of(name, allowed)) {
             fail(start, fmt::format("'{}' is no key of {}; use {}",
                                     name.empty() ? text_.substr(start, 1) : name, kind(), either(allowed)));

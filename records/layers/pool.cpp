@@ -26,9 +26,11 @@ void describe_pool(CaseReader& reader, Case& layer) {
 
     const double flops = element_count({shape.batch, shape.channels}) * taps_on_data(shape.window, false);
     const double bytes = layer.element_bytes() * (element_count(shape.src()) + element_count(shape.dst()));
+    // Spelled out, because benchdnn 2.x works out another output size where the padding is not given.
     const auto arguments = [&](const char* direction) {
-        return fmt::format("--pool --dir={} --alg={} --tag={} --mb={} {}", direction, layer.algorithm,
-                           benchdnn_tag(working_layout(reader, layer)), shape.batch, layer.descriptor);
+        return fmt::format("--pool --dir={} --alg={} --tag={} mb{}ic{}{}", direction, layer.algorithm,
+                           benchdnn_tag(working_layout(reader, layer)), shape.batch, shape.channels,
+                           window_keys(shape.window));
     };
     layer.tensor_bytes = 2 * bytes;
     // Backward clears the input's gradient and then adds to it.

@@ -16,11 +16,11 @@ const Named<std::string>& benchdnn_directions() {
 }
 
 WeightedShape read_channels(CaseReader& reader) {
-    const WeightedShape shape{.batch = reader.batch(),
-                              .groups = reader.size("g", 1),
-                              .in_channels = reader.size("ic"),
-                              .out_channels = reader.size("oc"),
-                              .grouped = reader.key("g").has_value()};
+    WeightedShape shape{.batch = reader.batch(),
+                        .groups = reader.size("g", 1),
+                        .in_channels = reader.size("ic"),
+                        .out_channels = reader.size("oc"),
+                        .grouped = reader.key("g").has_value()};
     for (const char* key : {"ic", "oc"}) {
         if (reader.size(key) % shape.groups == 0) continue;
         reader.fail_at(key,

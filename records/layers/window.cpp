@@ -21,11 +21,11 @@ std::string axes_from(const CaseReader& reader, bool depth, bool height, bool wi
     return width ? "w" : "";
 }
 
-/// As in benchdnn, a stride of 1 or a padding of 0 does not by itself start an axis.
+/// As in benchdnn, a stride of 1, a padding of 0 or the height's dilation does not by itself start an axis.
 bool mentions(const CaseReader& reader, char axis) {
     const auto key = [&](char role) { return reader.key(std::string{role, axis}); };
     return key('i') || key('k') || key('o').value_or(0) > 0 || key('s').value_or(1) != 1 ||
-           key('p').value_or(0) > 0 || key('d').value_or(0) > 0;
+           key('p').value_or(0) > 0 || (key('d').value_or(0) > 0 && key('d') != reader.key("dh"));
 }
 
 WindowAxis read_axis(const CaseReader& reader, char letter, bool transposed) {
@@ -104,6 +104,17 @@ Dims read_spatial_sizes(const CaseReader& reader) {
         sizes.push_back(reader.size(std::string{'i', letter}));
     }
     return sizes;
+}
+
+std::string window_keys(const Window& window) {
+    std::string keys;
+    for (std::size_t i = 0; i < window.size(); ++i) {
+        const WindowAxis& axis = window[i];
+        keys += fmt::format("_i{0}{1}o{0}{2}k{0}{3}s{0}{4}d{0}{5}p{0}{6}",
+                            std::string_view("dhw").at(3 - window.size() + i), axis.input, axis.output,
+                            axis.kernel, axis.stride, axis.dilation, axis.pad_front);
+    }
+    return keys;
 }
 
 double taps_on_data(const Window& window, bool transposed) {

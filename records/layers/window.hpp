@@ -15,6 +15,9 @@ Window read_window(const CaseReader& reader, bool transposed);
 /// The sizes `id`, `ih` and `iw`, of which there may be none.
 Dims read_spatial_sizes(const CaseReader& reader);
 
+/// The window with every key spelled out.
+std::string window_keys(const Window& window);
+
 /// How many pairs of a window position and a kernel element fall on data and not on padding.
 double taps_on_data(const Window& window, bool transposed);
 

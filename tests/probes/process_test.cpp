@@ -51,7 +51,7 @@ TEST(Allocator, CountsEveryWayToAllocate) {
     start_counting_allocations();
     void* aligned = nullptr;
     const int status = posix_memalign(&aligned, 64, 1000);
-    void* zeroed = std::calloc(10, 20);
+    void* volatile zeroed = std::calloc(10, 20);  // volatile, or the compiler drops the call
     const std::vector<char> owned(30);
     const auto count = stop_counting_allocations();
     std::free(aligned);

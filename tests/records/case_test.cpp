@@ -80,6 +80,8 @@ TEST(Case, GivesBenchdnnsLineForEitherMajorVersion) {
               "benchdnn --conv --mode=P --cfg=bf16bf16bf16 --dir=BWD_WB --stag=axb --dtag=axb ic8ih8oc8kh3");
     EXPECT_EQ(benchdnn_command(layer, "fwd", 3),
               "benchdnn --conv --mode=P --dt=bf16 --dir=FWD_B --stag=axb --dtag=axb ic8ih8oc8kh3");
+    EXPECT_THAT(benchdnn_command(parse_case("pool:ic8iw8kw2sw2"), "fwd", 2),
+                HasSubstr(" mb2ic8_iw8ow4kw2sw2dw0pw0"));
     EXPECT_EQ(benchdnn_command(parse_case("matmul:4x8:8x2"), "bwd_data", 3),
               "benchdnn --matmul --mode=P --stag=ab --wtag=ba --dtag=abx 4x2:2x8");
 }

@@ -63,6 +63,12 @@ TEST_F(Suite, SkipsWhatOnlyBenchdnnCanRun) {
     EXPECT_THAT(cases.at(0).skipped.value_or(""), HasSubstr("mb is 0"));
     EXPECT_THAT(cases.at(1).skipped.value_or(""), HasSubstr("--attr-post-ops"));
     EXPECT_EQ(cases.at(2).skipped, std::nullopt);
+
+    const auto slips = read("--pool ic8ih9kh3phdh1 ic8ih9kh3ph_sh1 ic1iw4294967311kw7 ic8ih9kh3dh2dw2");
+    EXPECT_THAT(slips.at(0).skipped.value_or(""), HasSubstr("ph has no number"));
+    EXPECT_THAT(slips.at(1).skipped.value_or(""), HasSubstr("ph has no number"));
+    EXPECT_THAT(slips.at(2).skipped.value_or(""), HasSubstr("too large"));
+    EXPECT_EQ(slips.at(3).skipped, std::nullopt);
 }
 
 TEST_F(Suite, ErrorsNameTheFileAndLine) {
