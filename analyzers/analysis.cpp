@@ -28,8 +28,9 @@ void check_samples(const Record& record) {
     for (const Measurement* measurement : record.all<Measurement>()) {
         sound = sound && is_whole(measurement->own) && is_whole(measurement->twin.value_or(Side{}));
     }
-    for (const Trial* trial : record.all<Trial>())
+    for (const Trial* trial : record.all<Trial>()) {
         sound = sound && is_whole(trial->base) && is_whole(trial->changed);
+    }
     for (const Limits* limits : record.all<Limits>()) sound = sound && !limits->bandwidths.empty();
     if (!sound) throw std::invalid_argument("some samples are missing, or are not positive");
 }

@@ -33,8 +33,9 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
     if (pass != pass::fwd) report.to_forward = paired_ratio(turns.ms, steady.own.turns.at(pass::fwd).ms);
     if (steady.twin) report.to_twin = paired_ratio(turns.ms, steady.twin->turns.at(pass).ms);
     if (const double* first = steady.first_ms.find(pass)) report.first_ms = *first;
-    if (const Turns* reorders = steady.own.turns.find(timed::reorders_of(pass)))
+    if (const Turns* reorders = steady.own.turns.find(timed::reorders_of(pass))) {
         report.reorder_ms = median(reorders->ms);
+    }
     if (const ProbeReading* probe = steady.probes.find(pass)) {
         report.counters = probe->totals();
         report.probe = *probe;

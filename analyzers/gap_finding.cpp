@@ -15,8 +15,9 @@ namespace {
 std::string command_for(const Evidence& evidence, const RunPlan& plan, const Change& change) {
     std::vector<std::string> arguments = evidence.context.arguments;
     if (change.threads) {
-        if (const auto flag = std::ranges::find(arguments, "--threads"); arguments.end() - flag >= 2)
+        if (const auto flag = std::ranges::find(arguments, "--threads"); arguments.end() - flag >= 2) {
             arguments.erase(flag, flag + 2);
+        }
         arguments.insert(arguments.end(), {"--threads", std::to_string(*change.threads)});
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
@@ -49,6 +50,10 @@ std::string why_no_remedy(const Evidence& evidence, const RunPlan& plan) {
     if (evidence.investigation == nullptr) return "the search was cut short";
     const auto tried =
         static_cast<std::size_t>(std::ranges::count(evidence.trials, Purpose::screen, &Trial::purpose));
+    if (const auto failed = std::ranges::find_if(evidence.trials, &Trial::failed);
+        failed != evidence.trials.end()) {
+        return "none found, but not every change could be tried: " + failed->dropped.value_or("");
+    }
     if (tried == 0) return "backlash knows no other way to run this layer";
     return fmt::format(
         "none found: {} tried, and none made the whole step surely faster with the same results",

@@ -63,9 +63,10 @@ std::vector<Comparison> comparisons(const Case& layer, const Measurement& steady
 std::optional<std::string> objection(const Case& layer, const Measurement& steady,
                                      const Comparison& comparison) {
     const Ratio& ratio = comparison.gap.ratio;
-    if (!ratio.low)
+    if (!ratio.low) {
         return fmt::format("{} are too few for an interval; raise --budget",
                            counted(rounds_of(steady.own), "round"));
+    }
     if (*ratio.low < comparison.threshold) {
         return fmt::format("the interval {} reaches below the threshold of {}",
                            bounds(*ratio.low, *ratio.high), times(comparison.threshold));
@@ -85,11 +86,18 @@ std::optional<std::string> objection(const Case& layer, const Measurement& stead
 
 Assessment assess(const Case& layer, const Measurement& steady, const Limits& limits, double threshold) {
     Assessment assessment;
+    if (steady.no_twin) {
+        assessment.doubts.push_back(
+            {layer.id, pass::fwd,
+             "the broadcast was not held against the elementwise case, since " + *steady.no_twin});
+    }
     for (const std::string& pass : layer.passes.names()) {
         std::optional<Doubt> doubt;
         for (const Comparison& comparison : comparisons(layer, steady, pass, limits, threshold)) {
-            if (comparison.gap.ratio.ratio < comparison.threshold || comparison.gap.lost_ms() < least_lost_ms)
+            if (comparison.gap.ratio.ratio < comparison.threshold ||
+                comparison.gap.lost_ms() < least_lost_ms) {
                 continue;
+            }
             // Reorders are not to blame for a gap that the kernel alone may have.
             if (comparison.gap.against == Yardstick::reorders && doubt) continue;
             if (const auto reason = objection(layer, steady, comparison)) {

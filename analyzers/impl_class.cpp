@@ -16,8 +16,9 @@ ImplClass classify_one(std::string_view impl) {
     if (contains(name, "ref")) return ImplClass::reference;
     if (contains(name, "gemm")) return ImplClass::gemm;
     if (contains(name, "jit") || contains(name, "acl")) return ImplClass::generated;
-    if (contains(name, "simple") || contains(name, "ncsp") || contains(name, "nspc"))
+    if (contains(name, "simple") || contains(name, "ncsp") || contains(name, "nspc")) {
         return ImplClass::plain_loops;
+    }
     return ImplClass::unknown;
 }
 

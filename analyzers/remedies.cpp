@@ -30,9 +30,10 @@ bool is_valid(const Case& layer, const Named<std::string>& options) {
 /// shows in the plan; other options change the problem without showing there.
 std::string signature(const Change& change, const Side& side) {
     std::string text = std::to_string(change.threads.value_or(0));
-    for (const std::string& option : change.options.names()) {
-        if (!option.ends_with("via") && !option.ends_with("alg") && !option.ends_with("impl"))
-            text += "|" + option;
+    for (const auto& [option, value] : change.options) {
+        const bool shows_in_plan =
+            option.ends_with("via") || option.ends_with("alg") || option.ends_with("impl");
+        if (!shows_in_plan) text += fmt::format("|{}={}", option, value);
     }
     for (const auto& [pass, plan] : side.plan) {
         text += fmt::format("|{}|{}|{}", plan.impl, plan.layout.value_or(""), join(plan.reorders, ","));
@@ -106,10 +107,10 @@ std::optional<std::string> reason_to_drop(const Case& layer, const Trial& trial,
 }
 
 bool is_promising(const Trial& trial, const std::vector<Gap>& gaps) {
-    // One round can be far off, so after it only a clear loss ends the trial.
-    constexpr double clear_loss = 0.6;
+    // A round or two can be far off, so after them only a clear loss ends the trial.
+    constexpr double clear_loss = 0.4;
     return std::ranges::any_of(gaps, [&](const Gap& gap) {
-        return rounds_of(trial.base) < 2 ? speedup_of_pass(trial, gap).ratio > clear_loss : helps(trial, gap);
+        return rounds_of(trial.base) < 3 ? speedup_of_pass(trial, gap).ratio > clear_loss : helps(trial, gap);
     });
 }
 

@@ -29,8 +29,9 @@ std::vector<CaseEntries> by_case(const Record& record, const RunPlan& plan) {
     for (const auto* entry : record.all<Measurement>()) cases.at(entry->index).measurement = entry;
     for (const auto* entry : record.all<Omission>()) cases.at(entry->index).omission = entry;
     for (const auto* entry : record.all<Investigation>()) cases.at(entry->index).investigation = entry;
-    for (const auto* entry : record.all<Trial>())
+    for (const auto* entry : record.all<Trial>()) {
         cases.at(entry->index).trials.push_back(without_warmup(*entry));
+    }
     return cases;
 }
 
@@ -51,8 +52,9 @@ void note_contention(const Record& record, Report& report) {
     for (const Measurement* measurement : record.all<Measurement>()) {
         if (is_disturbed(measurement->waiting)) waits.push_back(*measurement->waiting);
     }
-    if (!waits.empty())
+    if (!waits.empty()) {
         report.findings.push_back(contention_finding(median(waits), "in " + counted(waits.size(), "case")));
+    }
 }
 
 std::string gaps_in_words(const Report& report, std::size_t measured) {
@@ -63,9 +65,10 @@ std::string gaps_in_words(const Report& report, std::size_t measured) {
         gaps.push_back(&finding);
         cases.insert(*finding.case_);
     }
-    if (gaps.empty())
+    if (gaps.empty()) {
         return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
                            counted(measured, "case"));
+    }
     const std::string where =
         measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
     const auto remedied =
@@ -83,8 +86,9 @@ std::string summary_of(const Report& report) {
     const std::size_t skipped = count([](const CaseReport& entry) { return entry.skipped.has_value(); });
 
     std::vector<std::string> parts{measured == 0 ? "Nothing was measured" : gaps_in_words(report, measured)};
-    if (!report.unresolved.empty())
+    if (!report.unresolved.empty()) {
         parts.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
+    }
     if (failed > 0) parts.push_back(counted(failed, "case") + " failed");
     if (skipped > 0) parts.push_back(counted(skipped, "case") + " skipped");
     if (!report.complete) parts.emplace_back("the run was cut short");
@@ -93,8 +97,9 @@ std::string summary_of(const Report& report) {
 
 /// Only where repeat counts say that the cases are a network, and all of it was measured.
 std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
-    if (std::ranges::all_of(cases, [](const CaseReport& entry) { return entry.repeats == 1; }))
+    if (std::ranges::all_of(cases, [](const CaseReport& entry) { return entry.repeats == 1; })) {
         return std::nullopt;
+    }
     double total = 0;
     for (const CaseReport& entry : cases) {
         if (!entry.step_ms) return std::nullopt;

@@ -16,10 +16,22 @@ bool gives_same_results(const Trial& trial, DataType type) {
 }
 
 Ratio speedup_of_pass(const Trial& trial, const Gap& gap) {
-    if (gap.against == Yardstick::reorders) {
-        return paired_ratio(with_reorders(trial.base, gap.pass), with_reorders(trial.changed, gap.pass));
+    if (gap.against != Yardstick::reorders) {
+        return paired_ratio(trial.base.turns.at(gap.pass).ms, trial.changed.turns.at(gap.pass).ms);
     }
-    return paired_ratio(trial.base.turns.at(gap.pass).ms, trial.changed.turns.at(gap.pass).ms);
+    // Passes share reorders, and one that only moves to another pass is not saved.
+    const auto others_ms = [&](const Side& side) {
+        double total = 0;
+        for (const std::string& pass : side.plan.names()) {
+            const Turns* reorders = side.turns.find(timed::reorders_of(pass));
+            if (pass != gap.pass && reorders != nullptr) total += median(reorders->ms);
+        }
+        return total;
+    };
+    const double moved_ms = std::max(others_ms(trial.changed) - others_ms(trial.base), 0.0);
+    Series changed = with_reorders(trial.changed, gap.pass);
+    for (double& ms : changed) ms += moved_ms;
+    return paired_ratio(with_reorders(trial.base, gap.pass), changed);
 }
 
 Ratio speedup_of_step(const Trial& trial) {

@@ -42,8 +42,9 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
             positional_.push_back(value);
             continue;
         }
-        if (has(option->name) && !option->repeatable)
+        if (has(option->name) && !option->repeatable) {
             throw InputError(fmt::format("--{} is given twice; keep one", option->name));
+        }
         if (!option->value.empty() && (value.empty() || value.starts_with("--"))) {
             throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option->name, option->value));
         }
@@ -78,17 +79,19 @@ std::optional<double> Arguments::factor(const std::string& name) const {
     if (!has(name)) return std::nullopt;
     const std::string given = text(name);
     const auto value = to_number(given.ends_with('x') ? given.substr(0, given.size() - 1) : given);
-    if (!value || *value <= 1)
+    if (!value || *value <= 1) {
         throw InputError(
             fmt::format("--{} takes a factor above 1, such as 3 or 2.5x, not '{}'", name, given));
+    }
     return value;
 }
 
 std::optional<std::string> Arguments::choice(const std::string& name,
                                              const std::vector<std::string>& choices) const {
     if (!has(name)) return std::nullopt;
-    if (!is_one_of(text(name), choices))
+    if (!is_one_of(text(name), choices)) {
         throw InputError(fmt::format("--{} cannot be '{}'; use {}", name, text(name), either(choices)));
+    }
     return text(name);
 }
 

@@ -6,8 +6,9 @@ namespace backlash {
 namespace {
 
 int check_machine(const Arguments& arguments) {
-    if (!arguments.positional().empty())
+    if (!arguments.positional().empty()) {
         throw InputError("doctor takes only options, not '" + arguments.positional().front() + "'");
+    }
     return measure_and_report("doctor", arguments, Output(arguments), run_checkup);
 }
 

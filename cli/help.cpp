@@ -9,8 +9,9 @@ namespace backlash {
 
 std::string overview(const std::vector<Subcommand>& commands) {
     std::string text = "backlash finds and explains performance problems in CPU training.\n\nCommands:\n";
-    for (const Subcommand& command : commands)
+    for (const Subcommand& command : commands) {
         text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+    }
     text += "\nExamples:\n";
     for (const Subcommand& command : commands) text += "  " + command.examples.front() + "\n";
     return text +

@@ -28,8 +28,9 @@ int dispatch(std::vector<std::string> given) {
     if (is_help(given.front()) || given.front() == "help") return show(overview(commands));
 
     const auto command = std::ranges::find(commands, given.front(), &Subcommand::name);
-    if (command == commands.end())
+    if (command == commands.end()) {
         throw InputError("'" + given.front() + "' is no command; see backlash --help");
+    }
     if (std::ranges::any_of(given, is_help)) return show(help_for(*command));
     return command->run(Arguments({given.begin() + 1, given.end()}, command->options));
 }

@@ -16,8 +16,9 @@ LabSettings read_lab_settings(const Arguments& arguments) {
     LabSettings settings{.onednn = arguments.text("onednn"),
                          .pin = !arguments.has("no-pin"),
                          .timeout_ms = arguments.duration_ms("timeout")};
-    if (arguments.has("threads"))
+    if (arguments.has("threads")) {
         settings.threads = parse_thread_count("--threads", arguments.text("threads"));
+    }
     return settings;
 }
 
@@ -30,8 +31,9 @@ Recorder measure(const std::string& command, const Arguments& arguments, const E
 
     const Stopwatch watch;
     Recorder recorder(arguments.text("record"), command);
-    if (const auto& earlier = recorder.earlier_record())
+    if (const auto& earlier = recorder.earlier_record()) {
         progress.note("The earlier record is now " + earlier->string());
+    }
     recorder.add(lab.context());
     try {
         experiment(lab, recorder, progress);

@@ -7,8 +7,9 @@ namespace backlash {
 namespace {
 
 int report_again(const Arguments& arguments) {
-    if (arguments.positional().size() != 1)
+    if (arguments.positional().size() != 1) {
         throw InputError("report takes one record, such as a .jsonl file under .backlash/");
+    }
     const Output output(arguments);
     const std::string& record = arguments.positional().front();
     output.protect(record);

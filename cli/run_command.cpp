@@ -52,7 +52,7 @@ Subcommand run_command() {
             {"list", "", "print the cases and measure nothing"},
             {"driver", "KIND", "what a benchdnn file's descriptors are, if it cannot be told"},
             {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"},
-            {"no-remedies", "", "run no experiment: causes stay suspected, and no remedy\nis looked for"},
+            {"no-remedies", "", "run no experiment on a gap, to test a cause or find a remedy"},
             {"sweep", "threads|mb", "show how each pass scales with threads or batch size"},
             {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
         }),

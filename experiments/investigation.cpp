@@ -53,17 +53,17 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
         auto ranked = ranked_for(gap, layer, screened);
         ranked.resize(std::min(ranked.size(), attempts_for_a_gap));
         for (const Trial* candidate : ranked) {
-            if (std::ranges::count(confirmed, candidate->change) == 0)
+            if (std::ranges::count(confirmed, candidate->change) == 0) {
                 runner.run(Purpose::confirm, confirmed.emplace_back(candidate->change));
+            }
             if (remedy_for(gap, layer, runner.trials()) != nullptr) break;
         }
     }
 }
 
 std::vector<Rejection> ask_why(const Lab& lab, const Case& layer, const Measurement& steady) {
-    const auto worker = lab.start_worker({}, {{"ONEDNN_VERBOSE", "dispatch"}});
-    worker->prepare(layer.id);
-    return read_rejections(worker->process().output(), steady.own.plan);
+    const Bench verbose = lab.set_up(layer.id, {}, {{"ONEDNN_VERBOSE", "dispatch"}});
+    return read_rejections(verbose.worker->process().output(), steady.own.plan);
 }
 
 }  // namespace
@@ -73,8 +73,9 @@ void investigate(const Lab& lab, const Case& layer, const Measurement& steady, c
     const Investigation investigation{steady.index, ask_why(lab, layer, steady)};
     TrialRunner runner(lab, layer, steady.index, gaps, recorder, progress);
     const Implementations later = runner.base_worker().later_implementations();
-    for (const Change& change : changes_to_try(layer, gaps, later, lab.context().threads))
+    for (const Change& change : changes_to_try(layer, gaps, later, lab.context().threads)) {
         runner.run(Purpose::screen, change);
+    }
     for (const Gap& gap : gaps) reproduce_on_forward(runner, layer, steady, gap, later);
     confirm_remedies(runner, layer, gaps);
     recorder.add(investigation);

@@ -16,8 +16,9 @@ double patience_for(const Case& layer) {
     constexpr double flops_in_a_ms = 2e4;
     constexpr double bytes_in_a_ms = 1e4;
     double ms = 60'000;
-    for (const auto& [pass, work] : layer.passes)
+    for (const auto& [pass, work] : layer.passes) {
         ms += work.flops / flops_in_a_ms + work.bytes / bytes_in_a_ms;
+    }
     return ms;
 }
 
@@ -47,8 +48,7 @@ Limits Lab::measure_limits() const {
     return backlash::measure_limits(topology_, cpus);
 }
 
-std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads,
-                                          const Named<std::optional<std::string>>& environment) const {
+std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads, const Environment& environment) const {
     const Placement placement =
         choose_placement(context_.machine, threads.value_or(context_.threads), settings_.pin);
     std::vector<std::string> cpus;
@@ -59,8 +59,9 @@ std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads,
     command.environment["OMP_DYNAMIC"] = "false";
     command.environment[pinning_variable] = join(cpus, ",");
     // Verbose output would be timed with the kernels.
-    for (const char* verbose : {"ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKLDNN_VERBOSE"})
+    for (const char* verbose : {"ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKLDNN_VERBOSE"}) {
         command.environment[verbose] = std::nullopt;
+    }
     for (const auto& [name, value] : environment) command.environment[name] = value;
 
     auto worker = std::make_unique<Worker>(command);
@@ -75,8 +76,8 @@ std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads,
     return worker;
 }
 
-Bench Lab::set_up(const std::string& id, std::optional<int> threads) const {
-    Bench bench{start_worker(threads)};
+Bench Lab::set_up(const std::string& id, std::optional<int> threads, const Environment& environment) const {
+    Bench bench{start_worker(threads, environment)};
     bench.worker->set_patience(settings_.timeout_ms.value_or(patience_for(parse_case(id))));
     bench.side.plan = bench.worker->prepare(id);
     return bench;

@@ -34,10 +34,11 @@ public:
     Limits measure_limits() const;
 
     std::unique_ptr<Worker> start_worker(std::optional<int> threads = {},
-                                         const Named<std::optional<std::string>>& environment = {}) const;
+                                         const Environment& environment = {}) const;
 
     /// A fresh worker with the case prepared and not yet run. Throws Unsupported if it skips the case.
-    Bench set_up(const std::string& id, std::optional<int> threads = {}) const;
+    Bench set_up(const std::string& id, std::optional<int> threads = {},
+                 const Environment& environment = {}) const;
 
 private:
     LabSettings settings_;

@@ -23,15 +23,17 @@ bool is_warming(const Side& side) {
     return std::ranges::any_of(side.turns, [](const auto& item) { return is_still_warming(item.second.ms); });
 }
 
-bool wants_more(const Case& layer, const Measurement& so_far, const Limits& limits, double gap,
-                double elapsed_ms) {
+bool wants_more(const Measurement& so_far, double elapsed_ms) {
     const std::size_t rounds = rounds_of(so_far.own);
     if (rounds < fewest_for_interval + std::max<std::size_t>(warmup_rounds(so_far), 1)) return true;
     if (elapsed_ms < usual_ms && rounds < ample_rounds) return true;
-    if (elapsed_ms < longest_while_warming_ms && is_warming(so_far.own)) return true;
-    const bool may_go_on =
-        rounds < rounds_while_unsure || (elapsed_ms < longest_while_unsure_ms && rounds < 2 * ample_rounds);
-    return may_go_on && !assess(layer, without_warmup(so_far), limits, gap).doubts.empty();
+    return elapsed_ms < longest_while_warming_ms && is_warming(so_far.own);
+}
+
+bool wants_more_while_unsure(const Measurement& so_far, double elapsed_ms) {
+    const std::size_t rounds = rounds_of(so_far.own);
+    return rounds < rounds_while_unsure ||
+           (elapsed_ms < longest_while_unsure_ms && rounds < 2 * ample_rounds);
 }
 
 /// Few executions of a slow pass, and enough of a fast one to hide the probes' own cost.
@@ -56,8 +58,9 @@ Measurement measure_case(const Lab& lab, const Case& layer, const Limits& limits
             twin = lab.set_up(*layer.twin);
             twin->worker->first_run();
             alternation.add(*twin->worker, measurement.twin.emplace(twin->side), layer.passes.names());
-        } catch (const Unsupported&) {
+        } catch (const std::runtime_error& error) {
             // The twin is larger and may not fit. The other yardsticks still apply.
+            measurement.no_twin = error.what();
         }
     }
 
@@ -65,15 +68,26 @@ Measurement measure_case(const Lab& lab, const Case& layer, const Limits& limits
     const auto has_time = [&] {
         return watch.ms() + sampling.ms() / static_cast<double>(alternation.rounds()) <= rule.budget_ms;
     };
-    while (alternation.rounds() < 2 ||
-           (has_time() && wants_more(layer, measurement, limits, rule.gap, sampling.ms()))) {
-        alternation.play_round();
+    const auto sample_while = [&](bool (*wanted)(const Measurement&, double)) {
+        while (alternation.rounds() < 2 || (has_time() && wanted(measurement, sampling.ms()))) {
+            alternation.play_round();
+        }
         measurement.waiting = alternation.waiting();
+    };
+    sample_while(wants_more);
+    // To a fixed end: looking after every round until an interval clears would make gaps out of luck.
+    if (!assess(layer, without_warmup(measurement), limits, rule.gap).doubts.empty()) {
+        sample_while(wants_more_while_unsure);
     }
 
     twin.reset();
     for (const std::string& pass : layer.passes.names()) {
-        measurement.probes[pass] = own.worker->probe(pass, probe_repeats(measurement.own.turns.at(pass)));
+        try {
+            measurement.probes[pass] = own.worker->probe(pass, probe_repeats(measurement.own.turns.at(pass)));
+        } catch (const MeasurementError& error) {
+            measurement.probes[pass] = {.allocator = {"unknown"}, .absent = {{"probes", error.what()}}};
+            break;
+        }
     }
     return measurement;
 }

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -50,8 +51,9 @@ std::vector<fs::path> header_folders(const fs::path& prefix) {
     std::vector<fs::path> folders{prefix / "include/oneapi/dnnl"};
     constexpr std::string_view source_key = "CMAKE_HOME_DIRECTORY:INTERNAL=";
     for (const std::string& line : words(try_read(prefix / "CMakeCache.txt").value_or(""), "\n")) {
-        if (line.starts_with(source_key))
+        if (line.starts_with(source_key)) {
             folders.push_back(fs::path(line.substr(source_key.size())) / "include/oneapi/dnnl");
+        }
     }
     if (std::ranges::none_of(folders,
                              [](const fs::path& folder) { return fs::exists(folder / "dnnl.hpp"); })) {
@@ -66,8 +68,9 @@ std::vector<fs::path> header_folders(const fs::path& prefix) {
 /// Changes with anything that the worker is compiled from.
 std::string cache_key(const fs::path& prefix) {
     std::vector<fs::path> folders = header_folders(prefix);
-    for (const char* own : {"cmake", "kernels", "probes", "records"})
+    for (const char* own : {"cmake", "kernels", "probes", "records"}) {
         folders.push_back(installation::worker_source() / own);
+    }
     std::string sources;
     for (const fs::path& folder : folders) {
         std::error_code absent;
@@ -105,9 +108,11 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
 
     progress.note(fmt::format("Building a worker for {}. This takes a minute or two, and is done once.",
                               prefix.string()));
-    const fs::path build = folder / "build";
+    // A folder of its own, since the compilers of a launcher that was killed may still be writing to theirs.
+    const fs::path build = folder / "builds" / std::to_string(getpid());
     const std::string purpose = "building a worker for " + prefix.string();
-    fs::remove_all(build);
+    std::error_code ignored;
+    fs::remove_all(build.parent_path(), ignored);
     // No run path: prefixes with the same headers share this worker.
     run_to_end({{"cmake", "-S", fs::canonical(installation::worker_source()), "-B", build,
                  "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_SKIP_RPATH=ON", "-DBACKLASH_WORKER_ONLY=ON",
@@ -116,7 +121,7 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
     run_to_end({{"cmake", "--build", build, "--parallel", std::to_string(Topology().cpus().size())}},
                purpose);
     fs::rename(build / "libexec/backlash/backlash-worker", worker);
-    fs::remove_all(build);
+    fs::remove_all(build.parent_path(), ignored);
     return worker;
 }
 

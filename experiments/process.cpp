@@ -22,7 +22,7 @@
 namespace backlash {
 namespace {
 
-std::vector<std::string> environment_with(const Named<std::optional<std::string>>& changes) {
+std::vector<std::string> environment_with(const Environment& changes) {
     std::vector<std::string> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string_view text = *entry;
@@ -113,8 +113,9 @@ std::optional<int> Process::wait(double ms) {  // NOLINT(readability-make-member
     for (const Stopwatch watch;; poll(nullptr, 0, nap_ms)) {
         siginfo_t ending{};
         waitid(P_PID, static_cast<id_t>(id_), &ending, WEXITED | WNOHANG | WNOWAIT);
-        if (ending.si_pid != 0)
+        if (ending.si_pid != 0) {
             return ending.si_code == CLD_EXITED ? W_EXITCODE(ending.si_status, 0) : ending.si_status;
+        }
         if (watch.ms() >= ms) return std::nullopt;
         throw_if_interrupted();
     }

@@ -11,10 +11,13 @@
 
 namespace backlash {
 
+/// Changes to our own environment; a variable without a value is unset.
+using Environment = Named<std::optional<std::string>>;
+
 /// A program to start. No shell reads any of it.
 struct Command {
     std::vector<std::string> arguments;
-    Named<std::optional<std::string>> environment;  // changes to ours; nothing unsets
+    Environment environment;
 };
 
 /// A child in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with this

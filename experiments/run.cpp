@@ -21,9 +21,10 @@ std::vector<Change> sweep_points(Sweep sweep, const Case& layer, const Context& 
         std::set<int> counts{most};
         for (int count = 1; count < most; count *= 2) counts.insert(count);
         counts.erase(context.threads);
-        for (const int count : counts)
+        for (const int count : counts) {
             points.push_back(
                 {.threads = count, .summary = counted(static_cast<std::size_t>(count), "thread")});
+        }
     } else {
         std::set<std::int64_t> batches{layer.batch / 8, layer.batch / 4, layer.batch / 2, layer.batch * 2,
                                        layer.batch * 4};
@@ -46,11 +47,17 @@ void run_case(const Lab& lab, const Case& layer, std::size_t index, const Limits
 
     const Measurement steady = without_warmup(measurement);
     const std::vector<Gap> gaps = assess(layer, steady, limits, settings.sampling.gap).gaps;
-    if (settings.remedies && !gaps.empty()) investigate(lab, layer, steady, gaps, recorder, progress);
+    try {
+        if (settings.remedies && !gaps.empty()) investigate(lab, layer, steady, gaps, recorder, progress);
+    } catch (const std::runtime_error& error) {
+        // The case itself was measured, and its report will say that the search was cut short.
+        progress.note(fmt::format("warning: the experiments on {} failed: {}", layer.id, error.what()));
+    }
     if (settings.sweep) {
         TrialRunner runner(lab, layer, index, {}, recorder, progress);
-        for (const Change& point : sweep_points(*settings.sweep, layer, lab.context()))
+        for (const Change& point : sweep_points(*settings.sweep, layer, lab.context())) {
             runner.run(Purpose::sweep, point);
+        }
     }
 }
 

@@ -17,8 +17,9 @@ TimeLeft::TimeLeft(const std::vector<PlannedCase>& cases, const Limits& limits, 
         if (planned.skipped) continue;
         const Case layer = parse_case(planned.id);
         double step_ms = 0;
-        for (const std::string& pass : layer.passes.names())
+        for (const std::string& pass : layer.passes.names()) {
             step_ms += cautious_roof_of(layer, pass, limits).ms / usual_share_of_roof;
+        }
         seconds =
             std::max({least_ms, fewest_steps * step_ms, std::min(usual_steps * step_ms, budget_ms)}) / 1000;
     }

@@ -61,8 +61,10 @@ Trial TrialRunner::run(Purpose purpose, const Change& change) {
         carry_out(trial);
     } catch (const Unsupported& reason) {
         trial.dropped = reason.what();
+        trial.failed = is_memory_obstacle(reason.what());
     } catch (const MeasurementError& error) {
         trial.dropped = error.what();
+        trial.failed = true;
         base_.reset();  // it may be the one that failed
     }
     if (trial.dropped) trial.base.turns = trial.changed.turns = {};
@@ -85,7 +87,9 @@ void TrialRunner::carry_out(Trial& trial) {
         changed.worker->first_run();
         time_rounds(trial, *changed.worker);
     } catch (const Overdue&) {
-        throw MeasurementError("it is many times slower than the case as it is");
+        trial.dropped = "it is many times slower than the case as it is";
+        base_.reset();  // it may be the one that is overdue
+        return;
     }
     if (trial.purpose != Purpose::sweep && rounds_of(trial.base) >= fewest_rounds) {
         changed.worker->set_patience(100 * base_step_ms_ + 60'000);

@@ -2,8 +2,10 @@ backlash_library(kernels
     onednn.cpp step.cpp step_builder.cpp team.cpp tensor.cpp
     layers/binary.cpp layers/broadcast.cpp layers/eltwise.cpp layers/matmul.cpp layers/normalisation.cpp
     layers/pool.cpp layers/reorder.cpp layers/rnn.cpp layers/softmax.cpp layers/weighted.cpp)
-target_link_libraries(backlash_kernels
-    PUBLIC backlash_probes backlash_onednn OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(backlash_kernels PUBLIC backlash_probes backlash_onednn ${CMAKE_DL_LIBS})
+# By flag and not by path, since a prebuilt oneDNN may bring the libgomp that is to be loaded.
+target_compile_options(backlash_kernels PUBLIC ${OpenMP_CXX_FLAGS})
+target_link_options(backlash_kernels PUBLIC ${OpenMP_CXX_FLAGS})
 
 add_executable(backlash-worker worker_main.cpp)
 target_link_libraries(backlash-worker PRIVATE backlash_kernels backlash_allocation_counter)

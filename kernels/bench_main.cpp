@@ -50,8 +50,9 @@ Arguments read_arguments(const std::vector<std::string>& given) {
             arguments.selection.cases.push_back(given[i]);
         }
     }
-    if (arguments.selection.cases.empty() && arguments.selection.suites.empty())
+    if (arguments.selection.cases.empty() && arguments.selection.suites.empty()) {
         arguments.selection.suites = {"demo"};
+    }
     return arguments;
 }
 
@@ -92,8 +93,9 @@ private:
         for (const auto& [name, count] : counts) {
             if (count > 0) state.counters[name] = count;
         }
-        if (work.flops > 0)
+        if (work.flops > 0) {
             state.counters["flops"] = {work.flops, benchmark::Counter::kIsIterationInvariantRate};
+        }
         state.SetBytesProcessed(static_cast<std::int64_t>(work.bytes) *
                                 static_cast<std::int64_t>(state.iterations()));
     }
@@ -135,8 +137,9 @@ void run_benchmarks(const Arguments& arguments) {
                 ->Unit(benchmark::kMillisecond);
         }
     }
-    if (benchmark::RunSpecifiedBenchmarks() == 0)
+    if (benchmark::RunSpecifiedBenchmarks() == 0) {
         throw InputError("no benchmark matches; see --benchmark_list_tests");
+    }
     benchmark::Shutdown();
 }
 

@@ -60,8 +60,9 @@ Library loaded_library() {
         library.build_id = objects.front().build_id;
     }
     // By name, since the address of the function as this program sees it may be that of a stub.
-    if (const void* function = dlsym(RTLD_NEXT, "dnnl_status2str"))
+    if (const void* function = dlsym(RTLD_NEXT, "dnnl_status2str")) {
         library.optimised = is_optimised(function);
+    }
     return library;
 }
 

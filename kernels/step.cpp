@@ -116,8 +116,9 @@ Named<std::vector<std::string>> Step::later_implementations() {
             const std::string in_use = descriptor->impl();
             while (descriptor->pd.next_impl()) {
                 const std::string impl = descriptor->impl();
-                if (impl != in_use && !is_one_of(impl, pass.later_implementations))
+                if (impl != in_use && !is_one_of(impl, pass.later_implementations)) {
                     pass.later_implementations.push_back(impl);
+                }
             }
         }
         names[pass.name] = pass.later_implementations;

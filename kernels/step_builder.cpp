@@ -103,8 +103,9 @@ Descriptor StepBuilder::select(Descriptor descriptor) {
 Tensor StepBuilder::staged_for_reading(const Tensor& kept, const MemoryDesc& wanted) {
     if (fits(kept, wanted)) return kept;
     for (const Conversion& earlier : conversions_) {
-        if (earlier.kept.memory == kept.memory && earlier.converted.desc() == wanted)
+        if (earlier.kept.memory == kept.memory && earlier.converted.desc() == wanted) {
             return earlier.converted;
+        }
     }
     Tensor source = kept;
     if (kept.dims() != dims_of(wanted)) {
@@ -138,10 +139,12 @@ Tensor StepBuilder::staged_for_writing(const Tensor& kept, const MemoryDesc& wan
 
 void StepBuilder::run(const Descriptor& descriptor, const Bindings& reads, const Bindings& writes) {
     Bindings arguments;
-    for (const auto& [id, tensor] : reads)
+    for (const auto& [id, tensor] : reads) {
         arguments.emplace_back(id, staged_for_reading(tensor, descriptor.argument(id)));
-    for (const auto& [id, tensor] : writes)
+    }
+    for (const auto& [id, tensor] : writes) {
         arguments.emplace_back(id, staged_for_writing(tensor, descriptor.argument(id)));
+    }
     if (!current().plan.layout) current().plan.layout = layout_name(arguments.front().second.desc());
     add_primitive(descriptor.pd, arguments, Role::kernel);
     for (const auto& [from, to] : std::exchange(pending_copies_, {})) copy(from, to, Role::reorder);

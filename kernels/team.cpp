@@ -71,8 +71,9 @@ ProbeReading Team::probe(const Routine& routine, int repeats) {
         reading.absent["allocations"] = "a sanitizer owns malloc in this build";
     }
     reading.allocator = read_allocator();
-    if (!reading.allocator.in_use_bytes)
+    if (!reading.allocator.in_use_bytes) {
         reading.absent["in_use_bytes"] = "the allocator keeps no statistics that backlash knows";
+    }
     return reading;
 }
 

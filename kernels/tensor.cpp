@@ -51,8 +51,9 @@ void clear(const Tensor& tensor) {
     const std::size_t size = tensor.desc().get_size();
     // In parallel also for the sake of NUMA: a page goes to the node that touches it first.
 #pragma omp parallel for
-    for (std::size_t start = 0; start < size; start += chunk)
+    for (std::size_t start = 0; start < size; start += chunk) {
         std::memset(bytes + start, 0, std::min(chunk, size - start));
+    }
 }
 
 std::vector<float> read_values(const Tensor& tensor) {

@@ -39,8 +39,9 @@ public:
     Hello hello() const {
         Hello hello{protocol_version,     loaded_library(), worker_is_optimised, team_.size(), {},
                     read_allocator().name};
-        for (const LoadedObject& runtime : loaded_objects({"libgomp", "libomp", "libiomp"}))
+        for (const LoadedObject& runtime : loaded_objects({"libgomp", "libomp", "libiomp"})) {
             hello.openmp.push_back(runtime.path);
+        }
         return hello;
     }
 
@@ -90,8 +91,9 @@ private:
 
 void serve_launcher() {
     const std::vector<int> descriptor = numbers_in_environment(channel_variable);
-    if (descriptor.size() != 1)
+    if (descriptor.size() != 1) {
         throw InputError("this program is started by backlash; run `backlash --help`");
+    }
     LineChannel channel{FileHandle(descriptor.front())};
     Server server;
     channel.send(to_line(server.hello()));

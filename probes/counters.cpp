@@ -31,8 +31,9 @@ std::optional<std::string> start_papi() {
 }
 
 std::string why_not_added(int status) {
-    if (status == PAPI_ENOEVNT)
+    if (status == PAPI_ENOEVNT) {
         return "the machine offers no such counter; virtual machines often have no PMU";
+    }
     if (status == PAPI_EPERM) return "not permitted; lower kernel.perf_event_paranoid to 2";
     return "PAPI says: " + describe(status);
 }
@@ -85,8 +86,9 @@ ThreadCounters::~ThreadCounters() {
 
 void ThreadCounters::start() {
     if (counted_.empty()) return;
-    if (const int status = PAPI_start(event_set_); status != PAPI_OK)
+    if (const int status = PAPI_start(event_set_); status != PAPI_OK) {
         give_up(counted_, why_not_added(status));
+    }
 }
 
 Named<double> ThreadCounters::stop() {

@@ -33,10 +33,12 @@ fs::path worker_source() {
 }
 
 fs::path cache() {
-    if (const fs::path chosen = from_environment("BACKLASH_CACHE"); !chosen.empty())
+    if (const fs::path chosen = from_environment("BACKLASH_CACHE"); !chosen.empty()) {
         return fs::absolute(chosen);
-    if (const fs::path base = from_environment("XDG_CACHE_HOME"); base.is_absolute())
+    }
+    if (const fs::path base = from_environment("XDG_CACHE_HOME"); base.is_absolute()) {
         return base / "backlash";
+    }
     if (const fs::path home = from_environment("HOME"); !home.empty()) return home / ".cache/backlash";
     throw InputError("there is no folder to keep builds in; set BACKLASH_CACHE or HOME");
 }

@@ -101,8 +101,9 @@ Limits measure_limits(const Topology& topology, const std::vector<int>& cpus) {
     const double own = topology.core_cache_bytes().value_or(0) * static_cast<double>(cpus.size());
     const double shared = topology.shared_cache_bytes().value_or(0);
     if (own > 0) add_level("L2", own, own / 2);
-    if (shared > 2 * own)
+    if (shared > 2 * own) {
         add_level("L3", own + shared, std::min(std::max(shared / 4, 2 * own), 256 * mebibyte));
+    }
     const double beyond_caches = std::clamp(4 * (own + shared), 64 * mebibyte, 1024 * mebibyte);
     add_level("memory", std::nullopt,
               std::min(beyond_caches, available_memory().value_or(beyond_caches * 4) / 4));

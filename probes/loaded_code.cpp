@@ -26,8 +26,9 @@ std::optional<std::string> build_id_of(const dl_phdr_info& object) {
             at = aligned(content + note.n_descsz);
             if (note.n_type != NT_GNU_BUILD_ID) continue;
             std::string hex;
-            for (const unsigned char byte : std::span(notes + content, note.n_descsz))
+            for (const unsigned char byte : std::span(notes + content, note.n_descsz)) {
                 hex += fmt::format("{:02x}", byte);
+            }
             return hex;
         }
     }

@@ -104,8 +104,9 @@ std::optional<double> cpu_quota(const fs::path& root) {
 
 std::optional<double> available_memory(const fs::path& root) {
     std::optional<double> least;
-    if (const auto free = number_after(root / "proc/meminfo", "MemAvailable:"))
+    if (const auto free = number_after(root / "proc/meminfo", "MemAvailable:")) {
         lower_to(least, *free * kibibyte);
+    }
     for (const fs::path& folder : cgroup_folders(root, "memory")) {
         if (const auto headroom = cgroup_headroom(folder)) lower_to(least, *headroom);
     }
@@ -133,8 +134,9 @@ std::vector<double> run_queue_ms(pid_t process) {
     std::error_code error;
     for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), error), end;
          !error && thread != end; thread.increment(error)) {
-        if (const auto nanoseconds = number_in(thread->path() / "schedstat", 1))
+        if (const auto nanoseconds = number_in(thread->path() / "schedstat", 1)) {
             waits.push_back(*nanoseconds / 1e6);
+        }
     }
     return waits;
 }

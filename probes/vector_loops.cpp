@@ -28,8 +28,9 @@ constexpr double flops_per_iteration = 2.0 * chains * sizeof(Vector) / sizeof(fl
 template <class Vector>
 [[gnu::always_inline]] inline float multiply_and_add(std::size_t iterations) {
     std::array<Vector, chains> sums{};
-    for (std::size_t chain = 0; chain < chains; ++chain)
+    for (std::size_t chain = 0; chain < chains; ++chain) {
         sums[chain] += static_cast<float>(chain + iterations);
+    }
     for (std::size_t i = 0; i < iterations; ++i) {
 #pragma GCC unroll 24
         for (Vector& sum : sums) sum = sum * 0.999F + 0.5F;

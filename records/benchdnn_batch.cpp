@@ -39,8 +39,9 @@ std::string guess_driver(const std::string& descriptor) {
     if (contains(problem, "oc")) return contains(problem, "k") ? "conv" : "ip";
     if (contains(problem, "ic")) return contains(problem, "k") ? "pool" : "bnorm";
     const bool is_matmul = parses("matmul:" + problem);
-    if (contains(problem, ":") && is_matmul != parses("binary:" + problem))
+    if (contains(problem, ":") && is_matmul != parses("binary:" + problem)) {
         return is_matmul ? "matmul" : "binary";
+    }
     throw InputError(
         fmt::format("cannot tell what kind of layer '{0}' is; write it as KIND:{0}, or pass --driver "
                     "with {1}",

@@ -116,6 +116,10 @@ std::optional<std::string> memory_obstacle(double needed_bytes, std::optional<do
                        byte_size(needed_bytes), byte_size(*available_bytes));
 }
 
+bool is_memory_obstacle(std::string_view reason) {
+    return contains(reason, " of memory and ");
+}
+
 std::string benchdnn_command(const Case& layer, std::string_view pass, int major_version) {
     const std::string& arguments = layer.passes.at(pass).benchdnn;
     const std::size_t driver_end = arguments.find(' ');

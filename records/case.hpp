@@ -71,6 +71,7 @@ std::vector<std::string> layer_kinds();
 
 /// Why a case that needs that much memory cannot run, if so.
 std::optional<std::string> memory_obstacle(double needed_bytes, std::optional<double> available_bytes);
+bool is_memory_obstacle(std::string_view reason);
 
 /// The command that runs one pass in the benchdnn of that major version of oneDNN.
 std::string benchdnn_command(const Case& layer, std::string_view pass, int major_version);

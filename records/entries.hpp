@@ -62,10 +62,11 @@ struct Measurement {
     std::size_t index = 0;  // into the plan's cases
     Side own;
     std::optional<Side> twin;
+    std::optional<std::string> no_twin;  // why a broadcast has none
     Named<double> first_ms;
     std::optional<double> waiting;  // the share of the time in which a thread was ready and had no CPU
     Named<ProbeReading> probes;
-    BACKLASH_FIELDS(index, own, twin, first_ms, waiting, probes)
+    BACKLASH_FIELDS(index, own, twin, no_twin, first_ms, waiting, probes)
 };
 
 /// A case that was skipped, or that failed.
@@ -103,12 +104,14 @@ struct Trial {
     Purpose purpose = Purpose::screen;
     Change change;
     std::optional<std::string> dropped;  // why it was not timed
+    bool failed =
+        false;  // it was dropped by a crash or for lack of memory, and says nothing about the change
     Side base;
     Side changed;
     std::optional<double>
         difference;  // between the results, relative to their size; absent if not comparable
     std::optional<double> waiting;
-    BACKLASH_FIELDS(index, purpose, change, dropped, base, changed, difference, waiting)
+    BACKLASH_FIELDS(index, purpose, change, dropped, failed, base, changed, difference, waiting)
 };
 
 /// An implementation that oneDNN passed over, and the reason that it gave.

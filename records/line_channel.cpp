@@ -38,8 +38,9 @@ std::optional<std::string> LineChannel::receive(int wait_ms) {
         if (!open_) return std::nullopt;
         const std::size_t searched = received_.size();
         received_.append(chunk.data(), static_cast<std::size_t>(count));
-        if (received_.size() > longest_line)
+        if (received_.size() > longest_line) {
             throw MeasurementError("a line of the worker protocol is over 64 MiB");
+        }
         end = received_.find('\n', searched);
     }
     std::string line = received_.substr(0, end);

@@ -48,8 +48,9 @@ Record parse_record(std::string_view text, const std::string& source) {
         try {
             // A line of an unknown type comes from a later release, and adds to what the others say.
             Entry entry;
-            if (json::decode_tagged(type_key, json::parse(lines[i]), entry))
+            if (json::decode_tagged(type_key, json::parse(lines[i]), entry)) {
                 record.entries.push_back(std::move(entry));
+            }
         } catch (const json::Mismatch& mismatch) {
             if (may_be_cut && i + 1 == lines.size()) break;
             throw InputError(

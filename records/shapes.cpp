@@ -21,6 +21,19 @@ Dims concatenated(Dims front, const Dims& back) {
     return front;
 }
 
+Dims stacked_rows(const Dims& matrices) {
+    Dims tall(matrices.size(), 1);
+    for (std::size_t axis = 0; axis + 1 < matrices.size(); ++axis) tall[tall.size() - 2] *= matrices[axis];
+    tall.back() = matrices.back();
+    return tall;
+}
+
+bool MatmulShape::stacks_its_batch() const {
+    // A shape that is too large to stack is refused later, with its position.
+    return !src_transposed && element_count(Dims(weights.begin(), weights.end() - 2)) == 1 &&
+           element_count(src) < 0x1p62;
+}
+
 Dims along(const Window& window, std::int64_t WindowAxis::*member) {
     Dims values;
     for (const WindowAxis& axis : window) values.push_back(axis.*member);

@@ -18,6 +18,8 @@ double element_count(const Dims& dims);
 /// "64x128x256"
 std::string to_text(const Dims& dims);
 Dims concatenated(Dims front, const Dims& back);
+/// A batch of matrices as one tall matrix, of the same rank.
+Dims stacked_rows(const Dims& matrices);
 
 enum class DataType { f32, bf16, f16 };
 constexpr auto spellings(DataType) {
@@ -72,6 +74,10 @@ struct MatmulShape {
     Dims dst;
     bool src_transposed = false;
     bool weights_transposed = false;
+
+    /// Where one matrix of weights serves the whole batch, their gradient is a single product of tall
+    /// matrices.
+    bool stacks_its_batch() const;
 };
 
 struct RnnShape {

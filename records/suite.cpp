@@ -90,8 +90,9 @@ private:
         } else {
             add_bare(token);
         }
-        if (cases_.size() > most_cases)
+        if (cases_.size() > most_cases) {
             throw InputError(fmt::format("more than {} cases; split the suite", most_cases));
+        }
     }
 
     void include(const fs::path& file) {
@@ -102,8 +103,9 @@ private:
     }
 
     void annotate(const std::string& key, const std::string& value) {
-        if (cases_.empty())
+        if (cases_.empty()) {
             throw InputError(key + " describes the case before it, and there is none; move it");
+        }
         if (key == "name=") {
             cases_.back().name = value;
         } else if (const auto count = to_integer(value); count && *count > 0) {

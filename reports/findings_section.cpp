@@ -38,8 +38,9 @@ void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
 Callout callout_for(const Finding& finding, const Report& report) {
     const bool is_gap = finding.kind == FindingKind::gap;
     Callout callout{is_gap ? "GAP" : "NOTE", is_gap ? Tone::bad : Tone::warning, "", finding.summary};
-    if (finding.case_)
+    if (finding.case_) {
         callout.subject = title_of(*std::ranges::find(report.cases, *finding.case_, &CaseReport::id));
+    }
     add_causes(finding, callout.facts);
     add_remedy(finding, callout.facts);
     if (finding.reproduce) {
@@ -66,14 +67,16 @@ void add_skipped(const Report& report, std::vector<Block>& blocks) {
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
     for (const Finding& finding : report.findings) blocks.emplace_back(callout_for(finding, report));
-    for (const Doubt& doubt : report.unresolved)
+    for (const Doubt& doubt : report.unresolved) {
         blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
+    }
     for (const CaseReport& entry : report.cases) {
         if (!entry.error) continue;
         const std::vector<std::string> lines = split(*entry.error, '\n');
         Callout callout{"FAILED", Tone::bad, title_of(entry), lines.front()};
-        for (std::size_t i = 1; i < lines.size(); ++i)
+        for (std::size_t i = 1; i < lines.size(); ++i) {
             callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
+        }
         blocks.emplace_back(callout);
     }
     add_skipped(report, blocks);

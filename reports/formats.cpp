@@ -28,8 +28,9 @@ std::vector<std::string> format_names() {
 const Format& choose_format(const std::string& name, const std::filesystem::path& output) {
     const std::string extension = lowered(output.extension().string());
     for (const Format& format : formats()) {
-        if (name.empty() ? is_one_of(extension, format.extensions) : lowered(name) == format.name)
+        if (name.empty() ? is_one_of(extension, format.extensions) : lowered(name) == format.name) {
             return format;
+        }
     }
     // Plain text in a file named as a page would open as a broken one.
     if (name.empty() && extension != ".html") return formats().front();

@@ -47,11 +47,13 @@ std::string library_of(const Hello& worker) {
 
 std::string limits_of(const Limits& limits) {
     std::vector<std::string> peaks;
-    for (const auto& [type, gflops] : limits.peak_gflops)
+    for (const auto& [type, gflops] : limits.peak_gflops) {
         peaks.push_back(fmt::format("{} GFLOP/s in {}", figure(gflops), type));
+    }
     std::vector<std::string> rates;
-    for (const Bandwidth& level : limits.bandwidths)
+    for (const Bandwidth& level : limits.bandwidths) {
         rates.push_back(fmt::format("{} {} GB/s", level.level, figure(level.gigabytes_per_second)));
+    }
     return fmt::format("{} ({}); {}", join(peaks, ", "), limits.isa, join(rates, ", "));
 }
 
@@ -97,8 +99,9 @@ void add_counters(const ProbeReading& reading, std::vector<Fact>& facts) {
     facts.push_back({"counters", present.empty() ? "none" : listed(present) + ", from PAPI on every thread"});
     Named<std::vector<std::string>> by_reason;
     for (const auto& [name, reason] : reading.absent) by_reason[reason].push_back(name);
-    for (const auto& [reason, names] : by_reason)
+    for (const auto& [reason, names] : by_reason) {
         facts.push_back({"", fmt::format("no {}: {}", either(names), reason)});
+    }
 }
 
 Table table_of_threads(const ProbeReading& reading, const Machine& machine) {
@@ -117,8 +120,9 @@ Table table_of_threads(const ProbeReading& reading, const Machine& machine) {
         for (const Cpu& cpu : machine.cpus) {
             if (cpu.number != thread.cpu) continue;
             std::size_t cell = 1;
-            for (const int value : {cpu.number, cpu.core, cpu.numa_node, cpu.kind})
+            for (const int value : {cpu.number, cpu.core, cpu.numa_node, cpu.kind}) {
                 row.cells[cell++] = std::to_string(value);
+            }
         }
         rows.push_back(row);
     }

@@ -46,8 +46,9 @@ public:
     std::string operator()(const Callout& callout) const {
         const std::size_t indent = callout.label.size() + 2;
         std::string text = toned(callout.label, callout.tone) + "  ";
-        if (!callout.subject.empty())
+        if (!callout.subject.empty()) {
             text += styled(printable(callout.subject), "1") + "\n" + std::string(indent, ' ');
+        }
         return text + wrapped(callout.text, indent) + "\n" + lines_of(callout.facts, indent) + "\n";
     }
 
@@ -59,14 +60,16 @@ public:
         for (const std::string& title : header.cells) widths.push_back(width_of(title));
         for (const RowGroup& group : table.groups) {
             for (const Row& row : group.rows) {
-                for (std::size_t i = 0; i < widths.size(); ++i)
+                for (std::size_t i = 0; i < widths.size(); ++i) {
                     widths[i] = std::max(widths[i], width_of(printable(row.cells.at(i))));
+                }
             }
         }
         const auto line_of = [&](const Row& row) {
             std::string line;
-            for (std::size_t i = 0; i < widths.size(); ++i)
+            for (std::size_t i = 0; i < widths.size(); ++i) {
                 line += "  " + padded(printable(row.cells[i]), widths[i], table.columns[i].is_figure);
+            }
             line.erase(line.find_last_not_of(' ') + 1);
             return line;
         };

@@ -20,8 +20,9 @@ bool changes_implementation(const Trial& trial, const Gap& gap) {
 std::string what_runs(const Evidence& evidence) {
     const std::string& impl = evidence.plan().impl;
     std::string text = "it runs " + named(impl);
-    if (const ImplClass kind = classify(impl, evidence.layer.kind); kind > ImplClass::generated)
+    if (const ImplClass kind = classify(impl, evidence.layer.kind); kind > ImplClass::generated) {
         text += ", " + in_words(kind) + ",";
+    }
     if (evidence.gap.against == Yardstick::twin) {
         return text + " where the elementwise case runs " +
                named(evidence.measurement.twin->plan.at(evidence.gap.pass).impl);
@@ -35,8 +36,9 @@ std::string what_runs(const Evidence& evidence) {
 std::string dispatch_reason(const Evidence& evidence) {
     if (evidence.investigation == nullptr) return "";
     for (const Rejection& rejection : evidence.investigation->rejections) {
-        if (rejection.pass == evidence.gap.pass)
+        if (rejection.pass == evidence.gap.pass) {
             return fmt::format(" (oneDNN turned down {}: {})", rejection.impl, rejection.reason);
+        }
     }
     return "";
 }
@@ -45,12 +47,13 @@ std::string dispatch_reason(const Evidence& evidence) {
 std::optional<Ratio> reproduced_slowdown(const Evidence& evidence) {
     if (evidence.gap.against != Yardstick::forward) return std::nullopt;
     for (const Trial& trial : evidence.trials) {
-        if (trial.purpose != Purpose::reproduce || !was_timed(trial)) continue;
+        if (trial.purpose != Purpose::reproduce || !gives_same_results(trial, evidence.layer.type)) continue;
         if (trial.changed.plan.at(pass::fwd).impl != evidence.plan().impl) continue;
         const Ratio slowdown =
             paired_ratio(trial.changed.turns.at(pass::fwd).ms, trial.base.turns.at(pass::fwd).ms);
-        if (slowdown.low && (*slowdown.low - 1) * evidence.gap.expected_ms >= evidence.gap.lost_ms() / 2)
+        if (slowdown.low && (*slowdown.low - 1) * evidence.gap.expected_ms >= evidence.gap.lost_ms() / 2) {
             return slowdown;
+        }
     }
     return std::nullopt;
 }

@@ -14,6 +14,20 @@ bool asks_for_layout(const Trial& trial, const Gap& gap) {
     return trial.change.options.contains("via") || trial.change.options.contains(gap.pass + ".via");
 }
 
+/// Why layouts that showed no gain do not clear this one, if so.
+std::optional<std::string> reason_for_doubt(const Evidence& evidence) {
+    if (evidence.investigation == nullptr) return "not every layout was tried";
+    for (const Trial& trial : evidence.trials) {
+        if (!asks_for_layout(trial, evidence.gap)) continue;
+        if (trial.failed) return "another layout could not be tried: " + trial.dropped.value_or("");
+        if (trial.difference && !gives_same_results(trial, evidence.layer.type)) {
+            return "another layout gives other results";
+        }
+        if (is_disturbed(trial.waiting)) return "the machine was too busy while the other layouts were timed";
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Cause> judge_layout(const Evidence& evidence) {
@@ -21,7 +35,11 @@ std::optional<Cause> judge_layout(const Evidence& evidence) {
     const auto tried = std::ranges::count_if(evidence.trials, [&](const Trial& trial) {
         return trial.purpose == Purpose::screen && asks_for_layout(trial, gap);
     });
-    if (tried == 0) return std::nullopt;
+    if (tried == 0 && evidence.investigation == nullptr) return std::nullopt;
+    if (tried == 0) {
+        return Cause{Suspect::layout, Status::not_measurable,
+                     "backlash has no other layout to try for this layer"};
+    }
 
     const Trial* best = evidence.best_trial(asks_for_layout);
     const double share = best != nullptr ? share_taken_back(gap, speedup_of_pass(*best, gap).ratio) : 0;
@@ -35,16 +53,12 @@ std::optional<Cause> judge_layout(const Evidence& evidence) {
                      closes_gap(*best, gap, evidence.layer.type) ? Status::confirmed : Status::suspected,
                      fmt::format("{} it is {}", where, evidence.gain_in(*best))};
     }
-    const bool some_differ = std::ranges::any_of(evidence.trials, [&](const Trial& trial) {
-        return asks_for_layout(trial, gap) && trial.difference &&
-               !gives_same_results(trial, evidence.layer.type);
-    });
-    if (some_differ)
-        return Cause{Suspect::layout, Status::not_measurable, "another layout gives other results"};
-    if (evidence.investigation == nullptr)
-        return Cause{Suspect::layout, Status::not_measurable, "not every layout was tried"};
-    if (best == nullptr)
+    if (const auto reason = reason_for_doubt(evidence)) {
+        return Cause{Suspect::layout, Status::not_measurable, *reason};
+    }
+    if (best == nullptr) {
         return Cause{Suspect::layout, Status::ruled_out, "no other layout gets a better kernel"};
+    }
     return Cause{Suspect::layout, Status::ruled_out,
                  share > 0
                      ? fmt::format("the best other layout takes back {} of the lost time", percent(share))

@@ -14,8 +14,9 @@ bool is_on_one_thread(const Trial& trial, const Gap& /*gap*/) {
 /// How many times faster the pass is on all threads than on one, in each round.
 Series scaling_of(const Trial& trial, const std::string& pass) {
     Series gains = trial.changed.turns.at(pass).ms;
-    for (std::size_t round = 0; round < gains.size(); ++round)
+    for (std::size_t round = 0; round < gains.size(); ++round) {
         gains[round] /= trial.base.turns.at(pass).ms.at(round);
+    }
     return gains;
 }
 
@@ -36,15 +37,19 @@ std::optional<Cause> judge_threading(const Evidence& evidence) {
     // Forward shows how well this machine's threads can scale. Without it, perfect scaling is only a guess
     // (they may share cores), so nothing can be confirmed.
     const bool has_control = gap.against == Yardstick::forward;
-    const Series control = has_control ? scaling_of(*trial, pass::fwd) : Series(own.size(), threads);
+    Series control = has_control ? scaling_of(*trial, pass::fwd) : Series(own.size(), threads);
     if (has_control) facts += ", and forward at " + times(median(control));
 
+    // Forward can gain more than the threads' number, by fitting their caches. No pass owes that.
+    for (double& gain : control) gain = std::min<double>(gain, threads);
     const Ratio shortfall = paired_ratio(control, own);
     const auto explains_most = [&](double factor) { return share_taken_back(gap, factor) >= 0.5; };
     Status status = Status::not_measurable;
     if (explains_most(shortfall.ratio)) {
-        status = has_control && shortfall.low && explains_most(*shortfall.low) ? Status::confirmed
-                                                                               : Status::suspected;
+        status = has_control && gives_same_results(*trial, evidence.layer.type) && shortfall.low &&
+                         explains_most(*shortfall.low)
+                     ? Status::confirmed
+                     : Status::suspected;
     } else if (shortfall.high && !explains_most(*shortfall.high)) {
         status = Status::ruled_out;
     }

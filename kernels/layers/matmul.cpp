@@ -27,10 +27,7 @@ struct Matrices {
 
     /// All the matrices as one tall one.
     Matrices stacked() const {
-        Dims dims(tensor.dims().size(), 1);
-        dims.back() = tensor.dims().back();
-        dims[dims.size() - 2] = static_cast<std::int64_t>(element_count(tensor.dims())) / dims.back();
-        return {tensor.viewed_as(matrices(dims, tensor.type(), false))};
+        return {tensor.viewed_as(matrices(stacked_rows(tensor.dims()), tensor.type(), false))};
     }
 };
 
@@ -46,8 +43,9 @@ void multiply(StepBuilder& builder, const char* pass, const Matrices& left, cons
         return via ? laid_out(operand.dims(), operand.type(), *via) : operand.desc();
     };
     Dims dims = target.dims();
-    for (std::size_t axis = 0; axis + 2 < dims.size(); ++axis)
+    for (std::size_t axis = 0; axis + 2 < dims.size(); ++axis) {
         dims[axis] = std::max(first.dims()[axis], second.dims()[axis]);
+    }
     const bool is_shared = dims != target.dims();
     const Tensor product =
         is_shared ? builder.scratch(target.name, matrices(dims, target.type(), false)) : target;
@@ -83,9 +81,7 @@ void build_matmul(StepBuilder& builder) {
     multiply(builder, pass::bwd_data, diff_dst, weights.flipped(), gradient_of(src));
 
     builder.begin(pass::bwd_weights);
-    // Where one matrix of weights serves the whole batch, a single product also sums over the batch.
-    const bool stacks =
-        !src.transposed && element_count(Dims(shape.weights.begin(), shape.weights.end() - 2)) == 1;
+    const bool stacks = shape.stacks_its_batch();
     multiply(builder, pass::bwd_weights, (stacks ? src.stacked() : src).flipped(),
              stacks ? diff_dst.stacked() : diff_dst, gradient_of(weights));
 }

@@ -41,9 +41,10 @@ std::vector<Argument> arguments_of(const Case& layer, const RnnShape& shape) {
     add_sequence("src", Use::input, DNNL_ARG_SRC_LAYER, DNNL_ARG_DIFF_SRC_LAYER, shape.input_size);
     add("src_iter", Use::input, DNNL_ARG_SRC_ITER, DNNL_ARG_DIFF_SRC_ITER,
         stacked({shape.batch, shape.state_size}), layer.type, Layout::nchw);
-    if (has_cell)
+    if (has_cell) {
         add("src_iter_c", Use::input, DNNL_ARG_SRC_ITER_C, DNNL_ARG_DIFF_SRC_ITER_C, state, DataType::f32,
             Layout::nchw);
+    }
     add("weights_layer", Use::parameter, DNNL_ARG_WEIGHTS_LAYER, DNNL_ARG_DIFF_WEIGHTS_LAYER,
         stacked({shape.input_size, shape.gates, shape.hidden_size}), layer.type, Layout::any);
     add("weights_iter", Use::parameter, DNNL_ARG_WEIGHTS_ITER, DNNL_ARG_DIFF_WEIGHTS_ITER,
@@ -52,9 +53,10 @@ std::vector<Argument> arguments_of(const Case& layer, const RnnShape& shape) {
         DataType::f32, Layout::nchw);
     add_sequence("dst", Use::output, DNNL_ARG_DST_LAYER, DNNL_ARG_DIFF_DST_LAYER, shape.output_size());
     add("dst_iter", Use::output, DNNL_ARG_DST_ITER, DNNL_ARG_DIFF_DST_ITER, state, layer.type, Layout::nchw);
-    if (has_cell)
+    if (has_cell) {
         add("dst_iter_c", Use::output, DNNL_ARG_DST_ITER_C, DNNL_ARG_DIFF_DST_ITER_C, state, DataType::f32,
             Layout::nchw);
+    }
     return list;
 }
 

@@ -30,8 +30,9 @@ struct Problem {
 template <class Forward, class BackwardData, class BackwardWeights>
 struct Sliding {
     static dnnl::algorithm algorithm(const Problem& problem) {
-        if (std::is_same_v<Forward, dnnl::deconvolution_forward>)
+        if (std::is_same_v<Forward, dnnl::deconvolution_forward>) {
             return dnnl::algorithm::deconvolution_direct;
+        }
         if (problem.algorithm == "winograd") return dnnl::algorithm::convolution_winograd;
         return problem.algorithm == "auto" ? dnnl::algorithm::convolution_auto
                                            : dnnl::algorithm::convolution_direct;

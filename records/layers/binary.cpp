@@ -46,8 +46,9 @@ std::string benchdnn_backward(const BinaryShape& shape, const std::string& tag) 
         shape.left != shape.dst &&
         (shape.right == shape.dst || element_count(shape.left) > element_count(shape.right));
     const Dims& reduced = takes_left ? shape.left : shape.right;
-    if (reduced == shape.dst)
+    if (reduced == shape.dst) {
         return fmt::format("--reorder --stag={0} --dtag={0} {1}", tag, to_text(shape.dst));
+    }
     return fmt::format("--reduction --alg=sum --stag={0} --dtag={0} {1}:{2}", tag, to_text(shape.dst),
                        to_text(reduced));
 }

@@ -141,13 +141,15 @@ std::vector<Dims> CaseReader::read_shapes(std::size_t fewest, std::size_t most, 
         const std::size_t start = position;
         shapes.back().push_back(read_integer(position, largest_dimension, "a size (" + expected + ")"));
         if (shapes.back().back() == 0) throw DegenerateCase(message(start, "a size is 0; make it 1 or more"));
-        if (shapes.back().size() > most_axes)
+        if (shapes.back().size() > most_axes) {
             fail(start, fmt::format("a shape has at most {} sizes", most_axes));
+        }
         if (position == descriptor_end_) break;
         const char separator = lowered_[position++];
         if (separator == 'x') continue;
-        if (separator != ':' || shapes.size() == most)
+        if (separator != ':' || shapes.size() == most) {
             fail(position - 1, "this does not belong; " + expected);
+        }
         shapes.emplace_back();
         shape_positions_.push_back(position);
     }

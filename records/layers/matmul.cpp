@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "records/layers/layers.hpp"
-#include "records/layers/layouts.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -46,6 +45,8 @@ struct Operand {
         return other;
     }
 
+    Operand stacked() const { return {stacked_rows(dims)}; }
+
     std::string tag() const {
         std::string axes = std::string("abcdefghijkl").substr(0, dims.size());
         if (transposed) std::swap(axes.back(), axes[axes.size() - 2]);
@@ -53,7 +54,9 @@ struct Operand {
     }
 };
 
-std::string benchdnn_arguments(const Operand& left, const Operand& right) {
+/// The product as the kernel computes it: a transposed result is the product of the transposes.
+std::string benchdnn_arguments(const Operand& left, const Operand& right, bool transposed_result = false) {
+    if (transposed_result) return benchdnn_arguments(right.flipped(), left.flipped());
     return fmt::format("--matmul --stag={} --wtag={} --dtag=abx {}:{}", left.tag(), right.tag(),
                        to_text(left.dims), to_text(right.dims));
 }
@@ -68,9 +71,11 @@ void describe_matmul(CaseReader& reader, Case& layer) {
         reader.fail_at_shape(
             2, fmt::format("the product is {}; write that or leave it out", to_text(typed_dst)));
     }
-    apply_batch(reader, layer, shape.src);
-    if (shape.src.size() > 2 && shape.weights.front() != 1 && reader.count("mb"))
+    layer.batch = reader.count("mb").value_or(typed_dst.front());
+    if (shape.src.size() > 2 && shape.weights.front() == typed_dst.front() && typed_dst.front() > 1) {
         shape.weights.front() = layer.batch;
+    }
+    if (shape.src.front() == typed_dst.front()) shape.src.front() = layer.batch;
     shape.dst = product_shape(reader, shape.src, shape.weights);
 
     const std::string transpose = reader.choice("transpose", {"none", "a", "b", "ab"});
@@ -85,9 +90,14 @@ void describe_matmul(CaseReader& reader, Case& layer) {
     const Operand src{shape.src, shape.src_transposed};
     const Operand weights{shape.weights, shape.weights_transposed};
     const Operand diff_dst{shape.dst};
-    layer.passes = {{pass::fwd, {flops, bytes, benchdnn_arguments(src, weights)}},
-                    {pass::bwd_data, {flops, bytes, benchdnn_arguments(diff_dst, weights.flipped())}},
-                    {pass::bwd_weights, {flops, bytes, benchdnn_arguments(src.flipped(), diff_dst)}}};
+    const bool stacks = shape.stacks_its_batch();
+    layer.passes = {
+        {pass::fwd, {flops, bytes, benchdnn_arguments(src, weights)}},
+        {pass::bwd_data, {flops, bytes, benchdnn_arguments(diff_dst, weights.flipped(), src.transposed)}},
+        {pass::bwd_weights,
+         {flops, bytes,
+          benchdnn_arguments((stacks ? src.stacked() : src).flipped(), stacks ? diff_dst.stacked() : diff_dst,
+                             weights.transposed)}}};
 
     for (const std::string& pass : layer.passes.names()) {
         reader.choice(pass + ".via", {"any", "nchw"});

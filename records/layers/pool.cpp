@@ -35,7 +35,8 @@ void describe_pool(CaseReader& reader, Case& layer) {
     layer.tensor_bytes = 2 * bytes;
     // Backward clears the input's gradient and then adds to it.
     const double cleared = layer.element_bytes() * element_count(shape.src());
-    layer.passes = {{pass::fwd, {flops, bytes, arguments("FWD_D")}},
+    const double unread = cleared * (1 - share_read(shape.window));
+    layer.passes = {{pass::fwd, {flops, bytes - unread, arguments("FWD_D")}},
                     {pass::bwd, {flops, bytes + cleared, arguments("BWD_D")}}};
 }
 

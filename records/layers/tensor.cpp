@@ -98,8 +98,9 @@ void describe_softmax(CaseReader& reader, Case& layer) {
     TensorShape shape = read_tensor(reader, layer);
     const int rank = static_cast<int>(shape.dims.size());
     const auto axis = static_cast<int>(reader.count("axis", -rank).value_or(rank > 1 ? 1 : 0));
-    if (axis >= rank)
+    if (axis >= rank) {
         reader.fail_degenerate("axis", fmt::format("the last axis is {}; use that or a lower one", rank - 1));
+    }
     shape.axis = axis < 0 ? axis + rank : axis;
     layer.algorithm = reader.choice("alg", {"softmax", "logsoftmax"});
     const std::string rest = fmt::format("--alg={} --axis={} --stag={} {}",
@@ -113,8 +114,9 @@ void describe_reorder(CaseReader& reader, Case& layer) {
     layer.layout = reader.layout("from").value_or(layer.layout);
     TensorShape shape = read_tensor(reader, layer);
     shape.target = reader.layout("to").value_or(Layout::any);
-    if (shape.target == Layout::any)
+    if (shape.target == Layout::any) {
         shape.target = layer.layout == Layout::nhwc ? Layout::nchw : Layout::nhwc;
+    }
     const auto arguments = [&](Layout from, Layout to) {
         return fmt::format("--reorder --stag={} --dtag={} {}", benchdnn_tag(from), benchdnn_tag(to),
                            to_text(shape.dims));

@@ -57,8 +57,9 @@ void offer_slices(CaseReader& reader, Case& layer, const WeightedShape& shape) {
         reader.fail_at(option,
                        fmt::format("the kernel has only {} columns; make the slice narrower", columns));
     }
-    if (reader.text(option) && reader.text("pad"))
+    if (reader.text(option) && reader.text("pad")) {
         reader.fail_at(option, "slices cannot be padded; keep one");
+    }
     for (const std::int64_t width : {3, 1}) {
         if (width >= columns) continue;
         layer.rewrites.push_back(
@@ -107,12 +108,17 @@ void describe_passes(CaseReader& reader, Case& layer, const WeightedShape& shape
 
     const double flops = 2 * taps_on_data(shape.window, transposed) *
                          element_count({shape.batch, shape.in_channels / shape.groups, shape.out_channels});
-    const double bytes =
-        layer.element_bytes() *
-        (element_count(shape.src()) + element_count(shape.weights()) + element_count(shape.dst()));
-    layer.tensor_bytes = 2 * bytes;
+    const auto bytes_of = [&](const WeightedShape& sizes) {
+        return layer.element_bytes() *
+               (element_count(sizes.src()) + element_count(sizes.weights()) + element_count(sizes.dst()));
+    };
+    layer.tensor_bytes = 2 * bytes_of(shape.padded(reader.count("pad").value_or(1)));
+    // A stride can step over input, but backward data must still write all of its gradient.
+    const double unread =
+        transposed ? 0 : layer.element_bytes() * element_count(shape.src()) * (1 - share_read(shape.window));
     for (const std::string& pass : benchdnn_directions().names()) {
-        layer.passes[pass] = {flops, bytes, benchdnn_arguments(reader, layer, pass)};
+        layer.passes[pass] = {flops, bytes_of(shape) - (pass == pass::bwd_data ? 0 : unread),
+                              benchdnn_arguments(reader, layer, pass)};
     }
 }
 
@@ -140,8 +146,9 @@ void describe_ip(CaseReader& reader, Case& layer) {
     reader.read_keys({"mb", "ic", "oc", "id", "ih", "iw"});
     WeightedShape shape = read_channels(reader);
     shape.flat = true;
-    for (const std::int64_t size : read_spatial_sizes(reader))
+    for (const std::int64_t size : read_spatial_sizes(reader)) {
         shape.window.push_back({.input = size, .kernel = size});
+    }
     describe_passes(reader, layer, shape, false);
 }
 

@@ -90,8 +90,9 @@ std::vector<std::string> with_window_keys(std::vector<std::string> others) {
 Window read_window(const CaseReader& reader, bool transposed) {
     const std::string axes =
         axes_from(reader, mentions(reader, 'd'), mentions(reader, 'h'), mentions(reader, 'w'));
-    if (axes.empty())
+    if (axes.empty()) {
         reader.fail_descriptor("the input and kernel sizes are missing; add them as in ih56kh3");
+    }
     Window window;
     for (const char letter : axes) window.push_back(read_axis(reader, letter, transposed));
     return window;
@@ -115,6 +116,16 @@ std::string window_keys(const Window& window) {
                             axis.kernel, axis.stride, axis.dilation, axis.pad_front);
     }
     return keys;
+}
+
+double share_read(const Window& window) {
+    double share = 1;
+    for (const WindowAxis& axis : window) {
+        if (axis.stride > axis.kernel) {
+            share *= static_cast<double>(axis.kernel) / static_cast<double>(axis.stride);
+        }
+    }
+    return share;
 }
 
 double taps_on_data(const Window& window, bool transposed) {

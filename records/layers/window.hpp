@@ -18,6 +18,9 @@ Dims read_spatial_sizes(const CaseReader& reader);
 /// The window with every key spelled out.
 std::string window_keys(const Window& window);
 
+/// The share of the input that any window reads; below 1 where the stride is larger than the kernel.
+double share_read(const Window& window);
+
 /// How many pairs of a window position and a kernel element fall on data and not on padding.
 double taps_on_data(const Window& window, bool transposed);
 

@@ -79,6 +79,24 @@ TEST_F(SlowWeights, ALayoutThatCouldNotBeJudgedIsNotRuledOut) {
     EXPECT_EQ(status_of(Suspect::layout), Status::not_measurable);
 }
 
+TEST_F(SlowWeights, ATrialThatFailedClearsNothing) {
+    run.entries.emplace_back(Trial{.change = nhwc, .dropped = "the worker was killed", .failed = true});
+    run.finish_investigation();
+    EXPECT_EQ(status_of(Suspect::layout), Status::not_measurable);
+    EXPECT_THAT(*gap().no_remedy, HasSubstr("the worker was killed"));
+}
+
+TEST(Causes, AReorderThatOnlyMovesToAnotherPassIsNoGain) {
+    MadeUpRun run;
+    run.measure(depthwise, {{"fwd", 2}, {"bwd_data", 2}, {"bwd_data:reorders", 8}, {"bwd_weights", 2}});
+    run.screen({.options = {{"bwd_data.via", "nhwc"}}},
+               {{"bwd_data:reorders", 0.01}, {"bwd_weights:reorders", 8}});
+    run.finish_investigation();
+    const Cause layout = run.report().findings.at(0).causes.back();
+    EXPECT_EQ(layout.cause, Suspect::layout);
+    EXPECT_EQ(layout.status, Status::ruled_out);
+}
+
 TEST_F(SlowWeights, ForwardBeingAsSlowOnThatImplementationConfirmsIt) {
     run.screen({.options = {{"fwd.impl", "gemm:jit"}}}, {{"fwd", 10, "gemm:jit"}}, Purpose::reproduce);
     EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
@@ -95,7 +113,8 @@ TEST_F(SlowWeights, ThreadsAreBlamedOnlyIfForwardScalesAndThePassDoesNot) {
         return status;
     };
     EXPECT_EQ(verdict(4, 160), Status::ruled_out);
-    EXPECT_EQ(verdict(2, 80), Status::ruled_out);  // nothing scales on this machine
+    EXPECT_EQ(verdict(2, 80), Status::ruled_out);    // nothing scales on this machine
+    EXPECT_EQ(verdict(10, 160), Status::ruled_out);  // forward gains from the second cache
     EXPECT_EQ(verdict(4, 60), Status::confirmed);
     EXPECT_EQ(verdict(4, 60, 0.5), Status::not_measurable);
 }

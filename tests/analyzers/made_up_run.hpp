@@ -27,11 +27,13 @@ public:
         for (const Timing& timing : timings) {
             const std::size_t colon = timing.name.find(':');
             if (colon != std::string::npos) made.plan[timing.name.substr(0, colon)].reorders = {"weights"};
-            if (colon == std::string::npos && timing.name != timed::step)
+            if (colon == std::string::npos && timing.name != timed::step) {
                 made.plan[timing.name] = {timing.impl, timing.layout};
+            }
             Turns& turns = made.turns[timing.name];
-            for (int round = 0; round < rounds; ++round)
+            for (int round = 0; round < rounds; ++round) {
                 turns.ms.push_back(timing.ms * std::exp(noise * std::normal_distribution()(random_)));
+            }
             turns.min_ms = std::ranges::min(turns.ms);
         }
         return made;

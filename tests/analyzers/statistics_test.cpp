@@ -53,8 +53,9 @@ TEST(ImplClass, SurvivesRenamesAndKnowsTheExceptions) {
     for (const char* name : {"jit:avx2", "conv:any+jit:avx2", "brgemm:avx2", "brdgmm_dw:avx512_core"}) {
         EXPECT_EQ(classify(name, "conv"), ImplClass::generated) << name;
     }
-    for (const char* name : {"ref:any", "bnorm_ref:any", "gemm:ref", "jit:uni ref:any"})
+    for (const char* name : {"ref:any", "bnorm_ref:any", "gemm:ref", "jit:uni ref:any"}) {
         EXPECT_EQ(classify(name, "conv"), ImplClass::reference) << name;
+    }
     EXPECT_EQ(classify("gemm:jit", "conv"), classify("x64:gemm:jit", "conv"));
     EXPECT_EQ(classify("x64:gemm:jit", "ip"), ImplClass::generated);
     EXPECT_EQ(classify("ncsp_bnorm:any", "bnorm"), ImplClass::plain_loops);

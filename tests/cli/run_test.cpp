@@ -52,8 +52,9 @@ TEST_F(Program, SweepsBatchAndThreads) {
     const auto points = [&](const std::string& options, const char* key) {
         const auto report = shell("backlash run eltwise:4x64 --no-remedies --format json " + options).json();
         std::vector<int> values;
-        for (const auto& point : report["cases"][0]["sweep"])
+        for (const auto& point : report["cases"][0]["sweep"]) {
             values.push_back(point["ms"].size() == 2 ? point[key].get<int>() : -1);
+        }
         return values;
     };
     EXPECT_THAT(points("--threads 1 --sweep mb", "mb"), ElementsAre(1, 2, 4, 8, 16));

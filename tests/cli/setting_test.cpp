@@ -66,8 +66,9 @@ protected:
         fs::create_symlink(name, lib / "libdnnl.so");
         fs::create_symlink(name, lib / original.stem());
         for (const char* runtime : {"libstdc++.so.6", "libgomp.so.1", "libgcc_s.so.1"}) {
-            if (fs::exists(original.parent_path() / runtime))
+            if (fs::exists(original.parent_path() / runtime)) {
                 fs::create_symlink(original.parent_path() / runtime, lib / runtime);
+            }
         }
         return fs::canonical(lib / name);
     }
@@ -80,8 +81,8 @@ TEST_F(OtherPrefix, OfTheSameVersionNeedsNoBuild) {
     EXPECT_EQ(run.json()["context"]["worker"]["library"]["path"], library.string());
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "cache"));
 
-    const Outcome usurped =
-        shell("LD_PRELOAD=" + shell_word(ONEDNN_LIBRARY) + " " + quick_run + " --onednn prefix");
+    const Outcome usurped = shell("LD_LIBRARY_PATH=prefix/lib LD_PRELOAD=" + shell_word(ONEDNN_LIBRARY) +
+                                  " " + quick_run + " --onednn prefix");
     EXPECT_EQ(usurped.status, 3);
     EXPECT_THAT(usurped.err, HasSubstr("but the worker loaded"));
 }

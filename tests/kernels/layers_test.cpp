@@ -30,8 +30,9 @@ double slope(const Case& layer, const Named<Values>& inputs, const std::string& 
         Named<Values> moved = inputs;
         for (std::size_t i = 0; i < direction.size(); ++i) moved[name][i] += distance * direction[i];
         double loss = 0;
-        for (const auto& [output, values] : reference_forward(layer, moved))
+        for (const auto& [output, values] : reference_forward(layer, moved)) {
             loss += dot(values, inputs.at("diff_" + output));
+        }
         return loss;
     };
     return (loss_at(nudge) - loss_at(-nudge)) / (2 * nudge);

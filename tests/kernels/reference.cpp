@@ -21,8 +21,9 @@ void for_each_index(const Dims& dims, const std::function<void(const Dims&)>& vi
 /// An axis of size 1 is broadcast.
 std::size_t offset(const Dims& dims, const Dims& index) {
     std::int64_t position = 0;
-    for (std::size_t axis = 0; axis < dims.size(); ++axis)
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
         position = position * dims[axis] + (dims[axis] == 1 ? 0 : index[axis]);
+    }
     return static_cast<std::size_t>(position);
 }
 
@@ -192,17 +193,19 @@ struct Cell {
     Values step(const Values& input) {
         Values reset = hidden;
         if (layer.algorithm == "gru") {
-            for (std::int64_t unit = 0; unit < shape.hidden_size; ++unit)
+            for (std::int64_t unit = 0; unit < shape.hidden_size; ++unit) {
                 reset[unit] *= logistic(gate(1, unit, input, hidden));
+            }
         }
         return hidden = tabulate({shape.hidden_size}, [&](const Dims& at) {
                    const std::int64_t unit = at[0];
                    const auto of = [&](std::int64_t which) { return gate(which, unit, input, hidden); };
                    if (layer.algorithm == "rnn_relu") return std::max(of(0), 0.0);
                    if (layer.algorithm == "rnn_tanh") return std::tanh(of(0));
-                   if (layer.algorithm == "gru")
+                   if (layer.algorithm == "gru") {
                        return std::lerp(std::tanh(gate(2, unit, input, reset)), hidden[unit],
                                         logistic(of(0)));
+                   }
                    memory[unit] = logistic(of(1)) * memory[unit] + logistic(of(0)) * std::tanh(of(2));
                    return logistic(of(3)) * std::tanh(memory[unit]);
                });
@@ -218,8 +221,9 @@ void run_stack(const Case& layer, const RnnShape& shape, const Named<Values>& in
                std::int64_t sample, Named<Values>& out) {
     const bool has_memory = layer.algorithm == "lstm";
     std::vector<Values> sequence;
-    for (std::int64_t t = 0; t < shape.steps; ++t)
+    for (std::int64_t t = 0; t < shape.steps; ++t) {
         sequence.push_back(row_of(in.at("src"), t * shape.batch + sample, shape.input_size));
+    }
     const bool reversed = direction == 1 || shape.direction == "right2left";
     for (std::int64_t level = 0; level < shape.layers; ++level) {
         const std::int64_t number = level * shape.directions() + direction;

@@ -51,8 +51,9 @@ TEST(Step, EveryLaterImplementationCanBeChosen) {
     EXPECT_EQ(step.later_implementations(), later);
     for (const auto& [pass, impls] : later) {
         EXPECT_THAT(impls, Not(IsEmpty())) << pass;
-        for (const std::string& impl : impls)
+        for (const std::string& impl : impls) {
             EXPECT_EQ(Step(parse_case(layer.with({{pass + ".impl", impl}}))).plan().at(pass).impl, impl);
+        }
     }
     EXPECT_THAT(message_of<Unsupported>([] { digest_of("conv:ic16ih9oc16kh3,fwd.impl=magic"); }),
                 HasSubstr("has no magic for forward; it has"));
@@ -62,8 +63,8 @@ TEST(Step, RefusesWhatCannotFitBeforeItTouchesMemory) {
     const double before = resident_memory().value();
     EXPECT_THAT(message_of<Unsupported>([] { digest_of("eltwise:1000000x1000000x1000"); }),
                 HasSubstr("of memory"));
-    // Small as a case, but 2^31 channels when padded.
-    EXPECT_THROW(digest_of("ip:mb100000ic1oc1,pad=2000000000"), Unsupported);
+    // About 300 MB of tensors, but a copy of the input for each of a million slices.
+    EXPECT_THROW(digest_of("conv:mb1ic1oc1iw17000000kw1000000,layout=nchw,bwd_weights.slice=1"), Unsupported);
     EXPECT_LT(resident_memory().value() - before, 100 << 20);
 }
 

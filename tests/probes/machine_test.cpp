@@ -115,8 +115,9 @@ TEST(Installation, HasEverySuiteWithItsCases) {
         for (const PlannedCase& entry : cases(suite)) count += entry.id.starts_with(kind) ? entry.repeats : 0;
         return count;
     };
-    for (const std::string& suite : built_in_suites(installation::suites()))
+    for (const std::string& suite : built_in_suites(installation::suites())) {
         EXPECT_THAT(cases(suite), Not(IsEmpty()));
+    }
     EXPECT_EQ(cases("deepbench-conv").size(), 94);
     EXPECT_EQ(cases("deepbench-gemm").size(), 160);
     EXPECT_EQ(cases("deepbench-rnn").size(), 53);

@@ -60,12 +60,26 @@ TEST(Case, AChangeReplacesAnOptionOfTheSameName) {
 TEST(Case, TheBatchOptionScalesTheWorkOfEveryKind) {
     for (const std::string text :
          {"conv:mb2ic4ih8oc4kh3", "deconv:mb2ic4ih8oc4kh3", "ip:mb2ic4oc4", "matmul:2x4x8:2x8x4",
-          "matmul:2x8:8x4", "rnn:mb2sic8", "binary:2x1x8:1x4x8", "pool:mb2ic4ih8kh2", "bnorm:mb2ic4ih8",
-          "lnorm:2x8", "eltwise:2x8", "softmax:2x8"}) {
+          "matmul:2x8:8x4", "matmul:1x4x8:2x8x4", "rnn:mb2sic8", "binary:2x1x8:1x4x8", "pool:mb2ic4ih8kh2",
+          "bnorm:mb2ic4ih8", "lnorm:2x8", "eltwise:2x8", "softmax:2x8"}) {
         EXPECT_EQ(parse_case(text + ",mb=6").passes.at("fwd").flops,
                   3 * parse_case(text).passes.at("fwd").flops)
             << text;
     }
+}
+
+TEST(Case, AStrideThatSkipsInputMakesBackwardTheLargerJob) {
+    const Case layer = parse_case("conv:mb1ic16iw64oc1kw1sw4");
+    EXPECT_EQ(layer.passes.at("fwd").bytes, 4 * (16 * 16 + 16 + 16));
+    EXPECT_EQ(layer.passes.at("bwd_data").bytes, 4 * (16 * 64 + 16 + 16));
+    EXPECT_EQ(parse_case("pool:mb1ic1iw64kw1sw4").passes.at("fwd").bytes, 4 * (16 + 16));
+}
+
+TEST(Case, AMatmulsLineIsTheProductThatIsRun) {
+    EXPECT_THAT(benchdnn_command(parse_case("matmul:8x4x3:1x3x5"), "bwd_weights", 3),
+                HasSubstr("--stag=acb --wtag=abc --dtag=abx 1x3x32:1x32x5"));
+    EXPECT_THAT(benchdnn_command(parse_case("matmul:4x3:3x5,transpose=a"), "bwd_data", 3),
+                HasSubstr("--stag=ab --wtag=ba --dtag=abx 3x5:5x4"));
 }
 
 TEST(Case, OnlyABroadcastHasATwin) {
@@ -105,6 +119,7 @@ TEST(Case, ErrorsGiveThePositionAndTheFix) {
                               {"conv:ic3ih8oh2oc8kh3ph0", 12, "leave oh out"},
                               {"conv:mb99999999999999999999ic3ih8oc8kh3", 8, "too large"},
                               {"conv:mb2000000000ic2000000000ih2000000000oc8kh3", 6, "make them smaller"},
+                              {"conv:ic1ih8oc1kh3,pad=2147483647", 6, "make them smaller"},
                               {"conv:mb-1ic3ih8oc8kh3", 8, "expected a whole number"},
                               {"conv:ic3ih8oc8kh3zz4", 18, "'zz' is no key"},
                               {"conv:ic3ih8oc8kh3ic4", 6, "ic is both 3 and 4"},
@@ -135,8 +150,9 @@ TEST(Case, AnyTextParsesToSoundWorkOrIsRefused) {
     EXPECT_TRUE(rc::check([&] {
         std::string text;
         for (const char character : *forms) text += character == '#' ? *numbers : std::string(1, character);
-        if (*rc::gen::inRange(0, 4) == 0)
+        if (*rc::gen::inRange(0, 4) == 0) {
             text.insert(*rc::gen::inRange<std::size_t>(0, text.size()), 1, *rc::gen::arbitrary<char>());
+        }
         try {
             const Case layer = parse_case(text);
             RC_ASSERT(layer.passes.at("fwd").bytes > 0 && layer.passes.at("fwd").flops >= 0);

@@ -37,8 +37,9 @@ TEST(Formats, JsonHasTheContractsKeysAndLeavesOutWhatWasNotMeasured) {
     EXPECT_EQ(json["format"], 1);
     EXPECT_EQ(json["command"], "run");
     EXPECT_TRUE(json["context"].is_object());
-    for (const char* key : {"ms", "low", "high", "min_ms", "impl", "gflops"})
+    for (const char* key : {"ms", "low", "high", "min_ms", "impl", "gflops"}) {
         EXPECT_TRUE(json["cases"][0]["passes"]["fwd"].contains(key)) << key;
+    }
     EXPECT_FALSE(json["cases"][0]["passes"]["bwd_weights"].contains("low"));
     EXPECT_EQ(json["cases"][1]["skipped"], "no f16");
     const auto& finding = json["findings"][0];
@@ -58,8 +59,9 @@ TEST(Formats, TextAndMarkdownSayTheSameWithTheAnswerFirst) {
 }
 
 TEST(Formats, TextFitsThePageAndHasColourOnlyIfAsked) {
-    for (const std::string& line : split(rendered(sample_report(), "text"), '\n'))
+    for (const std::string& line : split(rendered(sample_report(), "text"), '\n')) {
         EXPECT_LE(line.size(), 100) << line;
+    }
     EXPECT_THAT(rendered(sample_report(), "text"),
                 AllOf(Not(HasSubstr("\x1b")), HasSubstr("\n! bwd_weights"), testing::EndsWith("\n")));
     EXPECT_THAT(rendered(sample_report(), "text", true), HasSubstr("\x1b[31mGAP"));
