@@ -45,7 +45,7 @@ double share_taken_back(const Gap& gap, double speedup) {
 bool closes_gap(const Trial& trial, const Gap& gap, DataType type) {
     if (!was_timed(trial) || !gives_same_results(trial, type)) return false;
     const auto surely = speedup_of_pass(trial, gap).low;
-    return surely && share_taken_back(gap, *surely) >= 0.5;
+    return surely && share_taken_back(gap, *surely) >= decisive_share;
 }
 
 std::string changed_id(const Case& layer, const Change& change) {

@@ -6,6 +6,11 @@
 
 namespace backlash {
 
+/// Shares of a gap's lost time: a cause that surely takes back the first is confirmed, and one that takes
+/// back less than the second can be ruled out.
+inline constexpr double decisive_share = 0.5;
+inline constexpr double negligible_share = 0.25;
+
 bool was_timed(const Trial& trial);
 
 /// Whether the change gave the same results, up to the rounding of a different order of summation.

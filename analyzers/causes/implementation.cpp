@@ -28,7 +28,8 @@ std::string what_runs(const Evidence& evidence) {
                named(evidence.measurement.twin->plan.at(evidence.gap.pass).impl);
     }
     if (evidence.gap.against == Yardstick::forward) {
-        return text + " where forward runs " + named(evidence.measurement.own.plan.at(pass::fwd).impl);
+        const std::string& forward = evidence.measurement.own.plan.at(pass::fwd).impl;
+        return text + (forward == impl ? " as forward does" : " where forward runs " + named(forward));
     }
     return text.ends_with(',') ? text.substr(0, text.size() - 1) : text;
 }
@@ -51,7 +52,8 @@ std::optional<Ratio> reproduced_slowdown(const Evidence& evidence) {
         if (trial.changed.plan.at(pass::fwd).impl != evidence.plan().impl) continue;
         const Ratio slowdown =
             paired_ratio(trial.changed.turns.at(pass::fwd).ms, trial.base.turns.at(pass::fwd).ms);
-        if (slowdown.low && (*slowdown.low - 1) * evidence.gap.expected_ms >= evidence.gap.lost_ms() / 2) {
+        if (slowdown.low &&
+            (*slowdown.low - 1) * evidence.gap.expected_ms >= decisive_share * evidence.gap.lost_ms()) {
             return slowdown;
         }
     }

@@ -8,8 +8,6 @@
 namespace backlash {
 namespace {
 
-constexpr double negligible_share = 0.25;
-
 bool asks_for_layout(const Trial& trial, const Gap& gap) {
     return trial.change.options.contains("via") || trial.change.options.contains(gap.pass + ".via");
 }

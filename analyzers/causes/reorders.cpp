@@ -18,7 +18,8 @@ std::optional<Cause> judge_reorders(const Evidence& evidence) {
         return Cause{Suspect::reorders, Status::ruled_out,
                      fmt::format("the gap is there without them; they take another {}", duration(ms))};
     }
-    const bool is_most = median_interval(reorders->ms).value_or(Interval{}).low >= gap.lost_ms() / 2;
+    const bool is_most =
+        median_interval(reorders->ms).value_or(Interval{}).low >= decisive_share * gap.lost_ms();
     return Cause{
         Suspect::reorders, is_most ? Status::confirmed : Status::suspected,
         fmt::format("reordering {} takes {}, and the pass without that {}", listed(evidence.plan().reorders),

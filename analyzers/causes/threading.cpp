@@ -43,14 +43,13 @@ std::optional<Cause> judge_threading(const Evidence& evidence) {
     // Forward can gain more than the threads' number, by fitting their caches. No pass owes that.
     for (double& gain : control) gain = std::min<double>(gain, threads);
     const Ratio shortfall = paired_ratio(control, own);
-    const auto explains_most = [&](double factor) { return share_taken_back(gap, factor) >= 0.5; };
+    const auto explains = [&](double factor, double share) { return share_taken_back(gap, factor) >= share; };
     Status status = Status::not_measurable;
-    if (explains_most(shortfall.ratio)) {
-        status = has_control && gives_same_results(*trial, evidence.layer.type) && shortfall.low &&
-                         explains_most(*shortfall.low)
-                     ? Status::confirmed
-                     : Status::suspected;
-    } else if (shortfall.high && !explains_most(*shortfall.high)) {
+    if (explains(shortfall.ratio, negligible_share)) {
+        const bool is_proved = has_control && gives_same_results(*trial, evidence.layer.type) &&
+                               explains(shortfall.low.value_or(1), decisive_share);
+        status = is_proved ? Status::confirmed : Status::suspected;
+    } else if (shortfall.high && !explains(*shortfall.high, decisive_share)) {
         status = Status::ruled_out;
     }
     if (status == Status::not_measurable) facts += ", with too much noise to tell more";

@@ -115,6 +115,7 @@ TEST_F(SlowWeights, ThreadsAreBlamedOnlyIfForwardScalesAndThePassDoesNot) {
     EXPECT_EQ(verdict(4, 160), Status::ruled_out);
     EXPECT_EQ(verdict(2, 80), Status::ruled_out);    // nothing scales on this machine
     EXPECT_EQ(verdict(10, 160), Status::ruled_out);  // forward gains from the second cache
+    EXPECT_EQ(verdict(4, 100), Status::suspected);
     EXPECT_EQ(verdict(4, 60), Status::confirmed);
     EXPECT_EQ(verdict(4, 60, 0.5), Status::not_measurable);
 }
