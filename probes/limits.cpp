@@ -67,7 +67,7 @@ double best_burst_ms(const Topology& topology, const std::vector<int>& cpus, dou
 
 double measure_gflops(const Topology& topology, const std::vector<int>& cpus, const ArithmeticLoop& loop) {
     constexpr std::size_t iterations = 100'000;
-    const double ms = best_burst_ms(topology, cpus, 40, [&] {
+    const double ms = best_burst_ms(topology, cpus, 30, [&] {
         return [&] { [[maybe_unused]] const volatile float kept = loop.run(iterations); };
     });
     return loop.flops_per_iteration * iterations * static_cast<double>(cpus.size()) / ms / 1e6;
@@ -89,11 +89,14 @@ double measure_bandwidth(const Topology& topology, const std::vector<int>& cpus,
 
 Limits measure_limits(const Topology& topology, const std::vector<int>& cpus) {
     Limits limits;
-    for (const ArithmeticLoop& loop : arithmetic_loops()) {
-        double& peak = limits.peak_gflops[loop.data_type];
-        peak = std::max(peak, measure_gflops(topology, cpus, loop));
-        limits.isa = loop.isa;
-    }
+    const auto measure_peaks = [&] {
+        for (const ArithmeticLoop& loop : arithmetic_loops()) {
+            double& peak = limits.peak_gflops[loop.data_type];
+            peak = std::max(peak, measure_gflops(topology, cpus, loop));
+            limits.isa = loop.isa;
+        }
+    };
+    measure_peaks();
 
     const auto add_level = [&](const char* level, std::optional<double> holds, double working_set) {
         limits.bandwidths.push_back({level, holds, measure_bandwidth(topology, cpus, working_set)});
@@ -107,6 +110,7 @@ Limits measure_limits(const Topology& topology, const std::vector<int>& cpus) {
     const double beyond_caches = std::clamp(4 * (own + shared), 64 * mebibyte, 1024 * mebibyte);
     add_level("memory", std::nullopt,
               std::min(beyond_caches, available_memory().value_or(beyond_caches * 4) / 4));
+    measure_peaks();  // again, since a slow spell of the machine can outlast the first time
     return limits;
 }
 
