@@ -31,6 +31,9 @@ add_subdirectory(analyzers)
 add_subdirectory(experiments)
 add_subdirectory(reports)
 add_subdirectory(cli)
+add_subdirectory(include)
+add_subdirectory(examples)
+add_subdirectory(benchmarks)
 
 # The programs find their files beside them; see probes/installation.hpp.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/backlash)

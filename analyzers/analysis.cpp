@@ -14,12 +14,17 @@ bool is_positive(double value) {
     return value > 0;
 }
 
-bool is_whole(const Side& side) {
-    return std::ranges::all_of(side.turns, [&](const auto& item) {
+bool has_times(const Side& side) {
+    return std::ranges::all_of(side.turns, [](const auto& item) {
         const Turns& turns = item.second;
-        return turns.ms.size() == rounds_of(side) && is_positive(turns.min_ms) &&
-               std::ranges::all_of(turns.ms, is_positive);
+        return !turns.ms.empty() && is_positive(turns.min_ms) && std::ranges::all_of(turns.ms, is_positive);
     });
+}
+
+bool is_whole(const Side& side) {
+    return has_times(side) && std::ranges::all_of(side.turns, [&](const auto& item) {
+               return item.second.ms.size() == rounds_of(side);
+           });
 }
 
 /// What the analyzers take for granted, and a record that was edited may not hold to.
@@ -30,6 +35,9 @@ void check_samples(const Record& record) {
     }
     for (const Trial* trial : record.all<Trial>()) {
         sound = sound && is_whole(trial->base) && is_whole(trial->changed);
+    }
+    for (const Pair* pair : record.all<Pair>()) {
+        sound = sound && has_times(pair->base.side) && has_times(pair->new_.side);
     }
     for (const Limits* limits : record.all<Limits>()) sound = sound && !limits->bandwidths.empty();
     if (!sound) throw std::invalid_argument("some samples are missing, or are not positive");
@@ -56,8 +64,8 @@ Report start_report(const Record& record) {
 }  // namespace
 
 Report analyse(const Record& record) {
-    static const Named<void (*)(const Record&, Report&)> commands{{"run", analyse_run},
-                                                                  {"doctor", analyse_checkup}};
+    static const Named<void (*)(const Record&, Report&)> commands{
+        {"run", analyse_run}, {"compare", analyse_comparison}, {"doctor", analyse_checkup}};
     Report report = start_report(record);
     if (!commands.contains(report.command)) {
         throw InputError("the record is of the command '" + report.command +

@@ -39,11 +39,16 @@ std::optional<Interval> median_interval(Series samples, double confidence) {
     return Interval{samples[rank - 1], samples[samples.size() - rank]};
 }
 
-Ratio paired_ratio(const Series& numerators, const Series& denominators) {
+Series ratios_of(const Series& numerators, const Series& denominators) {
     Series ratios;
     for (std::size_t i = 0; i < std::min(numerators.size(), denominators.size()); ++i) {
         ratios.push_back(numerators[i] / denominators[i]);
     }
+    return ratios;
+}
+
+Ratio paired_ratio(const Series& numerators, const Series& denominators) {
+    const Series ratios = ratios_of(numerators, denominators);
     const auto interval = median_interval(ratios);
     if (!interval) return {median(ratios)};
     return {median(ratios), interval->low, interval->high};

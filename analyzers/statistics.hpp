@@ -31,6 +31,9 @@ struct Interval {
 /// samples.
 std::optional<Interval> median_interval(Series samples, double confidence = 0.95);
 
+/// Round by round.
+Series ratios_of(const Series& numerators, const Series& denominators);
+
 /// The median ratio of samples from the same round, in which a slow spell of the machine cancels.
 Ratio paired_ratio(const Series& numerators, const Series& denominators);
 

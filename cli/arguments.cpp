@@ -86,6 +86,17 @@ std::optional<double> Arguments::factor(const std::string& name) const {
     return value;
 }
 
+std::optional<double> Arguments::share(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const std::string given = text(name);
+    const auto value = given.ends_with('%') ? to_number(given.substr(0, given.size() - 1)) : std::nullopt;
+    if (!value || *value <= 0 || *value >= 100) {
+        throw InputError(fmt::format(
+            "--{} takes a percentage below 100 with its sign, such as 2% or 0.5%, not '{}'", name, given));
+    }
+    return *value / 100;
+}
+
 std::optional<std::string> Arguments::choice(const std::string& name,
                                              const std::vector<std::string>& choices) const {
     if (!has(name)) return std::nullopt;

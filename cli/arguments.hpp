@@ -30,6 +30,8 @@ public:
     std::optional<double> duration_ms(const std::string& name) const;
     /// From "3" or "3x"; above 1.
     std::optional<double> factor(const std::string& name) const;
+    /// From "2%"; a bare number is refused, since 0.5 could be either.
+    std::optional<double> share(const std::string& name) const;
     std::optional<std::string> choice(const std::string& name, const std::vector<std::string>& choices) const;
 
 private:

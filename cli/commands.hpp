@@ -23,6 +23,7 @@ struct Subcommand {
 };
 
 Subcommand run_command();
+Subcommand compare_command();
 Subcommand doctor_command();
 Subcommand report_command();
 

@@ -9,7 +9,7 @@ int check_machine(const Arguments& arguments) {
     if (!arguments.positional().empty()) {
         throw InputError("doctor takes only options, not '" + arguments.positional().front() + "'");
     }
-    return measure_and_report("doctor", arguments, Output(arguments), run_checkup);
+    return measure_in_lab("doctor", arguments, Output(arguments), run_checkup);
 }
 
 }  // namespace
@@ -17,7 +17,7 @@ int check_machine(const Arguments& arguments) {
 Subcommand doctor_command() {
     return {.name = "doctor",
             .summary = "Check this machine: topology, counters, limits, timing noise and denormals",
-            .options = with_measuring_options({}),
+            .options = with_measuring_options({onednn_option()}),
             .examples = {"backlash doctor", "backlash doctor --threads 1 --format json"},
             .run = check_machine};
 }

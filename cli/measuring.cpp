@@ -12,31 +12,18 @@
 namespace backlash {
 namespace {
 
-LabSettings read_lab_settings(const Arguments& arguments) {
-    LabSettings settings{.onednn = arguments.text("onednn"),
-                         .pin = !arguments.has("no-pin"),
-                         .timeout_ms = arguments.duration_ms("timeout")};
-    if (arguments.has("threads")) {
-        settings.threads = parse_thread_count("--threads", arguments.text("threads"));
-    }
-    return settings;
-}
-
-Recorder measure(const std::string& command, const Arguments& arguments, const Experiment& experiment) {
-    const LabSettings settings = read_lab_settings(arguments);
+Recorder measure(const std::string& command, const Arguments& arguments,
+                 const std::function<Experiment(Progress&)>& prepare) {
     ProgressLine progress;
-    const Lab lab(settings, onednn_worker(settings.onednn, progress));
-    // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
-    for (const Finding& finding : check_setting(lab.context())) progress.note("warning: " + finding.summary);
-
+    const Experiment experiment = prepare(progress);
     const Stopwatch watch;
     Recorder recorder(arguments.text("record"), command);
     if (const auto& earlier = recorder.earlier_record()) {
         progress.note("The earlier record is now " + earlier->string());
     }
-    recorder.add(lab.context());
+
     try {
-        experiment(lab, recorder, progress);
+        experiment(recorder, progress);
         recorder.add(End{.seconds = watch.seconds()});
     } catch (const Interrupted&) {
         recorder.add(End{.interrupted = true, .seconds = watch.seconds()});
@@ -49,8 +36,7 @@ Recorder measure(const std::string& command, const Arguments& arguments, const E
 std::vector<Option> with_measuring_options(std::vector<Option> own) {
     own.insert(
         own.end(),
-        {{"onednn", "PREFIX", "use this oneDNN install or build tree"},
-         {"threads", "N", "default: OMP_NUM_THREADS, else one to each allowed core"},
+        {{"threads", "N", "default: OMP_NUM_THREADS, else one to each allowed core"},
          {"no-pin", "", "do not pin threads to cores"},
          {"timeout", "TIME",
           "give up on a worker that is silent for this long\n(default: a minute, and more for a large case)"},
@@ -59,11 +45,51 @@ std::vector<Option> with_measuring_options(std::vector<Option> own) {
     return own;
 }
 
+Option onednn_option() {
+    return {"onednn", "PREFIX", "use this oneDNN install or build tree"};
+}
+
+std::vector<Option> with_case_options(const std::vector<Option>& own) {
+    std::vector<Option> options{
+        {"suite", "NAME|FILE",
+         "a built-in suite, a suite file or a benchdnn shapes file;\ncan be given several times", true},
+        {"filter", "REGEX", "keep the cases whose id or name has a match"},
+        {"driver", "KIND", "what a benchdnn file's descriptors are, if it cannot be told"}};
+    options.insert(options.end(), own.begin(), own.end());
+    return options;
+}
+
+LabSettings read_lab_settings(const Arguments& arguments) {
+    LabSettings settings{.onednn = arguments.text("onednn"),
+                         .pin = !arguments.has("no-pin"),
+                         .timeout_ms = arguments.duration_ms("timeout")};
+    if (arguments.has("threads")) {
+        settings.threads = parse_thread_count("--threads", arguments.text("threads"));
+    }
+    return settings;
+}
+
+int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
+                   const std::function<void(const Lab&, Recorder&, Progress&)>& experiment) {
+    return measure_and_report(command, arguments, output, [&](Progress& progress) -> Experiment {
+        const LabSettings settings = read_lab_settings(arguments);
+        const auto lab = std::make_shared<const Lab>(settings, onednn_worker(settings.onednn, progress));
+        // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
+        for (const Finding& finding : check_setting(lab->context())) {
+            progress.note("warning: " + finding.summary);
+        }
+        return [lab, &experiment](Recorder& recorder, Progress& shown) {
+            recorder.add(lab->context());
+            experiment(*lab, recorder, shown);
+        };
+    });
+}
+
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
-                       const Experiment& experiment) {
+                       const std::function<Experiment(Progress&)>& prepare) {
     output.protect(arguments.text("record"));
     catch_interruptions();
-    const Recorder recorder = measure(command, arguments, experiment);
+    const Recorder recorder = measure(command, arguments, prepare);
     const std::string again =
         "To see this report again: backlash report " + shell_word(recorder.path().string());
 

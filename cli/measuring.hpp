@@ -10,13 +10,23 @@
 
 namespace backlash {
 
-/// The command's own options, and then those of the lab, the record and the output.
+/// The command's own options, and then those of threads, the record and the output.
 std::vector<Option> with_measuring_options(std::vector<Option> own);
+Option onednn_option();
+/// --suite, --filter and --driver, and then the command's own options.
+std::vector<Option> with_case_options(const std::vector<Option>& own);
 
-using Experiment = std::function<void(const Lab&, Recorder&, Progress&)>;
+LabSettings read_lab_settings(const Arguments& arguments);
 
-/// Reports what was measured even if the experiment is interrupted, and gives the exit status.
+using Experiment = std::function<void(Recorder&, Progress&)>;
+
+/// `prepare` checks the input and gives the experiment, so bad input leaves no record. What was measured is
+/// reported even if the experiment is interrupted. Gives the exit status.
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
-                       const Experiment& experiment);
+                       const std::function<Experiment(Progress&)>& prepare);
+
+/// The same for an experiment on the one library that the arguments name.
+int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
+                   const std::function<void(const Lab&, Recorder&, Progress&)>& experiment);
 
 }  // namespace backlash

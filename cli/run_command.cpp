@@ -32,36 +32,33 @@ int run_and_report(const Arguments& arguments) {
     settings.sampling.gap = arguments.factor("gap").value_or(settings.sampling.gap);
     settings.sampling.budget_ms = arguments.duration_ms("budget").value_or(settings.sampling.budget_ms);
     settings.sweep = from_name<Sweep>(arguments.choice("sweep", names_of<Sweep>()).value_or(""));
-    return measure_and_report("run", arguments, output,
-                              [&](const Lab& lab, Recorder& recorder, Progress& progress) {
-                                  run_cases(lab, cases, settings, recorder, progress);
-                              });
+    return measure_in_lab("run", arguments, output,
+                          [&](const Lab& lab, Recorder& recorder, Progress& progress) {
+                              run_cases(lab, cases, settings, recorder, progress);
+                          });
 }
 
 }  // namespace
 
 Subcommand run_command() {
-    return {
-        .name = "run",
-        .usage = "[CASE...]",
-        .summary = "Time forward and backward passes, flag the gaps, and find what closes them",
-        .options = with_measuring_options({
-            {"suite", "NAME|FILE",
-             "a built-in suite, a suite file or a benchdnn shapes file;\ncan be given several times", true},
-            {"filter", "REGEX", "keep the cases whose id or name has a match"},
-            {"list", "", "print the cases and measure nothing"},
-            {"driver", "KIND", "what a benchdnn file's descriptors are, if it cannot be told"},
-            {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"},
-            {"no-remedies", "", "run no experiment on a gap, to test a cause or find a remedy"},
-            {"sweep", "threads|mb", "show how each pass scales with threads or batch size"},
-            {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
-        }),
-        .examples = {"backlash run conv:g96mb8ic96ih56oc96kh7ph3",
-                     "backlash run rnn:l1t25mb16sic512,alg=lstm,direction=bi --sweep threads",
-                     "backlash run binary:64x1x256:1x128x256,alg=add matmul:128x256:256x512,dt=bf16",
-                     "backlash run --suite resnet50 --filter res5 --output res5.md",
-                     "backlash run --suite deepbench-conv --list"},
-        .run = run_and_report};
+    return {.name = "run",
+            .usage = "[CASE...]",
+            .summary = "Time forward and backward passes, flag the gaps, and find what closes them",
+            .options = with_measuring_options(with_case_options({
+                {"list", "", "print the cases and measure nothing"},
+
+                {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"},
+                {"no-remedies", "", "run no experiment on a gap, to test a cause or find a remedy"},
+                {"sweep", "threads|mb", "show how each pass scales with threads or batch size"},
+                {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
+                onednn_option(),
+            })),
+            .examples = {"backlash run conv:g96mb8ic96ih56oc96kh7ph3",
+                         "backlash run rnn:l1t25mb16sic512,alg=lstm,direction=bi --sweep threads",
+                         "backlash run binary:64x1x256:1x128x256,alg=add matmul:128x256:256x512,dt=bf16",
+                         "backlash run --suite resnet50 --filter res5 --output res5.md",
+                         "backlash run --suite deepbench-conv --list"},
+            .run = run_and_report};
 }
 
 }  // namespace backlash

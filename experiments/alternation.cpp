@@ -20,7 +20,10 @@ constexpr double most_repeats = 500;
 }  // namespace
 
 void Alternation::add(Worker& worker, Side& side, const std::vector<std::string>& passes) {
-    for (const std::string& pass : passes) players_.push_back({seats_.size(), pass});
+    for (const std::string& pass : passes) {
+        players_.push_back({seats_.size(), pass});
+        side.turns[pass].repeats = fixed_repeats_.value_or(1);
+    }
     seats_.push_back({&worker, &side, run_queue_ms(worker.process().id())});
 }
 
@@ -53,11 +56,9 @@ void Alternation::choose_repeats() {
 
 void Alternation::play_round() {
     // The first rounds find out how long an execution takes. After them the repeats stay fixed.
-    if (rounds_ == 1 || rounds_ == 2) choose_repeats();
-    std::vector<Player> order = players_;
-    std::ranges::shuffle(order, random_);
-    for (const Player& player : players_) seats_[player.seat].side->turns[player.pass];  // keeps their order
-    for (const Player& player : order) {
+    if (!fixed_repeats_ && (rounds_ == 1 || rounds_ == 2)) choose_repeats();
+    if (!fixed_repeats_ || rounds_ == 0) std::ranges::shuffle(players_, random_);
+    for (const Player& player : players_) {
         Turns& turns = seats_[player.seat].side->turns[player.pass];
         const std::vector<double> ms = take_turn(player, turns.repeats);
         const double fastest = std::ranges::min(ms);

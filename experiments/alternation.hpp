@@ -12,6 +12,12 @@ namespace backlash {
 /// while the other workers are stopped: idle OpenMP threads spin, and would take the CPU.
 class Alternation {
 public:
+    /// Without `repeats`, turns are made about equally long and each round has a new order. With it, every
+    /// turn has that many executions and the order is drawn once, so that two workers never go twice in a row
+    /// and each turn starts equally cold. For a 1 ms kernel that gave a third of the scatter in the same
+    /// time.
+    explicit Alternation(std::optional<int> repeats = {}) : fixed_repeats_(repeats) {}
+
     /// The turns are added to `side`, which like the worker must outlive this object.
     void add(Worker& worker, Side& side, const std::vector<std::string>& passes);
 
@@ -36,6 +42,7 @@ private:
     std::vector<double> take_turn(const Player& player, int repeats);
     void choose_repeats();
 
+    std::optional<int> fixed_repeats_;
     std::vector<Seat> seats_;
     std::vector<Player> players_;
     std::size_t rounds_ = 0;

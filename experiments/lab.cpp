@@ -12,11 +12,13 @@ namespace backlash {
 namespace {
 
 /// A minute, and what the case takes on the slowest reference code.
-double patience_for(const Case& layer) {
+double patience_for(const std::string& id) {
+    const std::optional<Case> layer = try_parse_case(id);
+    if (!layer) return 600'000;  // a case of the user's own worker
     constexpr double flops_in_a_ms = 2e4;
     constexpr double bytes_in_a_ms = 1e4;
     double ms = 60'000;
-    for (const auto& [pass, work] : layer.passes) {
+    for (const auto& [pass, work] : layer->passes) {
         ms += work.flops / flops_in_a_ms + work.bytes / bytes_in_a_ms;
     }
     return ms;
@@ -78,7 +80,7 @@ std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads, const Envi
 
 Bench Lab::set_up(const std::string& id, std::optional<int> threads, const Environment& environment) const {
     Bench bench{start_worker(threads, environment)};
-    bench.worker->set_patience(settings_.timeout_ms.value_or(patience_for(parse_case(id))));
+    bench.worker->set_patience(settings_.timeout_ms.value_or(patience_for(id)));
     bench.side.plan = bench.worker->prepare(id);
     return bench;
 }

@@ -1,17 +1,13 @@
 #include "experiments/onednn_worker.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
 #include <set>
 
-#include "experiments/interruption.hpp"
+#include "experiments/folder_lock.hpp"
 #include "probes/installation.hpp"
 #include "probes/topology.hpp"
 #include "records/errors.hpp"
@@ -24,19 +20,11 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path find_library(const fs::path& prefix) {
-    std::error_code error;
-    if (!fs::is_directory(prefix, error)) {
-        throw InputError(fmt::format(
-            "--onednn {} is not a folder; give the prefix of an install, or a build tree", prefix.string()));
-    }
-    const std::vector<std::string> folders{"lib", "lib64", "lib/" BACKLASH_LIBRARY_ARCHITECTURE, "src"};
-    for (const std::string& folder : folders) {
-        if (fs::path library = prefix / folder / "libdnnl.so"; fs::exists(library, error)) return library;
-    }
-    throw InputError(
-        fmt::format("{} has no libdnnl.so in {}; give the prefix of an install, or a build tree, with a "
-                    "shared library",
-                    prefix.string(), either(folders)));
+    if (auto library = onednn_library_in(prefix)) return *library;
+    throw InputError(fmt::format(
+        "{} has no libdnnl.so in lib, lib64 or src; give the prefix of an install, or a build tree, with a "
+        "shared library",
+        prefix.string()));
 }
 
 /// Within a major version, a program built on older headers runs on a newer library.
@@ -83,27 +71,11 @@ std::string cache_key(const fs::path& prefix) {
     return fmt::format("{:016x}", fingerprint(sources));
 }
 
-/// Several runs may want the same worker at once.
-FileHandle lock(const fs::path& folder) {
-    std::error_code ignored;
-    fs::create_directories(folder, ignored);
-    FileHandle file(open((folder / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
-    if (!file) {
-        throw InputError(fmt::format("cannot write to the cache {}: {}; set BACKLASH_CACHE", folder.string(),
-                                     system_error_text()));
-    }
-    while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw_if_interrupted();
-        poll(nullptr, 0, 100);
-    }
-    return file;
-}
-
 fs::path cached_worker(const fs::path& prefix, Progress& progress) {
     const fs::path folder = installation::cache() / "workers" / cache_key(prefix);
     fs::path worker = folder / "backlash-worker";
     if (fs::exists(worker)) return worker;
-    const FileHandle held = lock(folder);
+    const FileHandle held = lock_folder(folder);
     if (fs::exists(worker)) return worker;
 
     progress.note(fmt::format("Building a worker for {}. This takes a minute or two, and is done once.",
@@ -126,6 +98,14 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
 }
 
 }  // namespace
+
+std::optional<fs::path> onednn_library_in(const fs::path& prefix) {
+    for (const char* folder : {"lib", "lib64", "lib/" BACKLASH_LIBRARY_ARCHITECTURE, "src"}) {
+        std::error_code ignored;
+        if (fs::path library = prefix / folder / "libdnnl.so"; fs::exists(library, ignored)) return library;
+    }
+    return std::nullopt;
+}
 
 WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
     if (prefix.empty() || prefix == "system") return {{{installation::worker()}}};

@@ -15,6 +15,8 @@ struct WorkerProgram {
     std::optional<std::filesystem::path> library;
 };
 
+std::optional<std::filesystem::path> onednn_library_in(const std::filesystem::path& prefix);
+
 /// The worker for a oneDNN install or build tree; empty or "system" for the one that backlash was built with.
 /// Where the built-in worker will not do, one is built, once, into the cache. Throws InputError if the folder
 /// has no oneDNN, and MeasurementError if the build fails.

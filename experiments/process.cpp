@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <limits>
 
 #include "experiments/interruption.hpp"
 #include "probes/clock.hpp"
@@ -78,7 +79,9 @@ Process::Process(const Command& command, int inherited) : log_(memfd_create("bac
         if (id_ < 0) fail();
         if (id_ == 0) {
             prepare_child(parent, log_.number(), inherited);
-            execvpe(argv.front(), argv.data(), envp.data());
+            if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+                execvpe(argv.front(), argv.data(), envp.data());
+            }
             const int error = errno;
             _exit(write(child_end.number(), &error, sizeof error) < 0 ? 126 : 127);
         }
@@ -143,11 +146,14 @@ std::string describe_ending(int wait_status) {
                        signal == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
-void run_to_end(const Command& command, const std::string& purpose) {
+std::string run_to_end(const Command& command, const std::string& purpose, std::optional<double> timeout_ms) {
     Process process(command);
-    std::optional<int> status;
-    while (!status) status = process.wait(1000);
-    if (*status == 0) return;
+    const std::optional<int> status =
+        process.wait(timeout_ms.value_or(std::numeric_limits<double>::infinity()));
+    if (!status) {
+        throw MeasurementError(purpose + " did not end in time; if it is only slow, raise --timeout");
+    }
+    if (*status == 0) return process.output();
     throw MeasurementError(fmt::format("{} failed: {} {}{}", purpose, command.arguments.front(),
                                        describe_ending(*status), process.last_words(20)));
 }

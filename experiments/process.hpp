@@ -18,6 +18,7 @@ using Environment = Named<std::optional<std::string>>;
 struct Command {
     std::vector<std::string> arguments;
     Environment environment;
+    std::string folder;  // to run in; empty for ours
 };
 
 /// A child in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with this
@@ -54,7 +55,9 @@ private:
 /// "exited with status 2", "was killed by signal 11 (Segmentation fault)"
 std::string describe_ending(int wait_status);
 
-/// Runs a command to its end. Throws MeasurementError, with the end of its output, if it fails.
-void run_to_end(const Command& command, const std::string& purpose);
+/// Runs a command to its end, and gives its output. Throws MeasurementError, with the end of that, if it
+/// fails.
+std::string run_to_end(const Command& command, const std::string& purpose,
+                       std::optional<double> timeout_ms = {});
 
 }  // namespace backlash

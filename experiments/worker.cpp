@@ -112,6 +112,10 @@ ProbeReading Worker::probe(const std::optional<std::string>& pass, int repeats) 
     return required(ask(request::Probe{pass, repeats}).probe, "probe");
 }
 
+Named<std::vector<std::string>> Worker::cases() {
+    return required(ask(request::Cases{}).cases, "cases");
+}
+
 Named<std::vector<std::string>> Worker::later_implementations() {
     return required(ask(request::Implementations{}).implementations, "implementations");
 }

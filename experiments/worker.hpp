@@ -33,6 +33,8 @@ public:
     ProbeReading probe(const std::optional<std::string>& pass, int repeats);
     Named<std::vector<std::string>> later_implementations();
 
+    Named<std::vector<std::string>> cases();
+
 private:
     Worker(Command command, std::pair<FileHandle, FileHandle> sockets);
 

@@ -85,6 +85,10 @@ private:
         return {.implementations = step().later_implementations()};
     }
 
+    static Reply serve(const request::Cases& /*request*/) {
+        return {.cases = Named<std::vector<std::string>>{}};
+    }
+
     Team team_{numbers_in_environment(pinning_variable)};
     std::unique_ptr<Step> step_;
 };

@@ -24,22 +24,13 @@ const std::string* option_for(const std::string& flag) {
     return options.find(flag);
 }
 
-bool parses(const std::string& text) {
-    try {
-        parse_case(text);
-        return true;
-    } catch (const InputError&) {
-        return false;
-    }
-}
-
 std::string guess_driver(const std::string& descriptor) {
     const std::string problem = lowered(descriptor.substr(0, descriptor.find('n')));
     if (contains(problem, "sic")) return "rnn";
     if (contains(problem, "oc")) return contains(problem, "k") ? "conv" : "ip";
     if (contains(problem, "ic")) return contains(problem, "k") ? "pool" : "bnorm";
-    const bool is_matmul = parses("matmul:" + problem);
-    if (contains(problem, ":") && is_matmul != parses("binary:" + problem)) {
+    const bool is_matmul = try_parse_case("matmul:" + problem).has_value();
+    if (contains(problem, ":") && is_matmul != try_parse_case("binary:" + problem).has_value()) {
         return is_matmul ? "matmul" : "binary";
     }
     throw InputError(

@@ -103,6 +103,14 @@ Case parse_case(std::string_view text) {
     return layer;
 }
 
+std::optional<Case> try_parse_case(std::string_view text) {
+    try {
+        return parse_case(text);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
 std::vector<std::string> layer_kinds() {
     std::vector<std::string> names;
     names.reserve(kinds.size());

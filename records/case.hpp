@@ -66,6 +66,7 @@ struct Case {
 
 /// Throws InputError, with the position and the fix, for a malformed or impossible case.
 Case parse_case(std::string_view text);
+std::optional<Case> try_parse_case(std::string_view text);
 
 std::vector<std::string> layer_kinds();
 

@@ -140,6 +140,47 @@ struct Checkup {
     BACKLASH_FIELDS(probe, fixed_work, waiting, denormals)
 };
 
+/// One of the two things that `compare` compares.
+struct Contender {
+    std::string label;  // as typed
+    std::string kind;   // onednn, worker, gbench or saved
+    std::optional<std::string> commit;
+    Named<std::string> environment;
+    std::optional<Hello> worker;
+    BACKLASH_FIELDS(label, kind, commit, environment, worker)
+};
+
+struct ComparePlan {
+    static constexpr const char* tag = "compare";
+    Contender base;
+    Contender new_;
+    std::vector<PlannedCase> cases;
+    std::size_t passes = 0;  // in the whole table, which share the chance of a false alarm
+    double threshold = 0.02;
+    std::vector<std::string> only_in_base;
+    std::vector<std::string> only_in_new;
+    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new)
+};
+
+/// What one process of a pair did.
+struct Showing {
+    Side side;
+    Named<double> first_ms;
+    Named<ProbeReading> probes;
+    BACKLASH_FIELDS(side, first_ms, probes)
+};
+
+/// Two fresh processes, one from each side, that took turns. For saved results, all the samples of a case.
+struct Pair {
+    static constexpr const char* tag = "pair";
+    std::size_t index = 0;
+    Showing base;
+    Showing new_;
+    std::optional<double> difference;  // between their results, where those were compared
+    double seconds = 0;
+    BACKLASH_FIELDS(index, base, new_, difference, seconds)
+};
+
 /// The last line, unless the launcher was killed.
 struct End {
     static constexpr const char* tag = "end";
@@ -148,7 +189,7 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry =
-    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup, End>;
+using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
+                           Checkup, ComparePlan, Pair, End>;
 
 }  // namespace backlash

@@ -48,6 +48,12 @@ std::string percent(double fraction) {
     return fmt::format("{:.{}f}%", fraction * 100, size > 0 && size < 0.0995 ? 1 : 0);
 }
 
+std::string change_text(double ratio) {
+    if (ratio >= 2) return times(ratio);
+    const double size = std::abs(ratio - 1);
+    return fmt::format("{:+.{}f}%", (ratio - 1) * 100, size < 0.0995 || ratio < 0.05 ? 1 : 0);
+}
+
 std::string times(double ratio) {
     return ratio_digits(ratio) + "x";
 }

@@ -23,6 +23,8 @@ std::string clock_time(double seconds);
 std::string byte_size(double bytes);
 /// "1.5%", "63%"
 std::string percent(double fraction);
+/// A ratio as a change: "+3.1%", "-45%", and from twice on "2.5x".
+std::string change_text(double ratio);
 /// "3.3x", "50x"
 std::string times(double ratio);
 /// "[3.2, 3.4]"

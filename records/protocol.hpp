@@ -93,10 +93,15 @@ struct Implementations {
     static constexpr const char* tag = "implementations";
 };
 
+/// Answered with `cases`: the passes of each case that the worker has. Empty if it takes any descriptor.
+struct Cases {
+    static constexpr const char* tag = "cases";
+};
+
 }  // namespace request
 
 using Request = std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest,
-                             request::Probe, request::Implementations>;
+                             request::Probe, request::Implementations, request::Cases>;
 
 /// Any request can be answered with `error` instead.
 struct Reply {
@@ -108,7 +113,8 @@ struct Reply {
     std::optional<Outputs> outputs;
     std::optional<ProbeReading> probe;
     std::optional<Named<std::vector<std::string>>> implementations;
-    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations)
+    std::optional<Named<std::vector<std::string>>> cases;
+    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases)
 };
 
 std::string to_line(const Hello& hello);

@@ -70,6 +70,37 @@ struct Doubt {
     BACKLASH_FIELDS(case_, pass, summary)
 };
 
+enum class Verdict { slower, faster, same, unresolved };
+constexpr auto spellings(Verdict) {
+    return std::array{"slower", "faster", "same", "unresolved"};
+}
+
+/// How one pass differs between the sides of a comparison.
+struct PassChange {
+    std::string case_;
+    std::string pass;
+    double ratio = 1;  // new time over base time
+    std::optional<double> low;
+    std::optional<double> high;
+    Verdict verdict = Verdict::unresolved;
+    double base_ms = 0;
+    double new_ms = 0;
+    std::size_t samples = 0;  // pairs of processes, or the fewer of the saved samples
+    std::optional<double> seconds_to_settle;
+    BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle)
+};
+
+struct ComparisonReport {
+    Contender base;
+    Contender new_;
+    double threshold = 0;
+    bool paired = true;
+    std::vector<std::string> only_in_base;
+    std::vector<std::string> only_in_new;
+    std::optional<Ratio> network;  // the whole step, where the cases have repeat counts
+    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network)
+};
+
 struct ReportContext {
     std::string version;
     std::string started;
@@ -102,9 +133,11 @@ struct Report {
     std::vector<CaseReport> cases;
     std::optional<double> network_step_ms;  // where the cases have repeat counts
     std::optional<Health> health;
+    std::vector<PassChange> changes;
+    std::optional<ComparisonReport> comparison;
     ReportContext context;
     BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
-                    context)
+                    changes, comparison, context)
 };
 
 }  // namespace backlash

@@ -141,26 +141,6 @@ fs::path find_suite(const std::string& name, const fs::path& built_in_folder) {
         fmt::format("'{}' is neither a file nor a built-in suite; those are {}", name, listed(names)));
 }
 
-void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter) {
-    regex_t compiled;
-    if (regcomp(&compiled, filter.c_str(), REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0) {
-        throw InputError(
-            fmt::format("--filter '{}' is no regular expression; put \\ before ( [ * and +", filter));
-    }
-    const std::unique_ptr<regex_t, decltype(&regfree)> pattern(&compiled, regfree);
-    const auto matches = [&](const std::string& text) {
-        return regexec(pattern.get(), text.c_str(), 0, nullptr, 0) == 0;
-    };
-    const std::size_t offered = cases.size();
-    std::erase_if(cases, [&](const PlannedCase& entry) {
-        return !matches(entry.id) && !(entry.name && matches(*entry.name));
-    });
-    if (cases.empty()) {
-        throw InputError(
-            fmt::format("--filter '{}' matches none of the {} cases; --list shows them", filter, offered));
-    }
-}
-
 }  // namespace
 
 std::vector<PlannedCase> read_suite(const fs::path& file, const std::string& driver) {
@@ -199,6 +179,27 @@ std::vector<std::string> built_in_suites(const fs::path& folder) {
     return names;
 }
 
+void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter) {
+    if (filter.empty()) return;
+    regex_t compiled;
+    if (regcomp(&compiled, filter.c_str(), REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0) {
+        throw InputError(
+            fmt::format("--filter '{}' is no regular expression; put \\ before ( [ * and +", filter));
+    }
+    const std::unique_ptr<regex_t, decltype(&regfree)> pattern(&compiled, regfree);
+    const auto matches = [&](const std::string& text) {
+        return regexec(pattern.get(), text.c_str(), 0, nullptr, 0) == 0;
+    };
+    const std::size_t offered = cases.size();
+    std::erase_if(cases, [&](const PlannedCase& entry) {
+        return !matches(entry.id) && !(entry.name && matches(*entry.name));
+    });
+    if (cases.empty()) {
+        throw InputError(
+            fmt::format("--filter '{}' matches none of the {} cases; --list shows them", filter, offered));
+    }
+}
+
 std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::path& built_in_folder) {
     if (!selection.driver.empty() && !is_one_of(selection.driver, layer_kinds())) {
         throw InputError(
@@ -217,7 +218,7 @@ std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::
                         "file or {}",
                         either(built_in_suites(built_in_folder))));
     }
-    if (!selection.filter.empty()) apply_filter(cases, selection.filter);
+    apply_filter(cases, selection.filter);
     return cases;
 }
 

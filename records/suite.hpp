@@ -33,6 +33,9 @@ std::string to_suite(const std::vector<PlannedCase>& cases);
 
 std::vector<std::string> built_in_suites(const std::filesystem::path& folder);
 
+/// Keeps the cases whose id or name has a match. Throws InputError if none does.
+void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter);
+
 /// The cases of a selection, in order. Throws InputError if one is malformed or none is left.
 std::vector<PlannedCase> select_cases(const CaseSelection& selection,
                                       const std::filesystem::path& built_in_folder);

@@ -1,4 +1,4 @@
 backlash_library(reports
-    cases_section.cpp document.cpp findings_section.cpp formats.cpp json.cpp markdown.cpp setting_section.cpp
+    cases_section.cpp changes_section.cpp document.cpp grid.cpp findings_section.cpp formats.cpp json.cpp markdown.cpp setting_section.cpp
     text.cpp)
 target_link_libraries(backlash_reports PUBLIC backlash_records)

@@ -114,6 +114,7 @@ Table table_of_sweeps(const Report& report) {
 }  // namespace
 
 void add_case_tables(const Report& report, std::vector<Block>& blocks) {
+    if (report.comparison) return;
     const Table timings = table_of_passes(report, timing_columns());
     if (timings.groups.empty()) return;
     blocks.emplace_back(Heading{"Steady state"});

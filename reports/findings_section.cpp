@@ -36,8 +36,12 @@ void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
 }
 
 Callout callout_for(const Finding& finding, const Report& report) {
-    const bool is_gap = finding.kind == FindingKind::gap;
-    Callout callout{is_gap ? "GAP" : "NOTE", is_gap ? Tone::bad : Tone::warning, "", finding.summary};
+    static const Named<std::pair<const char*, Tone>> labels{{"gap", {"GAP", Tone::bad}},
+                                                            {"regression", {"SLOWER", Tone::bad}},
+                                                            {"improvement", {"FASTER", Tone::plain}}};
+    const auto* known = labels.find(name_of(finding.kind));
+    const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
+    Callout callout{label, tone, "", finding.summary};
     if (finding.case_) {
         callout.subject = title_of(*std::ranges::find(report.cases, *finding.case_, &CaseReport::id));
     }
@@ -67,7 +71,8 @@ void add_skipped(const Report& report, std::vector<Block>& blocks) {
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
     for (const Finding& finding : report.findings) blocks.emplace_back(callout_for(finding, report));
-    for (const Doubt& doubt : report.unresolved) {
+    // A comparison's table has its unresolved passes.
+    for (const Doubt& doubt : report.comparison ? std::vector<Doubt>{} : report.unresolved) {
         blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
     }
     for (const CaseReport& entry : report.cases) {

@@ -6,6 +6,7 @@
 
 namespace backlash {
 
+void add_changes(const Report& report, std::vector<Block>& blocks);
 void add_findings(const Report& report, std::vector<Block>& blocks);
 void add_case_tables(const Report& report, std::vector<Block>& blocks);
 void add_health(const Report& report, std::vector<Block>& blocks);

@@ -41,8 +41,17 @@ std::string topology_of(const Machine& machine) {
 
 std::string library_of(const Hello& worker) {
     const Library& library = worker.library;
-    return fmt::format("{} {}{}, {}", library.name, library.version,
-                       library.isa ? " using " + *library.isa : "", library.path);
+    return fmt::format("{} {}{}{}", library.name, library.version,
+                       library.isa ? " using " + *library.isa : "",
+                       library.path.empty() ? "" : ", " + library.path);
+}
+
+std::string contender_in_words(const Contender& side) {
+    std::vector<std::string> parts{side.label};
+    if (side.commit) parts.push_back("commit " + side.commit->substr(0, 12));
+    for (const auto& [name, value] : side.environment) parts.push_back(fmt::format("{}={}", name, value));
+    if (side.worker && !side.worker->library.version.empty()) parts.push_back(library_of(*side.worker));
+    return join(parts, ", ");
 }
 
 std::string limits_of(const Limits& limits) {
@@ -158,14 +167,20 @@ void add_health(const Report& report, std::vector<Block>& blocks) {
 
 void add_setting(const Report& report, std::vector<Block>& blocks) {
     const ReportContext& context = report.context;
-    if (!context.machine) return;
     const std::vector<const ProbeReading*> readings = readings_in(report);
-    std::vector<Fact> facts{
-        {"library", library_of(*context.worker)},
-        {"OpenMP", context.worker->openmp.empty() ? "none found" : listed(context.worker->openmp)},
-        {"machine", context.machine->processor + ", " + context.machine->system},
-        {"topology", topology_of(*context.machine)},
-        {"threads", threads_of(context, readings)}};
+    std::vector<Fact> facts;
+    if (report.comparison) {
+        facts = {{"base", contender_in_words(report.comparison->base)},
+                 {"new", contender_in_words(report.comparison->new_)}};
+    } else if (context.worker) {
+        facts = {{"library", library_of(*context.worker)},
+                 {"OpenMP", context.worker->openmp.empty() ? "none found" : listed(context.worker->openmp)}};
+    }
+    if (context.machine) {
+        facts.push_back({"machine", context.machine->processor + ", " + context.machine->system});
+        facts.push_back({"topology", topology_of(*context.machine)});
+        if (context.threads > 0) facts.push_back({"threads", threads_of(context, readings)});
+    }
     if (context.limits) facts.push_back({"roofline", limits_of(*context.limits)});
     if (!readings.empty()) {
         add_counters(*readings.front(), facts);

@@ -23,7 +23,7 @@ backlash_test(experiments)
 backlash_test(reports)
 backlash_test(cli)
 add_dependencies(experiments_test backlash-worker)
-add_dependencies(cli_test backlash backlash-bench)
+add_dependencies(cli_test backlash backlash-bench transpose_worker)
 
 # Stands in for a debug build of oneDNN when it is preloaded: it has the function whose code is inspected.
 add_library(unoptimised SHARED support/unoptimised.cpp)
@@ -31,5 +31,5 @@ target_compile_options(unoptimised PRIVATE -O0)
 target_link_libraries(probes_test PRIVATE unoptimised)
 target_compile_definitions(cli_test PRIVATE
     UNOPTIMISED_LIBRARY="$<TARGET_FILE:unoptimised>" ONEDNN_LIBRARY="${onednn_library}"
-    ONEDNN_HEADERS="${onednn_headers}")
+    ONEDNN_HEADERS="${onednn_headers}" EXAMPLE_WORKER="$<TARGET_FILE:transpose_worker>")
 add_dependencies(cli_test unoptimised)

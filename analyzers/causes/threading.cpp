@@ -13,11 +13,7 @@ bool is_on_one_thread(const Trial& trial, const Gap& /*gap*/) {
 
 /// How many times faster the pass is on all threads than on one, in each round.
 Series scaling_of(const Trial& trial, const std::string& pass) {
-    Series gains = trial.changed.turns.at(pass).ms;
-    for (std::size_t round = 0; round < gains.size(); ++round) {
-        gains[round] /= trial.base.turns.at(pass).ms.at(round);
-    }
-    return gains;
+    return ratios_of(trial.changed.turns.at(pass).ms, trial.base.turns.at(pass).ms);
 }
 
 }  // namespace

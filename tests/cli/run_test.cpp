@@ -115,7 +115,7 @@ TEST_F(Program, WhatCannotRunIsSkippedWithTheReason) {
 }
 
 TEST_F(Program, EveryCommandsHelpHasExamplesWhoseCasesParse) {
-    for (const std::string command : {"", "run", "doctor", "report"}) {
+    for (const std::string command : {"", "run", "compare", "doctor", "report"}) {
         const Outcome help = shell("backlash " + command + " --help");
         EXPECT_EQ(help.status, 0);
         EXPECT_THAT(help.out, HasSubstr("Examples:\n  backlash " + command));

@@ -1,0 +1,139 @@
+#include "analyzers/compare/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzers/compare/confidence_sequence.hpp"
+#include "analyzers/trials.hpp"
+
+namespace backlash {
+namespace {
+
+Series logarithms(Series values) {
+    for (double& value : values) value = std::log(value);
+    return values;
+}
+
+Ratio from_logarithms(double centre, const std::optional<Interval>& interval) {
+    if (!interval) return {std::exp(centre)};
+    return {std::exp(centre), std::exp(interval->low), std::exp(interval->high)};
+}
+
+/// Intervals shrink about as the root of the time. Nothing where the ratio is so near the threshold that the
+/// answer would be absurd.
+std::optional<double> time_to_settle(const Ratio& ratio, double threshold, double seconds,
+                                     std::size_t pairs) {
+    constexpr double pairs_for_a_first_interval = 10;
+    constexpr double longest_worth_saying = 24 * 3600;
+    if (!ratio.low) return seconds * std::max(2.0, pairs_for_a_first_interval / static_cast<double>(pairs));
+    const double size = std::abs(std::log(ratio.ratio));
+    const double limit = std::log1p(threshold);
+    const double needed = size > limit ? size - limit / 2 : limit - size;
+    const double factor = std::log(*ratio.high / *ratio.low) / 2 / needed;
+    const double total = seconds * std::max(factor * factor, 1.5);
+    return total < longest_worth_saying ? std::optional(total) : std::nullopt;
+}
+
+double tolerance_of_case(const std::string& id) {
+    const std::optional<Case> layer = try_parse_case(id);
+    if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
+    // Rounding can flip one ReLU, and then that unit's whole gradient differs.
+    return std::max(tolerance_for(layer->type), layer->algorithm == "rnn_relu" ? 1e-2 : 0);
+}
+
+}  // namespace
+
+bool is_paired(const ComparePlan& plan) {
+    return plan.base.kind != "saved";
+}
+
+std::vector<std::string> shared_passes(const Pair& pair) {
+    std::vector<std::string> passes = pair.base.side.turns.names();
+    std::erase_if(passes, [&](const std::string& pass) { return !pair.new_.side.turns.contains(pass); });
+    return passes;
+}
+
+double alpha_for_a_pass(const ComparePlan& plan) {
+    return 0.05 / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
+}
+
+Verdict verdict_for(const Ratio& ratio, double threshold) {
+    if (!ratio.low) return Verdict::unresolved;
+    if (*ratio.low >= 1 - threshold && *ratio.high <= 1 + threshold) return Verdict::same;
+    if (ratio.ratio > 1 + threshold && *ratio.low > 1 + threshold / 2) return Verdict::slower;
+    if (ratio.ratio < 1 - threshold && *ratio.high < 1 - threshold / 2) return Verdict::faster;
+    return Verdict::unresolved;
+}
+
+Series calm_log_ratios(const Series& before, const Series& after) {
+    // Each side is held against its own good turns, so a real change is never taken for a disturbance.
+    constexpr double held_up = 1.5;
+    const double before_limit = held_up * quantile(before, 0.1);
+    const double after_limit = held_up * quantile(after, 0.1);
+    const Series all = logarithms(ratios_of(after, before));
+    Series calm;
+    for (std::size_t round = 0; round < all.size(); ++round) {
+        if (before[round] <= before_limit && after[round] <= after_limit) calm.push_back(all[round]);
+    }
+    return calm.empty() ? all : calm;
+}
+
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan) {
+    Series base_ms;
+    Series new_ms;
+    Series
+        log_ratios;  // one for each pair: a process has a speed of its own, so its turns are not independent
+    double seconds = 0;
+    for (const Pair* pair : pairs) {
+        const Turns* before = pair->base.side.turns.find(pass);
+        const Turns* after = pair->new_.side.turns.find(pass);
+        if (before == nullptr || after == nullptr) continue;
+        base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
+        new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
+        if (is_paired(plan)) log_ratios.push_back(median(calm_log_ratios(before->ms, after->ms)));
+        seconds += pair->seconds;
+    }
+
+    const double alpha = alpha_for_a_pass(plan);
+    const Ratio ratio =
+        is_paired(plan)
+            ? from_logarithms(median(log_ratios), confidence_sequence(log_ratios, alpha))
+            : from_logarithms(mean(logarithms(new_ms)) - mean(logarithms(base_ms)),
+                              difference_of_means(logarithms(new_ms), logarithms(base_ms), alpha));
+    PassChange change{
+        .case_ = plan.cases.at(pairs.front()->index).id,
+        .pass = pass,
+        .ratio = ratio.ratio,
+        .low = ratio.low,
+        .high = ratio.high,
+        .verdict = verdict_for(ratio, plan.threshold),
+        .base_ms = median(base_ms),
+        .new_ms = median(new_ms),
+        .samples = is_paired(plan) ? log_ratios.size() : std::min(base_ms.size(), new_ms.size())};
+    if (change.verdict == Verdict::unresolved && is_paired(plan)) {
+        change.seconds_to_settle = time_to_settle(ratio, plan.threshold, seconds, log_ratios.size());
+    }
+    return change;
+}
+
+bool is_settled(const PassChange& change) {
+    constexpr std::size_t pairs_for_a_size = 9;
+    constexpr double narrow = 1.1;
+    return change.verdict != Verdict::unresolved &&
+           (change.samples >= pairs_for_a_size || *change.high / *change.low < narrow);
+}
+
+std::optional<std::string> disagreement(const std::string& id, std::optional<double> difference) {
+    if (!difference) {
+        return "the two sides' results cannot be matched: they differ in name or size, or one is not finite";
+    }
+    if (*difference <= tolerance_of_case(id)) return std::nullopt;
+    return fmt::format(
+        "the two sides compute different numbers: their results differ by {:.2g} of their size, and "
+        "rounding explains {:.2g}",
+        *difference, tolerance_of_case(id));
+}
+
+}  // namespace backlash

@@ -1,0 +1,71 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/measuring.hpp"
+#include "experiments/compare/comparison.hpp"
+
+namespace backlash {
+namespace {
+
+Named<std::string> read_environment(const Arguments& arguments, const std::string& flag) {
+    Named<std::string> environment;
+    for (const std::string& setting : arguments.all(flag)) {
+        const std::size_t equals = setting.find('=');
+        if (equals == 0 || equals == std::string::npos) {
+            throw InputError(fmt::format("--{} takes NAME=VALUE, not '{}'", flag, setting));
+        }
+        environment[setting.substr(0, equals)] = setting.substr(equals + 1);
+    }
+    return environment;
+}
+
+int compare_sides(const Arguments& arguments) {
+    const std::vector<std::string>& given = arguments.positional();
+    if (given.size() < 2) {
+        throw InputError("compare takes two sides, as in: backlash compare system /opt/onednn --suite bert");
+    }
+    const Output output(arguments);
+    CompareSettings settings{.selection = {{given.begin() + 2, given.end()},
+                                           arguments.all("suite"),
+                                           arguments.text("filter"),
+                                           arguments.text("driver")},
+                             .lab = read_lab_settings(arguments)};
+    settings.threshold = arguments.share("threshold").value_or(settings.threshold);
+    settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);
+    const BuildRecipe recipe{arguments.text("repo"), arguments.text("build"), arguments.text("artifact")};
+    const Named<std::string> base_environment = read_environment(arguments, "base-env");
+    const Named<std::string> new_environment = read_environment(arguments, "new-env");
+    for (const std::string& file : {given[0], given[1]}) output.protect(file);
+    for (const std::string& suite : settings.selection.suites) output.protect(suite);
+
+    return measure_and_report("compare", arguments, output, [&](Progress& progress) {
+        const ResolvedSide base = resolve_side(given[0], base_environment, recipe, progress);
+        const ResolvedSide changed = resolve_side(given[1], new_environment, recipe, progress);
+        return prepare_comparison(base, changed, settings, progress);
+    });
+}
+
+}  // namespace
+
+Subcommand compare_command() {
+    return {.name = "compare",
+            .usage = "BASE NEW [CASE...]",
+            .summary = "Say whether each pass is slower, faster or the same on the new side",
+            .options = with_measuring_options(with_case_options({
+                {"threshold", "PERCENT", "the least change that matters (default: 2%)"},
+                {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
+                {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
+                {"new-env", "NAME=VALUE", "the same for the new side", true},
+                {"repo", "DIR", "the git repository, where the sides are revisions"},
+                {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
+                {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
+            })),
+            .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
+                         "backlash compare main . --build 'make worker' --artifact worker",
+                         "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",
+                         "backlash compare old/my_benchmark new/my_benchmark --threshold 1%",
+                         "backlash compare before.json after.json"},
+            .run = compare_sides};
+}
+
+}  // namespace backlash

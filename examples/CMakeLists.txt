@@ -1,0 +1,3 @@
+add_executable(transpose_worker transpose_worker.cpp)
+target_link_libraries(transpose_worker PRIVATE backlash::worker backlash_settings)
+set_target_properties(transpose_worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

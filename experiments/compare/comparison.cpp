@@ -1,0 +1,165 @@
+#include "experiments/compare/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzers/compare/changes.hpp"
+#include "analyzers/compare/differences.hpp"
+#include "experiments/interruption.hpp"
+#include "probes/clock.hpp"
+#include "probes/installation.hpp"
+#include "records/figures.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+std::vector<std::string> passes_of(const Repertoire& side, const std::string& id) {
+    if (const auto* own = side.find(id)) return *own;
+    const std::optional<Case> layer = side.empty() ? try_parse_case(id) : std::nullopt;
+    return layer ? layer->passes.names() : std::vector<std::string>{};
+}
+
+std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
+                                        const std::string& id) {
+    std::vector<std::string> passes = passes_of(base, id);
+    std::erase_if(passes, [theirs = passes_of(changed, id)](const std::string& pass) {
+        return !is_one_of(pass, theirs);
+    });
+    return passes;
+}
+
+std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& changed,
+                                      CaseSelection selection) {
+    if (base.empty() && changed.empty()) return select_cases(selection, installation::suites());
+    // These sides name their own cases, which need not be descriptors.
+    std::vector<PlannedCase> cases;
+    for (const std::string& id : std::exchange(selection.cases, {})) {
+        if (passes_of(base, id).empty() && passes_of(changed, id).empty()) {
+            throw InputError(fmt::format(
+                "neither side has the case '{}'; leave it out to compare all that they share", id));
+        }
+        cases.push_back({.id = id});
+    }
+    if (!selection.suites.empty()) {
+        for (PlannedCase& entry :
+             select_cases({.suites = selection.suites, .driver = selection.driver}, installation::suites())) {
+            cases.push_back(std::move(entry));
+        }
+    } else if (cases.empty()) {
+        for (const std::string& id : base.names()) cases.push_back({.id = id});
+        for (const std::string& id : changed.names()) {
+            if (!base.contains(id)) cases.push_back({.id = id});
+        }
+    }
+    apply_filter(cases, selection.filter);
+    return cases;
+}
+
+void play_case(Arena& arena, const ComparePlan& plan, std::size_t index, double budget_ms, Recorder& recorder,
+               Progress& progress) {
+    constexpr double pairs_in_a_budget = 20;
+    const std::string& id = plan.cases[index].id;
+    Bout bout{id, passes_of_both(arena.base_cases, arena.new_cases, id), true, budget_ms / pairs_in_a_budget};
+    std::vector<Pair> played;
+    const Stopwatch watch;
+    while (!bout.passes.empty() &&
+           (played.empty() || watch.ms() + 1000 * played.back().seconds <= budget_ms)) {
+        progress.activity(fmt::format("{}: pair {}, {} undecided", id, played.size() + 1,
+                                      counted(bout.passes.size(), "pass")));
+        const Stopwatch pair_watch;
+        Pair& pair = played.emplace_back(arena.play(bout));
+        pair.index = index;
+        pair.seconds = pair_watch.seconds();
+        recorder.add(pair);
+        bout.is_first = false;
+
+        Pairs pairs;
+        for (const Pair& one : played) pairs.push_back(&one);
+        std::erase_if(bout.passes,
+                      [&](const std::string& pass) { return is_settled(change_of(pass, pairs, plan)); });
+    }
+}
+
+void play_all(Arena& arena, const ComparePlan& plan, double budget_ms, Recorder& recorder,
+              Progress& progress) {
+    recorder.add(arena.context);
+    recorder.add(plan);
+    const Stopwatch watch;
+    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
+        throw_if_interrupted();
+        if (plan.cases[index].skipped) continue;
+        // Until a case is done, the budget is all that is known.
+        const double seconds_each =
+            index == 0 ? budget_ms / 1000 : watch.seconds() / static_cast<double>(index);
+        progress.advance(index, plan.cases.size(),
+                         seconds_each * static_cast<double>(plan.cases.size() - index));
+        try {
+            play_case(arena, plan, index, budget_ms, recorder, progress);
+        } catch (const Unsupported& reason) {
+            recorder.add(Omission{.index = index, .skipped = reason.what()});
+        } catch (const MeasurementError& error) {
+            recorder.add(Omission{.index = index, .error = error.what()});
+        }
+    }
+}
+
+}  // namespace
+
+void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& changed,
+                  const CaseSelection& selection) {
+    const auto note_unshared = [](const std::string& id, const Repertoire& side, const Repertoire& other,
+                                  std::vector<std::string>& list) {
+        const std::vector<std::string> theirs = passes_of(other, id);
+        if (theirs.empty() && !passes_of(side, id).empty()) list.push_back(id);
+        for (const std::string& pass : theirs.empty() ? theirs : passes_of(side, id)) {
+            if (!is_one_of(pass, theirs)) list.push_back(fmt::format("{} ({})", id, pass));
+        }
+    };
+    for (const PlannedCase& entry : wanted_cases(base, changed, selection)) {
+        const std::size_t shared = passes_of_both(base, changed, entry.id).size();
+        if (shared > 0 || entry.skipped) plan.cases.push_back(entry);
+        plan.passes += shared;
+        note_unshared(entry.id, base, changed, plan.only_in_base);
+        note_unshared(entry.id, changed, base, plan.only_in_new);
+    }
+    if (plan.passes > 0) return;
+    const auto example = [](const std::vector<std::string>& ids) {
+        return ids.empty() ? "none of those asked for" : "'" + ids.front() + "'";
+    };
+    throw InputError(fmt::format("the sides share no case: {} has {}, and {} has {}", plan.base.label,
+                                 example(plan.only_in_base), plan.new_.label, example(plan.only_in_new)));
+}
+
+Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
+                              const CompareSettings& settings, Progress& progress) {
+    static const Named<std::string> families{{"onednn", "a library or worker"},
+                                             {"worker", "a library or worker"},
+                                             {"gbench", "a Google Benchmark program"},
+                                             {"saved", "a file of results"}};
+    const std::string& family = families.at(base.contender.kind);
+    if (family != families.at(changed.contender.kind)) {
+        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind",
+                                     base.contender.label, family, changed.contender.label,
+                                     families.at(changed.contender.kind)));
+    }
+    if (base.contender.kind == "saved") return prepare_saved_comparison(base, changed, settings);
+
+    const std::shared_ptr<Arena> arena =
+        (base.contender.kind == "gbench" ? gbench_arena : worker_arena)(base, changed, settings.lab);
+    CaseSelection selection = settings.selection;
+    if (arena->base_cases.empty() && arena->new_cases.empty() && selection.cases.empty() &&
+        selection.suites.empty()) {
+        progress.note("No case was given, so the demo suite is compared.");
+        selection.suites = {"demo"};
+    }
+    ComparePlan plan{.base = arena->base, .new_ = arena->new_, .threshold = settings.threshold};
+    choose_cases(plan, arena->base_cases, arena->new_cases, selection);
+    for (const Finding& finding : setting_differences(plan)) progress.note("warning: " + finding.summary);
+    return [arena, plan, budget_ms = settings.budget_ms](Recorder& recorder, Progress& shown) {
+        play_all(*arena, plan, budget_ms, recorder, shown);
+    };
+}
+
+}  // namespace backlash

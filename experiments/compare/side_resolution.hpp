@@ -1,0 +1,18 @@
+#pragma once
+
+#include "experiments/compare/revisions.hpp"
+#include "experiments/onednn_worker.hpp"
+#include "records/entries.hpp"
+
+namespace backlash {
+
+struct ResolvedSide {
+    Contender contender;
+    WorkerProgram program;  // for saved results, just their file
+};
+
+/// Works out what a side is, and builds it if it is a revision. Throws InputError if it is nothing.
+ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
+                          const BuildRecipe& recipe, Progress& progress);
+
+}  // namespace backlash

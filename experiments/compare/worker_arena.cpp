@@ -1,0 +1,148 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "analyzers/compare/changes.hpp"
+#include "experiments/alternation.hpp"
+#include "experiments/compare/arena.hpp"
+#include "probes/clock.hpp"
+#include "records/sketch.hpp"
+
+namespace backlash {
+namespace {
+
+constexpr std::array roles{"base", "new"};
+
+/// The side's own variables win over --threads and pinning, since they are what is being compared.
+LabSettings settings_for(const Contender& side, LabSettings settings) {
+    if (const std::string* count = side.environment.find("OMP_NUM_THREADS")) {
+        settings.threads = parse_thread_count("OMP_NUM_THREADS", *count);
+    }
+    for (const char* binding : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}) {
+        settings.pin = settings.pin && !side.environment.contains(binding);
+    }
+    return settings;
+}
+
+/// Says which side an error came from.
+template <class Action>
+auto on_side(std::size_t side, const Action& action) {
+    try {
+        return action();
+    } catch (const Unsupported& reason) {
+        throw Unsupported(fmt::format("the {} side skips it: {}", roles.at(side), reason.what()));
+    } catch (const MeasurementError& error) {
+        throw MeasurementError(fmt::format("on the {} side, {}", roles.at(side), error.what()));
+    }
+}
+
+/// The machine's speed wanders within milliseconds, so the shorter two turns are, the more of it they share.
+/// Both sides get the same number, or the cold first execution would weigh more on one of them.
+int repeats_for(double ms) {
+    constexpr double turn_ms = 1;
+    return static_cast<int>(std::clamp(turn_ms / ms, 1.0, 500.0));
+}
+
+class WorkerArena : public Arena {
+public:
+    WorkerArena(const ResolvedSide& before, const ResolvedSide& after, const LabSettings& settings) {
+        const auto open = [&](std::size_t side, const ResolvedSide& resolved, Contender& contender,
+                              Repertoire& cases) {
+            on_side(side, [&] {
+                const Lab& lab =
+                    labs_.at(side).emplace(settings_for(resolved.contender, settings), resolved.program);
+                contender = resolved.contender;
+                contender.worker = lab.context().worker;
+                if (contender.kind == "worker") cases = lab.start_worker()->cases();
+            });
+        };
+        open(0, before, base, base_cases);
+        open(1, after, new_, new_cases);
+        context = labs_[1]->context();
+    }
+
+    Pair play(const Bout& bout) override {
+        const Stopwatch watch;
+        Pair pair;
+        const std::array showings{&pair.base, &pair.new_};
+        std::array<std::unique_ptr<Worker>, 2> workers;
+        std::array<Outputs, 2> outputs;
+        // Which is started first decides whose memory lies where, so that is left to chance too.
+        const std::size_t first = random_() % 2;
+        for (const std::size_t side : {first, 1 - first}) {
+            on_side(side, [&] {
+                Bench bench = labs_.at(side)->set_up(bout.id);
+                showings.at(side)->side = bench.side;
+                showings.at(side)->first_ms = bench.worker->first_run();
+                if (bout.is_first) outputs.at(side) = bench.worker->digest();
+                bench.worker->process().stop();
+                workers.at(side) = std::move(bench.worker);
+            });
+        }
+        if (!outputs[0].empty() || !outputs[1].empty()) {
+            pair.difference = relative_difference(outputs[0], outputs[1]);
+            if (const auto problem = disagreement(bout.id, pair.difference)) throw MeasurementError(*problem);
+        }
+
+        // As long as starting took, so that neither the turns nor the number of pairs goes short.
+        const double turns_ms =
+            std::min(std::max(watch.ms(), least_turns_ms * static_cast<double>(bout.passes.size())),
+                     bout.allowance_ms - watch.ms());
+        for (const std::string& pass : bout.passes) {
+            take_turns(pass, *workers[0], *workers[1], pair,
+                       turns_ms / static_cast<double>(bout.passes.size()));
+        }
+        for (std::size_t side = 0; side < 2 && bout.is_first; ++side) {
+            workers.at(1 - side)->process().stop();
+            for (const std::string& pass : bout.passes) {
+                showings.at(side)->probes[pass] =
+                    on_side(side, [&] { return workers.at(side)->probe(pass, 1); });
+            }
+        }
+        return pair;
+    }
+
+private:
+    static constexpr double least_turns_ms = 60;
+
+    static void take_turns(const std::string& pass, Worker& before, Worker& after, Pair& pair,
+                           double for_ms) {
+        // The first run was cold, so a quick pass is timed again to learn its length.
+        double ms = pair.base.first_ms.contains(pass) ? pair.base.first_ms.at(pass) : 0;
+        if (ms <= 0 || ms < for_ms) {
+            after.process().stop();
+            ms = std::ranges::min(on_side(0, [&] { return before.time(pass, 2); }));
+            before.process().stop();
+            ms = std::min(ms, std::ranges::min(on_side(1, [&] { return after.time(pass, 2); })));
+        }
+        Alternation alternation(repeats_for(ms));
+        alternation.add(before, pair.base.side, {pass});
+        alternation.add(after, pair.new_.side, {pass});
+        // Counted in calm rounds, so that a pair which meets a burst of other work outlasts it.
+        constexpr double most_rounds = 60;
+        constexpr double patience = 4;
+        const double wanted = std::min(for_ms / (2 * ms * repeats_for(ms)), most_rounds);
+        const auto calm_rounds = [&] {
+            return static_cast<double>(
+                calm_log_ratios(pair.base.side.turns.at(pass).ms, pair.new_.side.turns.at(pass).ms).size());
+        };
+        const Stopwatch watch;
+        do {
+            alternation.play_round();
+        } while (calm_rounds() < wanted && watch.ms() < patience * for_ms);
+    }
+
+    std::array<std::optional<Lab>, 2> labs_;
+    std::mt19937 random_{std::random_device()()};
+};
+
+}  // namespace
+
+std::unique_ptr<Arena> worker_arena(const ResolvedSide& base, const ResolvedSide& changed,
+                                    const LabSettings& settings) {
+    return std::make_unique<WorkerArena>(base, changed, settings);
+}
+
+}  // namespace backlash

@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "records/case.hpp"
+#include "records/figures.hpp"
+#include "records/text.hpp"
+#include "reports/grid.hpp"
+#include "reports/sections.hpp"
+
+namespace backlash {
+namespace {
+
+std::string with_interval(double ratio, std::optional<double> low, std::optional<double> high) {
+    if (high.value_or(ratio) >= 2) return with_bounds({ratio, low, high});
+    const auto end = [](double value) { return join(words(change_text(value), "%"), ""); };
+    return change_text(ratio) + (low ? fmt::format(" [{}, {}]", end(*low), end(*high)) : "");
+}
+
+/// A layer has either `bwd` or `bwd_data`, so they share a column.
+std::string column_for(const std::string& pass) {
+    return pass == pass::bwd ? pass::bwd_data : pass;
+}
+
+Named<std::vector<std::string>> columns_of(const std::vector<PassChange>& changes) {
+    Named<std::vector<std::string>> columns;
+    for (const PassChange& change : changes) {
+        std::vector<std::string>& passes = columns[column_for(change.pass)];
+        if (!is_one_of(change.pass, passes)) passes.push_back(change.pass);
+    }
+    return columns;
+}
+
+Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& columns) {
+    Row row{.tone = Tone::quiet};
+    for (const std::string& column : columns) {
+        std::vector<std::string> cells;
+        for (const PassChange& change : changes) {
+            if (column_for(change.pass) != column) continue;
+            cells.push_back(with_interval(change.ratio, change.low, change.high) + " " +
+                            name_of(change.verdict));
+            if (change.verdict == Verdict::slower) row.tone = Tone::bad;
+            if (change.verdict != Verdict::same && row.tone == Tone::quiet) row.tone = Tone::plain;
+        }
+        row.cells.push_back(join(cells, ", "));
+    }
+    return row;
+}
+
+void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
+    std::vector<const CaseReport*> cases;
+    std::vector<std::string> ids;
+    for (const CaseReport& entry : report.cases) {
+        if (!entry.passes.empty()) ids.push_back(cases.emplace_back(&entry)->id);
+    }
+    const std::optional<Grid> grid = grid_of(ids);
+    const Named<std::vector<std::string>> columns = columns_of(report.changes);
+
+    Table table{.group_title = grid ? "" : "case"};
+    for (const std::string& parameter : grid ? grid->parameters : std::vector<std::string>{}) {
+        table.columns.push_back({parameter});
+    }
+    for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
+    std::span<const PassChange> rest = report.changes;
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        Row row = row_of(rest.first(cases[i]->passes.size()), columns.names());
+        rest = rest.subspan(cases[i]->passes.size());
+        if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
+        table.groups.push_back({grid ? "" : title_of(*cases[i]), {row}});
+    }
+    blocks.emplace_back(Heading{"Change in time" + (grid ? " for " + grid->common : "") +
+                                ", with intervals that all hold with 95% confidence"});
+    blocks.emplace_back(table);
+}
+
+void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
+    std::vector<double> seconds;
+    bool has_single_sample = false;
+    for (const PassChange& change : report.changes) {
+        if (change.seconds_to_settle) seconds.push_back(std::ceil(*change.seconds_to_settle));
+        has_single_sample = has_single_sample || change.samples < 2;
+    }
+    std::ranges::sort(seconds);
+    if (seconds.size() == 1) {
+        blocks.emplace_back(Paragraph{fmt::format("--budget {:.0f}s should settle it.", seconds.front())});
+    }
+    if (seconds.size() > 1) {
+        blocks.emplace_back(Paragraph{
+            fmt::format("--budget {:.0f}s should settle half of the unresolved passes, and {:.0f}s all {}.",
+                        seconds[(seconds.size() - 1) / 2], seconds.back(), seconds.size())});
+    }
+    if (seconds.size() < report.unresolved.size() && report.comparison->paired) {
+        blocks.emplace_back(Paragraph{
+            fmt::format("{} too near the threshold for any budget to settle.",
+                        report.unresolved.size() - seconds.size() == 1 ? "One pass is" : "Some passes are")});
+    }
+    if (has_single_sample && !report.comparison->paired) {
+        blocks.emplace_back(
+            Paragraph{"A single sample gets no verdict; save several repetitions of each side."});
+    }
+}
+
+}  // namespace
+
+void add_changes(const Report& report, std::vector<Block>& blocks) {
+    if (!report.comparison) return;
+    const ComparisonReport& comparison = *report.comparison;
+    if (!report.changes.empty()) add_table_of_changes(report, blocks);
+    if (const auto& network = comparison.network) {
+        blocks.emplace_back(Paragraph{"With their repeats, the whole step changes by " +
+                                      with_interval(network->ratio, network->low, network->high) + "."});
+    }
+    add_what_would_settle(report, blocks);
+    for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
+                                                                   {"new", comparison.only_in_new}}) {
+        if (!ids.empty()) {
+            blocks.emplace_back(Callout{"NOTE", Tone::warning, "",
+                                        fmt::format("only the {} side has {}", side, listed(ids))});
+        }
+    }
+}
+
+}  // namespace backlash

@@ -1,0 +1,174 @@
+#include <cmath>
+#include <functional>
+#include <random>
+
+#include "analyzers/analysis.hpp"
+#include "analyzers/compare/differences.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace backlash {
+namespace {
+
+struct Noise {
+    const char* name;
+    double skew;      // of each sample, as the sigma of a log-normal
+    double bursts;    // the chance that a burst starts, in which samples take up to three times as long
+    double wander;    // the step of a slow, autocorrelated change of the machine's speed
+    double bad_pair;  // the chance that a process is 30% slower than its kind
+};
+
+/// Makes pairs of processes, each with a bias of its own, that take turns on one noisy machine.
+class NoisyMachine {
+public:
+    NoisyMachine(Noise noise, unsigned seed) : noise_(noise), random_(seed) {}
+
+    Pair play(const Named<double>& true_ratios) {
+        Pair pair{.seconds = 0.2};
+        for (const auto& [pass, ratio] : true_ratios) {
+            const double base_bias = bias();
+            const double new_bias = bias() * ratio;
+            const bool base_first = chance(0.5);
+            for (int turn = 0; turn < 24; ++turn) {
+                const bool is_base = (turn % 2 == 0) == base_first;
+                Turns& turns = (is_base ? pair.base : pair.new_).side.turns[pass];
+                turns.min_ms = turns.ms.emplace_back(sample() * (is_base ? base_bias : new_bias));
+            }
+        }
+        return pair;
+    }
+
+private:
+    bool chance(double probability) { return std::bernoulli_distribution(probability)(random_); }
+    double normal() { return std::normal_distribution()(random_); }
+    double bias() { return std::exp(0.005 * normal()) * (chance(noise_.bad_pair) ? 1.3 : 1); }
+
+    double sample() {
+        level_ = 0.95 * level_ + noise_.wander * normal();
+        in_burst_ = chance(in_burst_ ? 0.7 : noise_.bursts);
+        return std::exp(level_ + noise_.skew * std::abs(normal())) *
+               (in_burst_ ? std::uniform_real_distribution(1.0, 3.0)(random_) : 1);
+    }
+
+    Noise noise_;
+    std::mt19937 random_;
+    double level_ = 0;
+    bool in_burst_ = false;
+};
+
+ComparePlan plan_for(std::size_t passes) {
+    return {
+        .base = {.kind = "worker"}, .new_ = {.kind = "worker"}, .cases = {{.id = "case"}}, .passes = passes};
+}
+
+/// Looks after every pair, as the launcher does, until `stop` says so.
+PassChange follow(NoisyMachine& machine, double ratio, const ComparePlan& plan,
+                  const std::function<bool(const PassChange&)>& stop) {
+    constexpr std::size_t most_pairs = 30;
+    std::vector<Pair> played;
+    played.reserve(most_pairs);
+    Pairs pairs;
+    while (true) {
+        pairs.push_back(&played.emplace_back(machine.play({{"fwd", ratio}})));
+        PassChange change = change_of("fwd", pairs, plan);
+        if (stop(change) || played.size() == most_pairs) return change;
+    }
+}
+
+class OnNoise : public testing::TestWithParam<Noise> {};
+
+// The worst way to stop early: at the first look at which the interval is wrong.
+TEST_P(OnNoise, IntervalsHoldAtEveryLook) {
+    NoisyMachine machine(GetParam(), 1);
+    const auto misses = [](const PassChange& change) {
+        return change.low && (*change.low > 1.03 || *change.high < 1.03);
+    };
+    int missed = 0;
+    for (int run = 0; run < 400; ++run) missed += misses(follow(machine, 1.03, plan_for(1), misses)) ? 1 : 0;
+    EXPECT_LE(missed, 20);
+}
+
+TEST_P(OnNoise, IdenticalCodeIsNeverSlowerAndARealChangeIsFound) {
+    NoisyMachine machine(GetParam(), 2);
+    Named<int> identical;
+    Named<int> slowed;
+    for (int run = 0; run < 200; ++run) {
+        ++identical[name_of(follow(machine, 1, plan_for(3), is_settled).verdict)];
+        ++slowed[name_of(follow(machine, 1.05, plan_for(3), is_settled).verdict)];
+    }
+    EXPECT_EQ(identical["slower"] + identical["faster"], 0);
+    EXPECT_GE(identical["same"], 180);
+    EXPECT_EQ(slowed["same"] + slowed["faster"], 0);
+    EXPECT_GE(slowed["slower"], 190);
+}
+
+INSTANTIATE_TEST_SUITE_P(Compare, OnNoise,
+                         testing::Values(Noise{"skewed", 0.05, 0, 0, 0}, Noise{"bursty", 0.02, 0.05, 0, 0.03},
+                                         Noise{"autocorrelated", 0.02, 0, 0.02, 0}),
+                         [](const auto& instance) { return instance.param.name; });
+
+TEST(Compare, VerdictsFollowTheInterval) {
+    EXPECT_EQ(verdict_for({1.5}, 0.02), Verdict::unresolved);
+    EXPECT_EQ(verdict_for({1.015, 1.012, 1.018}, 0.02), Verdict::same);
+    EXPECT_EQ(verdict_for({1.015, 1.012, 1.03}, 0.02), Verdict::unresolved);
+    EXPECT_EQ(verdict_for({1.03, 1.005, 1.05}, 0.02), Verdict::unresolved);
+    EXPECT_EQ(verdict_for({1.03, 1.012, 1.05}, 0.02), Verdict::slower);
+    EXPECT_EQ(verdict_for({0.9, 0.85, 0.95}, 0.02), Verdict::faster);
+}
+
+TEST(Compare, RoundsThatWereHeldUpAreLeftOutButAChangeIsNot) {
+    EXPECT_THAT(calm_log_ratios({1, 9, 1, 1}, {4, 4, 30, 4}), ElementsAre(std::log(4), std::log(4)));
+}
+
+TEST(Compare, ALargerTableGetsWiderIntervals) {
+    const auto width = [](std::size_t passes) {
+        NoisyMachine machine({"", 0.05, 0, 0, 0}, 3);
+        const PassChange change =
+            follow(machine, 1, plan_for(passes), [](const PassChange&) { return false; });
+        return *change.high - *change.low;
+    };
+    EXPECT_GT(width(1000), 1.2 * width(1));
+}
+
+TEST(Compare, ARenameIsNoChangeOfImplementation) {
+    EXPECT_FALSE(is_other_implementation("gemm:jit", "x64:gemm:jit"));
+    EXPECT_FALSE(is_other_implementation("bnorm_ref:any", "ref:any"));
+    EXPECT_FALSE(is_other_implementation("jit:avx2", "conv:any+jit:avx2"));
+    EXPECT_TRUE(is_other_implementation("x64:gemm:jit", "brgconv_strided:avx2"));
+    EXPECT_TRUE(is_other_implementation("ref:any", "jit:uni"));
+    EXPECT_TRUE(is_other_implementation("jit:avx2", "jit:avx512_core"));
+}
+
+TEST(Compare, TheReportSaysWhatMovedWhatDiffersAndWhatTheNetworkLoses) {
+    ComparePlan plan = plan_for(2);
+    plan.cases[0].repeats = 4;
+    plan.base.worker = {.threads = 2};
+    plan.new_.worker = {.optimised = false, .threads = 4};
+    Record record{{Header{.command = "compare"}, plan, End{}}};
+    NoisyMachine machine({"", 0.01, 0, 0, 0}, 4);
+    for (int i = 0; i < 12; ++i) {
+        Pair pair = machine.play({{"fwd", 1}, {"bwd", 1.5}});
+        pair.base.side.plan = {{"fwd", {.impl = "jit", .create_ms = 1}}, {"bwd", {.impl = "jit:avx2"}}};
+        pair.new_.side.plan = {{"fwd", {.impl = "jit", .create_ms = 30}}, {"bwd", {.impl = "ref:any"}}};
+        pair.base.probes["bwd"].allocations = 5;
+        pair.new_.probes["bwd"].allocations = 500;
+        record.entries.emplace_back(pair);
+    }
+    const Report report = analyse(record);
+    EXPECT_EQ(report.summary, "1 pass is slower and 1 the same within 2.0%.");
+    EXPECT_NEAR(report.comparison->network->ratio, 1.25, 0.01);
+    std::string said;
+    for (const Finding& finding : report.findings) {
+        said += finding.summary + "\n";
+        for (const Cause& cause : finding.causes) {
+            EXPECT_EQ(cause.status, Status::suspected);
+            said += cause.evidence + "\n";
+        }
+    }
+    for (const char* fact : {"from jit:avx2 to ref:any", "from 5 to 500", "creation of forward takes 30.0 ms",
+                             "debug build", "threads: 2 against 4"}) {
+        EXPECT_THAT(said, HasSubstr(fact));
+    }
+}
+
+}  // namespace
+}  // namespace backlash

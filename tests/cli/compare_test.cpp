@@ -1,0 +1,181 @@
+// The workers here make their times up, so that verdicts can be asserted on any machine.
+
+#include <fmt/core.h>
+
+#include "tests/cli/program.hpp"
+
+namespace backlash {
+namespace {
+
+class Compare : public Program {
+protected:
+    /// A worker with one case, whose backward pass claims to take `backward_ms`.
+    void write_worker(const std::string& file, const std::string& backward_ms,
+                      const std::string& name = "layer", int result = 1) const {
+        const std::string script = R"(#!/bin/bash
+say() { echo "$1" >&"$BACKLASH_FD"; }
+say '{"protocol":1}'
+while read -r -u "$BACKLASH_FD" request; do
+    case $request in
+        *'"cases"'*) say "{\"cases\":{\"$name\":[\"fwd\",\"bwd\"]}}" ;;
+        *prepare*) say '{"passes":{"fwd":{},"bwd":{}}}' ;;
+        *first_run*) say '{"first_ms":{"fwd":1000,"bwd":1000}}' ;;
+        *digest*) say "{\"outputs\":{\"dst\":[$result]}}" ;;
+        *probe*) say '{"probe":{}}' ;;
+        *)
+            [[ $request == *bwd* ]] && ms=$backward || ms=100
+            [[ $request == *'"repeats":2'* ]] && ms=$ms,$ms
+            say "{\"ms\":[$ms]}" ;;
+    esac
+done
+)";
+        const std::string settings =
+            fmt::format("name={} backward={} result={}\n", name, backward_ms, result);
+        std::filesystem::permissions(
+            folder.write(file, std::string(script).insert(script.find('\n') + 1, settings)),
+            std::filesystem::perms::owner_all);
+    }
+
+    static std::vector<std::string> verdicts_in(const Outcome& outcome) {
+        std::vector<std::string> verdicts;
+        const nlohmann::json report = outcome.json();
+        for (const auto& change : report["changes"]) verdicts.push_back(change["verdict"]);
+        return verdicts;
+    }
+
+    void commit_all() const {
+        ASSERT_EQ(shell("cd repo && git init -q . && git add -A && git -c user.name=test -c "
+                        "user.email=test@example.org commit -qm change")
+                      .status,
+                  0);
+    }
+};
+
+TEST_F(Compare, ARegressionGivesStatus1AndTheSameReportFromItsRecord) {
+    write_worker("old", "200");
+    write_worker("new", "${SLOW:-200}");
+    const Outcome slower =
+        shell("backlash compare old new --new-env SLOW=210 --format json --record r.jsonl");
+    EXPECT_EQ(slower.status, 1) << slower.err;
+    EXPECT_THAT(verdicts_in(slower), ElementsAre("same", "slower"));
+    EXPECT_NEAR(slower.json()["changes"][1]["ratio"].get<double>(), 1.05, 1e-9);
+    EXPECT_EQ(slower.json()["findings"][0]["kind"], "regression");
+    EXPECT_EQ(shell("backlash report r.jsonl --format json").out, slower.out);
+    EXPECT_THAT(shell("backlash report r.jsonl --format markdown").out, HasSubstr("| case | fwd | bwd |"));
+
+    EXPECT_EQ(shell("backlash compare old new --new-env SLOW=210 --threshold 10%").status, 0);
+    const Outcome faster = shell("backlash compare old new --new-env SLOW=100");
+    EXPECT_EQ(faster.status, 0);
+    EXPECT_THAT(faster.out, HasSubstr("backward is 2.0x faster"));
+    EXPECT_EQ(shell("backlash compare old new --budget 1ms --fail-on unresolved").status, 1);
+}
+
+TEST_F(Compare, FasterButWrongIsAFailure) {
+    write_worker("old", "200");
+    write_worker("new", "100", "layer", 2);
+    const Outcome outcome = shell("backlash compare old new --format json");
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_THAT(verdicts_in(outcome), IsEmpty());
+    EXPECT_THAT(outcome.json()["cases"][0].value("error", ""), HasSubstr("different numbers"));
+}
+
+TEST_F(Compare, ASideThatIsMissingCrashesOrSharesNothingNeverGives0Or1) {
+    write_worker("old", "200");
+    write_worker("other", "200", "another");
+    write_worker("crashing", "$(kill -SEGV $$)");
+    folder.write("notes.txt", "mine");
+    const auto expect = [&](const std::string& sides, int status, const char* cause) {
+        const Outcome outcome = shell("backlash compare " + sides);
+        EXPECT_EQ(outcome.status, status) << sides;
+        EXPECT_THAT(outcome.err, HasSubstr(cause)) << sides;
+    };
+    expect("old", 2, "two sides");
+    expect("old nowhere", 2, "'nowhere' is not");
+    expect("old other", 2, "share no case");
+    expect("old old nothing", 2, "neither side has the case");
+    expect("old notes.txt", 2, "must be of one kind");
+    expect("notes.txt notes.txt", 2, "is not a backlash record");
+    expect("old old --threshold 2", 2, "with its sign");
+    expect("old old --new-env SLOW", 2, "NAME=VALUE");
+    expect("old crashing", 3, "on the new side, the worker was killed by signal 11");
+}
+
+TEST_F(Compare, BuildsEachRevisionOnceAndLeavesADirtyWorkTreeUntouched) {
+    write_worker("repo/source", "200");
+    commit_all();
+    write_worker("repo/source", "300");
+    commit_all();
+    write_worker("repo/source", "100");
+    folder.write("repo/untracked", "needed");
+    const std::string state = "find repo -type f -exec cksum {} + | sort";
+    const std::string before = shell(state).out;
+
+    const std::string options = " --repo repo --build 'cp source worker' --artifact worker --format json";
+    const Outcome commits = shell("backlash compare HEAD~1 HEAD" + options);
+    EXPECT_EQ(commits.status, 1) << commits.err;
+    EXPECT_THAT(verdicts_in(commits), ElementsAre("same", "slower"));
+    const Outcome dirty = shell("backlash compare HEAD ." + options);
+    EXPECT_THAT(verdicts_in(dirty), ElementsAre("same", "faster"));
+    EXPECT_THAT(dirty.err, AllOf(HasSubstr("Building the work tree"), Not(HasSubstr("Building HEAD"))));
+    EXPECT_THAT(shell("backlash compare HEAD ." + options).err, Not(HasSubstr("Building")));
+
+    const Outcome broken = shell(
+        "backlash compare . HEAD --repo repo --build 'cat untracked && cp source worker' --artifact worker");
+    EXPECT_EQ(broken.status, 3);
+    EXPECT_THAT(broken.err,
+                AllOf(HasSubstr("the build of HEAD failed"), HasSubstr("untracked: No such file")));
+    EXPECT_EQ(shell("backlash compare 'v9; touch x' HEAD" + options).status, 2);
+    EXPECT_THAT(shell("backlash compare HEAD HEAD --repo repo --build true --artifact ../x").err,
+                HasSubstr("inside the checkout"));
+    EXPECT_EQ(shell(state).out, before);
+}
+
+TEST_F(Compare, TheRealLibraryUnderTwoSettingsGivesAGridAndWarnsOfTheDifference) {
+    folder.write("grid.suite",
+                 "rnn:t2sic8,alg=lstm rnn:t2sic16,alg=lstm rnn:t2sic8,alg=gru rnn:t2sic16,alg=gru");
+    const Outcome outcome = shell(
+        "backlash compare system system --suite grid.suite --budget 1ms --format markdown "
+        "--base-env OMP_NUM_THREADS=1 --new-env OMP_NUM_THREADS=2");
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+    EXPECT_THAT(outcome.out, AllOf(testing::StartsWith("8 passes are unresolved."),
+                                   HasSubstr("| alg | sic | fwd | bwd |"), HasSubstr("| gru | 16 | "),
+                                   HasSubstr("threads: 1 against 2"), HasSubstr("should settle")));
+}
+
+TEST_F(Compare, TheExampleWorkerAndAGoogleBenchmarkProgramAreSides) {
+    const std::string example = shell_word(EXAMPLE_WORKER);
+    const Outcome own = shell("backlash compare " + example + " " + example +
+                              " 'transpose 256' --new-env TILE=8 --budget 1ms --format json");
+    EXPECT_EQ(own.status, 0) << own.out << own.err;
+    EXPECT_EQ(own.json()["cases"][0]["passes"]["bwd"]["impl"], "tiled");
+
+    const Outcome gbench = shell(
+        R"sh(backlash compare "$(which backlash-bench)" "$(which backlash-bench)" --filter lstm --budget 1ms --format json)sh");
+    EXPECT_EQ(gbench.status, 0) << gbench.err;
+    EXPECT_THAT(verdicts_in(gbench), ElementsAre("unresolved", "unresolved"));
+    EXPECT_EQ(gbench.json()["comparison"]["base"]["kind"], "gbench");
+}
+
+TEST_F(Compare, SavedResultsSayThatTheyAreNotPairedAndOneSampleGetsNoVerdict) {
+    const auto save = [&](const char* file, const std::vector<std::pair<std::string, double>>& rows) {
+        nlohmann::json list;
+        for (const auto& [name, ms] : rows) {
+            list.push_back({{"name", name}, {"real_time", ms}, {"time_unit", "ms"}});
+        }
+        folder.write(file, nlohmann::json{{"benchmarks", list}}.dump());
+    };
+    save("a.json", {{"sort", 1}, {"sort", 1.01}, {"sort", 0.99}, {"once", 1}, {"gone", 1}});
+    save("b.json", {{"sort", 2}, {"sort", 2.01}, {"sort", 1.99}, {"once", 9}, {"added", 1}});
+    const Outcome outcome = shell("backlash compare a.json b.json --format json --record r.jsonl");
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_THAT(verdicts_in(outcome), ElementsAre("slower", "unresolved"));
+    EXPECT_THAT(shell("backlash report r.jsonl").out,
+                AllOf(HasSubstr("not paired"), HasSubstr("single sample"),
+                      HasSubstr("only the base side has gone"), HasSubstr("only the new side has added")));
+
+    shell("backlash run eltwise:8x8 --no-remedies --record run.jsonl");
+    EXPECT_EQ(shell("backlash compare run.jsonl run.jsonl --format json").json()["changes"][1]["ratio"], 1);
+}
+
+}  // namespace
+}  // namespace backlash
