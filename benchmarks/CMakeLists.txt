@@ -1,0 +1,8 @@
+find_package(benchmark REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(planted_worker planted_worker.cpp)
+target_link_libraries(planted_worker PRIVATE backlash_kernels backlash_allocation_counter backlash::worker)
+
+add_executable(planted_gbench planted_gbench.cpp)
+target_link_libraries(planted_gbench PRIVATE backlash_kernels backlash_allocation_counter benchmark::benchmark)

@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# How often `backlash compare` is right about a slowdown of known size, on a quiet machine and beside a process
+# that takes one core in bursts. With the path of Google Benchmark's compare.py, it tries that too.
+# Needs jq, and the programs of `cmake --build build`. RUNS="100 20 10" sets the runs for each row.
+set -euo pipefail
+compare_py=${1-}
+build=$(dirname "$0")/../build
+read -r same_runs three_runs one_runs <<<"${RUNS:-100 20 10}"
+scratch=$(mktemp -d)
+neighbour=
+trap '[[ -z $neighbour ]] || kill "$neighbour"; rm -rf "$scratch"' EXIT
+
+# Busy and idle by turns, for 20 to 220 ms each.
+bursts() {
+    while :; do
+        local until=$((${EPOCHREALTIME/[.,]/} + 20000 + RANDOM * 6))
+        while ((${EPOCHREALTIME/[.,]/} < until)); do :; done
+        sleep "0.$(printf %03d $((20 + RANDOM % 200)))"
+    done
+}
+
+# Each of these prints the seconds and the three passes' verdicts: by_TOOL SLOWDOWN THRESHOLD BUDGET
+by_backlash() {
+    "$build/bin/backlash" compare "$build"/benchmarks/planted_worker{,} --new-env "SLOWDOWN=$1" --threshold "$2%" \
+        --budget "$3" --threads 2 --fail-on none --format json --record /dev/null 2>/dev/null |
+        jq -c '{seconds: .context.seconds, verdicts: [.changes[].verdict]}'
+}
+
+# compare.py gives no verdict. This reads one as its users do: significant, and over the threshold.
+by_compare_py() {
+    local start=${EPOCHREALTIME/,/.} side
+    for side in 0 "$1"; do
+        SLOWDOWN=$side OMP_NUM_THREADS=2 OMP_PLACES=cores "$build/benchmarks/planted_gbench" --benchmark_repetitions=9 \
+            --benchmark_min_time=0.03 --benchmark_out="$scratch/next.json" >/dev/null 2>&1
+        [[ -e $scratch/base.json ]] || mv "$scratch"/{next,base}.json
+    done
+    "$compare_py" --dump_to_json "$scratch/diff.json" benchmarks "$scratch"/{base,next}.json >/dev/null
+    rm "$scratch/base.json"
+    jq -c --argjson start "$start" --argjson limit "$2" '. as $rows | {seconds: (now - $start), verdicts: [
+        .[] | select(.utest.time_pvalue) | .name as $name | .utest.time_pvalue as $p
+        | ($rows[] | select(.name == $name + "_median") | .measurements[0].time * 100)
+        | if $p >= 0.05 or fabs <= $limit then "same" elif . > 0 then "slower" else "faster" end]}' "$scratch/diff.json"
+}
+
+# row MACHINE TOOL RUNS SLOWDOWN THRESHOLD BUDGET
+row() {
+    for ((run = 0; run < $3; ++run)); do "by_$2" "$4" "$5" "$6"; done | jq -rs --arg head "$1|$2|$4%|$5%" --argjson planted "$4" '
+        (if $planted > 0 then ["same", "slower", "slower"] else ["same", "same", "same"] end) as $truth
+        | def is_false: [.verdicts, $truth] | transpose | any(.[0] != .[1] and .[0] != "unresolved");
+        (map(.seconds) | sort) as $seconds
+        | "|\($head)|\(length)|\(map(select(.verdicts[1:] == $truth[1:])) | length)"
+          + "|\(map(select(.verdicts == $truth)) | length)|\(map(select(is_false)) | length)"
+          + "|\($seconds[length / 2 | floor] * 10 | round / 10)|\($seconds[-1] * 10 | round / 10)|"'
+}
+
+echo "|Machine|Tool|Backward slowed by|Threshold|Runs|Both backward verdicts right|All three right|A false verdict|Median s|Longest s|"
+echo "|---|---|---:|---:|---:|---:|---:|---:|---:|---:|"
+for machine in quiet bursty; do
+    if [[ $machine == bursty ]]; then
+        bursts &
+        neighbour=$!
+    fi
+    row $machine backlash "$same_runs" 0 2 30s
+    row $machine backlash "$three_runs" 3 2 30s
+    row $machine backlash "$one_runs" 1 0.5 15s
+    [[ -n $compare_py ]] || continue
+    row $machine compare_py "$one_runs" 0 2 -
+    row $machine compare_py "$one_runs" 3 2 -
+    row $machine compare_py "$one_runs" 1 0.5 -
+done
