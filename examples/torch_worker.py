@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A worker that times a PyTorch module's forward and backward passes. Copy it, and put your modules in MODULES.
+"""A worker that times a PyTorch module's forward and backward passes. Copy it, and fill in MODULES.
 
     backlash compare examples/torch_worker.py examples/torch_worker.py --new-env CHANNELS_LAST=1
 """
@@ -29,7 +29,7 @@ class Step:
         self.input = torch.randn(shape).contiguous(memory_format=layout).requires_grad_()
         self.output = self.module(self.input)
         self.output_gradient = torch.randn(self.output.shape).contiguous(memory_format=layout)
-        self.gradients: list[Any] = []
+        self.gradients: tuple[Any, ...] = ()
 
     def time(self, name: str) -> float:
         start = time.perf_counter()
@@ -37,7 +37,7 @@ class Step:
             self.output = self.module(self.input)
         else:
             inputs = [self.input, *self.module.parameters()]
-            self.gradients = list(torch.autograd.grad(self.output, inputs, self.output_gradient, retain_graph=True))
+            self.gradients = torch.autograd.grad(self.output, inputs, self.output_gradient, retain_graph=True)
         return (time.perf_counter() - start) * 1000
 
     def digest(self) -> dict[str, list[float]]:
@@ -46,7 +46,7 @@ class Step:
         for number, tensor in enumerate([self.output, *self.gradients]):
             values = tensor.detach().reshape(-1).double()
             random = torch.Generator().manual_seed(number)
-            outputs[str(number)] = [float(values @ torch.randn(len(values), generator=random).double()) for _ in range(8)]
+            outputs[str(number)] = (torch.randn(8, len(values), generator=random).double() @ values).tolist()
         return outputs
 
 
@@ -78,7 +78,8 @@ def main() -> None:
     def send(message: dict[str, Any]) -> None:
         channel.sendall(json.dumps(message).encode() + b"\n")
 
-    send({"protocol": 1, "library": {"name": "PyTorch", "version": torch.__version__}, "threads": torch.get_num_threads()})
+    library = {"name": "PyTorch", "version": torch.__version__}
+    send({"protocol": 1, "library": library, "threads": torch.get_num_threads()})
     server = Server()
     for line in channel.makefile(encoding="utf-8"):
         send(server.answer(json.loads(line)))

@@ -57,6 +57,7 @@ const std::vector<CounterEvent>& standard_events() {
 }
 
 ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) {
+    // NOLINTNEXTLINE(misc-redundant-expression)
     static_assert(PAPI_NULL == -1, "the header spells it out, to keep papi.h to this file");
     const std::scoped_lock lock(set_up_mutex);
     static const std::optional<std::string> obstacle = start_papi();

@@ -18,20 +18,28 @@ std::string size_in_words(double ratio) {
     return percent(std::abs(ratio - 1)) + (ratio > 1 ? " slower" : " faster");
 }
 
+/// Both ends in the unit of the size.
+std::string range_in_words(const PassChange& change) {
+    if (change.ratio >= 2) return bounds(*change.low, *change.high);
+    if (change.ratio <= 0.5) return bounds(1 / *change.high, 1 / *change.low);
+    const double one = std::abs(*change.low - 1);
+    const double other = std::abs(*change.high - 1);
+    return fmt::format("[{}, {}]", percent(std::min(one, other)), percent(std::max(one, other)));
+}
+
 Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats) {
-    return {
-        .kind = change.verdict == Verdict::slower ? FindingKind::regression : FindingKind::improvement,
-        .summary = fmt::format("{} is {}: {} against {}, a change of {} to {}",
-                               change.pass == "time" ? "it" : pass::in_words(change.pass),
-                               size_in_words(change.ratio), duration(change.base_ms * change.ratio),
-                               duration(change.base_ms), change_text(*change.low), change_text(*change.high)),
-        .case_ = change.case_,
-        .pass = change.pass,
-        .ratio = change.ratio,
-        .low = change.low,
-        .high = change.high,
-        .lost_ms = change.base_ms * (change.ratio - 1) * static_cast<double>(repeats),
-        .causes = reasons_for(change, pairs)};
+    return {.kind = change.verdict == Verdict::slower ? FindingKind::regression : FindingKind::improvement,
+            .summary = fmt::format("{} is {} {}: {} against {}",
+                                   change.pass == "time" ? "it" : pass::in_words(change.pass),
+                                   size_in_words(change.ratio), range_in_words(change),
+                                   duration(change.base_ms * change.ratio), duration(change.base_ms)),
+            .case_ = change.case_,
+            .pass = change.pass,
+            .ratio = change.ratio,
+            .low = change.low,
+            .high = change.high,
+            .lost_ms = change.base_ms * (change.ratio - 1) * static_cast<double>(repeats),
+            .causes = reasons_for(change, pairs)};
 }
 
 Doubt doubt_about(const PassChange& change, const ComparePlan& plan) {
