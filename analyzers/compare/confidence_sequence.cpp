@@ -17,26 +17,55 @@ double squared_deviations(const Series& samples) {
     return sum;
 }
 
-/// The wealth of a gambler who starts with 1 and bets that samples fall on one side of a point. If the point
-/// is the median, the game is fair, and the wealth ever reaches 1/p with a chance of p at most (Ville).
-double wealth(std::size_t won, std::size_t lost) {
-    constexpr std::array<std::pair<double, double>, 5> stakes_and_odds{
-        {{0.3, 0.99}, {0.3, 0.9}, {0.2, 0.8}, {0.15, 0.68}, {0.05, 0.57}}};
-    double total = 0;
-    for (const auto& [stake, chance] : stakes_and_odds) {
-        total += stake * std::exp(static_cast<double>(won) * std::log(2 * chance) +
-                                  static_cast<double>(lost) * std::log(2 * (1 - chance)));
+/// A gambler starts with 1 and bets that each sample falls above a point. If the samples scatter evenly
+/// around it, the game is fair, and the wealth ever reaches 1/p with a chance of p at most (Ville). A bet
+/// pays in proportion to the distance, up to a cap, so a wild sample counts for no more than a clear one.
+class Gambler {
+public:
+    explicit Gambler(Series samples) : samples_(std::move(samples)) {
+        // A cap may depend only on the samples before it. The first bets are on the sign alone.
+        for (Series earlier; earlier.size() < samples_.size(); earlier.push_back(samples_[earlier.size()])) {
+            const double spread = earlier.size() < 3 ? 0 : quantile(earlier, 0.75) - quantile(earlier, 0.25);
+            caps_.push_back(std::max(spread, 1e-12));
+        }
     }
-    return total;
-}
 
-std::optional<Interval> sign_sequence(Series samples, double alpha) {
-    const std::size_t count = samples.size();
-    std::size_t rank = 0;
-    while (2 * rank < count && wealth(count - rank, rank) >= 2 / alpha) ++rank;
-    if (rank == 0) return std::nullopt;
-    std::ranges::sort(samples);
-    return Interval{samples[rank - 1], samples[count - rank]};
+    /// The point below which the gambler gets that rich, if there is one.
+    std::optional<double> lower_bound(double riches) const {
+        double low = std::ranges::min(samples_) - 2 * std::ranges::max(caps_);
+        double high = std::ranges::max(samples_);
+        if (wealth(low) < riches) return std::nullopt;
+        for (int halving = 0; halving < 24; ++halving) {
+            const double middle = (low + high) / 2;
+            (wealth(middle) >= riches ? low : high) = middle;
+        }
+        return low;
+    }
+
+private:
+    double wealth(double point) const {
+        constexpr std::array<std::pair<double, double>, 5> purses_and_stakes{
+            {{0.2, 0.98}, {0.3, 0.8}, {0.3, 0.6}, {0.15, 0.36}, {0.05, 0.14}}};
+        double total = 0;
+        for (const auto& [purse, stake] : purses_and_stakes) {
+            double grown = purse;
+            for (std::size_t i = 0; i < samples_.size(); ++i) {
+                grown *= 1 + stake * std::clamp((samples_[i] - point) / caps_[i], -1.0, 1.0);
+            }
+            total += grown;
+        }
+        return total;
+    }
+
+    Series samples_;
+    Series caps_;
+};
+
+std::optional<Interval> betting_sequence(Series samples, double alpha) {
+    const auto low = Gambler(samples).lower_bound(2 / alpha);
+    if (!low) return std::nullopt;
+    for (double& sample : samples) sample = -sample;
+    return Interval{*low, -Gambler(samples).lower_bound(2 / alpha).value()};
 }
 
 /// From the likelihood ratio of the t statistic, mixed over effect sizes that are normal with this precision.
@@ -60,14 +89,15 @@ double mean(const Series& samples) {
 }
 
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha) {
-    const auto by_sign = sign_sequence(samples, alpha / 2);
-    const auto by_t = t_sequence(samples, alpha / 2);
-    if (!by_t) return by_sign;
-    // On skewed samples the mean is not the median, and the median is what is reported.
+    // Most of the chance goes to the bets, which decide the small changes that take long.
+    auto interval = t_sequence(samples, 0.25 * alpha);
+    if (!interval) return std::nullopt;
+    if (const auto by_bets = betting_sequence(samples, 0.75 * alpha)) {
+        interval = {std::max(interval->low, by_bets->low), std::min(interval->high, by_bets->high)};
+    }
+    // On skewed samples neither is centred on the median, and the median is what is reported.
     const double centre = median(samples);
-    Interval interval{std::min(by_t->low, centre), std::max(by_t->high, centre)};
-    if (by_sign) interval = {std::max(interval.low, by_sign->low), std::min(interval.high, by_sign->high)};
-    return interval;
+    return Interval{std::min(interval->low, centre), std::max(interval->high, centre)};
 }
 
 std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha) {

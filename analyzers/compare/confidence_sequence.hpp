@@ -8,8 +8,8 @@ namespace backlash {
 /// ever misses, however often it is looked at while samples arrive, is `alpha`. Nothing while it is
 /// unbounded.
 ///
-/// It is the overlap of two such intervals, each with half of `alpha`. One counts signs, needs no assumption,
-/// and shrugs off outliers, but needs nine samples or more. The other is a t interval, which settles a large
+/// It is the overlap of two such intervals. One is from bets, needs only that the samples scatter evenly, and
+/// shrugs off outliers, but needs nine samples or more. The other is a t interval, which settles a large
 /// change in four or five.
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha);
 

@@ -105,24 +105,29 @@ public:
     }
 
 private:
-    static constexpr double least_turns_ms = 60;
+    static constexpr double least_turns_ms = 30;
 
-    static void take_turns(const std::string& pass, Worker& before, Worker& after, Pair& pair,
-                           double for_ms) {
-        // The first run was cold, so a quick pass is timed again to learn its length.
+    void take_turns(const std::string& pass, Worker& before, Worker& after, Pair& pair, double for_ms) {
+        // The first run was cold, so a quick pass is timed again to learn its length. The side that goes last
+        // is the warmer in the first round, so that is left to chance.
         double ms = pair.base.first_ms.contains(pass) ? pair.base.first_ms.at(pass) : 0;
-        if (ms <= 0 || ms < for_ms) {
-            after.process().stop();
-            ms = std::ranges::min(on_side(0, [&] { return before.time(pass, 2); }));
-            before.process().stop();
-            ms = std::min(ms, std::ranges::min(on_side(1, [&] { return after.time(pass, 2); })));
+        if (ms < for_ms) {
+            const std::array workers{&before, &after};
+            const int repeats = ms < 0.5 ? 2 : 1;
+            const std::size_t first = random_() % 2;
+            ms = HUGE_VAL;
+            for (const std::size_t side : {first, 1 - first}) {
+                workers.at(1 - side)->process().stop();
+                ms = std::min(ms, std::ranges::min(
+                                      on_side(side, [&] { return workers.at(side)->time(pass, repeats); })));
+            }
         }
         Alternation alternation(repeats_for(ms));
         alternation.add(before, pair.base.side, {pass});
         alternation.add(after, pair.new_.side, {pass});
         // Counted in calm rounds, so that a pair which meets a burst of other work outlasts it.
         constexpr double most_rounds = 60;
-        constexpr double patience = 4;
+        constexpr double patience = 6;
         const double wanted = std::min(for_ms / (2 * ms * repeats_for(ms)), most_rounds);
         const auto calm_rounds = [&] {
             return static_cast<double>(
