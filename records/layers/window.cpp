@@ -136,12 +136,14 @@ double taps_on_data(const Window& window, bool transposed) {
         const auto positions_before = [&](std::int64_t edge) {
             return std::clamp<std::int64_t>((edge + axis.stride - 1) / axis.stride, 0, positions);
         };
+        // Every tap of a real kernel; a sample of one that is billions wide, which must be refused quickly.
+        const std::int64_t skip = axis.kernel / 100'000 + 1;
         std::int64_t on_axis = 0;
-        for (std::int64_t tap = 0; tap < axis.kernel; ++tap) {
+        for (std::int64_t tap = 0; tap < axis.kernel; tap += skip) {
             const std::int64_t data_start = axis.pad_front - tap * (axis.dilation + 1);
             on_axis += positions_before(data_start + covered) - positions_before(data_start);
         }
-        taps *= static_cast<double>(on_axis);
+        taps *= static_cast<double>(on_axis) * static_cast<double>(skip);
     }
     return taps;
 }
