@@ -12,6 +12,7 @@ Report analyse(const Record& record);
 // One function for each command, which adds to what `analyse` has filled in.
 void analyse_run(const Record& record, Report& report);
 void analyse_comparison(const Record& record, Report& report);
+void analyse_soak(const Record& record, Report& report);
 void analyse_checkup(const Record& record, Report& report);
 
 }  // namespace backlash

@@ -6,3 +6,6 @@ target_link_libraries(planted_worker PRIVATE backlash_kernels backlash_allocatio
 
 add_executable(planted_gbench planted_gbench.cpp)
 target_link_libraries(planted_gbench PRIVATE backlash_kernels backlash_allocation_counter benchmark::benchmark)
+
+add_executable(probe_cost probe_cost.cpp)
+target_link_libraries(probe_cost PRIVATE backlash_kernels backlash_analyzers backlash_allocation_counter)

@@ -1,6 +1,6 @@
 backlash_library(cli
     arguments.cpp compare_command.cpp doctor_command.cpp help.cpp measuring.cpp output.cpp report_command.cpp run_command.cpp
-    terminal.cpp)
+    soak_command.cpp terminal.cpp)
 target_link_libraries(backlash_cli PUBLIC backlash_experiments backlash_reports PRIVATE Boost::program_options)
 
 add_executable(backlash main.cpp)

@@ -75,6 +75,22 @@ std::optional<double> Arguments::duration_ms(const std::string& name) const {
     return *count * *unit;
 }
 
+std::optional<std::int64_t> Arguments::count(const std::string& name) const {
+    if (!has(name)) return std::nullopt;
+    const auto value = to_integer(text(name));
+    if (value > 0) return value;
+    throw InputError(fmt::format("--{} takes a whole number above 0, not '{}'", name, text(name)));
+}
+
+std::optional<double> Arguments::amount(const std::string& name) const {
+    constexpr double most = 1e9;
+    if (!has(name)) return std::nullopt;
+    const auto value = to_number(text(name));
+    if (value > 0 && value <= most) return value;
+    throw InputError(
+        fmt::format("--{} takes a number above 0 and up to {:g}, not '{}'", name, most, text(name)));
+}
+
 std::optional<double> Arguments::factor(const std::string& name) const {
     if (!has(name)) return std::nullopt;
     const std::string given = text(name);

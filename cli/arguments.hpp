@@ -28,6 +28,9 @@ public:
     std::string text(const std::string& name) const;
     /// From "30s", "500ms", "10m" or "2h"; a bare number is seconds.
     std::optional<double> duration_ms(const std::string& name) const;
+    /// A whole number, and any number; both above 0.
+    std::optional<std::int64_t> count(const std::string& name) const;
+    std::optional<double> amount(const std::string& name) const;
     /// From "3" or "3x"; above 1.
     std::optional<double> factor(const std::string& name) const;
     /// From "2%"; a bare number is refused, since 0.5 could be either.

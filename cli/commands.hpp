@@ -24,6 +24,7 @@ struct Subcommand {
 
 Subcommand run_command();
 Subcommand compare_command();
+Subcommand soak_command();
 Subcommand doctor_command();
 Subcommand report_command();
 

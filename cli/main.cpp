@@ -20,7 +20,7 @@ int show(const std::string& text) {
 }
 
 int dispatch(std::vector<std::string> given) {
-    const std::vector<Subcommand> commands{run_command(), compare_command(), doctor_command(),
+    const std::vector<Subcommand> commands{run_command(), compare_command(), soak_command(), doctor_command(),
                                            report_command()};
     const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
     if (given.empty()) throw InputError("a command is missing.\n\n" + trimmed(overview(commands)));

@@ -18,7 +18,7 @@ namespace {
 std::vector<std::string> read_fail_on(const Arguments& arguments) {
     if (!arguments.has("fail-on")) return {"regression", "drift"};
     if (arguments.text("fail-on") == "none") return {};
-    const std::vector<std::string> known{"gap", "regression", "drift", "unresolved"};
+    const std::vector<std::string> known{"gap", "regression", "drift", "memory", "unresolved"};
     std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
     for (const std::string& kind : chosen) {
         if (is_one_of(kind, known)) continue;
@@ -34,7 +34,7 @@ std::vector<Option> output_options() {
     return {{"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
             {"output", "FILE", "write the report here, not to standard output"},
             {"fail-on", "KIND,...",
-             "what gives exit status 1: gap, regression, drift, unresolved,\nor none (default: "
+             "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none (default: "
              "regression,drift)"}};
 }
 
@@ -68,9 +68,9 @@ void Output::write(const std::string& text) const {
 }
 
 int Output::status_of(const Report& report) const {
-    const bool measured = report.health || std::ranges::any_of(report.cases, [](const CaseReport& entry) {
-                              return !entry.passes.empty();
-                          });
+    const bool measured =
+        report.health || (report.training && !report.training->error) ||
+        std::ranges::any_of(report.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
     if (!measured ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return entry.error.has_value(); })) {
         return exit_status::not_measured;

@@ -1,6 +1,7 @@
 backlash_library(experiments
     compare/comparison.cpp compare/gbench_arena.cpp compare/revisions.cpp compare/saved_comparison.cpp
     compare/side_resolution.cpp compare/worker_arena.cpp
+    soak/interventions.cpp soak/schedule.cpp soak/soak.cpp
     alternation.cpp checkup.cpp folder_lock.cpp interruption.cpp investigation.cpp lab.cpp measurement.cpp onednn_worker.cpp
     process.cpp run.cpp time_left.cpp trial_runner.cpp worker.cpp)
 target_link_libraries(backlash_experiments PUBLIC backlash_analyzers backlash_probes)

@@ -72,11 +72,7 @@ std::optional<double> Alternation::waiting() const {
     std::optional<double> worst;
     for (const Seat& seat : seats_) {
         const std::vector<double> waited = run_queue_ms(seat.worker->process().id());
-        if (waited.size() != seat.waited_before_ms.size() || seat.active_ms == 0) continue;
-        for (std::size_t thread = 0; thread < waited.size(); ++thread) {
-            const double share = (waited[thread] - seat.waited_before_ms[thread]) / seat.active_ms;
-            worst = std::max(worst.value_or(0), std::min(share, 1.0));
-        }
+        worst = std::max(worst, longest_wait(seat.waited_before_ms, waited, seat.active_ms));
     }
     return worst;
 }

@@ -60,6 +60,12 @@ std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads, const Envi
     command.environment["OMP_NUM_THREADS"] = std::to_string(placement.threads);
     command.environment["OMP_DYNAMIC"] = "false";
     command.environment[pinning_variable] = join(cpus, ",");
+    // OpenMP must know the places too. It replaces the threads that a smaller team left out, and the new ones
+    // would all inherit the first thread's CPU.
+    if (!cpus.empty()) {
+        command.environment["OMP_PLACES"] = "{" + join(cpus, "},{") + "}";
+        command.environment["OMP_PROC_BIND"] = "close";
+    }
     // Verbose output would be timed with the kernels.
     for (const char* verbose : {"ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKLDNN_VERBOSE"}) {
         command.environment[verbose] = std::nullopt;

@@ -31,6 +31,7 @@ public:
     Lab(LabSettings settings, WorkerProgram program);
 
     const Context& context() const { return context_; }
+    std::optional<double> timeout_ms() const { return settings_.timeout_ms; }
     Limits measure_limits() const;
 
     std::unique_ptr<Worker> start_worker(std::optional<int> threads = {},

@@ -112,6 +112,34 @@ ProbeReading Worker::probe(const std::optional<std::string>& pass, int repeats) 
     return required(ask(request::Probe{pass, repeats}).probe, "probe");
 }
 
+JobPlan Worker::train(const Job& job) {
+    return required(ask(request::Train{job}).job, "job");
+}
+
+Stretch Worker::steps(const request::Steps& limits) {
+    return required(ask(limits).stretch, "stretch");
+}
+
+void Worker::save(const std::string& file) {
+    ask(request::Save{file});
+}
+
+Stint Worker::resume(const request::Resume& request) {
+    return required(ask(request).stint, "stint");
+}
+
+AllocatorState Worker::release(const request::Release& request) {
+    return required(ask(request).allocator, "allocator");
+}
+
+std::optional<double> Worker::evaluate(const std::string& file) {
+    return ask(request::Evaluate{file}).accuracy;
+}
+
+void Worker::plant(const request::Plant& request) {
+    ask(request);
+}
+
 Named<std::vector<std::string>> Worker::cases() {
     return required(ask(request::Cases{}).cases, "cases");
 }

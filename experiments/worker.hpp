@@ -24,6 +24,7 @@ public:
 
     /// How long any one request may take.
     void set_patience(double ms) { patience_ms_ = ms; }
+    double patience_ms() const { return patience_ms_; }
 
     /// Throws Unsupported if the worker skips the case.
     Named<PassPlan> prepare(const std::string& id);
@@ -34,6 +35,14 @@ public:
     Named<std::vector<std::string>> later_implementations();
 
     Named<std::vector<std::string>> cases();
+
+    JobPlan train(const Job& job);
+    Stretch steps(const request::Steps& limits);
+    void save(const std::string& file);
+    Stint resume(const request::Resume& request);
+    AllocatorState release(const request::Release& request);
+    std::optional<double> evaluate(const std::string& file);
+    void plant(const request::Plant& request);
 
 private:
     Worker(Command command, std::pair<FileHandle, FileHandle> sockets);

@@ -1,7 +1,11 @@
 backlash_library(kernels
     onednn.cpp step.cpp step_builder.cpp team.cpp tensor.cpp
     layers/binary.cpp layers/broadcast.cpp layers/eltwise.cpp layers/matmul.cpp layers/normalisation.cpp
-    layers/pool.cpp layers/reorder.cpp layers/rnn.cpp layers/softmax.cpp layers/weighted.cpp)
+    layers/pool.cpp layers/reorder.cpp layers/rnn.cpp layers/softmax.cpp layers/weighted.cpp
+    layers/pool_loop.cpp
+    training/case_loop.cpp training/controls.cpp training/heap_faults.cpp training/layer_memory.cpp
+    training/model_loop.cpp training/network.cpp training/sampler.cpp training/trainer.cpp training/update.cpp)
+set_source_files_properties(training/update.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno")
 target_link_libraries(backlash_kernels PUBLIC backlash_probes backlash_onednn ${CMAKE_DL_LIBS})
 # By flag and not by path, since a prebuilt oneDNN may bring the libgomp that is to be loaded.
 target_compile_options(backlash_kernels PUBLIC ${OpenMP_CXX_FLAGS})

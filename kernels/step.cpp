@@ -52,10 +52,10 @@ double Routine::time() const {
     return watch.ms();
 }
 
-Step::Step(const Case& layer) {
+Step::Step(const Case& layer, Surroundings* surroundings) {
     require_data_type(layer.type);
     stream();  // made now, so that the first pass does not pay for it
-    StepBuilder builder(layer);
+    StepBuilder builder(layer, surroundings);
     try {
         build(builder);
     } catch (const dnnl::error& error) {
@@ -98,6 +98,13 @@ Routine Step::routine(const std::string& name) const {
         append(routine.timed, pass, {Role::kernel});
     }
     if (routine.timed.empty()) throw InputError("this case has no '" + name + "' to time");
+    return routine;
+}
+
+Routine Step::whole_pass(const std::string& name) const {
+    Routine routine;
+    append(routine.timed, *std::ranges::find(parts_->passes, name, &BuiltPass::name),
+           {Role::kernel, Role::reorder, Role::upkeep});
     return routine;
 }
 

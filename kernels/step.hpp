@@ -21,11 +21,13 @@ struct Routine {
     double time() const;
 };
 
+class Surroundings;
+
 /// One training step of one layer, ready to run: its tensors, primitives and reorders.
 class Step {
 public:
     /// Throws Unsupported if the library cannot run the case, or it does not fit in memory.
-    explicit Step(const Case& layer);
+    explicit Step(const Case& layer, Surroundings* surroundings = nullptr);
     ~Step();
 
     Named<PassPlan> plan() const;
@@ -34,6 +36,9 @@ public:
     Named<double> first_run();
     /// Throws InputError for a name that is no pass, `timed::reorders_of` one, or `timed::step`.
     Routine routine(const std::string& name) const;
+    /// A pass as a network runs it: with its reorders, after the passes before it.
+    Routine whole_pass(const std::string& name) const;
+
     /// Runs the step, and sketches each result.
     Outputs digest();
     Named<std::vector<std::string>> later_implementations();

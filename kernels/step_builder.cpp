@@ -12,6 +12,8 @@
 namespace backlash {
 namespace {
 
+std::int64_t creations = 0;
+
 bool fits(const Tensor& tensor, const MemoryDesc& wanted) {
     return wanted.is_zero() || tensor.desc() == wanted;
 }
@@ -34,7 +36,14 @@ std::string describe_copy(const Tensor& from, const Tensor& to) {
 
 }  // namespace
 
-StepBuilder::StepBuilder(const Case& layer) : layer_(layer), available_bytes_(available_memory()) {
+std::int64_t primitives_created() {
+    return creations;
+}
+
+StepBuilder::StepBuilder(const Case& layer, Surroundings* surroundings)
+    : layer_(layer),
+      surroundings_(surroundings),
+      available_bytes_(surroundings == nullptr ? available_memory() : std::nullopt) {
     // Sizes far beyond memory can overflow inside oneDNN, so they must not reach it.
     reserve(layer.tensor_bytes);
     reserved_bytes_ = 0;
@@ -55,16 +64,19 @@ Tensor StepBuilder::allocate(const std::string& name, const MemoryDesc& desc) {
 }
 
 Tensor StepBuilder::input(const std::string& name, const MemoryDesc& desc, ValueRange range) {
+    if (surroundings_ != nullptr) return surroundings_->input(name, desc, range);
     const Tensor& tensor = parts_->inputs.emplace_back(allocate(name, desc));
     initialisers_.emplace_back([=] { fill(tensor, range); });
     return tensor;
 }
 
 Tensor StepBuilder::result(const std::string& name, const MemoryDesc& desc) {
+    if (surroundings_ != nullptr) return surroundings_->result(name, desc);
     return parts_->results.emplace_back(scratch(name, desc));
 }
 
 Tensor StepBuilder::scratch(const std::string& name, const MemoryDesc& desc) {
+    if (surroundings_ != nullptr) return surroundings_->scratch(desc);
     Tensor tensor = allocate(name, desc);
     initialisers_.emplace_back([=] { clear(tensor); });
     return tensor;
@@ -159,6 +171,7 @@ void StepBuilder::copy(const Tensor& from, const Tensor& to, Role role) {
 void StepBuilder::add_primitive(const dnnl::primitive_desc_base& descriptor, const Bindings& arguments,
                                 Role role) {
     reserve(static_cast<double>(descriptor.query_s64(dnnl::query::memory_consumption_s64)));
+    ++creations;
     std::string& impls = current().plan.impl;
     if (const std::string impl = descriptor.impl_info_str();
         role == Role::kernel && !is_one_of(impl, words(impls))) {
@@ -176,6 +189,11 @@ void StepBuilder::add_primitive(const dnnl::primitive_desc_base& descriptor, con
 
 void StepBuilder::add(Role role, std::function<void()> operation) {
     current().operations.push_back({role, std::move(operation)});
+}
+
+void StepBuilder::add_own_kernel(std::function<void()> operation) {
+    current().plan.impl = "backlash";
+    add(Role::kernel, std::move(operation));
 }
 
 void StepBuilder::add_reorder(const std::string& description, std::function<void()> operation) {

@@ -40,13 +40,30 @@ struct Step::Parts {
 /// A primitive's arguments, by DNNL_ARG_ number.
 using Bindings = std::vector<std::pair<int, Tensor>>;
 
+/// Gives a step its tensors when it is one layer of a network. A tensor may come in another layout than the
+/// one asked for.
+class Surroundings {
+public:
+    virtual ~Surroundings() = default;
+
+    virtual Tensor input(const std::string& name, const MemoryDesc& desc, ValueRange range) = 0;
+    virtual Tensor result(const std::string& name, const MemoryDesc& desc) = 0;
+    virtual Tensor scratch(const MemoryDesc& desc) = 0;
+    virtual bool needs_diff_src() const = 0;
+};
+
+/// By all steps of this process, from oneDNN's cache or not.
+std::int64_t primitives_created();
+
 /// What a layer's file builds its step with. A layer names the tensors that the network keeps, and says which
 /// primitive reads and writes which; the builder adds a reorder wherever a primitive wants another layout.
 class StepBuilder {
 public:
-    explicit StepBuilder(const Case& layer);
+    /// Without surroundings, the step gets tensors of its own, filled with random values.
+    StepBuilder(const Case& layer, Surroundings* surroundings);
 
     const Case& layer() const { return layer_; }
+    bool needs_diff_src() const { return surroundings_ == nullptr || surroundings_->needs_diff_src(); }
 
     Tensor input(const std::string& name, const MemoryDesc& desc, ValueRange range = {});
     Tensor result(const std::string& name, const MemoryDesc& desc);
@@ -62,6 +79,7 @@ public:
     /// A copy between two tensors of one shape, as a reorder or as the kernel itself.
     void copy(const Tensor& from, const Tensor& to, Role role);
     void add(Role role, std::function<void()> operation);
+    void add_own_kernel(std::function<void()> operation);
     void add_reorder(const std::string& description, std::function<void()> operation);
     /// For a backward pass that uses up what its forward pass left.
     void replay_forward();
@@ -84,6 +102,7 @@ private:
     void add_primitive(const dnnl::primitive_desc_base& descriptor, const Bindings& arguments, Role role);
 
     const Case& layer_;
+    Surroundings* surroundings_;
     std::unique_ptr<Step::Parts> parts_ = std::make_unique<Step::Parts>();
     std::optional<double> available_bytes_;
     double reserved_bytes_ = 0;

@@ -1,9 +1,9 @@
 #include "kernels/team.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <atomic>
+#include <set>
 
 #include "probes/allocator.hpp"
 #include "records/errors.hpp"
@@ -11,30 +11,49 @@
 namespace backlash {
 namespace {
 
-template <class Function>
-void on_every_thread(const Function& function) {
-#pragma omp parallel
-    function(static_cast<std::size_t>(omp_get_thread_num()));
+/// This comes before the topology is read: under OMP_PLACES, the process has one CPU until its team starts.
+int start_threads() {
+    std::atomic<int> started = 0;
+    on_every_thread([&](std::size_t /*thread*/) { ++started; });
+    if (started == omp_get_max_threads()) return started;
+    throw MeasurementError(
+        fmt::format("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or lower --threads",
+                    started.load(), omp_get_max_threads()));
 }
 
 }  // namespace
 
-Team::Team(const std::vector<int>& cpus) : size_(omp_get_max_threads()) {
-    std::atomic<int> started = 0;
+Team::Team(const std::vector<int>& cpus) : size_(start_threads()) {
     std::atomic<int> refused_cpu = -1;
     on_every_thread([&](std::size_t thread) {
-        ++started;
         if (thread < cpus.size() && !topology_.pin(cpus[thread])) refused_cpu = cpus[thread];
     });
-    if (started != size_) {
-        throw MeasurementError(
-            fmt::format("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or lower --threads",
-                        started.load(), size_));
-    }
+
     if (refused_cpu >= 0) {
         throw MeasurementError(
             fmt::format("a thread cannot be pinned to CPU {}; try --no-pin", refused_cpu.load()));
     }
+    first_masks_ = masks();
+}
+
+Team::Masks Team::masks() const {
+    Masks masks(static_cast<std::size_t>(size_));
+    on_every_thread([&](std::size_t thread) { masks[thread] = topology_.allowed_cpus(); });
+    return masks;
+}
+
+bool Team::place(const Masks& masks) const {
+    std::atomic<bool> placed = true;
+    on_every_thread([&](std::size_t thread) {
+        if (!topology_.allow(masks[thread])) placed = false;
+    });
+    return placed;
+}
+
+std::vector<int> Team::first_cpus() const {
+    std::set<int> cpus;
+    for (const std::vector<int>& mask : first_masks_) cpus.insert(mask.begin(), mask.end());
+    return {cpus.begin(), cpus.end()};
 }
 
 Team::~Team() {

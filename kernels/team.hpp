@@ -1,6 +1,9 @@
 #pragma once
 
+#include <omp.h>
+
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "kernels/step.hpp"
@@ -8,6 +11,20 @@
 #include "probes/topology.hpp"
 
 namespace backlash {
+
+template <class Function>
+void on_every_thread(const Function& function) {
+#pragma omp parallel
+    function(static_cast<std::size_t>(omp_get_thread_num()));
+}
+
+/// The calling thread's share of an array, in whole cache lines.
+inline std::span<float> own_share(std::span<float> values) {
+    constexpr std::size_t line = 16;
+    const std::size_t length = (values.size() / line / omp_get_num_threads() + 1) * line;
+    const std::size_t first = std::min(length * omp_get_thread_num(), values.size());
+    return values.subspan(first, std::min(length, values.size() - first));
+}
 
 /// The OpenMP threads that run the kernels.
 class Team {
@@ -19,13 +36,24 @@ public:
     ~Team();
 
     int size() const { return size_; }
+    const Topology& topology() const { return topology_; }
+
+    /// For each thread, the CPUs that it may run on.
+    using Masks = std::vector<std::vector<int>>;
+
+    Masks masks() const;
+    /// False if a thread was refused.
+    bool place(const Masks& masks) const;
+    const Masks& first_masks() const { return first_masks_; }
+    std::vector<int> first_cpus() const;
 
     /// Executes the routine with every probe around it. This is never the execution that is timed.
     ProbeReading probe(const Routine& routine, int repeats);
 
 private:
-    Topology topology_;
     int size_;
+    Topology topology_;
+    Masks first_masks_;
     std::vector<std::unique_ptr<ThreadCounters>> counters_;  // made on first use: PAPI is slow to start
 };
 

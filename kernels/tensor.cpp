@@ -24,6 +24,10 @@ void copy(dnnl::memory from, dnnl::memory to) {
 
 }  // namespace
 
+std::span<float> Tensor::floats() const {
+    return {static_cast<float*>(memory.get_data_handle()), desc().get_size() / sizeof(float)};
+}
+
 Tensor Tensor::viewed_as(const MemoryDesc& other) const {
     return {name, dnnl::memory(other, engine(), memory.get_data_handle())};
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "kernels/onednn.hpp"
 
 namespace backlash {
@@ -12,6 +14,9 @@ struct Tensor {
     MemoryDesc desc() const { return memory.get_desc(); }
     Dims dims() const { return dims_of(desc()); }
     DataType type() const { return type_of(desc()); }
+    /// All its memory, padding included, for a tensor in f32.
+    std::span<float> floats() const;
+
     /// The same bytes, described otherwise. It does not own them.
     Tensor viewed_as(const MemoryDesc& other) const;
     Tensor part(const Dims& sizes, const Dims& offsets) const;

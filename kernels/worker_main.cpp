@@ -5,9 +5,10 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
+#include <thread>
 
 #include "kernels/onednn.hpp"
-#include "kernels/team.hpp"
+#include "kernels/training/trainer.hpp"
 #include "probes/allocator.hpp"
 #include "probes/loaded_code.hpp"
 #include "records/errors.hpp"
@@ -32,6 +33,10 @@ std::vector<int> numbers_in_environment(const char* variable) {
         numbers.push_back(static_cast<int>(*number));
     }
     return numbers;
+}
+
+[[noreturn]] void keep_busy() {
+    for (const ArithmeticLoop loop = arithmetic_loops().front();;) loop.run(1'000'000);
 }
 
 class Server {
@@ -89,8 +94,45 @@ private:
         return {.cases = Named<std::vector<std::string>>{}};
     }
 
+    Trainer& trainer() {
+        if (!trainer_) throw InputError("no job is prepared");
+        return *trainer_;
+    }
+
+    Reply serve(const request::Train& request) {
+        return {.job = trainer_.emplace(team_, request.job).plan()};
+    }
+    Reply serve(const request::Steps& request) { return {.stretch = trainer().train(request)}; }
+    Reply serve(const request::Resume& request) { return {.stint = trainer().resume(request)}; }
+    Reply serve(const request::Evaluate& request) { return {.accuracy = trainer().evaluate(request.file)}; }
+
+    Reply serve(const request::Save& request) {
+        trainer().save(request.file);
+        return {};
+    }
+
+    static Reply serve(const request::Release& request) {
+        if (request.primitives) {
+            const int capacity = dnnl::get_primitive_cache_capacity();
+            dnnl::set_primitive_cache_capacity(0);
+            dnnl::set_primitive_cache_capacity(capacity);
+        }
+        if (request.free_memory) trim_allocator();
+        return {.allocator = read_allocator()};
+    }
+
+    Reply serve(const request::Plant& request) {
+        if (request.fault == Fault::neighbour) {
+            std::thread(keep_busy).detach();
+        } else {
+            trainer().plant(request);
+        }
+        return {};
+    }
+
     Team team_{numbers_in_environment(pinning_variable)};
     std::unique_ptr<Step> step_;
+    std::optional<Trainer> trainer_;
 };
 
 void serve_launcher() {

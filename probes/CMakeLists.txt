@@ -1,5 +1,6 @@
 backlash_library(probes
-    allocator.cpp counters.cpp denormals.cpp installation.cpp limits.cpp loaded_code.cpp placement.cpp system.cpp
+    allocator.cpp counters.cpp denormals.cpp float_mode.cpp installation.cpp kernel_files.cpp limits.cpp load.cpp
+    loaded_code.cpp placement.cpp system.cpp
     topology.cpp vector_loops.cpp)
 target_link_libraries(backlash_probes
     PUBLIC backlash_records

@@ -15,8 +15,10 @@ Function* find_symbol(const char* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
 }
 
+using JemallocControl = int(const char*, void*, std::size_t*, void*, std::size_t);
+
 std::optional<AllocatorState> read_jemalloc() {
-    auto* const control = find_symbol<int(const char*, void*, std::size_t*, void*, std::size_t)>("mallctl");
+    auto* const control = find_symbol<JemallocControl>("mallctl");
     if (control == nullptr) return std::nullopt;
     std::uint64_t epoch = 1;
     control("epoch", nullptr, nullptr, &epoch, sizeof epoch);  // without this, the statistics are stale
@@ -52,6 +54,16 @@ AllocatorState read_glibc() {
 }
 
 }  // namespace
+
+void trim_allocator() {
+    if (auto* const control = find_symbol<JemallocControl>("mallctl")) {
+        control("arena.4096.purge", nullptr, nullptr, nullptr, 0);  // 4096 stands for all arenas
+    } else if (auto* const release = find_symbol<void()>("MallocExtension_ReleaseFreeMemory")) {
+        release();
+    } else {
+        malloc_trim(0);
+    }
+}
 
 AllocatorState read_allocator() {
     std::optional<AllocatorState> state = read_jemalloc();

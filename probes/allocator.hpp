@@ -10,6 +10,9 @@ namespace backlash {
 /// can take a millisecond, so keep it out of timed regions.
 AllocatorState read_allocator();
 
+/// Asks the same allocator to give its free memory back to the system.
+void trim_allocator();
+
 struct AllocationCount {
     double calls = 0;
     double bytes = 0;

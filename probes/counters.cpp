@@ -2,6 +2,7 @@
 
 #include <papi.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include <mutex>
 #include <optional>
@@ -56,7 +57,7 @@ const std::vector<CounterEvent>& standard_events() {
     return events;
 }
 
-ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) {
+ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) : owner_(gettid()) {
     // NOLINTNEXTLINE(misc-redundant-expression)
     static_assert(PAPI_NULL == -1, "the header spells it out, to keep papi.h to this file");
     const std::scoped_lock lock(set_up_mutex);
@@ -79,14 +80,20 @@ ThreadCounters::ThreadCounters(const std::vector<CounterEvent>& events) {
 }
 
 ThreadCounters::~ThreadCounters() {
-    if (event_set_ == PAPI_NULL) return;
+    if (event_set_ == PAPI_NULL || owner_ != gettid()) return;
     const std::scoped_lock lock(set_up_mutex);
     PAPI_cleanup_eventset(event_set_);
     PAPI_destroy_eventset(&event_set_);
 }
 
+// Counters stay with a thread that has ended, and would give plausible wrong numbers to its successor.
+bool ThreadCounters::is_countable() {
+    if (owner_ != gettid()) give_up(counted_, "OpenMP replaced the thread, as it does after a smaller team");
+    return !counted_.empty();
+}
+
 void ThreadCounters::start() {
-    if (counted_.empty()) return;
+    if (!is_countable()) return;
     if (const int status = PAPI_start(event_set_); status != PAPI_OK) {
         give_up(counted_, why_not_added(status));
     }
@@ -94,7 +101,7 @@ void ThreadCounters::start() {
 
 Named<double> ThreadCounters::stop() {
     Named<double> counts;
-    if (counted_.empty()) return counts;
+    if (!is_countable()) return counts;
     std::vector<long long> values(counted_.size());
     if (const int status = PAPI_stop(event_set_, values.data()); status != PAPI_OK) {
         give_up(counted_, why_not_added(status));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <string>
 #include <vector>
 
@@ -36,6 +38,9 @@ public:
 private:
     void give_up(const std::vector<CounterEvent>& events, const std::string& reason);
 
+    bool is_countable();
+
+    pid_t owner_;
     int event_set_ = -1;
     std::vector<CounterEvent> counted_;
     Named<std::string> absent_;

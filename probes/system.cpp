@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "probes/kernel_files.hpp"
 #include "records/files.hpp"
 #include "records/text.hpp"
 
@@ -17,36 +18,8 @@ namespace fs = std::filesystem;
 
 constexpr double kibibyte = 1024;
 
-std::optional<double> number_in(const fs::path& file, std::size_t position = 0) {
-    const std::vector<std::string> fields = words(try_read(file).value_or(""));
-    return position < fields.size() ? to_number(fields[position]) : std::nullopt;
-}
-
-/// For files of `key value` lines.
-std::optional<double> number_after(const fs::path& file, std::string_view key) {
-    const std::vector<std::string> fields = words(try_read(file).value_or(""));
-    const auto found = std::ranges::find(fields, key);
-    return found != fields.end() && found + 1 != fields.end() ? to_number(*(found + 1)) : std::nullopt;
-}
-
 void lower_to(std::optional<double>& bound, double value) {
     bound = std::min(bound.value_or(value), value);
-}
-
-/// This process's cgroup and all above it, for cgroups of both versions.
-std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
-    std::vector<fs::path> folders;
-    for (const std::string& line : words(try_read(root / "proc/self/cgroup").value_or(""), "\n")) {
-        const std::vector<std::string> fields = split(line, ':');
-        if (fields.size() < 3) continue;
-        if (!fields[1].empty() && !is_one_of(controller, split(fields[1], ','))) continue;
-        fs::path folder = root / "sys/fs/cgroup" / fields[1];
-        folders.push_back(folder);
-        for (const std::string& name : words(line.substr(fields[0].size() + fields[1].size() + 2), "/")) {
-            folders.push_back(folder /= name);
-        }
-    }
-    return folders;
 }
 
 std::optional<double> cgroup_headroom(const fs::path& folder) {
@@ -104,21 +77,21 @@ std::optional<double> cpu_quota(const fs::path& root) {
 
 std::optional<double> available_memory(const fs::path& root) {
     std::optional<double> least;
-    if (const auto free = number_after(root / "proc/meminfo", "MemAvailable:")) {
+    if (const auto free = number_after(root / "proc/meminfo", "MemAvailable")) {
         lower_to(least, *free * kibibyte);
     }
     for (const fs::path& folder : cgroup_folders(root, "memory")) {
         if (const auto headroom = cgroup_headroom(folder)) lower_to(least, *headroom);
     }
     if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-        const double mapped = number_after(root / "proc/self/status", "VmSize:").value_or(0) * kibibyte;
+        const double mapped = number_after(root / "proc/self/status", "VmSize").value_or(0) * kibibyte;
         lower_to(least, static_cast<double>(limit.rlim_cur) - mapped);
     }
     return least;
 }
 
 std::optional<double> resident_memory() {
-    const auto resident = number_after("/proc/self/status", "VmRSS:");
+    const auto resident = number_after("/proc/self/status", "VmRSS");
     return resident ? std::optional(*resident * kibibyte) : std::nullopt;
 }
 
@@ -139,6 +112,16 @@ std::vector<double> run_queue_ms(pid_t process) {
         }
     }
     return waits;
+}
+
+std::optional<double> longest_wait(const std::vector<double>& before_ms, const std::vector<double>& after_ms,
+                                   double elapsed_ms) {
+    if (before_ms.empty() || before_ms.size() != after_ms.size() || elapsed_ms == 0) return std::nullopt;
+    double longest = 0;
+    for (std::size_t thread = 0; thread < after_ms.size(); ++thread) {
+        longest = std::max(longest, after_ms[thread] - before_ms[thread]);
+    }
+    return std::min(longest / elapsed_ms, 1.0);
 }
 
 }  // namespace backlash

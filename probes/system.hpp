@@ -30,4 +30,8 @@ std::optional<double> cpu_seconds(pid_t process);
 /// For each thread of a process, how long it has been ready to run without getting a CPU.
 std::vector<double> run_queue_ms(pid_t process);
 
+/// From two such readings, the largest share of the time that any thread waited.
+std::optional<double> longest_wait(const std::vector<double>& before_ms, const std::vector<double>& after_ms,
+                                   double elapsed_ms);
+
 }  // namespace backlash

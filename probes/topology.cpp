@@ -88,12 +88,12 @@ std::optional<double> Topology::shared_cache_bytes() const {
     return total > 0 ? std::optional(total) : std::nullopt;
 }
 
-bool Topology::pin(int cpu) const {
+bool Topology::allow(const std::vector<int>& cpus) const {
     // On a made-up machine, hwloc would report success and do nothing.
     if (hwloc_topology_is_thissystem(topology_.get()) == 0) return false;
     const Bitmap mask = new_bitmap();
-    return hwloc_bitmap_only(mask.get(), static_cast<unsigned>(cpu)) == 0 &&
-           hwloc_set_cpubind(topology_.get(), mask.get(), HWLOC_CPUBIND_THREAD) == 0;
+    for (const int cpu : cpus) hwloc_bitmap_set(mask.get(), static_cast<unsigned>(cpu));
+    return hwloc_set_cpubind(topology_.get(), mask.get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
 std::optional<int> Topology::current_cpu() const {

@@ -22,7 +22,8 @@ public:
     std::optional<double> shared_cache_bytes() const;
 
     // These are about the calling thread.
-    bool pin(int cpu) const;
+    bool pin(int cpu) const { return allow({cpu}); }
+    bool allow(const std::vector<int>& cpus) const;
     std::optional<int> current_cpu() const;
     std::vector<int> allowed_cpus() const;
 

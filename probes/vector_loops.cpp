@@ -93,10 +93,7 @@ std::vector<ArithmeticLoop> arithmetic_loops() {
 #endif
 }
 
-#if defined(__x86_64__) && !defined(__clang__)
-[[gnu::target_clones("avx512f", "avx2", "default")]]
-#endif
-void add_into(std::span<float> sums, std::span<const float> terms) {
+BACKLASH_WIDEST_VECTORS void add_into(std::span<float> sums, std::span<const float> terms) {
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i];
 }
 

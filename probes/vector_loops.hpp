@@ -7,6 +7,13 @@
 #include <string>
 #include <vector>
 
+/// Compiles a function for several instruction sets, of which the loader picks the widest.
+#if defined(__x86_64__) && !defined(__clang__)
+#define BACKLASH_WIDEST_VECTORS [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define BACKLASH_WIDEST_VECTORS
+#endif
+
 namespace backlash {
 
 struct ArithmeticLoop {

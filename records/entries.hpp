@@ -10,6 +10,7 @@
 #include "records/names.hpp"
 #include "records/protocol.hpp"
 #include "records/suite.hpp"
+#include "records/training/samples.hpp"
 
 namespace backlash {
 
@@ -69,7 +70,7 @@ struct Measurement {
     BACKLASH_FIELDS(index, own, twin, no_twin, first_ms, waiting, probes)
 };
 
-/// A case that was skipped, or that failed.
+/// A case that was skipped, or that failed. In a soak, the failure that ended it.
 struct Omission {
     static constexpr const char* tag = "omission";
     std::size_t index = 0;
@@ -189,7 +190,8 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
-                           Checkup, ComparePlan, Pair, End>;
+using Entry =
+    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
+                 ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation, End>;
 
 }  // namespace backlash

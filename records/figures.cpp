@@ -6,6 +6,8 @@
 #include <array>
 #include <cmath>
 
+#include "records/text.hpp"
+
 namespace backlash {
 namespace {
 
@@ -21,6 +23,10 @@ std::string figure(double value) {
     // The factor makes 9.996 count as the 10.0 that it is printed as.
     const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005)));
     return fmt::format("{:.{}f}", value, std::clamp(2 - magnitude, 0, 6));
+}
+
+double rounded(double value) {
+    return to_number(fmt::format("{:.4g}", value)).value_or(value);
 }
 
 std::string duration(double ms) {

@@ -16,6 +16,8 @@ struct Estimate {
 };
 
 std::string figure(double value);
+/// To four significant figures, which keeps a long record short.
+double rounded(double value);
 /// "1.60 ms", "2.50 s"
 std::string duration(double ms);
 /// "45 s", "3 min 20 s", "2 h 05 min"

@@ -49,7 +49,9 @@ struct Cause {
     Suspect cause = Suspect::workload;
     Status status = Status::not_measurable;
     std::string evidence;
-    BACKLASH_FIELDS(cause, status, evidence)
+    std::optional<double> taken_back;  // the share of a drift that its experiment removed
+    std::optional<std::string> fix;    // for the user's own code
+    BACKLASH_FIELDS(cause, status, evidence, taken_back, fix)
 };
 
 /// A change that gave the same results and a faster whole step in a paired measurement.
@@ -97,13 +99,16 @@ struct Finding {
     std::optional<double> low;
     std::optional<double> high;
     std::optional<double> lost_ms;  // in each step, counting the layer's repeats
+    std::optional<double> onset;    // in steps
+    std::optional<double> bytes_per_second;
+    std::optional<double> seconds_to_exhaustion;
     std::vector<Cause> causes;
     std::optional<Remedy> remedy;
     std::optional<std::string> no_remedy;  // why there is none
     std::optional<std::string> advice;     // what to do, where no experiment has tried it
     std::optional<Reproduction> reproduce;
-    BACKLASH_FIELDS(kind, summary, case_, pass, against, ratio, low, high, lost_ms, causes, remedy, no_remedy,
-                    advice, reproduce)
+    BACKLASH_FIELDS(kind, summary, case_, pass, against, ratio, low, high, lost_ms, onset, bytes_per_second,
+                    seconds_to_exhaustion, causes, remedy, no_remedy, advice, reproduce)
 };
 
 }  // namespace backlash

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "records/machine.hpp"
+#include "records/training/samples.hpp"
 
 namespace backlash {
 
@@ -98,10 +99,71 @@ struct Cases {
     static constexpr const char* tag = "cases";
 };
 
+// The rest is for a soak, and only the built-in worker gets it.
+
+/// Answered with `job`.
+struct Train {
+    static constexpr const char* tag = "train";
+    Job job;
+    BACKLASH_FIELDS(job)
+};
+
+/// Trains until either limit is reached. Answered with `stretch`.
+struct Steps {
+    static constexpr const char* tag = "steps";
+    double ms = 0;
+    std::int64_t most = 1;
+    BACKLASH_FIELDS(ms, most)
+};
+
+/// Writes a snapshot: the weights, the optimiser's state and the place in the data.
+struct Save {
+    static constexpr const char* tag = "save";
+    std::string file;
+    BACKLASH_FIELDS(file)
+};
+
+/// Loads a snapshot and times some steps from it. Answered with `stint`.
+struct Resume {
+    static constexpr const char* tag = "resume";
+    std::string file;
+    std::int64_t warmup_steps = 0;
+    std::int64_t steps = 1;
+    std::int64_t shape_seed = 0;
+    bool flush = false;
+    bool pin = false;
+    bool fixed_shapes = false;
+    BACKLASH_FIELDS(file, warmup_steps, steps, shape_seed, flush, pin, fixed_shapes)
+};
+
+/// Answered with `allocator`, as it is afterwards.
+struct Release {
+    static constexpr const char* tag = "release";
+    bool primitives = false;
+    bool free_memory = false;
+    BACKLASH_FIELDS(primitives, free_memory)
+};
+
+/// Tests a snapshot. Answered with `accuracy`, if there are test data.
+struct Evaluate {
+    static constexpr const char* tag = "evaluate";
+    std::string file;
+    BACKLASH_FIELDS(file)
+};
+
+struct Plant {
+    static constexpr const char* tag = "plant";
+    Fault fault = Fault::leak;
+    double bytes_per_step = 0;
+    BACKLASH_FIELDS(fault, bytes_per_step)
+};
+
 }  // namespace request
 
-using Request = std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest,
-                             request::Probe, request::Implementations, request::Cases>;
+using Request =
+    std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest, request::Probe,
+                 request::Implementations, request::Cases, request::Train, request::Steps, request::Save,
+                 request::Resume, request::Release, request::Evaluate, request::Plant>;
 
 /// Any request can be answered with `error` instead.
 struct Reply {
@@ -114,7 +176,13 @@ struct Reply {
     std::optional<ProbeReading> probe;
     std::optional<Named<std::vector<std::string>>> implementations;
     std::optional<Named<std::vector<std::string>>> cases;
-    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases)
+    std::optional<JobPlan> job;
+    std::optional<Stretch> stretch;
+    std::optional<Stint> stint;
+    std::optional<AllocatorState> allocator;
+    std::optional<double> accuracy;
+    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
+                    stretch, stint, allocator, accuracy)
 };
 
 std::string to_line(const Hello& hello);

@@ -38,7 +38,7 @@ Record parse_record(std::string_view text, const std::string& source);
 
 std::string to_line(const Entry& entry);
 
-/// Keeps a record in memory and appends each entry to its file at once.
+/// Appends each entry to a file at once. It keeps in memory only what it could not read back from there.
 class Recorder {
 public:
     /// An empty path means a new file under .backlash/. An earlier record at the path is kept under another
@@ -46,9 +46,9 @@ public:
     Recorder(const std::filesystem::path& path, const std::string& command);
 
     /// A file that can no longer be written does not stop the measurement; see `failure`.
-    void add(Entry entry);
+    void add(const Entry& entry);
 
-    const Record& record() const { return record_; }
+    Record record() const;
     const std::filesystem::path& path() const { return path_; }
     const std::optional<std::filesystem::path>& earlier_record() const { return earlier_record_; }
     const std::optional<std::string>& failure() const { return failure_; }
@@ -56,10 +56,13 @@ public:
 private:
     void open_new(const std::string& stem);
     void open_named();
+    std::filesystem::path by_descriptor() const;
 
     std::filesystem::path path_;
     FileHandle file_;
-    Record record_;
+    bool is_readable_ = false;
+    std::size_t saved_bytes_ = 0;
+    std::string unsaved_;
     std::optional<std::filesystem::path> earlier_record_;
     std::optional<std::string> failure_;
 };

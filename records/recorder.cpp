@@ -46,6 +46,8 @@ Recorder::Recorder(const fs::path& path, const std::string& command) : path_(pat
         open_named();
     }
     if (!file_) refuse(path_, system_error_text());
+    std::error_code error;
+    is_readable_ = fs::is_regular_file(by_descriptor(), error) && try_read(by_descriptor());
     add(Header{.command = command, .version = BACKLASH_VERSION, .started = utc_now("%Y-%m-%dT%H:%M:%SZ")});
     if (failure_) refuse(path_, *failure_);
 }
@@ -78,10 +80,29 @@ void Recorder::open_named() {
     file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
 }
 
-void Recorder::add(Entry entry) {
+// It still leads to the file after that was moved or deleted.
+fs::path Recorder::by_descriptor() const {
+    return fmt::format("/proc/self/fd/{}", file_.number());
+}
+
+Record Recorder::record() const {
+    std::string saved = is_readable_ ? try_read(by_descriptor()).value_or("") : "";
+    if (saved.size() < saved_bytes_) {
+        throw MeasurementError(fmt::format("the record {} was cut short by another program", path_.string()));
+    }
+    saved.resize(saved_bytes_);
+    return parse_record(saved + unsaved_, path_.string());
+}
+
+void Recorder::add(const Entry& entry) {
+    const std::string line = to_line(entry);
     // After a failed write the file ends in a part of a line, and nothing may follow that.
-    if (!failure_ && !write_all(file_.number(), to_line(entry))) failure_ = system_error_text();
-    record_.entries.push_back(std::move(entry));
+    if (!failure_ && !write_all(file_.number(), line)) failure_ = system_error_text();
+    if (is_readable_ && !failure_) {
+        saved_bytes_ += line.size();
+    } else {
+        unsaved_ += line;
+    }
 }
 
 }  // namespace backlash

@@ -4,6 +4,7 @@
 
 #include "records/entries.hpp"
 #include "records/findings.hpp"
+#include "records/training/report.hpp"
 
 namespace backlash {
 
@@ -135,9 +136,11 @@ struct Report {
     std::optional<Health> health;
     std::vector<PassChange> changes;
     std::optional<ComparisonReport> comparison;
+    std::optional<TrainingReport> training;
+    std::vector<SeriesReport> series;
     ReportContext context;
     BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
-                    changes, comparison, context)
+                    changes, comparison, training, series, context)
 };
 
 }  // namespace backlash

@@ -57,8 +57,9 @@ struct WeightedShape {
     std::int64_t in_channels = 0;
     std::int64_t out_channels = 0;
     Window window;
-    bool grouped = false;  // the weights have a group axis, which even `g1` asks for
-    bool flat = false;     // the output has no spatial axes
+    bool grouped = false;        // the weights have a group axis, which even `g1` asks for
+    bool flat = false;           // the output has no spatial axes
+    bool plain_weights = false;  // one layout for all passes, as frameworks have it
 
     Dims src() const;
     Dims weights() const;
@@ -104,6 +105,8 @@ struct PoolShape {
     std::int64_t batch = 0;
     std::int64_t channels = 0;
     Window window;
+    static constexpr std::int64_t loop_channels = 8;
+    bool by_loop = false;  // backlash's own code, in place of oneDNN's
 
     Dims src() const;
     Dims dst() const;

@@ -1,4 +1,5 @@
 backlash_library(reports
     cases_section.cpp changes_section.cpp document.cpp grid.cpp findings_section.cpp formats.cpp json.cpp markdown.cpp setting_section.cpp
-    text.cpp)
+    text.cpp
+    training_section.cpp)
 target_link_libraries(backlash_reports PUBLIC backlash_records)

@@ -24,6 +24,9 @@ void add_causes(const Finding& finding, std::vector<Fact>& facts) {
 
 void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
     if (finding.no_remedy) facts.push_back({"remedy", *finding.no_remedy});
+    for (const Cause& cause : finding.causes) {
+        if (cause.fix) facts.push_back({"to do", *cause.fix});
+    }
     if (finding.advice) facts.push_back({"to do", *finding.advice});
     if (!finding.remedy) return;
     const Remedy& remedy = *finding.remedy;
@@ -38,6 +41,8 @@ void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
 Callout callout_for(const Finding& finding, const Report& report) {
     static const Named<std::pair<const char*, Tone>> labels{{"gap", {"GAP", Tone::bad}},
                                                             {"regression", {"SLOWER", Tone::bad}},
+                                                            {"drift", {"DRIFT", Tone::bad}},
+                                                            {"memory", {"MEMORY", Tone::bad}},
                                                             {"improvement", {"FASTER", Tone::plain}}};
     const auto* known = labels.find(name_of(finding.kind));
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
@@ -50,6 +55,15 @@ Callout callout_for(const Finding& finding, const Report& report) {
     if (finding.reproduce) {
         callout.facts.push_back({"again", finding.reproduce->backlash, true});
         callout.facts.push_back({"", finding.reproduce->benchdnn, true});
+    }
+    return callout;
+}
+
+Callout failure_callout(const std::string& subject, const std::string& error) {
+    const std::vector<std::string> lines = split(error, '\n');
+    Callout callout{"FAILED", Tone::bad, subject, lines.front()};
+    for (std::size_t i = 1; i < lines.size(); ++i) {
+        callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
     }
     return callout;
 }
@@ -76,13 +90,10 @@ void add_findings(const Report& report, std::vector<Block>& blocks) {
         blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
     }
     for (const CaseReport& entry : report.cases) {
-        if (!entry.error) continue;
-        const std::vector<std::string> lines = split(*entry.error, '\n');
-        Callout callout{"FAILED", Tone::bad, title_of(entry), lines.front()};
-        for (std::size_t i = 1; i < lines.size(); ++i) {
-            callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
-        }
-        blocks.emplace_back(callout);
+        if (entry.error) blocks.emplace_back(failure_callout(title_of(entry), *entry.error));
+    }
+    if (report.training && report.training->error) {
+        blocks.emplace_back(failure_callout("", *report.training->error));
     }
     add_skipped(report, blocks);
 }

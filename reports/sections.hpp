@@ -9,6 +9,7 @@ namespace backlash {
 void add_changes(const Report& report, std::vector<Block>& blocks);
 void add_findings(const Report& report, std::vector<Block>& blocks);
 void add_case_tables(const Report& report, std::vector<Block>& blocks);
+void add_training(const Report& report, std::vector<Block>& blocks);
 void add_health(const Report& report, std::vector<Block>& blocks);
 void add_setting(const Report& report, std::vector<Block>& blocks);
 

@@ -33,3 +33,11 @@ target_compile_definitions(cli_test PRIVATE
     UNOPTIMISED_LIBRARY="$<TARGET_FILE:unoptimised>" ONEDNN_LIBRARY="${onednn_library}"
     ONEDNN_HEADERS="${onednn_headers}" EXAMPLE_WORKER="$<TARGET_FILE:transpose_worker>")
 add_dependencies(cli_test unoptimised)
+
+# Real soaks judge real times, so only `ctest -C soak` sees them.
+foreach(scenario clean leak fragmentation denormals affinity neighbour churn taskset busy)
+    add_test(NAME soak.${scenario} CONFIGURATIONS soak
+        COMMAND ${PROJECT_SOURCE_DIR}/benchmarks/soak_trust.sh ${scenario}=1)
+    set_tests_properties(soak.${scenario} PROPERTIES
+        LABELS soak RUN_SERIAL ON ENVIRONMENT BACKLASH=$<TARGET_FILE:backlash>)
+endforeach()

@@ -13,6 +13,7 @@ void build_matmul(StepBuilder& builder);
 void build_rnn(StepBuilder& builder);
 void build_binary(StepBuilder& builder);
 void build_pool(StepBuilder& builder);
+void build_pool_loop(StepBuilder& builder);
 void build_bnorm(StepBuilder& builder);
 void build_lnorm(StepBuilder& builder);
 void build_eltwise(StepBuilder& builder);

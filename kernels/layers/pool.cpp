@@ -20,6 +20,7 @@ void build_pool(StepBuilder& builder) {
                                                    {"avg_np", dnnl::algorithm::pooling_avg_exclude_padding},
                                                    {"avg_p", dnnl::algorithm::pooling_avg_include_padding}};
     const auto& shape = std::get<PoolShape>(builder.layer().shape);
+    if (shape.by_loop) return build_pool_loop(builder);
     const Activations data(builder, shape.src(), shape.dst());
     const auto with_problem = [&](const auto& describe_with) {
         const Window& window = shape.window;

@@ -13,7 +13,7 @@ namespace {
 struct Problem {
     Problem(const WeightedShape& shape, DataType type, Layout layout, std::string algorithm_name)
         : src(laid_out(shape.src(), type, layout)),
-          weights(laid_out(shape.weights(), type, Layout::any)),
+          weights(laid_out(shape.weights(), type, shape.plain_weights ? Layout::nchw : Layout::any)),
           bias(laid_out({shape.out_channels}, DataType::f32, Layout::nchw)),
           dst(laid_out(shape.dst(), type, layout)),
           window(shape.window),
@@ -169,11 +169,13 @@ void build_weighted(StepBuilder& builder) {
     builder.run(forward, {{DNNL_ARG_SRC, src}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_BIAS, bias}},
                 {{DNNL_ARG_DST, dst}});
 
-    builder.begin(pass::bwd_data);
     const Tensor diff_dst = builder.input("diff_dst", dst.desc());
-    builder.run(builder.select(Kind::backward_data(forward, problem_of(layer, pass::bwd_data, shape))),
-                {{DNNL_ARG_DIFF_DST, diff_dst}, {DNNL_ARG_WEIGHTS, weights}},
-                {{DNNL_ARG_DIFF_SRC, builder.result("diff_src", src.desc())}});
+    if (builder.needs_diff_src()) {
+        builder.begin(pass::bwd_data);
+        builder.run(builder.select(Kind::backward_data(forward, problem_of(layer, pass::bwd_data, shape))),
+                    {{DNNL_ARG_DIFF_DST, diff_dst}, {DNNL_ARG_WEIGHTS, weights}},
+                    {{DNNL_ARG_DIFF_SRC, builder.result("diff_src", src.desc())}});
+    }
 
     builder.begin(pass::bwd_weights);
     const WeightGradient gradient{src, diff_dst, builder.result("diff_weights", weights.desc()),

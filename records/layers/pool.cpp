@@ -6,9 +6,22 @@
 
 namespace backlash {
 
+namespace {
+
+bool suits_loop(const PoolShape& shape) {
+    const auto is_tiled = [](const WindowAxis& axis) {
+        return axis.stride == axis.kernel && axis.dilation == 0 && axis.pad_front == 0 && axis.pad_back <= 0;
+    };
+    return shape.window.size() == 2 && shape.channels >= PoolShape::loop_channels &&
+           is_tiled(shape.window[0]) && is_tiled(shape.window[1]);
+}
+
+}  // namespace
+
 void describe_pool(CaseReader& reader, Case& layer) {
     reader.read_keys(with_window_keys({"mb", "ic"}));
-    const PoolShape shape{reader.batch(), reader.size("ic"), read_window(reader, false)};
+    const PoolShape shape{reader.batch(), reader.size("ic"), read_window(reader, false),
+                          reader.choice("loop", {"no", "yes"}) == "yes"};
     for (const WindowAxis& axis : shape.window) {
         if (axis.pad_front < axis.extent() && axis.pad_back < axis.extent()) continue;
         reader.fail_degenerate(
@@ -22,7 +35,14 @@ void describe_pool(CaseReader& reader, Case& layer) {
                                      {"pooling_avg_exclude_padding", "avg_np"},
                                      {"pooling_avg_include_padding", "avg_p"}});
     settle_layout(layer, Layout::nhwc);
-    offer_layouts(layer, shape.src().size());
+    if (!shape.by_loop) {
+        offer_layouts(layer, shape.src().size());
+    } else if (!suits_loop(shape) || layer.algorithm != "max" || layer.type != DataType::f32 ||
+               layer.layout != Layout::nhwc || working_layout(reader, layer) != Layout::nhwc) {
+        reader.fail_at("loop",
+                       "the loop is for 2D max pooling in f32 and nhwc, with 8 channels or more, the stride "
+                       "equal to the kernel and no padding; leave it out");
+    }
 
     const double flops = element_count({shape.batch, shape.channels}) * taps_on_data(shape.window, false);
     const double bytes = layer.element_bytes() * (element_count(shape.src()) + element_count(shape.dst()));

@@ -90,6 +90,7 @@ std::string benchdnn_arguments(CaseReader& reader, const Case& layer, const std:
     const Layout layout = reader.layout(pass + ".via").value_or(reader.layout("via").value_or(layer.layout));
     if (layout != Layout::any) text += " --stag=" + benchdnn_tag(layout);
     if (layout != Layout::any && layer.kind != "ip") text += " --dtag=" + benchdnn_tag(layout);
+    if (layer.kind == "ip" && reader.text("weights") == "plain") text += " --wtag=abx";
     if (layer.kind == "conv") {
         const std::string algorithm = reader.text(pass + ".alg").value_or(layer.algorithm);
         if (algorithm != "direct") text += algorithm == "auto" ? " --alg=AUTO" : " --alg=WINO";
@@ -146,6 +147,7 @@ void describe_ip(CaseReader& reader, Case& layer) {
     reader.read_keys({"mb", "ic", "oc", "id", "ih", "iw"});
     WeightedShape shape = read_channels(reader);
     shape.flat = true;
+    shape.plain_weights = reader.choice("weights", {"any", "plain"}) == "plain";
     for (const std::int64_t size : read_spatial_sizes(reader)) {
         shape.window.push_back({.input = size, .kernel = size});
     }

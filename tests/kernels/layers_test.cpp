@@ -107,6 +107,7 @@ INSTANTIATE_TEST_SUITE_P(Layouts, Layer,
                                   "ip:mb3ic4ih3oc5",
                                   "pool:ic3ih7kh3sh2ph1,alg=max",
                                   "pool:ic3iw9kw2dw1,alg=max",
+
                                   "pool:ic3ih6kh3ph1,alg=avg_np",
                                   "pool:ic2id4kd3pd1,alg=avg_p",
                                   "bnorm:mb3ic5ih4eps1e-3",
@@ -157,8 +158,10 @@ INSTANTIATE_TEST_SUITE_P(
     name_for);
 
 INSTANTIATE_TEST_SUITE_P(OtherRewrites, Layer,
-                         testing::Values("ip:mb3ic7oc5,pad=8", "deconv:ic3ih4oc5kh3,pad=8,via=nhwc",
+                         testing::Values("ip:mb3ic7oc5,pad=8", "ip:mb3ic7ih2oc5,weights=plain",
+                                         "deconv:ic3ih4oc5kh3,pad=8,via=nhwc",
                                          "pool:ic9ih6kh2sh2,layout=nchw,via=nChw8c",
+                                         "pool:ic11ih5iw6kh2kw3sh2sw3,loop=yes",
                                          "bnorm:ic9ih4,layout=nchw,via=nhwc", "softmax:2x9x3,via=nhwc",
                                          "reorder:2x17x3x3,from=nChw16c,to=nchw"),
                          name_for);

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "analyzers/statistics.hpp"
+#include "records/training/report.hpp"
+
+namespace backlash {
+
+/// How an amount of memory went over a run.
+struct MemoryCourse {
+    Growth growth = Growth::flat;
+    double grown_bytes = 0;
+    double bytes_per_second = 0;  // at the end, while it is growing
+};
+
+/// Tells a leak, which keeps its pace to the end, from a cache that fills. It goes by the floor of the
+/// series, so buffers that come and go do not count.
+MemoryCourse find_growth(const Series& seconds, const Series& bytes);
+
+}  // namespace backlash

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "analyzers/series/growth.hpp"
+#include "analyzers/series/trend.hpp"
+#include "records/record.hpp"
+
+namespace backlash {
+
+/// One number from a stretch, if it was measured.
+using Signal = std::function<std::optional<double>(const Stretch&)>;
+
+/// Times are for a full batch, so that batches of other sizes can be compared.
+double full_batch_ms(const Pace& pace, const SoakPlan& soak);
+double phase_ms(const Pace& pace, const SoakPlan& soak, Phase phase);
+
+/// A soak's stretches as series. The record must outlive it, and have a plan and a stretch.
+class Timeline {
+public:
+    explicit Timeline(const Record& record);
+
+    const SoakPlan& soak() const { return soak_; }
+    const Stretch& first() const { return first_; }
+    /// Without the first step, unless that is all.
+    const std::vector<const Stretch*>& stretches() const { return stretches_; }
+
+    /// The step as it was timed, and with the machine's changes taken out. Where noise leaves a slowdown
+    /// unsure,
+    /// these have the guess: an experiment or a signal can still settle it.
+    const Trend& wall() const { return wall_; }
+    const Trend& step() const { return step_; }
+    bool has_slowed() const { return wall_.is_slowdown() || step_.is_slowdown(); }
+
+    Signal step_ms() const;
+    /// Too short where a value is missing or zero.
+    Trend trend_of(const Signal& time) const;
+    Trend against_controls(const Signal& time) const;
+    SeriesReport report_of(std::string name, const Trend& trend) const;
+    std::optional<MemoryCourse> course_of(const Signal& bytes) const;
+
+    /// The means before the slowdown and during it; without one, at the two ends.
+    std::optional<Shift> shift_of(const Signal& signal) const;
+    std::span<const Stretch* const> late() const { return late_; }
+
+private:
+    Series series_of(const Signal& signal) const;
+    Trend judged(const Series& times) const;
+    Trend judged_or_guessed(const Series& times) const;
+    void choose_control(const Series& times);
+    void choose_periods();
+
+    const SoakPlan& soak_;
+    const Stretch& first_;
+    std::vector<const Stretch*> stretches_;
+    Series seconds_;
+    Series steps_;    // the first of each stretch
+    Series machine_;  // how slow the machine was
+    Trend wall_;
+    Trend step_;
+    std::vector<const Stretch*> early_;
+    std::vector<const Stretch*> late_;
+};
+
+}  // namespace backlash

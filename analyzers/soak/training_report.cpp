@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include "analyzers/roofline.hpp"
+#include "analyzers/soak/soak_findings.hpp"
+
+namespace backlash {
+namespace {
+
+double median_over(const Timeline& timeline, const std::function<double(const Pace&)>& read) {
+    Series values;
+    for (const Stretch* stretch : timeline.stretches()) values.push_back(read(stretch->pace));
+    return median(values);
+}
+
+/// The least time that the machine needs for a part, at the run's mean batch.
+std::optional<double> roof_ms(const Part& part, const SoakEvidence& evidence, double batch) {
+    const auto* limits = evidence.record.first<Limits>();
+    const auto layer = try_parse_case(part.case_.value_or(""));
+    if (limits == nullptr || !layer) return std::nullopt;
+    return roof_of(*layer, part.pass.value_or(""), *limits).ms * static_cast<double>(part.repeats) * batch /
+           static_cast<double>(evidence.soak().job.batch);
+}
+
+void describe_parts(const SoakEvidence& evidence, double batch, TrainingReport& training) {
+    const std::vector<Part>& parts = evidence.soak().plan.parts;
+    double in_kernels = 0;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        const Part& part = parts[i];
+        // A median share, since the medians of the parts' times need not add up to the step's.
+        const double share = median_over(evidence.timeline,
+                                         [&](const Pace& pace) { return pace.part_ms.at(i) / pace.step_ms; });
+        PartReport report{part.name, part.phase, part.case_, part.pass, part.impl, share * training.step_ms,
+                          share};
+        if (const auto roof = roof_ms(part, evidence, batch); roof && share > 0) {
+            report.roofline_share = std::min(*roof / report.ms, 1.0);
+            training.roofline_share = training.roofline_share.value_or(0) + share * *report.roofline_share;
+        }
+        training.parts.push_back(report);
+        training.phase_shares[name_of(part.phase)] += share;
+        if (part.phase != Phase::creation && part.phase != Phase::other) in_kernels += share;
+    }
+    training.outside_kernels = std::max(1 - in_kernels, 0.0);
+}
+
+/// The wall time that no step accounts for.
+double probe_share(const Timeline& timeline) {
+    const Stretch* before = &timeline.first();
+    double stepping_ms = 0;
+    for (const Stretch* stretch : timeline.stretches()) {
+        stepping_ms += stretch->pace.step_ms *
+                       static_cast<double>(stretch->steps - std::exchange(before, stretch)->steps);
+    }
+    const double wall_ms = (before->seconds - timeline.first().seconds) * 1000;
+    return wall_ms > 0 ? std::max(1 - stepping_ms / wall_ms, 0.0) : 0;
+}
+
+}  // namespace
+
+TrainingReport describe_training(const SoakEvidence& evidence) {
+    const Timeline& timeline = evidence.timeline;
+    const Stretch& last = *timeline.stretches().back();
+    TrainingReport training{.job = evidence.soak().job,
+                            .steps = last.steps,
+                            .steps_per_epoch = evidence.soak().plan.steps_per_epoch,
+                            .seconds = last.seconds,
+                            .step_ms = median_over(timeline, &Pace::step_ms),
+                            .first_loss = timeline.first().loss,
+                            .last_loss = last.loss,
+                            .nan_step = last.nan_step,
+                            .probe_share = probe_share(timeline),
+                            .signals = evidence.symptoms.shifts};
+    const double batch = median_over(timeline, &Pace::batch);
+    if (training.steps_per_epoch) {
+        training.epochs = static_cast<double>(last.steps) / *training.steps_per_epoch;
+        training.samples_per_second = batch / training.step_ms * 1000;
+    }
+    if (const auto* evaluation = evidence.record.first<Evaluation>()) {
+        training.test_accuracy = evaluation->test_accuracy;
+    }
+    if (evidence.symptoms.resident) training.memory = evidence.symptoms.resident->growth;
+    describe_parts(evidence, batch, training);
+    return training;
+}
+
+std::vector<SeriesReport> describe_series(const Timeline& timeline) {
+    const SoakPlan& soak = timeline.soak();
+    std::vector<SeriesReport> series{
+        timeline.report_of("step", timeline.against_controls(timeline.step_ms()))};
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update}) {
+        if (std::ranges::count(soak.plan.parts, phase, &Part::phase) == 0) continue;
+        const Signal ms = [&](const Stretch& one) { return phase_ms(one.pace, soak, phase); };
+        series.push_back(timeline.report_of(name_of(phase), timeline.against_controls(ms)));
+    }
+    series.push_back(timeline.report_of("wall", timeline.trend_of(timeline.step_ms())));
+    series.push_back(timeline.report_of("arithmetic control", timeline.trend_of(&Stretch::arithmetic_ms)));
+    series.push_back(timeline.report_of("memory control", timeline.trend_of(&Stretch::memory_ms)));
+    for (std::size_t i = 0; i < soak.plan.parts.size(); ++i) {
+        const Part& part = soak.plan.parts[i];
+        if (!part.pass) continue;
+        const Signal ms = [&](const Stretch& one) { return one.pace.part_ms.at(i) / one.pace.batch; };
+        series.push_back(timeline.report_of(part.name + " " + *part.pass, timeline.against_controls(ms)));
+    }
+    return series;
+}
+
+}  // namespace backlash

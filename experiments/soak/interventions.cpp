@@ -1,0 +1,136 @@
+#include "experiments/soak/interventions.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzers/soak/outcomes.hpp"
+#include "probes/clock.hpp"
+
+namespace backlash {
+namespace {
+
+constexpr double stint_ms = 12;
+/// Long enough for the scheduler to stop favouring a process that has just woken.
+constexpr double starved_stint_ms = 50;
+constexpr double trial_budget_ms = 4000;
+/// A process has a speed of its own, so no one fresh process stands for all.
+constexpr std::size_t fresh_processes = 3;
+
+bool is_fresh(Intervention what) {
+    return what == Intervention::restart || what == Intervention::replay || what == Intervention::trim;
+}
+
+class Intervener {
+public:
+    Intervener(const Lab& lab, const AgedJob& job, const SoakEvidence& evidence)
+        : lab_(lab), job_(job), soak_(evidence.soak()) {
+        const double step_ms = evidence.timeline.stretches().back()->pace.step_ms;
+        base_ = {.file = job.late.path(),
+                 // The first step finds cold caches, and denormals that flushing has not met yet.
+                 .warmup_steps = step_ms < 50 ? 1 : 0,
+                 .steps = std::llround(
+                     std::ceil((evidence.symptoms.is_starved() ? starved_stint_ms : stint_ms) / step_ms))};
+    }
+
+    SoakTrial run(Intervention what) {
+        SoakTrial trial{.what = what};
+        try {
+            if (what == Intervention::trim) trim();
+            if (is_fresh(what)) start_fresh();
+            for (const Stopwatch watch; !is_done(trial, watch.ms());) play_round(trial);
+        } catch (const std::runtime_error& error) {
+            trial.dropped = error.what();
+            fresh_.clear();
+        }
+        return trial;
+    }
+
+    MemoryTrial release() {
+        if (!memory_) trim();
+        memory_->without_cache = job_.worker.release({.primitives = true, .free_memory = true});
+        try {
+            start_fresh();
+            take_turn(*fresh_.front(), base_);
+            memory_->fresh = fresh_.front()->release({.primitives = true, .free_memory = true});
+        } catch (const std::runtime_error&) {
+            fresh_.clear();  // the rest still stands
+        }
+        return *memory_;
+    }
+
+private:
+    void trim() { memory_ = {job_.worker.release({}), job_.worker.release({.free_memory = true})}; }
+
+    void start_fresh() {
+        while (fresh_.size() < fresh_processes) {
+            stop_all_but(nullptr);
+            fresh_.push_back(lab_.start_worker());
+            fresh_.back()->set_patience(job_.worker.patience_ms());
+            fresh_.back()->train(soak_.job);
+            // The old process has long had every shape in its cache, if they fit.
+            request::Resume warming = base_;
+            warming.steps = soak_.job.vary_shapes ? 2 * soak_.job.batch : base_.steps;
+            fresh_.back()->resume(warming);
+        }
+    }
+
+    void stop_all_but(const Worker* active) {
+        if (active != &job_.worker) job_.worker.process().stop();
+        for (const auto& worker : fresh_) {
+            if (worker.get() != active) worker->process().stop();
+        }
+    }
+
+    Stint take_turn(Worker& worker, const request::Resume& request) {
+        stop_all_but(&worker);
+        return worker.resume(request);
+    }
+
+    void play_round(SoakTrial& trial) {
+        const Intervention what = trial.what;
+        base_.shape_seed += base_.warmup_steps + base_.steps;
+        request::Resume changed = base_;
+        if (what == Intervention::rewind || what == Intervention::replay) changed.file = job_.early.path();
+        changed.flush = what == Intervention::flush;
+        changed.pin = what == Intervention::pin;
+        changed.fixed_shapes = what == Intervention::fixed_shapes;
+
+        const Stint before = take_turn(job_.worker, base_);
+        const Stint after =
+            take_turn(is_fresh(what) ? *fresh_[trial.base.size() % fresh_.size()] : job_.worker, changed);
+        trial.base.push_back(before);
+        trial.changed.push_back(after);
+    }
+
+    /// It stops on the interval's width, and not on which side of the threshold that lies.
+    bool is_done(const SoakTrial& trial, double spent_ms) const {
+        if (trial.base.size() < fewest_soak_rounds) return false;
+        const Ratio speedup = speedup_in(trial, soak_).value();
+        const double wanted_width = std::max(soak_.threshold, std::abs(std::log(speedup.ratio))) / 2;
+        return spent_ms >= trial_budget_ms || std::log(*speedup.high / *speedup.low) <= wanted_width;
+    }
+
+    const Lab& lab_;
+    const AgedJob& job_;
+    const SoakPlan& soak_;
+    request::Resume base_;
+    std::vector<std::unique_ptr<Worker>> fresh_;
+    std::optional<MemoryTrial> memory_;
+};
+
+}  // namespace
+
+void intervene(const Lab& lab, const AgedJob& job, Recorder& recorder, Progress& progress) {
+    const Record record = recorder.record();
+    const SoakEvidence evidence(record);
+    Intervener intervener(lab, job, evidence);
+    for (const Intervention what : interventions_for(evidence.timeline, evidence.symptoms)) {
+        progress.activity("experiment: " + name_of(what));
+        recorder.add(intervener.run(what));
+    }
+    if (!is_growing(evidence.symptoms.resident)) return;
+    progress.activity("experiment: what memory can be given back");
+    recorder.add(intervener.release());
+}
+
+}  // namespace backlash

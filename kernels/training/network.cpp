@@ -1,0 +1,87 @@
+#include "kernels/training/network.hpp"
+
+#include "kernels/team.hpp"
+#include "probes/system.hpp"
+#include "probes/vector_loops.hpp"
+#include "records/errors.hpp"
+
+namespace backlash {
+namespace {
+
+MemoryDesc image_desc(const Geometry& geometry) {
+    return laid_out({geometry.batch, 1, geometry.rows, geometry.columns}, DataType::f32, Layout::nhwc);
+}
+
+Stage addition(std::string name, Phase phase, const Tensor& sums, const Tensor& terms) {
+    if (sums.desc() != terms.desc()) throw std::logic_error("a shortcut joins tensors of two layouts");
+    return {{std::move(name), phase}, [sums = sums.floats(), terms = terms.floats()] {
+                on_every_thread([&](std::size_t /*thread*/) { add_into(own_share(sums), own_share(terms)); });
+            }};
+}
+
+}  // namespace
+
+std::vector<Stage> stages_of(const Step& step, const std::string& name, const std::string& id) {
+    std::vector<Stage> stages;
+    for (const auto& [pass, plan] : step.plan()) {
+        const Phase phase = pass == pass::fwd ? Phase::forward : Phase::backward;
+        stages.push_back(
+            {{name, phase, id, pass, plan.impl}, [routine = step.whole_pass(pass)] { routine.execute(); }});
+    }
+    return stages;
+}
+
+Network::Network(const Model& model, const Geometry& largest) : model_(model), geometry_(largest) {
+    double bytes = 0;
+    for (const ModelLayer& layer : model.layers(largest)) {
+        bytes += parse_case(layer.id).tensor_bytes;
+        memories_.emplace_back(layer.name);
+    }
+    if (const auto obstacle = memory_obstacle(bytes, available_memory())) throw Unsupported(*obstacle);
+    images_ = {"images", dnnl::memory(image_desc(largest), engine())};
+    clear(images_);
+    set_batch(largest.batch);
+}
+
+void Network::set_batch(std::int64_t batch) {
+    if (std::exchange(geometry_.batch, batch) == batch && !steps_.empty()) return;
+    forward_.clear();
+    backward_.clear();
+    flows_.clear();
+    steps_.clear();
+    std::vector<std::vector<Stage>> backward;
+    for (const ModelLayer& layer : model_.layers(geometry_)) add_layer(layer, backward);
+    for (; !backward.empty(); backward.pop_back()) {
+        backward_.insert(backward_.end(), backward.back().begin(), backward.back().end());
+    }
+}
+
+void Network::add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>& backward) {
+    LayerMemory& memory = memories_[steps_.size()];
+    memory.connect(flows_.empty() ? Flow{images_.viewed_as(image_desc(geometry_))} : flows_.back());
+    steps_.push_back(std::make_unique<Step>(parse_case(layer.id), &memory));
+    const Flow& output = flows_.emplace_back(memory.flow(layer.output));
+
+    const std::vector<Stage> passes = stages_of(*steps_.back(), layer.name, layer.id);
+    forward_.push_back(passes.front());
+    Stage& last = backward.emplace_back(passes.begin() + 1, passes.end()).back();
+    last.run = [pass = last.run, &memory] {
+        pass();
+        memory.gather_gradients();
+    };
+    if (!layer.shortcut) return;
+    const Flow& skipped = memories_[*layer.shortcut].source();
+    const std::string name = "shortcut to " + layer.name;
+    forward_.push_back(addition(name, Phase::forward, output.value, skipped.value));
+    backward[*layer.shortcut].push_back(addition(name, Phase::backward, *skipped.gradient, *output.gradient));
+}
+
+std::vector<Parameter> Network::parameters() const {
+    std::vector<Parameter> all;
+    for (const LayerMemory& memory : memories_) {
+        for (const auto& [name, parameter] : memory.parameters()) all.push_back(parameter);
+    }
+    return all;
+}
+
+}  // namespace backlash

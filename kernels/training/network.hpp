@@ -1,0 +1,45 @@
+#pragma once
+
+#include <deque>
+
+#include "kernels/training/layer_memory.hpp"
+#include "records/training/models.hpp"
+
+namespace backlash {
+
+/// One stage for each pass of a step, with its reorders.
+std::vector<Stage> stages_of(const Step& step, const std::string& name, const std::string& id);
+
+/// A model's layers, each reading the tensor that the one before it wrote.
+class Network {
+public:
+    /// Throws Unsupported if it does not fit in memory.
+    Network(const Model& model, const Geometry& largest);
+
+    /// Creates the primitives for a batch up to the largest, unless they are those in use.
+    void set_batch(std::int64_t batch);
+
+    // The same parts for every batch. Their code holds until the next `set_batch`.
+    const std::vector<Stage>& forward() const { return forward_; }
+    const std::vector<Stage>& backward() const { return backward_; }
+
+    Floats images() const { return memories_.front().source().value.floats(); }
+    /// One row of scores for each image.
+    const Flow& scores() const { return flows_.back(); }
+    const std::vector<Flow>& flows() const { return flows_; }
+    std::vector<Parameter> parameters() const;
+
+private:
+    void add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>& backward);
+
+    const Model& model_;
+    Geometry geometry_;
+    Tensor images_;
+    std::deque<LayerMemory> memories_;
+    std::vector<std::unique_ptr<Step>> steps_;
+    std::vector<Flow> flows_;
+    std::vector<Stage> forward_;
+    std::vector<Stage> backward_;
+};
+
+}  // namespace backlash

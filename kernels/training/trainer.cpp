@@ -1,0 +1,184 @@
+#include "kernels/training/trainer.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "kernels/step_builder.hpp"
+#include "probes/float_mode.hpp"
+#include "probes/system.hpp"
+#include "records/errors.hpp"
+#include "records/figures.hpp"
+#include "records/files.hpp"
+#include "records/sketch.hpp"
+
+namespace backlash {
+namespace {
+
+constexpr double ms_between_controls = 30;
+
+std::int64_t smallest_batch(const Job& job) {
+    return job.vary_shapes ? (job.batch + 1) / 2 : job.batch;
+}
+
+Pace averaged(Pace sums, std::int64_t steps) {
+    const auto average = [&](double& sum) { sum = rounded(sum / static_cast<double>(steps)); };
+    average(sums.step_ms);
+    average(sums.batch);
+    std::ranges::for_each(sums.part_ms, average);
+    return sums;
+}
+
+/// Gives the mode that the threads had.
+bool flush_on_every_thread(bool on) {
+    const std::optional<bool> before = flushes_denormals();
+    if (!before) throw Unsupported("backlash cannot flush denormals on this processor");
+    on_every_thread([&](std::size_t /*thread*/) { set_flushing(on); });
+    return *before;
+}
+
+}  // namespace
+
+Trainer::Trainer(const Team& team, const Job& job)
+    : team_(team),
+      job_(job),
+      workload_(job.model.empty() ? case_loop(job) : model_loop(job)),
+      controls_(team) {
+    // oneDNN generates some kernels at their first execution.
+    for (const Stage& stage : workload_->stages()) {
+        if (stage.part.pass) stage.run();
+    }
+}
+
+JobPlan Trainer::plan() const {
+    JobPlan plan;
+    for (const Stage& stage : workload_->stages()) plan.parts.push_back(stage.part);
+    if (const auto examples = workload_->examples()) {
+        plan.steps_per_epoch =
+            2 * static_cast<double>(*examples) / static_cast<double>(smallest_batch(job_) + job_.batch);
+    }
+    return plan;
+}
+
+Pace Trainer::empty_sums() const {
+    return {0, std::vector<double>(workload_->stages().size()), 0};
+}
+
+void Trainer::step(Pace& sums) {
+    const auto choices = static_cast<std::uint64_t>(job_.batch - smallest_batch(job_) + 1);
+    const std::int64_t batch = job_.batch - static_cast<std::int64_t>(scramble(shape_seed_++) % choices);
+    workload_->set_batch(batch);
+
+    const Stopwatch watch;
+    double so_far_ms = 0;
+    auto part_ms = sums.part_ms.begin();
+    for (const Stage& stage : workload_->stages()) {
+        stage.run();
+        const double now_ms = watch.ms();
+        *part_ms++ += now_ms - std::exchange(so_far_ms, now_ms);
+    }
+    if (heap_fault_) heap_fault_->step();
+    sums.step_ms += watch.ms();
+    sums.batch += static_cast<double>(batch);
+}
+
+Pace Trainer::time_steps(std::int64_t steps) {
+    Pace sums = empty_sums();
+    for (std::int64_t i = 0; i < steps; ++i) step(sums);
+    return averaged(sums, steps);
+}
+
+Stretch Trainer::train(const request::Steps& limits) {
+    if (!sampler_) sampler_.emplace(team_);
+    const std::int64_t created_before = primitives_created();
+    Pace sums = empty_sums();
+    std::int64_t count = 0;
+    double loss_sum = 0;
+    double controlled_at_ms = -ms_between_controls;
+    for (const Stopwatch watch; count == 0 || (count < limits.most && watch.ms() < limits.ms); ++count) {
+        step(sums);
+        ++steps_;
+        loss_sum += workload_->loss().value_or(0);
+        if (!std::isfinite(loss_sum) && !nan_step_) nan_step_ = steps_;
+        if (sums.step_ms - controlled_at_ms < ms_between_controls) continue;
+        controlled_at_ms = sums.step_ms;
+        controls_.run();
+    }
+    const Controls::Times controls = controls_.take();
+    const auto per_step = [&](double sum) { return rounded(sum / static_cast<double>(count)); };
+    Stretch stretch{.steps = steps_,
+                    .pace = averaged(sums, count),
+                    .nan_step = nan_step_,
+                    .arithmetic_ms = rounded(controls.arithmetic_ms),
+                    .memory_ms = rounded(controls.memory_ms),
+                    .creations = per_step(static_cast<double>(primitives_created() - created_before))};
+    if (workload_->loss() && std::isfinite(loss_sum)) stretch.loss = per_step(loss_sum);
+    sampler_->sample(stretch, *workload_);
+    return stretch;
+}
+
+void Trainer::save(const std::string& file) {
+    const FileHandle snapshot(open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
+    for (const std::span<std::byte> piece : workload_->state()) {
+        if (write_all(snapshot.number(), {reinterpret_cast<const char*>(piece.data()), piece.size()})) {
+            continue;
+        }
+        throw MeasurementError("cannot write a snapshot: " + system_error_text());
+    }
+}
+
+void Trainer::load(const std::string& file) {
+    const FileHandle snapshot(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+    for (const std::span<std::byte> piece : workload_->state()) {
+        if (read(snapshot.number(), piece.data(), piece.size()) == std::ssize(piece)) continue;
+        throw MeasurementError("the snapshot is missing, or is of another model");
+    }
+}
+
+Stint Trainer::resume(const request::Resume& request) {
+    load(request.file);
+    shape_seed_ = request.shape_seed;
+    const Team::Masks masks = team_.masks();
+    if (request.pin && !team_.place(team_.first_masks())) {
+        team_.place(masks);
+        throw Unsupported("the threads may no longer run where they began");
+    }
+    const bool flushed = request.flush && flush_on_every_thread(true);
+    const bool varied = std::exchange(job_.vary_shapes, job_.vary_shapes && !request.fixed_shapes);
+
+    if (request.warmup_steps > 0) time_steps(request.warmup_steps);
+    const std::vector<double> waited_before_ms = run_queue_ms(getpid());
+    const Stopwatch watch;
+    Stint stint{time_steps(request.steps)};
+    stint.waiting = longest_wait(waited_before_ms, run_queue_ms(getpid()), watch.ms());
+
+    job_.vary_shapes = varied;
+    if (request.flush) flush_on_every_thread(flushed);
+    if (request.pin) team_.place(masks);
+    return stint;
+}
+
+std::optional<double> Trainer::evaluate(const std::string& file) {
+    load(file);
+    team_.place(team_.first_masks());  // threads that share a CPU could take minutes
+    return workload_->test_accuracy();
+}
+
+void Trainer::plant(const request::Plant& request) {
+    switch (request.fault) {
+        case Fault::leak:
+        case Fault::fragmentation: heap_fault_.emplace(request.fault, request.bytes_per_step); break;
+        // Gradients vanish, as when a loss scale has backed off too far.
+        case Fault::denormals: workload_->scale_loss(std::numeric_limits<float>::min()); break;
+        case Fault::affinity: team_.place(Team::Masks(team_.size(), {team_.first_cpus().front()})); break;
+        case Fault::churn:
+            // As if the shapes far outnumbered the cache's places.
+            job_.vary_shapes = true;
+            dnnl::set_primitive_cache_capacity(static_cast<int>(workload_->stages().size()));
+            break;
+        case Fault::neighbour: throw InputError("a neighbour is another process");
+    }
+}
+
+}  // namespace backlash

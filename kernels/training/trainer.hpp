@@ -1,0 +1,42 @@
+#pragma once
+
+#include "kernels/training/controls.hpp"
+#include "kernels/training/heap_faults.hpp"
+#include "kernels/training/sampler.hpp"
+#include "records/protocol.hpp"
+
+namespace backlash {
+
+/// The worker's side of a soak. records/protocol.hpp says what each request means.
+class Trainer {
+public:
+    Trainer(const Team& team, const Job& job);
+
+    JobPlan plan() const;
+    Stretch train(const request::Steps& limits);
+    void save(const std::string& file);
+    Stint resume(const request::Resume& request);
+    std::optional<double> evaluate(const std::string& file);
+    void plant(const request::Plant& request);
+
+    /// Steps alone, with no control, probe or snapshot between them.
+    Pace time_steps(std::int64_t steps);
+
+private:
+    /// Adds to sums, which `averaged` turns into a pace.
+    void step(Pace& sums);
+    Pace empty_sums() const;
+    void load(const std::string& file);
+
+    const Team& team_;
+    Job job_;
+    std::unique_ptr<Workload> workload_;
+    Controls controls_;
+    std::optional<Sampler> sampler_;  // made when training starts: a process for experiments needs none
+    std::optional<HeapFault> heap_fault_;
+    std::int64_t steps_ = 0;
+    std::int64_t shape_seed_ = 0;
+    std::optional<std::int64_t> nan_step_;
+};
+
+}  // namespace backlash

@@ -1,0 +1,143 @@
+// A soak: what was trained, where the step's time goes, and how each series and signal moved.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "records/figures.hpp"
+#include "records/text.hpp"
+#include "reports/sections.hpp"
+
+namespace backlash {
+namespace {
+
+std::string job_in_words(const Job& job) {
+    if (job.model.empty()) return counted(job.cases.size(), "case") + ", looped forward and backward";
+    return fmt::format("{} with {} at rate {:g}, batch {}{}, on {}", job.model, name_of(job.optimizer),
+                       job.rate, job.vary_shapes ? fmt::format("{} to ", (job.batch + 1) / 2) : "", job.batch,
+                       job.data == synthetic_data ? "synthetic data" : job.data);
+}
+
+std::string learning_in_words(const TrainingReport& training) {
+    const auto loss = [](std::optional<double> value) { return value ? figure(*value) : "NaN"; };
+    std::string text = fmt::format("the loss went from {} to {} in {} epochs", loss(training.first_loss),
+                                   loss(training.last_loss), figure(training.epochs.value_or(0)));
+    if (training.test_accuracy) text += fmt::format("; test accuracy {:.1f}%", *training.test_accuracy * 100);
+    return text;
+}
+
+Facts training_facts(const TrainingReport& training) {
+    std::vector<Fact> facts{{"job", job_in_words(training.job)}, {"step", duration(training.step_ms)}};
+    if (training.samples_per_second) {
+        facts.back().text += fmt::format(", or {:.0f} samples a second", *training.samples_per_second);
+    }
+    if (training.roofline_share) {
+        facts.back().text +=
+            fmt::format(", at {} of this machine's roofline", percent(*training.roofline_share));
+    }
+    if (const auto steps = training.steps_per_epoch) {
+        facts.push_back({"epoch", fmt::format("{:.0f} steps, which take {}", std::ceil(*steps),
+                                              clock_time(*steps * training.step_ms / 1000))});
+        facts.push_back({"learning", learning_in_words(training)});
+    }
+    std::vector<std::string> shares;
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update}) {
+        if (const double* share = training.phase_shares.find(name_of(phase))) {
+            shares.push_back(name_of(phase) + " " + percent(*share));
+        }
+    }
+    facts.push_back({"shares", fmt::format("{}, outside kernels {}", join(shares, ", "),
+                                           percent(training.outside_kernels))});
+    if (training.memory) {
+        constexpr std::array words{"flat", "it grew and levelled off, as a cache does", "still growing",
+                                   "it grew unevenly; a longer run would tell why"};
+        facts.push_back({"memory", words.at(static_cast<std::size_t>(*training.memory))});
+    }
+    facts.push_back({"probes", fmt::format("with the controls, they took {} of the wall time",
+                                           percent(training.probe_share))});
+    return {facts};
+}
+
+std::string shape_in_words(const SeriesReport& series) {
+    if (series.shape == SeriesShape::too_short) return "too short";
+    if (series.period) return fmt::format("periodic, every {:.0f} steps", *series.period);
+    if (series.shape == SeriesShape::warmup) return fmt::format("warm-up until {:.0f}", *series.end);
+    if (series.shape == SeriesShape::step) return fmt::format("step at {:.0f}", *series.onset);
+    if (!series.onset) return name_of(series.shape);
+    return fmt::format("{} from {:.0f} to {:.0f}", name_of(series.shape), *series.onset, *series.end);
+}
+
+const SeriesReport* series_of_part(const Report& report, const PartReport& part) {
+    const auto found =
+        std::ranges::find(report.series, part.name + " " + part.pass.value_or(""), &SeriesReport::name);
+    return found != report.series.end() ? &*found : nullptr;
+}
+
+Table table_of_parts(const Report& report) {
+    Table table{
+        "",
+        {{"part"}, {"pass"}, {"ms", true}, {"share", true}, {"roof", true}, {"implementation"}, {"course"}},
+        {{}}};
+    for (const PartReport& part : report.training->parts) {
+        if (part.phase == Phase::creation && part.share < 0.001) continue;
+        const SeriesReport* series = series_of_part(report, part);
+        std::string course;
+        if (series != nullptr && series->ratio) {
+            course = name_of(series->shape) +
+                     (series->shape == SeriesShape::steady ? "" : " " + change_text(*series->ratio));
+        }
+        table.groups.front().rows.push_back(
+            {{part.name, part.pass.value_or(part.phase < Phase::creation ? name_of(part.phase) : "-"),
+              figure(part.ms), percent(part.share), part.roofline_share ? percent(*part.roofline_share) : "-",
+              part.impl.value_or("-"), course}});
+    }
+    return table;
+}
+
+Table table_of_series(const Report& report) {
+    Table table{"", {{"series"}, {"shape, in steps"}, {"late over early time", true}}, {{}}};
+    for (const SeriesReport& series : report.series) {
+        const auto is_its_part = [&](const PartReport& part) {
+            return series_of_part(report, part) == &series;
+        };
+        if (report.training && std::ranges::any_of(report.training->parts, is_its_part)) break;
+        table.groups.front().rows.push_back(
+            {{series.name, shape_in_words(series),
+              series.ratio ? with_bounds({*series.ratio, series.low, series.high}) : "-"},
+             series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain});
+    }
+    return table;
+}
+
+Table table_of_signals(const Named<Shift>& signals) {
+    Table table{"", {{"signal"}, {"early", true}, {"late", true}}, {{}}};
+    for (const auto& [name, shift] : signals) {
+        if (shift.early == 0 && shift.late == 0) continue;
+        const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
+                              is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
+        auto* show = is_share ? percent : figure;
+        if (name.ends_with("bytes")) show = byte_size;
+        table.groups.front().rows.push_back(
+            {{join(split(name, '_'), " "), show(shift.early), show(shift.late)}});
+    }
+    return table;
+}
+
+}  // namespace
+
+void add_training(const Report& report, std::vector<Block>& blocks) {
+    if (!report.training) return;
+    blocks.emplace_back(Heading{"Training"});
+    blocks.emplace_back(training_facts(*report.training));
+    if (report.series.front().shape != SeriesShape::too_short) {
+        blocks.emplace_back(Heading{"Over time; the step and its phases are judged against the controls"});
+        blocks.emplace_back(table_of_series(report));
+    }
+    blocks.emplace_back(Heading{"The step, part by part"});
+    blocks.emplace_back(table_of_parts(report));
+    blocks.emplace_back(Heading{"Signals that were not zero"});
+    blocks.emplace_back(table_of_signals(report.training->signals));
+}
+
+}  // namespace backlash

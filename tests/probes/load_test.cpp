@@ -1,0 +1,54 @@
+#include "probes/load.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "probes/float_mode.hpp"
+#include "tests/support/scratch.hpp"
+
+namespace backlash {
+namespace {
+
+TEST(SystemWatch, GivesSharesOfTheTimeForItsOwnCpus) {
+    const ScratchFolder root;
+    root.write("proc/self/cgroup", "0::/job\n");
+    root.write("sys/class/hwmon/hwmon3/name", "k10temp\n");
+    root.write("sys/class/hwmon/hwmon3/temp1_input", "71500\n");
+    root.write("sys/devices/system/cpu/cpu1/cpufreq/scaling_cur_freq", "2400000\n");
+    const auto write_totals = [&](long seconds) {
+        root.write(
+            "proc/stat",
+            fmt::format("cpu  1 1 1 1 1 1 1 {0}\ncpu0 1 1 1 1 1 1 1 {0}\ncpu1 1 1 1 1 1 1 1 {1}\nintr 5\n",
+                        seconds * 900, seconds * sysconf(_SC_CLK_TCK) / 10));
+        root.write("sys/fs/cgroup/job/cpu.stat",
+                   fmt::format("nr_throttled 3\nthrottled_usec {}\n", seconds * 200'000));
+        root.write("proc/pressure/cpu",
+                   fmt::format("some avg10=0.00 total={}\nfull avg10=0.00 total=0\n", seconds * 300'000));
+    };
+    write_totals(5);
+    SystemWatch watch({1}, root.path());
+    write_totals(7);
+    const SystemSample sample = watch.sample(2000);
+    EXPECT_EQ(sample.steal, 0.1);
+    EXPECT_EQ(sample.throttled, 0.2);
+    EXPECT_EQ(sample.cpu_pressure, 0.3);
+    EXPECT_EQ(sample.memory_pressure, std::nullopt);
+    EXPECT_EQ(sample.megahertz, 2400);
+    EXPECT_EQ(sample.celsius, 71.5);
+}
+
+TEST(FloatMode, FlagsADenormalInputUnlessItIsFlushed) {
+    if (!flushes_denormals()) GTEST_SKIP() << "the registers of this processor are not known";
+    const volatile float denormal = std::numeric_limits<float>::denorm_min();
+    [[maybe_unused]] volatile float product = denormal * 2;
+    EXPECT_EQ(take_denormal_flag(), true);
+    EXPECT_EQ(take_denormal_flag(), false);
+    set_flushing(true);
+    product = denormal * 2;
+    EXPECT_EQ(take_denormal_flag(), false);
+    set_flushing(false);
+    EXPECT_EQ(product, 0);
+}
+
+}  // namespace
+}  // namespace backlash
