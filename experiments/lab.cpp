@@ -61,8 +61,9 @@ std::unique_ptr<Worker> Lab::start_worker(std::optional<int> threads, const Envi
     command.environment["OMP_DYNAMIC"] = "false";
     command.environment[pinning_variable] = join(cpus, ",");
     // OpenMP must know the places too. It replaces the threads that a smaller team left out, and the new ones
-    // would all inherit the first thread's CPU.
-    if (!cpus.empty()) {
+    // would all inherit the first thread's CPU. A user's worker is spared this, which would confine its other
+    // pools.
+    if (!cpus.empty() && program_.is_built_in) {
         command.environment["OMP_PLACES"] = "{" + join(cpus, "},{") + "}";
         command.environment["OMP_PROC_BIND"] = "close";
     }

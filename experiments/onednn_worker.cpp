@@ -108,7 +108,9 @@ std::optional<fs::path> onednn_library_in(const fs::path& prefix) {
 }
 
 WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
-    if (prefix.empty() || prefix == "system") return {{{installation::worker()}}};
+    if (prefix.empty() || prefix == "system") {
+        return {.command = {{installation::worker()}}, .is_built_in = true};
+    }
 
     const fs::path library = fs::absolute(find_library(prefix));
     const fs::path worker = suits_built_in_worker(library) ? installation::worker()
@@ -118,7 +120,7 @@ WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
     if (const char* earlier = std::getenv("LD_LIBRARY_PATH"); earlier != nullptr && *earlier != '\0') {
         search_path += std::string(":") + earlier;
     }
-    return {{{worker}, {{"LD_LIBRARY_PATH", search_path}}}, fs::canonical(library)};
+    return {{{worker}, {{"LD_LIBRARY_PATH", search_path}}}, fs::canonical(library), true};
 }
 
 }  // namespace backlash

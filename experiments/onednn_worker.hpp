@@ -13,6 +13,7 @@ namespace backlash {
 struct WorkerProgram {
     Command command;
     std::optional<std::filesystem::path> library;
+    bool is_built_in = false;
 };
 
 std::optional<std::filesystem::path> onednn_library_in(const std::filesystem::path& prefix);

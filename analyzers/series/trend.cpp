@@ -56,6 +56,7 @@ public:
     Trend find() const {
         const LevelChange best = fit_level_change(values_, true);
         const LevelChange lasting = best.shape == SeriesShape::transient ? lasting_change_beside(best) : best;
+        if (const auto rise = rise_after(lasting); rise && is_real(*rise)) return trend_of(*rise);
         if (is_real(lasting)) return trend_of(lasting);
         if (const auto cycle = periodic()) return *cycle;
         if (is_real(best)) return trend_of(best);
@@ -65,6 +66,7 @@ public:
 
     Trend guess() const {
         const LevelChange best = fit_level_change(values_, true);
+        if (const auto rise = rise_after(best); rise && rise->size >= least_) return trend_of(*rise);
         return std::abs(best.size) >= least_ ? trend_of(best) : Trend{.shape = SeriesShape::steady};
     }
 
@@ -97,6 +99,18 @@ private:
         const double excess = median(part_of(rest, before.size(), transient.last + 1)) - median(before);
         for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= excess * transient.progress(i);
         return fit_level_change(without_spikes(rest), false);
+    }
+
+    /// Nor must a speed-up hide a smaller slowdown after it.
+    std::optional<LevelChange> rise_after(const LevelChange& fall) const {
+        if (fall.shape == SeriesShape::transient || fall.size > 0 || !is_real(fall) ||
+            fall.last + fewest_points > values_.size()) {
+            return std::nullopt;
+        }
+        LevelChange rise = fit_level_change(part_of(values_, fall.last, values_.size()), false);
+        rise.last_before += fall.last;
+        rise.last += fall.last;
+        return rise.size > 0 ? std::optional(rise) : std::nullopt;
     }
 
     std::size_t point_of(std::size_t bin) const { return starts_[warmup_ + bin]; }

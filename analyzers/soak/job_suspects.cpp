@@ -24,9 +24,13 @@ Lead lead_for(const Inquiry& inquiry, Suspect suspect, std::string signal, Inter
             inquiry.evidence.trial(what)};
 }
 
-Status status_from(const Inquiry& inquiry, const Ratio& speedup) {
+Status status_from(const Inquiry& inquiry, const Lead& lead) {
+    const Ratio& speedup = *lead.speedup;
+    const bool may_be_luck = lead.trial->what == Intervention::restart && speedup.low < beyond_luck;
     const bool is_decisive = share_of(inquiry.slowdown, *speedup.low) >= decisive_share;
-    if (inquiry.is_jobs_own && (is_decisive || inquiry.evidence.matters(speedup))) return Status::confirmed;
+    if (inquiry.is_jobs_own && !may_be_luck && (is_decisive || inquiry.evidence.matters(speedup))) {
+        return Status::confirmed;
+    }
     if (share_of(inquiry.slowdown, *speedup.high) < negligible_share) return Status::ruled_out;
     const bool helps = *speedup.low > 1 && share_of(inquiry.slowdown, speedup.ratio) >= negligible_share;
     return inquiry.is_jobs_own && helps ? Status::suspected : Status::not_measurable;
@@ -42,7 +46,7 @@ Cause follow(const Inquiry& inquiry, const Lead& lead) {
                             was_dropped ? "failed: " + *lead.trial->dropped : "was not tried")};
     }
     const double share = share_of(inquiry.slowdown, lead.speedup->ratio);
-    return {lead.suspect, status_from(inquiry, *lead.speedup),
+    return {lead.suspect, status_from(inquiry, lead),
             fmt::format("{}{} {}, which takes back {} of the slowdown", signal, lead.action,
                         effect_in_words(*lead.speedup), percent(share)),
             share};
@@ -50,9 +54,11 @@ Cause follow(const Inquiry& inquiry, const Lead& lead) {
 
 Cause judge_denormals(const Inquiry& inquiry) {
     const auto& seen = inquiry.evidence.symptoms.denormals;
-    if (!seen) return {Suspect::denormals, Status::ruled_out, "under 1% of any group of tensors is denormal"};
-    return follow(inquiry,
-                  lead_for(inquiry, Suspect::denormals, *seen, Intervention::flush, "flushing them"));
+    if (!seen && inquiry.evidence.trial(Intervention::flush) == nullptr) {
+        return {Suspect::denormals, Status::ruled_out, "under 1% of any group of tensors is denormal"};
+    }
+    return follow(inquiry, lead_for(inquiry, Suspect::denormals, seen.value_or(""), Intervention::flush,
+                                    "flushing them"));
 }
 
 Cause judge_affinity(const Inquiry& inquiry) {
@@ -154,7 +160,8 @@ std::vector<Cause> judge_job(const Inquiry& inquiry) {
     causes.insert(causes.end(), of_process.begin(), of_process.end());
     // The early state has no denormals either, so it proves something only once flushing them is cleared.
     Cause workload = unless_explained(judge_workload(inquiry), {denormals});
-    if (workload.status == Status::confirmed && denormals.status != Status::ruled_out) {
+    const bool is_cleared = denormals.status == Status::ruled_out && denormals.taken_back;
+    if (workload.status == Status::confirmed && !is_cleared) {
         workload.status = Status::not_measurable;
     }
     causes.push_back(workload);

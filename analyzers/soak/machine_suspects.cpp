@@ -102,7 +102,7 @@ std::vector<Cause> judge_machine(const Inquiry& inquiry) {
                               judge_memory_pressure(inquiry)};
     // Both sides of an experiment have the same machine, so what one of them showed is not the machine's
     // doing.
-    if (!inquiry.is_jobs_own || inquiry.evidence.record.first<SoakTrial>() == nullptr) return causes;
+    if (!inquiry.is_paired) return causes;
     for (Cause& cause : causes) {
         if (cause.status == Status::ruled_out) continue;
         cause = {cause.cause, Status::ruled_out,

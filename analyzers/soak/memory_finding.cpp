@@ -34,24 +34,30 @@ Cause by_release(Suspect suspect, const std::string& action, double freed, doubl
 
 std::vector<Cause> causes_by_experiment(const MemoryTrial& trial, const Symptoms& symptoms, double grown) {
     constexpr Amount resident = &AllocatorState::resident_bytes;
+    constexpr Amount in_use = &AllocatorState::in_use_bytes;
+    // Some free memory, and the probes' own, was there from the start. Nothing gets credit for more than
+    // grew.
+    const double used_more = symptoms.in_use ? std::max(symptoms.in_use->grown_bytes, 0.0) : 0;
+    const double trimmed =
+        std::min(drop_in(resident, trial.before, trial.trimmed), std::max(grown - used_more, 0.0));
+    const double uncached = drop_in(resident, trial.trimmed, trial.without_cache);
     std::vector<Cause> causes{
-        by_release(Suspect::allocator, "trimming the allocator",
-                   drop_in(resident, trial.before, trial.trimmed), grown),
+        by_release(Suspect::allocator, "trimming the allocator", trimmed, grown),
         by_release(Suspect::primitive_creation, "emptying oneDNN's cache of primitives, which has a limit,",
-                   drop_in(resident, trial.trimmed, trial.without_cache), grown)};
+                   uncached, grown)};
     if (!trial.fresh) {
         causes.push_back({Suspect::leak, Status::not_measurable, "no fresh process could be started"});
         return causes;
     }
     // Holes that are too small to give back stay resident too, and they are not in use.
     const bool is_unused = grows_unused(symptoms);
-    const Amount amount = is_growing(symptoms.in_use) || is_unused ? &AllocatorState::in_use_bytes : resident;
-    // The old process has also had its probes, from the start.
-    const double most = is_unused && symptoms.in_use ? std::max(symptoms.in_use->grown_bytes, 0.0) : HUGE_VAL;
+    const double left = is_unused ? used_more : std::max(grown - trimmed - uncached, 0.0);
+    const double restarted = drop_in(is_unused || is_growing(symptoms.in_use) ? in_use : resident,
+                                     trial.without_cache, *trial.fresh);
     causes.push_back(
         by_release(Suspect::leak,
                    "with the allocator trimmed and the cache empty, moving the same state to a fresh process",
-                   std::min(drop_in(amount, trial.without_cache, *trial.fresh), most), grown));
+                   std::min(restarted, left), grown));
     if (is_unused && causes.front().status == Status::ruled_out) {
         causes.front().status = Status::suspected;
         causes.front().evidence += ", though what grew is free memory that it holds";

@@ -10,18 +10,16 @@
 namespace backlash {
 namespace {
 
-/// The controls follow the machine only roughly, and one process can be this much slower than another by
-/// luck. A smaller slowdown needs a signal or an experiment within one process.
-constexpr double beyond_luck = 1.2;
-
 /// How much slower the job itself is than at its start.
 struct OwnSlowdown {
     Ratio ratio;
     const SoakTrial* proof;  // null if only the series shows it
 };
 
-bool has_own_symptom(const Symptoms& symptoms) {
-    return symptoms.moved_threads || symptoms.rise_of("creations") > 0 || is_growing(symptoms.resident);
+bool has_own_symptom(const SoakEvidence& evidence) {
+    const Symptoms& symptoms = evidence.symptoms;
+    return symptoms.moved_threads || symptoms.rise_of("creation_share") >= evidence.soak().threshold ||
+           is_growing(symptoms.resident);
 }
 
 std::optional<OwnSlowdown> proven_slowdown(const SoakEvidence& evidence) {
@@ -38,21 +36,25 @@ std::optional<OwnSlowdown> proven_slowdown(const SoakEvidence& evidence) {
 
     const auto replay = evidence.speedup(Intervention::replay);
     const Trend& step = evidence.timeline.step();
-    const bool series_agrees = replay && step.is_slowdown() && !evidence.symptoms.is_starved() &&
-                               share_of(step.ratio.ratio, *replay->low) >= decisive_share;
-    consider(Intervention::replay, largest || (replay && replay->low >= beyond_luck) ||
-                                       (series_agrees && has_own_symptom(evidence.symptoms)));
+    const bool series_agrees =
+        replay && step.is_slowdown() && share_of(step.ratio.ratio, *replay->low) >= decisive_share;
+    const bool is_no_luck =
+        replay && (replay->low >= beyond_luck || (series_agrees && has_own_symptom(evidence)));
+    // Beside other work, the scheduler may favour a process that has run less.
+    consider(Intervention::replay, !evidence.symptoms.is_starved() && (largest || is_no_luck));
     return largest;
 }
 
 std::optional<OwnSlowdown> own_slowdown(const SoakEvidence& evidence) {
     if (const auto proven = proven_slowdown(evidence)) return proven;
     const Trend& step = evidence.timeline.step();
-    if (evidence.speedup(Intervention::replay) || !step.is_slowdown() || evidence.symptoms.is_starved()) {
+    const bool may_be_starved =
+        evidence.symptoms.is_starved() || !evidence.symptoms.shifts.contains("waiting");
+    if (evidence.speedup(Intervention::replay) || !step.is_slowdown() || may_be_starved) {
         return std::nullopt;
     }
     const bool is_clear =
-        step.ratio.low >= beyond_luck || (evidence.matters(step.ratio) && has_own_symptom(evidence.symptoms));
+        step.ratio.low >= beyond_luck || (evidence.matters(step.ratio) && has_own_symptom(evidence));
     return is_clear ? std::optional(OwnSlowdown{step.ratio, nullptr}) : std::nullopt;
 }
 
@@ -107,7 +109,8 @@ Finding slowdown_finding(FindingKind kind, const Inquiry& inquiry, const Ratio& 
 
 Finding drift_finding(const SoakEvidence& evidence, const OwnSlowdown& own) {
     const Timeline& timeline = evidence.timeline;
-    Finding finding = slowdown_finding(FindingKind::drift, {evidence, own.ratio.ratio, true}, own.ratio);
+    Finding finding = slowdown_finding(FindingKind::drift,
+                                       {evidence, own.ratio.ratio, true, own.proof != nullptr}, own.ratio);
     finding.summary = "the step became " + slower_in_words(own.ratio);
     // The series has an onset for this slowdown only if it is of about this size.
     const Trend& trend = timeline.step().is_slowdown() ? timeline.step() : timeline.wall();
@@ -130,8 +133,7 @@ Finding drift_finding(const SoakEvidence& evidence, const OwnSlowdown& own) {
     return finding;
 }
 
-Finding machine_finding(const SoakEvidence& evidence, const std::string& proof) {
-    const Trend& wall = evidence.timeline.wall();
+Finding machine_finding(const SoakEvidence& evidence, const Trend& wall, const std::string& proof) {
     Finding finding =
         slowdown_finding(FindingKind::environment, {evidence, wall.ratio.ratio, false}, wall.ratio);
     finding.summary = fmt::format("the machine made the step {}, {}: {}", slower_in_words(wall.ratio),
@@ -141,9 +143,13 @@ Finding machine_finding(const SoakEvidence& evidence, const std::string& proof) 
 }
 
 /// Why the slowdown of the wall time is the machine's, if there is reason to say so.
-std::optional<std::string> proof_against_machine(const SoakEvidence& evidence, bool has_drift) {
-    const Trend& wall = evidence.timeline.wall();
-    if (evidence.symptoms.is_starved()) return "its threads were kept from their CPUs";
+std::optional<std::string> proof_against_machine(const SoakEvidence& evidence, const Trend& wall,
+                                                 bool has_drift) {
+    if (wall.ratio.ratio < 1 + evidence.soak().threshold) return std::nullopt;
+    const double lost_share = 1 - 1 / wall.ratio.ratio;
+    if (evidence.symptoms.is_starved() && evidence.symptoms.starvation() >= negligible_share * lost_share) {
+        return "its threads were kept from their CPUs";
+    }
     if (has_drift || evidence.symptoms.moved_threads || !wall.is_sure()) return std::nullopt;
     const Trend& step = evidence.timeline.step();
     const bool remains = step.is_sure() && (step.is_slowdown() || step.is_slow_spell());
@@ -169,8 +175,11 @@ void judge_slowdown(const SoakEvidence& evidence, Report& report) {
 
     const Timeline& timeline = evidence.timeline;
     const bool wall_slowed = timeline.wall().is_slowdown() || timeline.wall().is_slow_spell();
-    if (const auto proof = wall_slowed ? proof_against_machine(evidence, own.has_value()) : std::nullopt) {
-        report.findings.push_back(machine_finding(evidence, *proof));
+    Trend rest = timeline.wall();
+    if (own && rest.is_slowdown()) rest.ratio = scaled(rest.ratio, 1 / own->ratio.ratio);
+    if (const auto proof =
+            wall_slowed ? proof_against_machine(evidence, rest, own.has_value()) : std::nullopt) {
+        report.findings.push_back(machine_finding(evidence, rest, *proof));
         return;
     }
     const auto replay = evidence.speedup(Intervention::replay);

@@ -4,11 +4,16 @@
 
 namespace backlash {
 
+/// The controls follow the machine only roughly, and one process can be this much slower than another by
+/// luck. A smaller slowdown needs a signal or an experiment within one process.
+inline constexpr double beyond_luck = 1.2;
+
 /// A slowdown whose cause is sought.
 struct Inquiry {
     const SoakEvidence& evidence;
     double slowdown;
-    bool is_jobs_own;  // and not the machine's
+    bool is_jobs_own;        // and not the machine's
+    bool is_paired = false;  // an experiment showed it, and not only the series
 };
 
 /// One for each thing about the job that can slow it.

@@ -26,6 +26,14 @@ Signal of_worst_thread(const std::function<std::optional<double>(const ThreadSam
     };
 }
 
+std::optional<double> instructions_per_cycle(const Stretch& stretch) {
+    ProbeReading reading;
+    for (const ThreadSample& thread : stretch.threads) {
+        reading.threads.push_back({.counters = thread.counters});
+    }
+    return value_in(reading.totals(), "ipc");
+}
+
 std::vector<std::vector<int>> masks_in(const Stretch& stretch) {
     std::vector<std::vector<int>> masks;
     for (const ThreadSample& thread : stretch.threads) masks.push_back(thread.allowed_cpus);
@@ -96,6 +104,8 @@ Named<Signal> signals_of(const Timeline& timeline) {
          [&soak](const Stretch& one) {
              return phase_ms(one.pace, soak, Phase::creation) / full_batch_ms(one.pace, soak);
          }},
+        {"ipc", instructions_per_cycle},
+        {"flushes_denormals", of_worst_thread(&ThreadSample::flushes_denormals)},
         {"met_denormals", of_worst_thread(&ThreadSample::met_denormals)}};
     for (const std::string& group : timeline.first().denormals.names()) {
         signals["denormal_" + group] = [=](const Stretch& one) { return value_in(one.denormals, group); };
@@ -131,10 +141,13 @@ double Symptoms::rise_of(std::string_view signal) const {
     return shift != nullptr ? shift->late - shift->early : 0;
 }
 
-bool Symptoms::is_starved() const {
+double Symptoms::starvation() const {
     const bool waits_for_itself = threads_share_cpus && moved_threads;
-    return std::max({waits_for_itself ? 0 : rise_of("waiting"), rise_of("steal"), rise_of("throttled")}) >=
-           notable_starvation;
+    return std::max({waits_for_itself ? 0 : rise_of("waiting"), rise_of("steal"), rise_of("throttled")});
+}
+
+bool Symptoms::is_starved() const {
+    return starvation() >= notable_starvation;
 }
 
 bool is_growing(const std::optional<MemoryCourse>& course) {

@@ -23,7 +23,8 @@ struct Symptoms {
 
     /// How much a signal rose; 0 if it was not measured.
     double rise_of(std::string_view signal) const;
-    /// Whether other work or a quota took a notable share of the time.
+    /// The rise in the share of the time that other work or a quota took, and whether it is notable.
+    double starvation() const;
     bool is_starved() const;
 };
 

@@ -115,12 +115,14 @@ private:
             const std::array workers{&before, &after};
             const int repeats = ms < 0.5 ? 2 : 1;
             const std::size_t first = random_() % 2;
-            ms = HUGE_VAL;
+            std::array<double, 2> each{};
             for (const std::size_t side : {first, 1 - first}) {
                 workers.at(1 - side)->process().stop();
-                ms = std::min(ms, std::ranges::min(
-                                      on_side(side, [&] { return workers.at(side)->time(pass, repeats); })));
+                each.at(side) =
+                    std::ranges::min(on_side(side, [&] { return workers.at(side)->time(pass, repeats); }));
             }
+            // By the faster side, unless that made the other's turns far too long.
+            ms = std::max(std::ranges::min(each), std::ranges::max(each) / 10);
         }
         Alternation alternation(repeats_for(ms));
         alternation.add(before, pair.base.side, {pass});

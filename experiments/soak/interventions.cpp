@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 
 #include "analyzers/soak/outcomes.hpp"
 #include "probes/clock.hpp"
+#include "probes/system.hpp"
 
 namespace backlash {
 namespace {
@@ -13,6 +15,9 @@ constexpr double stint_ms = 12;
 /// Long enough for the scheduler to stop favouring a process that has just woken.
 constexpr double starved_stint_ms = 50;
 constexpr double trial_budget_ms = 4000;
+/// A trial of steps so long that it has no interval by then is given up.
+constexpr double longest_trial_ms = 120'000;
+constexpr double warming_ms = 2000;
 /// A process has a speed of its own, so no one fresh process stands for all.
 constexpr std::size_t fresh_processes = 3;
 
@@ -30,6 +35,16 @@ public:
                  .warmup_steps = step_ms < 50 ? 1 : 0,
                  .steps = std::llround(
                      std::ceil((evidence.symptoms.is_starved() ? starved_stint_ms : stint_ms) / step_ms))};
+        // The old process has long had every shape in its cache, if they fit.
+        if (soak_.job.vary_shapes) {
+            warming_steps_ =
+                std::min<std::int64_t>(2 * soak_.job.batch, std::llround(std::ceil(warming_ms / step_ms)));
+        }
+        const auto each = evidence.timeline.first().allocator.resident_bytes;
+        if (const auto available = available_memory(); available && each) {
+            fresh_count_ =
+                std::min(fresh_count_, static_cast<std::size_t>(std::max(*available, 0.0) / (1.5 * *each)));
+        }
     }
 
     SoakTrial run(Intervention what) {
@@ -62,15 +77,13 @@ private:
     void trim() { memory_ = {job_.worker.release({}), job_.worker.release({.free_memory = true})}; }
 
     void start_fresh() {
-        while (fresh_.size() < fresh_processes) {
+        if (fresh_count_ == 0) throw Unsupported("a second process would not fit in memory");
+        while (fresh_.size() < fresh_count_) {
             stop_all_but(nullptr);
             fresh_.push_back(lab_.start_worker());
             fresh_.back()->set_patience(job_.worker.patience_ms());
             fresh_.back()->train(soak_.job);
-            // The old process has long had every shape in its cache, if they fit.
-            request::Resume warming = base_;
-            warming.steps = soak_.job.vary_shapes ? 2 * soak_.job.batch : base_.steps;
-            fresh_.back()->resume(warming);
+            fresh_.back()->resume({.file = base_.file, .steps = warming_steps_});
         }
     }
 
@@ -95,16 +108,21 @@ private:
         changed.pin = what == Intervention::pin;
         changed.fixed_shapes = what == Intervention::fixed_shapes;
 
-        const Stint before = take_turn(job_.worker, base_);
-        const Stint after =
-            take_turn(is_fresh(what) ? *fresh_[trial.base.size() % fresh_.size()] : job_.worker, changed);
-        trial.base.push_back(before);
+        Worker& other = is_fresh(what) ? *fresh_[trial.base.size() % fresh_.size()] : job_.worker;
+        // The second turn finds the first one's primitives in the cache, so the order is left to chance.
+        std::optional<Stint> before;
+        if (random_() % 2 == 0) before = take_turn(job_.worker, base_);
+        const Stint after = take_turn(other, changed);
+        trial.base.push_back(before ? *before : take_turn(job_.worker, base_));
         trial.changed.push_back(after);
     }
 
     /// It stops on the interval's width, and not on which side of the threshold that lies.
     bool is_done(const SoakTrial& trial, double spent_ms) const {
-        if (trial.base.size() < fewest_soak_rounds) return false;
+        if (trial.base.size() < fewest_soak_rounds) {
+            if (spent_ms >= longest_trial_ms) throw Unsupported("the steps are too long for enough turns");
+            return false;
+        }
         const Ratio speedup = speedup_in(trial, soak_).value();
         const double wanted_width = std::max(soak_.threshold, std::abs(std::log(speedup.ratio))) / 2;
         return spent_ms >= trial_budget_ms || std::log(*speedup.high / *speedup.low) <= wanted_width;
@@ -116,6 +134,9 @@ private:
     request::Resume base_;
     std::vector<std::unique_ptr<Worker>> fresh_;
     std::optional<MemoryTrial> memory_;
+    std::size_t fresh_count_ = fresh_processes;
+    std::int64_t warming_steps_ = 1;
+    std::mt19937 random_{std::random_device()()};
 };
 
 }  // namespace
@@ -124,9 +145,18 @@ void intervene(const Lab& lab, const AgedJob& job, Recorder& recorder, Progress&
     const Record record = recorder.record();
     const SoakEvidence evidence(record);
     Intervener intervener(lab, job, evidence);
-    for (const Intervention what : interventions_for(evidence.timeline, evidence.symptoms)) {
+    const auto run = [&](Intervention what) {
         progress.activity("experiment: " + name_of(what));
-        recorder.add(intervener.run(what));
+        const SoakTrial trial = intervener.run(what);
+        recorder.add(trial);
+        return speedup_in(trial, evidence.soak());
+    };
+    for (const Intervention what : interventions_for(evidence.timeline, evidence.symptoms)) {
+        const auto speedup = run(what);
+        // The state matters, and denormals need not be stored to be the reason.
+        if (what == Intervention::rewind && speedup && speedup->low > 1 && !evidence.symptoms.denormals) {
+            run(Intervention::flush);
+        }
     }
     if (!is_growing(evidence.symptoms.resident)) return;
     progress.activity("experiment: what memory can be given back");

@@ -30,7 +30,7 @@ public:
           recorder_(recorder),
           progress_(progress),
           worker_(lab.start_worker()) {
-        worker_->set_patience(lab.timeout_ms().value_or(600'000));
+        worker_->set_patience(patience_ms());
     }
 
     void run() {
@@ -47,13 +47,17 @@ public:
     }
 
 private:
+    double patience_ms() const { return lab_.timeout_ms().value_or(600'000); }
+
     void train(const SoakPlan& plan) {
         Schedule schedule(settings_.length, plan);
         std::optional<Fault> pending = settings_.fault;
         bool has_forecast = false;
         bool has_warned = false;
         for (const Stopwatch watch; !schedule.is_over();) {
-            Stretch stretch = worker_->steps(schedule.next_stretch());
+            const request::Steps limits = schedule.next_stretch();
+            worker_->set_patience(limits.ms + patience_ms());
+            Stretch stretch = worker_->steps(limits);
             stretch.seconds = std::round(watch.ms()) / 1000;
             recorder_.add(stretch);
             schedule.advance(stretch);

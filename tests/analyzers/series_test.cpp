@@ -107,10 +107,11 @@ TEST(Trend, ASureChangeBelowTheThresholdIsSteady) {
     EXPECT_EQ(find_trend(counting(200), times, 0.02).shape, SeriesShape::step);
 }
 
-TEST(Trend, NeitherWarmUpNorATransientHidesALastingChange) {
+TEST(Trend, NoLargerEarlierChangeHidesALastingSlowdown) {
     const Curve after_warmup = [](double x) { return (x < 0.03 ? 3 : 1) * (x < 0.7 ? 1 : 1.2); };
     const Curve after_transient = [](double x) { return (x > 0.2 && x < 0.4 ? 3 : 1) * (x < 0.7 ? 1 : 1.2); };
-    for (const Curve& curve : {after_warmup, after_transient}) {
+    const Curve after_speedup = [](double x) { return (x < 0.3 ? 1.6 : 1) * (x < 0.7 ? 1 : 1.2); };
+    for (const Curve& curve : {after_warmup, after_transient, after_speedup}) {
         const Trend trend = trend_in(noisy(curve, 200, 0.02, 0, 3));
         EXPECT_EQ(trend.shape, SeriesShape::step);
         EXPECT_NEAR(static_cast<double>(trend.onset), 140, 2);

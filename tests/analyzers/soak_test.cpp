@@ -190,6 +190,45 @@ TEST(Soak, GrowthIsALeakAFillingCacheOrFragmentationByWhatGivesItBack) {
                 ElementsAre("memory: allocator suspected"));
 }
 
+TEST(Soak, TheWeightsAreBlamedOnlyOnceFlushingIsCleared) {
+    MadeUpSoak soak(just_slower);
+    soak.tried(Intervention::rewind, 1.4).tried(Intervention::replay, 1.4);
+    EXPECT_THAT(blame_of(soak.report()), ElementsAre("drift:"));
+    EXPECT_THAT(blame_of(MadeUpSoak(soak).tried(Intervention::flush, 1).report()),
+                ElementsAre("drift: workload confirmed"));
+    EXPECT_THAT(blame_of(soak.tried(Intervention::flush, 1.4).report()),
+                ElementsAre("drift: denormals confirmed"));
+}
+
+TEST(Soak, ARestartConfirmsALeakOnlyBeyondAProcessesLuck) {
+    for (const auto& [slowdown, blame] :
+         {std::pair(1.12, "drift: leak suspected"), {1.4, "drift: leak confirmed"}}) {
+        MadeUpSoak soak([factor = slowdown](Stretch& stretch, double age) {
+            leaking(stretch, age);
+            MadeUpSoak::slow_down(stretch, factor);
+        });
+        soak.tried(Intervention::rewind, 1)
+            .tried(Intervention::replay, slowdown)
+            .tried(Intervention::restart, slowdown);
+        EXPECT_EQ(blame_of(soak.report()).front(), blame);
+    }
+}
+
+TEST(Soak, WithoutSchedulerStatisticsASeriesAloneIsNoDrift) {
+    const auto unseen = [](Stretch& stretch, double age) {
+        just_slower(stretch, age);
+        for (ThreadSample& thread : stretch.threads) thread.waiting.reset();
+    };
+    EXPECT_THAT(blame_of(MadeUpSoak(just_slower).report()), ElementsAre("drift:"));
+    EXPECT_THAT(MadeUpSoak(unseen).report().findings, IsEmpty());
+}
+
+TEST(Soak, FreeMemoryFromTheStartDoesNotMakeALeakTheAllocators) {
+    const MemoryTrial trial{memory_of(140, 200), memory_of(140, 140), memory_of(140, 140),
+                            memory_of(100, 100)};
+    EXPECT_THAT(blame_of(MadeUpSoak(leaking).with(trial).report()), ElementsAre("memory: leak confirmed"));
+}
+
 TEST(Soak, AnEditedRecordIsRefused) {
     MadeUpSoak soak([](Stretch& stretch, double) { stretch.pace.part_ms.pop_back(); });
     EXPECT_THAT(message_of<InputError>([&] { soak.report(); }), HasSubstr("damaged"));

@@ -44,6 +44,14 @@ TEST(Worker, OneThatSpinsOrSleepsForeverIsGivenUp) {
     EXPECT_THAT(failure_of("hear; hear"), HasSubstr("used no CPU"));
 }
 
+TEST(Worker, TheBuiltInOneHasItsPlacesInOpenMpToo) {
+    Progress progress;
+    const Lab lab({.threads = 1}, onednn_worker("", progress));
+    const auto worker = lab.start_worker();
+    EXPECT_THAT(try_read("/proc/" + std::to_string(worker->process().id()) + "/environ").value(),
+                HasSubstr("OMP_PLACES={" + std::to_string(lab.context().pinned_to.at(0)) + "}"));
+}
+
 TEST(Worker, NonsenseIsAnErrorThatNamesIt) {
     EXPECT_THAT(failure_of("hear; say hello; hear"), HasSubstr("breaks the worker protocol"));
     EXPECT_THAT(failure_of("hear; say '{}'; hear"), HasSubstr("lacks 'ms'"));
