@@ -103,13 +103,14 @@ private:
 
     /// Nor must a speed-up hide a smaller slowdown after it.
     std::optional<LevelChange> rise_after(const LevelChange& fall) const {
-        if (fall.shape == SeriesShape::transient || fall.size > 0 || !is_real(fall) ||
+        if (fall.shape == SeriesShape::transient || fall.size > -least_ ||
             fall.last + fewest_points > values_.size()) {
             return std::nullopt;
         }
         LevelChange rise = fit_level_change(part_of(values_, fall.last, values_.size()), false);
         rise.last_before += fall.last;
         rise.last += fall.last;
+        rise.margin *= 2;  // the search starts from a low that was picked for being low
         return rise.size > 0 ? std::optional(rise) : std::nullopt;
     }
 
