@@ -60,6 +60,13 @@ void offer_slices(CaseReader& reader, Case& layer, const WeightedShape& shape) {
     if (reader.text(option) && reader.text("pad")) {
         reader.fail_at(option, "slices cannot be padded; keep one");
     }
+    if (const auto width = reader.count(option)) {
+        // Each slice has its own copy of the input that it reads.
+        const WindowAxis& axis = shape.window.back();
+        const std::int64_t slices = (columns + *width - 1) / *width;
+        layer.tensor_bytes += layer.element_bytes() * element_count(shape.src()) *
+                              element_count({slices, axis.output}) / static_cast<double>(axis.input);
+    }
     for (const std::int64_t width : {3, 1}) {
         if (width >= columns) continue;
         layer.rewrites.push_back(
