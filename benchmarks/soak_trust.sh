@@ -19,7 +19,7 @@ models=(lenet convnet lstm)
 soak() {
     local options=(--model "${models[$2 % 3]}") cpu
     # LeNet's step is nearly all fused multiply-adds, in which denormals cost nothing on some processors.
-    [[ $1 != denormals || ${options[1]} != lenet ]] || options=(--model mlp)
+    [[ $1 != denormals || ${options[1]} != lenet ]] || options=(--model lstm)
     [[ $1 =~ clean|taskset|busy ]] || options+=(--inject "$1")
     "$backlash" soak "${options[@]}" --duration 60s --fail-on none --format json --record "$records/$1-$2.jsonl" 2>/dev/null &
     launcher=$!
