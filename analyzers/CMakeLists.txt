@@ -1,11 +1,11 @@
 backlash_library(analyzers
-    analysis.cpp case_report.cpp checkup_analysis.cpp dispatch.cpp environment.cpp gap_finding.cpp gaps.cpp
+    analysis.cpp blame.cpp case_report.cpp checkup_analysis.cpp dispatch.cpp environment.cpp gap_finding.cpp gaps.cpp
     impl_class.cpp remedies.cpp roofline.cpp run_analysis.cpp sides.cpp statistics.cpp trials.cpp warmup.cpp
     compare/changes.cpp compare/compare_analysis.cpp compare/confidence_sequence.cpp compare/differences.cpp
     causes/causes.cpp causes/debug_build.cpp causes/implementation.cpp causes/layout.cpp causes/reorders.cpp
     causes/threading.cpp
     series/growth.cpp series/level_change.cpp series/period.cpp series/trend.cpp
-    soak/fixes.cpp soak/job_suspects.cpp soak/machine_suspects.cpp soak/memory_finding.cpp soak/notes.cpp
+    soak/job_suspects.cpp soak/machine_suspects.cpp soak/memory_finding.cpp soak/notes.cpp
     soak/outcomes.cpp soak/slowdown.cpp soak/soak_analysis.cpp soak/symptoms.cpp soak/timeline.cpp
     soak/training_report.cpp)
 target_link_libraries(backlash_analyzers PUBLIC backlash_records PRIVATE Boost::headers)

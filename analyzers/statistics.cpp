@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 
 namespace backlash {
@@ -19,6 +20,10 @@ double quantile(Series samples, double share) {
 
 double median(Series samples) {
     return quantile(std::move(samples), 0.5);
+}
+
+double mean(const Series& samples) {
+    return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
 }
 
 double relative_spread(const Series& samples) {

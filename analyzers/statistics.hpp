@@ -18,6 +18,7 @@ inline constexpr std::size_t fewest_for_interval = 6;
 /// Interpolates between samples, of which there must be one at least.
 double quantile(Series samples, double share);
 double median(Series samples);
+double mean(const Series& samples);
 
 /// The median absolute deviation, scaled to match a standard deviation, as a share of the median.
 double relative_spread(const Series& samples);

@@ -25,10 +25,7 @@ int compare_sides(const Arguments& arguments) {
         throw InputError("compare takes two sides, as in: backlash compare system /opt/onednn --suite bert");
     }
     const Output output(arguments);
-    CompareSettings settings{.selection = {{given.begin() + 2, given.end()},
-                                           arguments.all("suite"),
-                                           arguments.text("filter"),
-                                           arguments.text("driver")},
+    CompareSettings settings{.selection = read_case_selection(arguments, 2),
                              .lab = read_lab_settings(arguments)};
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
     settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);

@@ -59,6 +59,13 @@ std::vector<Option> with_case_options(const std::vector<Option>& own) {
     return options;
 }
 
+CaseSelection read_case_selection(const Arguments& arguments, std::ptrdiff_t skipped) {
+    return {{arguments.positional().begin() + skipped, arguments.positional().end()},
+            arguments.all("suite"),
+            arguments.text("filter"),
+            arguments.text("driver")};
+}
+
 LabSettings read_lab_settings(const Arguments& arguments) {
     LabSettings settings{.onednn = arguments.text("onednn"),
                          .pin = !arguments.has("no-pin"),

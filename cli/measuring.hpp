@@ -16,6 +16,9 @@ Option onednn_option();
 /// --suite, --filter and --driver, and then the command's own options.
 std::vector<Option> with_case_options(const std::vector<Option>& own);
 
+/// The cases are the positional arguments after the first `skipped` ones.
+CaseSelection read_case_selection(const Arguments& arguments, std::ptrdiff_t skipped = 0);
+
 LabSettings read_lab_settings(const Arguments& arguments);
 
 using Experiment = std::function<void(Recorder&, Progress&)>;

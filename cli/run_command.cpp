@@ -18,8 +18,7 @@ void refuse_oversized(const std::vector<std::string>& typed) {
 
 int run_and_report(const Arguments& arguments) {
     const Output output(arguments);
-    const CaseSelection selection{arguments.positional(), arguments.all("suite"), arguments.text("filter"),
-                                  arguments.text("driver")};
+    const CaseSelection selection = read_case_selection(arguments);
     for (const std::string& suite : selection.suites) output.protect(suite);
     const std::vector<PlannedCase> cases = select_cases(selection, installation::suites());
     if (arguments.has("list")) {

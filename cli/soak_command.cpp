@@ -65,9 +65,7 @@ Job read_case_job(const Arguments& arguments) {
         throw InputError(
             fmt::format("--inject {} needs a model; leave out the cases", arguments.text("inject")));
     }
-    Job job{.cases = select_cases({arguments.positional(), arguments.all("suite"), arguments.text("filter"),
-                                   arguments.text("driver")},
-                                  installation::suites())};
+    Job job{.cases = select_cases(read_case_selection(arguments), installation::suites())};
     double bytes = 0;
     for (const PlannedCase& planned : job.cases) {
         if (planned.skipped) {

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -58,7 +57,7 @@ void prepare_child(pid_t parent, int log, int inherited) {
 
 }  // namespace
 
-Process::Process(const Command& command, int inherited) : log_(memfd_create("backlash-output", MFD_CLOEXEC)) {
+Process::Process(const Command& command, int inherited) : log_(memory_file("backlash-output")) {
     const auto fail = [&] {
         throw MeasurementError(
             fmt::format("cannot start {}: {}", command.arguments.front(), system_error_text()));
@@ -70,7 +69,7 @@ Process::Process(const Command& command, int inherited) : log_(memfd_create("bac
 
     // The child sends errno if exec fails; a successful exec just closes the pipe.
     std::array<int, 2> ends{};
-    if (!log_ || pipe2(ends.data(), O_CLOEXEC) != 0) fail();
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail();
     const FileHandle failures(ends[0]);
     {
         const FileHandle child_end(ends[1]);
@@ -125,7 +124,7 @@ std::optional<int> Process::wait(double ms) {  // NOLINT(readability-make-member
 }
 
 std::string Process::output() const {
-    return try_read(fmt::format("/proc/self/fd/{}", log_.number())).value_or("");
+    return try_read(path_of(log_)).value_or("");
 }
 
 std::string Process::last_words(std::size_t lines) const {

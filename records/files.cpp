@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <iconv.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -58,6 +59,16 @@ fs::path through_links(const fs::path& path) {
 
 FileHandle::~FileHandle() {
     if (number_ >= 0) close(number_);
+}
+
+FileHandle memory_file(const char* name) {
+    FileHandle file(memfd_create(name, MFD_CLOEXEC));
+    if (!file) throw MeasurementError("cannot make a file in memory: " + system_error_text());
+    return file;
+}
+
+std::string path_of(const FileHandle& file) {
+    return fmt::format("/proc/{}/fd/{}", getpid(), file.number());
 }
 
 std::string system_error_text() {

@@ -26,6 +26,12 @@ private:
     int number_;
 };
 
+/// A file in this process's memory, which needs no disk and cannot be left behind. Throws MeasurementError.
+FileHandle memory_file(const char* name);
+
+/// Leads to the file even after that was moved or deleted, and also from other processes.
+std::string path_of(const FileHandle& file);
+
 /// What errno means.
 std::string system_error_text();
 

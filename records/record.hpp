@@ -56,7 +56,6 @@ public:
 private:
     void open_new(const std::string& stem);
     void open_named();
-    std::filesystem::path by_descriptor() const;
 
     std::filesystem::path path_;
     FileHandle file_;

@@ -47,7 +47,7 @@ Recorder::Recorder(const fs::path& path, const std::string& command) : path_(pat
     }
     if (!file_) refuse(path_, system_error_text());
     std::error_code error;
-    is_readable_ = fs::is_regular_file(by_descriptor(), error) && try_read(by_descriptor());
+    is_readable_ = fs::is_regular_file(path_of(file_), error) && try_read(path_of(file_));
     add(Header{.command = command, .version = BACKLASH_VERSION, .started = utc_now("%Y-%m-%dT%H:%M:%SZ")});
     if (failure_) refuse(path_, *failure_);
 }
@@ -80,13 +80,8 @@ void Recorder::open_named() {
     file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
 }
 
-// It still leads to the file after that was moved or deleted.
-fs::path Recorder::by_descriptor() const {
-    return fmt::format("/proc/self/fd/{}", file_.number());
-}
-
 Record Recorder::record() const {
-    std::string saved = is_readable_ ? try_read(by_descriptor()).value_or("") : "";
+    std::string saved = is_readable_ ? try_read(path_of(file_)).value_or("") : "";
     if (saved.size() < saved_bytes_) {
         throw MeasurementError(fmt::format("the record {} was cut short by another program", path_.string()));
     }

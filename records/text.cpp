@@ -93,6 +93,10 @@ std::string lowered(std::string_view text) {
     return lower;
 }
 
+std::string spaced(std::string_view name) {
+    return join(split(name, '_'), " ");
+}
+
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

@@ -19,6 +19,8 @@ std::string either(const std::vector<std::string>& choices);
 std::string listed(const std::vector<std::string>& items);
 std::string trimmed(std::string_view text);
 std::string lowered(std::string_view text);
+/// "primitive creation" for primitive_creation.
+std::string spaced(std::string_view name);
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, const std::vector<std::string>& choices);
 

@@ -9,16 +9,12 @@
 namespace backlash {
 namespace {
 
-std::string in_words(const std::string& name) {
-    return join(split(name, '_'), " ");
-}
-
 void add_causes(const Finding& finding, std::vector<Fact>& facts) {
     for (const Cause& cause : finding.causes) {
         if (cause.evidence == finding.summary) continue;
         facts.push_back(
-            {facts.empty() ? "cause" : "", fmt::format("{}, {}: {}", in_words(name_of(cause.cause)),
-                                                       in_words(name_of(cause.status)), cause.evidence)});
+            {facts.empty() ? "cause" : "", fmt::format("{}, {}: {}", spaced(name_of(cause.cause)),
+                                                       spaced(name_of(cause.status)), cause.evidence)});
     }
 }
 

@@ -118,8 +118,7 @@ Table table_of_signals(const Named<Shift>& signals) {
                               is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
         auto* show = is_share ? percent : figure;
         if (name.ends_with("bytes")) show = byte_size;
-        table.groups.front().rows.push_back(
-            {{join(split(name, '_'), " "), show(shift.early), show(shift.late)}});
+        table.groups.front().rows.push_back({{spaced(name), show(shift.early), show(shift.late)}});
     }
     return table;
 }

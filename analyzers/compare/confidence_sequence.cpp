@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 namespace backlash {
 namespace {
@@ -83,10 +82,6 @@ std::optional<Interval> t_sequence(const Series& samples, double alpha) {
 }
 
 }  // namespace
-
-double mean(const Series& samples) {
-    return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
-}
 
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha) {
     // Most of the chance goes to the bets, which decide the small changes that take long.

@@ -16,6 +16,4 @@ std::optional<Interval> confidence_sequence(const Series& samples, double alpha)
 /// Welch's interval for the difference of two means, for one look at samples that are not paired.
 std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha);
 
-double mean(const Series& samples);
-
 }  // namespace backlash

@@ -46,10 +46,9 @@ void add_moved_counts(const ProbeReading& before, const ProbeReading& after, boo
             !moved(old_counts.at(name), new_counts.at(name), least)) {
             continue;
         }
-        causes.push_back(
-            {name == "page_faults" ? Suspect::allocator : Suspect::workload, Status::suspected,
-             fmt::format("{} in one execution went from {:.0f} to {:.0f}", join(split(name, '_'), " "),
-                         old_counts.at(name), new_counts.at(name))});
+        causes.push_back({name == "page_faults" ? Suspect::allocator : Suspect::workload, Status::suspected,
+                          fmt::format("{} in one execution went from {:.0f} to {:.0f}", spaced(name),
+                                      old_counts.at(name), new_counts.at(name))});
     }
 }
 

@@ -1,7 +1,11 @@
 #include "analyzers/series/growth.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "records/figures.hpp"
 
 namespace backlash {
 namespace {
@@ -47,6 +51,23 @@ MemoryCourse find_growth(const Series& seconds, const Series& bytes) {
     const bool has_stopped = !late.empty() && late.back() - late.front() < course.grown_bytes / 20;
     course.growth = has_stopped ? Growth::levelled : Growth::unsettled;
     return course;
+}
+
+bool is_growing(const std::optional<MemoryCourse>& course) {
+    return course && course->growth == Growth::growing;
+}
+
+Finding growth_finding(const MemoryCourse& course) {
+    return {.kind = FindingKind::memory,
+            .summary = fmt::format("resident memory has grown by {} and gains {} a minute",
+                                   byte_size(course.grown_bytes), byte_size(course.bytes_per_second * 60)),
+            .bytes_per_second = course.bytes_per_second};
+}
+
+void add_exhaustion(Finding& finding, double bytes_left) {
+    finding.seconds_to_exhaustion = std::max(bytes_left, 0.0) / finding.bytes_per_second.value();
+    finding.summary +=
+        fmt::format("; at that rate it runs out in {}", clock_time(*finding.seconds_to_exhaustion));
 }
 
 }  // namespace backlash

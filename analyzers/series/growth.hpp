@@ -16,4 +16,10 @@ struct MemoryCourse {
 /// series, so buffers that come and go do not count.
 MemoryCourse find_growth(const Series& seconds, const Series& bytes);
 
+bool is_growing(const std::optional<MemoryCourse>& course);
+
+/// For resident memory that is growing. It has no causes yet.
+Finding growth_finding(const MemoryCourse& course);
+void add_exhaustion(Finding& finding, double bytes_left);
+
 }  // namespace backlash

@@ -16,10 +16,6 @@ constexpr double price_of_richer_shape = 8;
 /// wrong about 1 time in 100.
 constexpr double chance_for_one_change = 1e-4;
 
-double mean_of(const Series& values) {
-    return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-}
-
 struct ScoredChange {
     LevelChange change;
     double explained = 0;  // of the sum of squares
@@ -30,10 +26,10 @@ struct ScoredChange {
 class ChangeFitter {
 public:
     explicit ChangeFitter(const Series& values) : count_(static_cast<double>(values.size())) {
-        const double mean = mean_of(values);
+        const double centre = mean(values);
         for (std::size_t i = 0; i < values.size(); ++i) {
-            sums_.push_back(sums_.back() + values[i] - mean);
-            moments_.push_back(moments_.back() + (values[i] - mean) * static_cast<double>(i));
+            sums_.push_back(sums_.back() + values[i] - centre);
+            moments_.push_back(moments_.back() + (values[i] - centre) * static_cast<double>(i));
         }
     }
 
@@ -66,8 +62,8 @@ private:
 
 Series residuals_of(Series values, const LevelChange& change) {
     for (std::size_t i = 0; i < values.size(); ++i) values[i] -= change.size * change.progress(i);
-    const double mean = mean_of(values);
-    for (double& value : values) value -= mean;
+    const double centre = mean(values);
+    for (double& value : values) value -= centre;
     return values;
 }
 

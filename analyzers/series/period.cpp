@@ -12,8 +12,8 @@ constexpr std::size_t fewest_cycles = 4;
 /// Up to half of the series' length. Long lags are not damped.
 Series autocorrelations(Series values) {
     const auto count = static_cast<double>(values.size());
-    const double mean = std::reduce(values.begin(), values.end()) / count;
-    for (double& value : values) value -= mean;
+    const double centre = mean(values);
+    for (double& value : values) value -= centre;
     Series by_lag;
     for (std::ptrdiff_t lag = 0; lag <= std::ssize(values) / 2; ++lag) {
         by_lag.push_back(std::inner_product(values.begin() + lag, values.end(), values.begin(), 0.0) /

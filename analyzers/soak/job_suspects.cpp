@@ -76,8 +76,7 @@ Cause judge_creation(const Inquiry& inquiry) {
         return {Suspect::primitive_creation, Status::ruled_out, "no step creates a primitive"};
     }
     // Fixed shapes also help a job that has been creating primitives at the same cost all along.
-    const double explained = symptoms.rise_of("creation_share") / (1 - 1 / inquiry.slowdown);
-    if (explained < negligible_share) {
+    if (inquiry.explained_by("creation_share") < negligible_share) {
         return {Suspect::primitive_creation, Status::ruled_out,
                 fmt::format("{}, against {} before", *symptoms.creation,
                             percent(symptoms.shifts.at("creation_share").early))};
@@ -107,10 +106,6 @@ Cause judge_allocator(const Inquiry& inquiry) {
                         *before->high / *after->low};
     }
     return follow(inquiry, lead);
-}
-
-bool is_blamed(const Cause& cause) {
-    return cause.status == Status::confirmed || cause.status == Status::suspected;
 }
 
 /// For an experiment that removes other suspects too: what it takes back may be theirs.

@@ -7,11 +7,6 @@
 namespace backlash {
 namespace {
 
-/// How much of the slowdown a rise in some share of the time accounts for.
-double explained_by(const Inquiry& inquiry, std::string_view signal) {
-    return inquiry.evidence.symptoms.rise_of(signal) / (1 - 1 / inquiry.slowdown);
-}
-
 std::string before_and_after(const Inquiry& inquiry, std::string_view signal) {
     const Shift& shift = inquiry.evidence.symptoms.shifts.at(signal);
     return fmt::format("{} of the time, against {} before", percent(shift.late), percent(shift.early));
@@ -40,7 +35,7 @@ Cause judge_quota(const Inquiry& inquiry) {
     if (!inquiry.evidence.symptoms.shifts.contains("throttled")) {
         return {Suspect::quota, Status::not_measurable, "the cgroup's throttling cannot be read"};
     }
-    const double explained = explained_by(inquiry, "throttled");
+    const double explained = inquiry.explained_by("throttled");
     const Cause cause{Suspect::quota, explained < negligible_share ? Status::ruled_out : Status::suspected,
                       "the cgroup was throttled " + before_and_after(inquiry, "throttled")};
     return explained >= decisive_share ? reproduced(inquiry, cause) : cause;
@@ -48,7 +43,7 @@ Cause judge_quota(const Inquiry& inquiry) {
 
 Cause judge_contention(const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.evidence.symptoms;
-    if (explained_by(inquiry, "steal") >= negligible_share) {
+    if (inquiry.explained_by("steal") >= negligible_share) {
         return {Suspect::contention, Status::suspected,
                 "the host gave the CPUs to other guests " + before_and_after(inquiry, "steal")};
     }
@@ -56,13 +51,13 @@ Cause judge_contention(const Inquiry& inquiry) {
         return {Suspect::contention, Status::not_measurable, "the kernel keeps no scheduler statistics"};
     }
     const std::string waits = "a thread waited for a CPU " + before_and_after(inquiry, "waiting");
-    const double explained = explained_by(inquiry, "waiting");
+    const double explained = inquiry.explained_by("waiting");
     if (explained < negligible_share) {
         return {Suspect::contention, Status::not_measurable,
                 waits + ", but others' use of cores, caches and memory does not show there"};
     }
     if ((symptoms.threads_share_cpus && symptoms.moved_threads) ||
-        explained_by(inquiry, "throttled") >= negligible_share) {
+        inquiry.explained_by("throttled") >= negligible_share) {
         return {Suspect::contention, Status::not_measurable,
                 waits + ", which its affinity or the quota can account for"};
     }
@@ -91,7 +86,7 @@ Cause judge_memory_pressure(const Inquiry& inquiry) {
     }
     return {
         Suspect::memory_pressure,
-        explained_by(inquiry, "memory_pressure") < negligible_share ? Status::ruled_out : Status::suspected,
+        inquiry.explained_by("memory_pressure") < negligible_share ? Status::ruled_out : Status::suspected,
         "tasks stalled for memory " + before_and_after(inquiry, "memory_pressure")};
 }
 

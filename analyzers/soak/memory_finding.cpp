@@ -83,18 +83,11 @@ std::optional<Finding> memory_finding(const SoakEvidence& evidence) {
     const Symptoms& symptoms = evidence.symptoms;
     if (!is_growing(symptoms.resident)) return std::nullopt;
     const MemoryCourse& course = *symptoms.resident;
-    Finding finding{
-        .kind = FindingKind::memory,
-        .summary = fmt::format("resident memory has grown by {} and gains {} a minute",
-                               byte_size(course.grown_bytes), byte_size(course.bytes_per_second * 60)),
-        .bytes_per_second = course.bytes_per_second};
+    Finding finding = growth_finding(course);
     const auto* trial = evidence.record.first<MemoryTrial>();
     finding.causes = trial != nullptr ? causes_by_experiment(*trial, symptoms, course.grown_bytes)
                                       : std::vector{cause_by_signal(symptoms)};
-    std::ranges::stable_sort(finding.causes, {}, &Cause::status);
-    for (Cause& cause : finding.causes) {
-        if (cause.status <= Status::suspected) cause.fix = fix_for(cause.cause);
-    }
+    rank_with_fixes(finding.causes);
 
     const Cause& likeliest = finding.causes.front();
     const auto* context = evidence.record.first<Context>();
@@ -102,11 +95,8 @@ std::optional<Finding> memory_finding(const SoakEvidence& evidence) {
         finding.summary += "; it is a cache that is still filling, and will level off";
         finding.causes.front().fix = "pad batches to a few shapes, or lower ONEDNN_PRIMITIVE_CACHE_CAPACITY";
     } else if (context != nullptr && context->machine.available_bytes) {
-        const double left = *context->machine.available_bytes -
-                            *evidence.timeline.stretches().back()->allocator.resident_bytes;
-        finding.seconds_to_exhaustion = std::max(left, 0.0) / course.bytes_per_second;
-        finding.summary +=
-            fmt::format("; at that rate it runs out in {}", clock_time(*finding.seconds_to_exhaustion));
+        add_exhaustion(finding, *context->machine.available_bytes -
+                                    *evidence.timeline.stretches().back()->allocator.resident_bytes);
     }
     return finding;
 }

@@ -13,7 +13,7 @@ bool is_blamed_in(const Report& report, Suspect suspect) {
     return std::ranges::any_of(report.findings, [&](const Finding& finding) {
         return finding.kind == FindingKind::drift &&
                std::ranges::any_of(finding.causes, [&](const Cause& cause) {
-                   return cause.cause == suspect && cause.status <= Status::suspected;
+                   return cause.cause == suspect && is_blamed(cause);
                });
     });
 }

@@ -100,10 +100,7 @@ Finding slowdown_finding(FindingKind kind, const Inquiry& inquiry, const Ratio& 
     const std::vector<Cause> of_machine = judge_machine(inquiry);
     finding.causes.insert(inquiry.is_jobs_own ? finding.causes.end() : finding.causes.begin(),
                           of_machine.begin(), of_machine.end());
-    std::ranges::stable_sort(finding.causes, {}, &Cause::status);
-    for (Cause& cause : finding.causes) {
-        if (cause.status <= Status::suspected) cause.fix = fix_for(cause.cause);
-    }
+    rank_with_fixes(finding.causes);
     return finding;
 }
 
@@ -125,7 +122,7 @@ Finding drift_finding(const SoakEvidence& evidence, const OwnSlowdown& own) {
         if (*phase == Phase::backward) finding.pass = "bwd";
         if (*phase == Phase::update) finding.pass = "update";
     }
-    if (finding.causes.front().status <= Status::suspected) return finding;
+    if (is_blamed(finding.causes.front())) return finding;
     finding.summary += "; nothing that was tried explains it";
     if (const auto restart = evidence.speedup(Intervention::restart)) {
         finding.summary += ", and a fresh process with the late state " + effect_in_words(*restart);

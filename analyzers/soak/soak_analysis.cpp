@@ -38,7 +38,7 @@ std::string blame_in(const Finding& finding) {
     std::vector<std::string> confirmed;
     for (const Cause& cause : finding.causes) {
         if (cause.status == Status::confirmed) {
-            confirmed.push_back(join(split(name_of(cause.cause), '_'), " "));
+            confirmed.push_back(spaced(name_of(cause.cause)));
         }
     }
     return confirmed.empty() ? "no cause confirmed" : "cause: " + listed(confirmed);

@@ -1,12 +1,9 @@
 #pragma once
 
+#include "analyzers/blame.hpp"
 #include "analyzers/soak/outcomes.hpp"
 
 namespace backlash {
-
-/// The controls follow the machine only roughly, and one process can be this much slower than another by
-/// luck. A smaller slowdown needs a signal or an experiment within one process.
-inline constexpr double beyond_luck = 1.2;
 
 /// A slowdown whose cause is sought.
 struct Inquiry {
@@ -14,6 +11,11 @@ struct Inquiry {
     double slowdown;
     bool is_jobs_own;        // and not the machine's
     bool is_paired = false;  // an experiment showed it, and not only the series
+
+    /// How much of the slowdown a rise in some share of the time accounts for.
+    double explained_by(std::string_view signal) const {
+        return evidence.symptoms.rise_of(signal) / (1 - 1 / slowdown);
+    }
 };
 
 /// One for each thing about the job that can slow it.
@@ -21,9 +23,6 @@ std::vector<Cause> judge_job(const Inquiry& inquiry);
 
 /// One for each thing about the machine.
 std::vector<Cause> judge_machine(const Inquiry& inquiry);
-
-/// What to change in the user's own code or setting.
-std::string fix_for(Suspect suspect);
 
 /// "makes the step 1.26x faster [1.21, 1.30]"
 std::string effect_in_words(const Ratio& speedup);

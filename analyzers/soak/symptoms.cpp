@@ -65,8 +65,7 @@ std::optional<std::string> denormals_in(const Timeline& timeline, const Named<Sh
         const Shift* share = shifts.find("denormal_" + group);
         if (share == nullptr || share->late < notable_denormal_share) continue;
         const std::string owner = group.ends_with("moment") ? "optimiser's " : "";
-        places.push_back(
-            fmt::format("{} of the {}{}", percent(share->late), owner, join(split(group, '_'), " ")));
+        places.push_back(fmt::format("{} of the {}{}", percent(share->late), owner, spaced(group)));
     }
     if (!places.empty()) return "denormals make up " + listed(places);
     // Looped cases have only the threads' flags, which a single denormal sets.
@@ -148,10 +147,6 @@ double Symptoms::starvation() const {
 
 bool Symptoms::is_starved() const {
     return starvation() >= notable_starvation;
-}
-
-bool is_growing(const std::optional<MemoryCourse>& course) {
-    return course && course->growth == Growth::growing;
 }
 
 std::vector<Intervention> interventions_for(const Timeline& timeline, const Symptoms& symptoms) {

@@ -28,8 +28,6 @@ struct Symptoms {
     bool is_starved() const;
 };
 
-bool is_growing(const std::optional<MemoryCourse>& course);
-
 /// The experiments that would test these symptoms, in the order in which they must run.
 std::vector<Intervention> interventions_for(const Timeline& timeline, const Symptoms& symptoms);
 

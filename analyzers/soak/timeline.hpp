@@ -26,9 +26,8 @@ public:
     /// Without the first step, unless that is all.
     const std::vector<const Stretch*>& stretches() const { return stretches_; }
 
-    /// The step as it was timed, and with the machine's changes taken out. Where noise leaves a slowdown
-    /// unsure,
-    /// these have the guess: an experiment or a signal can still settle it.
+    /// The step as it was timed, and with the machine's changes taken out. Where noise leaves a
+    /// slowdown unsure, these have the guess: an experiment or a signal can still settle it.
     const Trend& wall() const { return wall_; }
     const Trend& step() const { return step_; }
     bool has_slowed() const { return wall_.is_slowdown() || step_.is_slowdown(); }

@@ -1,8 +1,6 @@
 // An unmodified Google Benchmark program cannot be stopped between turns, so each turn is a short run of it.
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <map>
 #include <random>
@@ -49,8 +47,8 @@ public:
     const Repertoire& cases() const { return cases_; }
 
     void take_turn(const std::string& id, const std::string& pass, Side& side) const {
-        const FileHandle results(memfd_create("backlash-results", MFD_CLOEXEC));
-        const std::string path = fmt::format("/proc/{}/fd/{}", getpid(), results.number());
+        const FileHandle results = memory_file("backlash-results");
+        const std::string path = path_of(results);
         // A bare number of seconds suits every version.
         run_to_end(
             with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",

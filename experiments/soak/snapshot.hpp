@@ -1,23 +1,16 @@
 #pragma once
 
-#include <fmt/core.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "experiments/worker.hpp"
 #include "records/files.hpp"
 
 namespace backlash {
 
-/// A worker's training state, in a file in the launcher's memory: it needs no disk, and cannot be left
-/// behind.
+/// A worker's training state, in a file in the launcher's memory.
 class Snapshot {
 public:
-    explicit Snapshot(Worker& worker) : file_(memfd_create("backlash-snapshot", MFD_CLOEXEC)) {
-        worker.save(path());
-    }
+    explicit Snapshot(Worker& worker) : file_(memory_file("backlash-snapshot")) { worker.save(path()); }
 
-    std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.number()); }
+    std::string path() const { return path_of(file_); }
 
 private:
     FileHandle file_;

@@ -1,6 +1,7 @@
-#include <map>
+#include "analyzers/blame.hpp"
 
-#include "analyzers/soak/suspects.hpp"
+#include <algorithm>
+#include <map>
 
 namespace backlash {
 
@@ -16,8 +17,10 @@ std::string fix_for(Suspect suspect) {
          "reuse buffers of one size, call malloc_trim(0) between epochs, or preload jemalloc or tcmalloc"},
         {Suspect::affinity,
          "find what calls taskset or sched_setaffinity, often a data loader or a second OpenMP runtime, and "
-         "give "
-         "each thread a core"},
+         "give each thread a core"},
+        {Suspect::oversubscription,
+         "set OMP_NUM_THREADS, or call torch.set_num_threads, so that all threads and data loaders together "
+         "are no more than the CPUs"},
         {Suspect::primitive_creation,
          "pad batches to a few shapes, or raise ONEDNN_PRIMITIVE_CACHE_CAPACITY"},
         {Suspect::workload, "look for values that take slow paths, such as NaN and infinities"},
@@ -26,6 +29,13 @@ std::string fix_for(Suspect suspect) {
         {Suspect::frequency, "check the cooling, the power limit and the governor"},
         {Suspect::memory_pressure, "use a smaller batch, or free memory on the machine"}};
     return fixes.at(suspect);
+}
+
+void rank_with_fixes(std::vector<Cause>& causes) {
+    std::ranges::stable_sort(causes, {}, &Cause::status);
+    for (Cause& cause : causes) {
+        if (is_blamed(cause)) cause.fix = fix_for(cause.cause);
+    }
 }
 
 }  // namespace backlash
