@@ -10,7 +10,7 @@ records=${RECORDS:-$scratch}
 launcher='' neighbour=''
 trap 'kill $launcher $neighbour 2>/dev/null; rm -rf "$scratch"' EXIT
 
-declare -A truth=([clean]="" [leak]="memory leak" [fragmentation]="memory allocator" [denormals]="denormals"
+declare -A truth=([clean]="" [leak]="memory leak" [fragmentation]="memory allocator" [denormals]="drift denormals"
     [affinity]="drift affinity" [neighbour]="environment contention" [churn]="drift primitive_creation"
     [taskset]="drift affinity" [busy]="environment contention")
 models=(lenet convnet lstm)
@@ -18,8 +18,6 @@ models=(lenet convnet lstm)
 # soak SCENARIO RUN prints the report. The last two scenarios come from outside, with no --inject.
 soak() {
     local options=(--model "${models[$2 % 3]}") cpu
-    # LeNet's step is nearly all fused multiply-adds, in which denormals cost nothing on some processors.
-    [[ $1 != denormals || ${options[1]} != lenet ]] || options=(--model lstm)
     [[ $1 =~ clean|taskset|busy ]] || options+=(--inject "$1")
     "$backlash" soak "${options[@]}" --duration 60s --fail-on none --format json --record "$records/$1-$2.jsonl" 2>/dev/null &
     launcher=$!
@@ -48,7 +46,7 @@ for request; do
         def confirmed: [.findings[] | .kind as $kind | .causes[] | select(.status == "confirmed") | "\($kind) \(.cause)"];
         def cause: split(" ")[-1];
         def count(test): map(select(test)) | length;
-        def false_drift: any(.findings[]; .kind == "drift") and ($truth | test("drift|denormals") | not);
+        def false_drift: any(.findings[]; .kind == "drift") and ($truth | startswith("drift") | not);
         count(if $truth == "" then false_drift | not else confirmed | any(endswith($truth)) end) as $right
         | count(confirmed | any(cause != ($truth | cause))) as $wrong
         | "|\($scenario)|\($truth | if . == "" then "no drift" else sub(" "; ": ") end)|\(length)|\($right)|\($wrong)"

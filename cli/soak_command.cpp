@@ -41,7 +41,8 @@ void check_model_job(const Job& job) {
 
 Job read_model_job(const Arguments& arguments) {
     Job job{.model = arguments.choice("model", models().names()).value_or("lenet"),
-            .vary_shapes = arguments.has("vary-shapes")};
+            .vary_shapes = arguments.has("vary-shapes"),
+            .divides_gradient = arguments.text("inject") == "denormals"};
     const Model& model = models().at(job.model);
     job.optimizer = from_name<Optimizer>(arguments.choice("optimizer", names_of<Optimizer>()).value_or(""))
                         .value_or(model.optimizer);

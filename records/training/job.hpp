@@ -30,7 +30,9 @@ struct Job {
     std::int64_t batch = 1;
     std::string data;
     bool vary_shapes = false;
-    BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes)
+    /// Adds a stage of divisions, which on some processors are all that denormals slow.
+    bool divides_gradient = false;
+    BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes, divides_gradient)
 };
 
 enum class Phase { forward, backward, update, creation, other };
