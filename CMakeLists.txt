@@ -28,6 +28,8 @@ if(BACKLASH_WORKER_ONLY)
 endif()
 
 find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+add_subdirectory(readers)
 add_subdirectory(analyzers)
 add_subdirectory(experiments)
 add_subdirectory(reports)

@@ -4,6 +4,8 @@ backlash_library(analyzers
     compare/changes.cpp compare/compare_analysis.cpp compare/confidence_sequence.cpp compare/differences.cpp
     causes/causes.cpp causes/debug_build.cpp causes/implementation.cpp causes/layout.cpp causes/reorders.cpp
     causes/threading.cpp
+    logs/explain_analysis.cpp logs/logged_gaps.cpp logs/logged_series.cpp logs/replay.cpp logs/trace.cpp
+    watch/glances.cpp watch/standing_findings.cpp watch/watch_analysis.cpp watch/watched_drift.cpp
     series/growth.cpp series/level_change.cpp series/period.cpp series/trend.cpp
     soak/job_suspects.cpp soak/machine_suspects.cpp soak/memory_finding.cpp soak/notes.cpp
     soak/outcomes.cpp soak/slowdown.cpp soak/soak_analysis.cpp soak/symptoms.cpp soak/timeline.cpp

@@ -64,10 +64,10 @@ Report start_report(const Record& record) {
 }  // namespace
 
 Report analyse(const Record& record) {
-    static const Named<void (*)(const Record&, Report&)> commands{{"run", analyse_run},
-                                                                  {"compare", analyse_comparison},
-                                                                  {"soak", analyse_soak},
-                                                                  {"doctor", analyse_checkup}};
+    static const Named<void (*)(const Record&, Report&)> commands{
+        {"run", analyse_run},     {"compare", analyse_comparison},
+        {"soak", analyse_soak},   {"explain", analyse_explanation},
+        {"watch", analyse_watch}, {"doctor", analyse_checkup}};
     Report report = start_report(record);
     if (!commands.contains(report.command)) {
         throw InputError("the record is of the command '" + report.command +

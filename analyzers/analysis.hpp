@@ -13,6 +13,11 @@ Report analyse(const Record& record);
 void analyse_run(const Record& record, Report& report);
 void analyse_comparison(const Record& record, Report& report);
 void analyse_soak(const Record& record, Report& report);
+void analyse_explanation(const Record& record, Report& report);
+void analyse_watch(const Record& record, Report& report);
 void analyse_checkup(const Record& record, Report& report);
+
+/// "2 gaps in 1 of 5 cases, 1 with a verified remedy"
+std::string gaps_in_words(const Report& report, std::size_t measured);
 
 }  // namespace backlash

@@ -14,8 +14,7 @@ namespace {
 
 /// Healthy kernels of every kind reach well over a twentieth of the roofline.
 constexpr double roofline_threshold = 20;
-/// Below these, the time is the fixed cost of a call and of waking the threads, and no rate applies.
-constexpr double least_lost_ms = 0.02;
+/// As `least_lost_ms`, where the yardstick has no fixed cost of its own.
 constexpr double least_lost_to_roofline_ms = 0.25;
 /// Noise only adds time, so a real gap also shows between the fastest executions, give or take their luck.
 constexpr double share_that_minima_must_show = 0.75;
@@ -67,14 +66,7 @@ std::optional<std::string> objection(const Case& layer, const Measurement& stead
         return fmt::format("{} are too few for an interval; raise --budget",
                            counted(rounds_of(steady.own), "round"));
     }
-    if (*ratio.low < comparison.threshold) {
-        return fmt::format("the interval {} reaches below the threshold of {}",
-                           bounds(*ratio.low, *ratio.high), times(comparison.threshold));
-    }
-    if (comparison.ratio_of_minima < share_that_minima_must_show * comparison.threshold) {
-        return fmt::format("its fastest executions differ by only {}, so it may be noise",
-                           times(comparison.ratio_of_minima));
-    }
+    if (auto doubt = doubt_from_noise(ratio, comparison.ratio_of_minima, comparison.threshold)) return doubt;
     if (is_disturbed(steady.waiting) && !has_slower_class(layer, steady, comparison.gap)) {
         return fmt::format("its threads waited for a CPU {} of the time; measure it on a quieter machine",
                            percent(*steady.waiting));
@@ -113,6 +105,16 @@ Assessment assess(const Case& layer, const Measurement& steady, const Limits& li
     return assessment;
 }
 
+std::optional<std::string> doubt_from_noise(const Ratio& ratio, double ratio_of_minima, double threshold) {
+    if (ratio.low && *ratio.low < threshold) {
+        return fmt::format("the interval {} reaches below the threshold of {}",
+                           bounds(*ratio.low, *ratio.high), times(threshold));
+    }
+    if (ratio_of_minima >= share_that_minima_must_show * threshold) return std::nullopt;
+    return fmt::format("its fastest executions differ by only {}, so it may be noise",
+                       times(ratio_of_minima));
+}
+
 double relative_work(const Case& layer, const std::string& pass) {
     const Work& forward = layer.passes.at(pass::fwd);
     const Work& own = layer.passes.at(pass);
@@ -133,14 +135,17 @@ bool has_slower_class(const Case& layer, const Measurement& measurement, const G
 }
 
 std::string summary_of(const Case& layer, const Gap& gap) {
+    return summary_of(gap, relative_work(layer, gap.pass));
+}
+
+std::string summary_of(const Gap& gap, double work) {
     const std::string name = pass::in_words(gap.pass);
     const std::string figures = fmt::format("({} against {})", duration(gap.ms), duration(gap.expected_ms));
     if (gap.against == Yardstick::roofline) {
         return fmt::format("{} reaches {} of this machine's roofline {}", name, percent(1 / gap.ratio.ratio),
                            figures);
     }
-    std::string yardstick =
-        relative_work(layer, gap.pass) == 1 ? "its forward pass" : "what its work would at the forward rate";
+    std::string yardstick = work == 1 ? "its forward pass" : "what its work would at the forward rate";
     if (gap.against == Yardstick::twin) yardstick = "the same output without broadcast";
     return fmt::format("{}{} takes {} {} {}", name,
                        gap.against == Yardstick::reorders ? " with its reorders" : "", times(gap.ratio.ratio),

@@ -7,6 +7,9 @@
 
 namespace backlash {
 
+/// Below this, the time is the fixed cost of a call and of waking the threads, and no rate applies.
+inline constexpr double least_lost_ms = 0.02;
+
 /// A pass that takes far longer than it should.
 struct Gap {
     std::string pass;
@@ -26,6 +29,9 @@ struct Assessment {
 /// `steady` is a measurement without its warm-up.
 Assessment assess(const Case& layer, const Measurement& steady, const Limits& limits, double threshold);
 
+/// Why a ratio beyond the threshold may be noise, if it may.
+std::optional<std::string> doubt_from_noise(const Ratio& ratio, double ratio_of_minima, double threshold);
+
 /// A pass's work over that of the forward pass: in arithmetic or in bytes, whichever is more.
 double relative_work(const Case& layer, const std::string& pass);
 
@@ -37,5 +43,6 @@ bool has_slower_class(const Case& layer, const Measurement& measurement, const G
 
 /// The finding's sentence.
 std::string summary_of(const Case& layer, const Gap& gap);
+std::string summary_of(const Gap& gap, double work);
 
 }  // namespace backlash

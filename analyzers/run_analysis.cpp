@@ -57,26 +57,6 @@ void note_contention(const Record& record, Report& report) {
     }
 }
 
-std::string gaps_in_words(const Report& report, std::size_t measured) {
-    std::vector<const Finding*> gaps;
-    std::set<std::string> cases;
-    for (const Finding& finding : report.findings) {
-        if (finding.kind != FindingKind::gap) continue;
-        gaps.push_back(&finding);
-        cases.insert(*finding.case_);
-    }
-    if (gaps.empty()) {
-        return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
-                           counted(measured, "case"));
-    }
-    const std::string where =
-        measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
-    const auto remedied =
-        std::ranges::count_if(gaps, [](const Finding* gap) { return gap->remedy.has_value(); });
-    return fmt::format("{} in {}{}", counted(gaps.size(), "gap"), where,
-                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
-}
-
 std::string summary_of(const Report& report) {
     const auto count = [&](const auto& holds) {
         return static_cast<std::size_t>(std::ranges::count_if(report.cases, holds));
@@ -140,6 +120,26 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
 }
 
 }  // namespace
+
+std::string gaps_in_words(const Report& report, std::size_t measured) {
+    std::vector<const Finding*> gaps;
+    std::set<std::string> cases;
+    for (const Finding& finding : report.findings) {
+        if (finding.kind != FindingKind::gap) continue;
+        gaps.push_back(&finding);
+        cases.insert(*finding.case_);
+    }
+    if (gaps.empty()) {
+        return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
+                           counted(measured, "case"));
+    }
+    const std::string where =
+        measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
+    const auto remedied =
+        std::ranges::count_if(gaps, [](const Finding* gap) { return gap->remedy.has_value(); });
+    return fmt::format("{} in {}{}", counted(gaps.size(), "gap"), where,
+                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
+}
 
 void analyse_run(const Record& record, Report& report) {
     note_contention(record, report);

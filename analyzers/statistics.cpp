@@ -33,6 +33,13 @@ double relative_spread(const Series& samples) {
     return 1.4826 * median(deviations) / centre;
 }
 
+double unevenness(const Series& times) {
+    const double middle = median(times);
+    double sum = 0;
+    for (const double time : times) sum += std::abs(std::log(time / middle));
+    return sum;
+}
+
 std::optional<Interval> median_interval(Series samples, double confidence) {
     if (samples.empty()) return std::nullopt;
     // How many samples fall below the true median is binomial.

@@ -23,6 +23,9 @@ double mean(const Series& samples);
 /// The median absolute deviation, scaled to match a standard deviation, as a share of the median.
 double relative_spread(const Series& samples);
 
+/// The summed distances of the logs from their median.
+double unevenness(const Series& times);
+
 struct Interval {
     double low = 0;
     double high = 0;

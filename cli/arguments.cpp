@@ -19,6 +19,8 @@ std::vector<po::option> tokenise(const std::vector<std::string>& given, const st
     for (const Option& option : options) {
         if (option.value.empty()) {
             known.add_options()(option.name.c_str(), "");
+        } else if (option.has_optional_value()) {
+            known.add_options()(option.name.c_str(), po::value<std::string>()->implicit_value(""), "");
         } else {
             known.add_options()(option.name.c_str(), po::value<std::string>(), "");
         }
@@ -35,7 +37,8 @@ std::vector<po::option> tokenise(const std::vector<std::string>& given, const st
 }  // namespace
 
 Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
-    for (const po::option& token : tokenise(given, options)) {
+    const auto last_flag = std::ranges::find(given, "--");
+    for (const po::option& token : tokenise({given.begin(), last_flag}, options)) {
         const std::string value = token.value.empty() ? "" : token.value.front();
         const auto option = std::ranges::find(options, token.string_key, &Option::name);
         if (option == options.end()) {
@@ -45,11 +48,13 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
         if (has(option->name) && !option->repeatable) {
             throw InputError(fmt::format("--{} is given twice; keep one", option->name));
         }
-        if (!option->value.empty() && (value.empty() || value.starts_with("--"))) {
+        if (!option->value.empty() && !option->has_optional_value() &&
+            (value.empty() || value.starts_with("--"))) {
             throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option->name, option->value));
         }
         values_[option->name].push_back(value);
     }
+    if (last_flag != given.end()) positional_.insert(positional_.end(), last_flag + 1, given.end());
 }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {

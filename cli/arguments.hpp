@@ -13,6 +13,8 @@ struct Option {
     std::string value;  // its placeholder in the help; empty for a switch
     std::string help;
     bool repeatable = false;
+
+    bool has_optional_value() const { return value.starts_with('['); }
 };
 
 /// A command's arguments. The typed readers throw InputError, naming the flag and what it takes.

@@ -25,6 +25,8 @@ struct Subcommand {
 Subcommand run_command();
 Subcommand compare_command();
 Subcommand soak_command();
+Subcommand explain_command();
+Subcommand watch_command();
 Subcommand doctor_command();
 Subcommand report_command();
 

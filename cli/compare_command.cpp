@@ -35,7 +35,7 @@ int compare_sides(const Arguments& arguments) {
     for (const std::string& file : {given[0], given[1]}) output.protect(file);
     for (const std::string& suite : settings.selection.suites) output.protect(suite);
 
-    return measure_and_report("compare", arguments, output, [&](Progress& progress) {
+    return measure_and_report("compare", arguments.text("record"), output, [&](Progress& progress) {
         const ResolvedSide base = resolve_side(given[0], base_environment, recipe, progress);
         const ResolvedSide changed = resolve_side(given[1], new_environment, recipe, progress);
         return prepare_comparison(base, changed, settings, progress);

@@ -28,9 +28,11 @@ std::string help_for(const Subcommand& command) {
     std::size_t width = 0;
     for (const Option& option : command.options) width = std::max(width, flag_of(option).size() + 2);
 
-    std::string text =
-        fmt::format("usage: {} [OPTION...]\n\n{}.\n\nOptions:\n",
-                    trimmed("backlash " + command.name + " " + command.usage), command.summary);
+    const bool ends_in_command = contains(command.usage, "-- ");
+    std::string text = fmt::format(
+        "usage: backlash {} {}\n\n{}.\n\nOptions:\n", command.name,
+        trimmed(ends_in_command ? "[OPTION...] " + command.usage : command.usage + " [OPTION...]"),
+        command.summary);
     for (const Option& option : command.options) {
         text += fmt::format("  {:<{}}{}\n", flag_of(option), width,
                             join(split(option.help, '\n'), "\n" + std::string(width + 2, ' ')));

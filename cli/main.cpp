@@ -20,7 +20,8 @@ int show(const std::string& text) {
 }
 
 int dispatch(std::vector<std::string> given) {
-    const std::vector<Subcommand> commands{run_command(), compare_command(), soak_command(), doctor_command(),
+    const std::vector<Subcommand> commands{run_command(),     compare_command(), soak_command(),
+                                           explain_command(), watch_command(),   doctor_command(),
                                            report_command()};
     const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
     if (given.empty()) throw InputError("a command is missing.\n\n" + trimmed(overview(commands)));
@@ -32,15 +33,17 @@ int dispatch(std::vector<std::string> given) {
     if (command == commands.end()) {
         throw InputError("'" + given.front() + "' is no command; see backlash --help");
     }
-    if (std::ranges::any_of(given, is_help)) return show(help_for(*command));
+    if (std::any_of(given.begin(), std::ranges::find(given, "--"), is_help)) return show(help_for(*command));
     return command->run(Arguments({given.begin() + 1, given.end()}, command->options));
 }
 
 /// A failed write becomes an error that can be reported, and a closed standard descriptor is not given to a
 /// record, which would then get the report too.
 void secure_output() {
-    std::signal(SIGPIPE, SIG_IGN);
-    std::signal(SIGXFSZ, SIG_IGN);
+    for (const int signal : {SIGPIPE, SIGXFSZ}) {
+        // Handled and not ignored, so that a job under `watch` inherits what we did.
+        if (std::signal(signal, [](int) {}) == SIG_IGN) std::signal(signal, SIG_IGN);
+    }
     for (const int standard : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
         if (fcntl(standard, F_GETFD) < 0) open("/dev/null", O_RDWR);
     }

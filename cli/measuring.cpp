@@ -12,12 +12,12 @@
 namespace backlash {
 namespace {
 
-Recorder measure(const std::string& command, const Arguments& arguments,
+Recorder measure(const std::string& command, const std::string& record_path,
                  const std::function<Experiment(Progress&)>& prepare) {
     ProgressLine progress;
     const Experiment experiment = prepare(progress);
     const Stopwatch watch;
-    Recorder recorder(arguments.text("record"), command);
+    Recorder recorder(record_path, command);
     if (const auto& earlier = recorder.earlier_record()) {
         progress.note("The earlier record is now " + earlier->string());
     }
@@ -40,9 +40,13 @@ std::vector<Option> with_measuring_options(std::vector<Option> own) {
          {"no-pin", "", "do not pin threads to cores"},
          {"timeout", "TIME",
           "give up on a worker that is silent for this long\n(default: a minute, and more for a large case)"},
-         {"record", "FILE", "keep the samples here (default: a new file under .backlash/)"}});
+         record_option()});
     for (const Option& option : output_options()) own.push_back(option);
     return own;
+}
+
+Option record_option() {
+    return {"record", "FILE", "keep the samples here (default: a new file under .backlash/)"};
 }
 
 Option onednn_option() {
@@ -78,25 +82,31 @@ LabSettings read_lab_settings(const Arguments& arguments) {
 
 int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
                    const std::function<void(const Lab&, Recorder&, Progress&)>& experiment) {
-    return measure_and_report(command, arguments, output, [&](Progress& progress) -> Experiment {
-        const LabSettings settings = read_lab_settings(arguments);
-        const auto lab = std::make_shared<const Lab>(settings, onednn_worker(settings.onednn, progress));
-        // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
-        for (const Finding& finding : check_setting(lab->context())) {
-            progress.note("warning: " + finding.summary);
-        }
-        return [lab, &experiment](Recorder& recorder, Progress& shown) {
-            recorder.add(lab->context());
-            experiment(*lab, recorder, shown);
-        };
-    });
+    return measure_and_report(
+        command, arguments.text("record"), output, [&](Progress& progress) -> Experiment {
+            const LabSettings settings = read_lab_settings(arguments);
+            const auto lab = std::make_shared<const Lab>(settings, onednn_worker(settings.onednn, progress));
+            // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
+            for (const Finding& finding : check_setting(lab->context())) {
+                progress.note("warning: " + finding.summary);
+            }
+            return [lab, &experiment](Recorder& recorder, Progress& shown) {
+                recorder.add(lab->context());
+                experiment(*lab, recorder, shown);
+            };
+        });
 }
 
-int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
+int measure_and_report(const std::string& command, const std::string& record_path, const Output& output,
                        const std::function<Experiment(Progress&)>& prepare) {
-    output.protect(arguments.text("record"));
+    output.protect(record_path);
     catch_interruptions();
-    const Recorder recorder = measure(command, arguments, prepare);
+    const int status = report_from(measure(command, record_path, prepare), output);
+    throw_if_interrupted();
+    return status;
+}
+
+int report_from(const Recorder& recorder, const Output& output) {
     const std::string again =
         "To see this report again: backlash report " + shell_word(recorder.path().string());
 
@@ -111,8 +121,7 @@ int measure_and_report(const std::string& command, const Arguments& arguments, c
         throw MeasurementError(
             fmt::format("the record {} is incomplete: {}", recorder.path().string(), *recorder.failure()));
     }
-    tell(again);
-    throw_if_interrupted();
+    if (recorder.path() != no_record) tell(again);
     return status;
 }
 

@@ -13,6 +13,9 @@ namespace backlash {
 /// The command's own options, and then those of threads, the record and the output.
 std::vector<Option> with_measuring_options(std::vector<Option> own);
 Option onednn_option();
+Option record_option();
+
+inline constexpr const char* no_record = "/dev/null";
 /// --suite, --filter and --driver, and then the command's own options.
 std::vector<Option> with_case_options(const std::vector<Option>& own);
 
@@ -25,10 +28,13 @@ using Experiment = std::function<void(Recorder&, Progress&)>;
 
 /// `prepare` checks the input and gives the experiment, so bad input leaves no record. What was measured is
 /// reported even if the experiment is interrupted. Gives the exit status.
-int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
+int measure_and_report(const std::string& command, const std::string& record_path, const Output& output,
                        const std::function<Experiment(Progress&)>& prepare);
 
-/// The same for an experiment on the one library that the arguments name.
+/// Analyses and delivers what has been recorded, and gives the exit status.
+int report_from(const Recorder& recorder, const Output& output);
+
+/// The same as `measure_and_report` for an experiment on the one library that the arguments name.
 int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
                    const std::function<void(const Lab&, Recorder&, Progress&)>& experiment);
 

@@ -32,14 +32,15 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 
 std::vector<Option> output_options() {
     return {{"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
-            {"output", "FILE", "write the report here, not to standard output"},
+            {"output", "FILE", "write the report to this file"},
             {"fail-on", "KIND,...",
              "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none (default: "
              "regression,drift)"}};
 }
 
-Output::Output(const Arguments& arguments)
-    : file_(arguments.text("output") == "-" ? "" : arguments.text("output")),
+Output::Output(const Arguments& arguments, Stream usual)
+    : stream_(arguments.has("output") ? Stream::output : usual),
+      file_(arguments.text("output") == "-" ? "" : arguments.text("output")),
       format_(choose_format(arguments.text("format"), file_)),
       fail_on_(read_fail_on(arguments)) {
     if (!file_.empty()) check_writable(file_);
@@ -49,18 +50,22 @@ void Output::protect(const std::filesystem::path& file) const {
     namespace fs = std::filesystem;
     std::error_code error;
     if (file_.empty() || file.empty() || fs::is_other(file_, error)) return;
-    if (fs::weakly_canonical(fs::absolute(file_), error) == fs::weakly_canonical(fs::absolute(file), error)) {
+    if (through_links(file_) == through_links(file)) {
         throw InputError(fmt::format("--output would replace {}; give it another name", file.string()));
     }
 }
 
 int Output::deliver(const Report& report) const {
-    write(format_.render(compose(report), {.colour = file_.empty() && takes_colour(STDOUT_FILENO)}));
+    write(format_.render(
+        compose(report),
+        {.colour = file_.empty() && takes_colour(stream_ == Stream::error ? STDERR_FILENO : STDOUT_FILENO)}));
     return status_of(report);
 }
 
 void Output::write(const std::string& text) const {
-    if (file_.empty()) {
+    if (stream_ == Stream::error) {
+        write_all(STDERR_FILENO, text);
+    } else if (file_.empty()) {
         print(text);
     } else {
         replace_file(file_, text);
@@ -69,7 +74,8 @@ void Output::write(const std::string& text) const {
 
 int Output::status_of(const Report& report) const {
     const bool measured =
-        report.health || (report.training && !report.training->error) ||
+        report.health || report.job || (report.input && (report.trace || !report.series.empty())) ||
+        (report.training && !report.training->error) ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
     if (!measured ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return entry.error.has_value(); })) {

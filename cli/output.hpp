@@ -11,7 +11,10 @@ std::vector<Option> output_options();
 /// costs no time.
 class Output {
 public:
-    explicit Output(const Arguments& arguments);
+    enum class Stream { output, error };
+
+    /// `usual` is where it goes without --output.
+    explicit Output(const Arguments& arguments, Stream usual = Stream::output);
 
     const Format& format() const { return format_; }
 
@@ -25,6 +28,7 @@ public:
 private:
     int status_of(const Report& report) const;
 
+    Stream stream_;
     std::filesystem::path file_;
     const Format& format_;
     std::vector<std::string> fail_on_;

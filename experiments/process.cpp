@@ -57,15 +57,18 @@ void prepare_child(pid_t parent, int log, int inherited) {
 
 }  // namespace
 
+ExecArguments::ExecArguments(const Command& command)
+    : arguments_(command.arguments),
+      environment_(environment_with(command.environment)),
+      argv_(pointers_to(arguments_)),
+      envp_(pointers_to(environment_)) {}
+
 Process::Process(const Command& command, int inherited) : log_(memory_file("backlash-output")) {
     const auto fail = [&] {
         throw MeasurementError(
             fmt::format("cannot start {}: {}", command.arguments.front(), system_error_text()));
     };
-    std::vector<std::string> arguments = command.arguments;
-    std::vector<std::string> environment = environment_with(command.environment);
-    const std::vector<char*> argv = pointers_to(arguments);
-    const std::vector<char*> envp = pointers_to(environment);
+    const ExecArguments exec(command);
 
     // The child sends errno if exec fails; a successful exec just closes the pipe.
     std::array<int, 2> ends{};
@@ -79,7 +82,7 @@ Process::Process(const Command& command, int inherited) : log_(memory_file("back
         if (id_ == 0) {
             prepare_child(parent, log_.number(), inherited);
             if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
-                execvpe(argv.front(), argv.data(), envp.data());
+                execvpe(exec.argv().front(), exec.argv().data(), exec.envp().data());
             }
             const int error = errno;
             _exit(write(child_end.number(), &error, sizeof error) < 0 ? 126 : 127);

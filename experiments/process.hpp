@@ -21,6 +21,23 @@ struct Command {
     std::string folder;  // to run in; empty for ours
 };
 
+/// A command's arguments and its whole environment, as exec takes them.
+class ExecArguments {
+public:
+    explicit ExecArguments(const Command& command);
+    ExecArguments(const ExecArguments&) = delete;
+    ExecArguments& operator=(const ExecArguments&) = delete;
+
+    const std::vector<char*>& argv() const { return argv_; }
+    const std::vector<char*>& envp() const { return envp_; }
+
+private:
+    std::vector<std::string> arguments_;
+    std::vector<std::string> environment_;
+    std::vector<char*> argv_;
+    std::vector<char*> envp_;
+};
+
 /// A child in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with this
 /// object, and by the kernel if the launcher dies, even while it is stopped.
 class Process {

@@ -1,6 +1,7 @@
 #include "probes/float_mode.hpp"
 
 #if defined(__x86_64__)
+#include <ucontext.h>
 #include <xmmintrin.h>
 #endif
 
@@ -31,6 +32,13 @@ bool set_flushing(bool on) {
     return true;
 }
 
+std::optional<FloatState> take_interrupted_state(void* context, bool flush) {
+    unsigned& saved = static_cast<ucontext_t*>(context)->uc_mcontext.fpregs->mxcsr;
+    const FloatState state{(saved & denormal_flag) != 0, (saved & flush_bits) == flush_bits};
+    saved = (saved & ~denormal_flag) | (flush ? flush_bits : 0);
+    return state;
+}
+
 #else
 
 std::optional<bool> take_denormal_flag() {
@@ -43,6 +51,10 @@ std::optional<bool> flushes_denormals() {
 
 bool set_flushing(bool /*on*/) {
     return false;
+}
+
+std::optional<FloatState> take_interrupted_state(void* /*context*/, bool /*flush*/) {
+    return std::nullopt;
 }
 
 #endif

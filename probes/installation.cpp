@@ -24,6 +24,10 @@ fs::path worker() {
     return prefix() / "libexec/backlash/backlash-worker";
 }
 
+fs::path probe() {
+    return prefix() / "libexec/backlash/libbacklash-probe.so";
+}
+
 fs::path suites() {
     return prefix() / "share/backlash/suites";
 }

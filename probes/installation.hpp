@@ -8,6 +8,7 @@
 namespace backlash::installation {
 
 std::filesystem::path worker();
+std::filesystem::path probe();
 std::filesystem::path suites();
 /// The CMake project from which a worker for another oneDNN is built.
 std::filesystem::path worker_source();

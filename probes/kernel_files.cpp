@@ -20,9 +20,10 @@ std::optional<double> number_after(const fs::path& file, std::string_view key) {
     return found != fields.end() && found + 1 != fields.end() ? to_number(*(found + 1)) : std::nullopt;
 }
 
-std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
+std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller, int process) {
+    const fs::path membership = root / "proc" / (process == 0 ? "self" : std::to_string(process)) / "cgroup";
     std::vector<fs::path> folders;
-    for (const std::string& line : words(try_read(root / "proc/self/cgroup").value_or(""), "\n")) {
+    for (const std::string& line : words(try_read(membership).value_or(""), "\n")) {
         const std::vector<std::string> fields = split(line, ':');
         if (fields.size() < 3) continue;
         if (!fields[1].empty() && !is_one_of(controller, split(fields[1], ','))) continue;

@@ -15,8 +15,8 @@ std::optional<double> number_in(const std::filesystem::path& file, std::size_t p
 /// For files of `key value`, `key: value` or `key=value` pairs. The first with that key counts.
 std::optional<double> number_after(const std::filesystem::path& file, std::string_view key);
 
-/// This process's cgroup and all above it, for cgroups of both versions.
+/// A process's cgroup and all above it, for cgroups of both versions. 0 is this process.
 std::vector<std::filesystem::path> cgroup_folders(const std::filesystem::path& root,
-                                                  const std::string& controller);
+                                                  const std::string& controller, int process = 0);
 
 }  // namespace backlash

@@ -30,10 +30,10 @@ std::optional<fs::path> find_thermometer(const fs::path& root) {
 
 }  // namespace
 
-SystemWatch::SystemWatch(std::vector<int> cpus, fs::path root)
+SystemWatch::SystemWatch(std::vector<int> cpus, fs::path root, pid_t process)
     : cpus_(std::move(cpus)),
       root_(std::move(root)),
-      cgroups_(cgroup_folders(root_, "cpu")),
+      cgroups_(cgroup_folders(root_, "cpu", process)),
       thermometer_(find_thermometer(root_)),
       totals_ms_(read_totals_ms()) {}
 

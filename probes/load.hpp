@@ -12,8 +12,8 @@ namespace backlash {
 
 class SystemWatch {
 public:
-    /// `root` is where /proc and /sys are.
-    explicit SystemWatch(std::vector<int> cpus, std::filesystem::path root = "/");
+    /// `root` is where /proc and /sys are. The cgroup is that of `process`, or ours.
+    explicit SystemWatch(std::vector<int> cpus, std::filesystem::path root = "/", pid_t process = 0);
 
     /// For the time since the last call, which was `elapsed_ms` ago.
     SystemSample sample(double elapsed_ms);

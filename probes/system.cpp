@@ -63,12 +63,12 @@ Machine describe_machine(const Topology& topology) {
     return machine;
 }
 
-std::optional<double> cpu_quota(const fs::path& root) {
+std::optional<double> cpu_quota(const fs::path& root, pid_t process) {
     std::optional<double> tightest;
     const auto consider = [&](std::optional<double> quota, std::optional<double> period) {
         if (quota.value_or(0) > 0 && period.value_or(0) > 0) lower_to(tightest, *quota / *period);
     };
-    for (const fs::path& folder : cgroup_folders(root, "cpu")) {
+    for (const fs::path& folder : cgroup_folders(root, "cpu", process)) {
         consider(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", 1));
         consider(number_in(folder / "cpu.cfs_quota_us"), number_in(folder / "cpu.cfs_period_us"));
     }

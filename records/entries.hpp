@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <variant>
 
+#include "records/job/logged.hpp"
+#include "records/job/watched.hpp"
 #include "records/machine.hpp"
 #include "records/names.hpp"
 #include "records/protocol.hpp"
@@ -160,7 +162,8 @@ struct ComparePlan {
     double threshold = 0.02;
     std::vector<std::string> only_in_base;
     std::vector<std::string> only_in_new;
-    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new)
+    bool of_logs = false;  // a side's samples all come from one run of one process
+    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs)
 };
 
 /// What one process of a pair did.
@@ -192,6 +195,7 @@ struct End {
 
 using Entry =
     std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
-                 ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation, End>;
+                 ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation, ExplainPlan,
+                 Source, Trace, LoggedCase, LoggedSeries, WatchPlan, Glance, Runtimes, JobEnding, End>;
 
 }  // namespace backlash

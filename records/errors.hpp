@@ -10,6 +10,12 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+/// A file that should be text is not.
+class BinaryFile : public InputError {
+public:
+    using InputError::InputError;
+};
+
 /// The input was fine but could not be measured (exit status 3).
 class MeasurementError : public std::runtime_error {
 public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <map>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -21,20 +22,20 @@
 
 namespace backlash {
 
-/// A small map from names that keeps its order, so that passes stay in the order in which they run.
+/// A map from names that keeps its order, so that passes stay in the order in which they run.
 template <class Value>
 class Named {
 public:
     using Item = std::pair<std::string, Value>;
 
     Named() = default;
-    Named(std::initializer_list<Item> items) : items_(items) {}
+    Named(std::initializer_list<Item> items) {
+        for (const Item& item : items) (*this)[item.first] = item.second;
+    }
 
     const Value* find(std::string_view name) const {
-        for (const Item& item : items_) {
-            if (item.first == name) return &item.second;
-        }
-        return nullptr;
+        const std::size_t position = position_of(name);
+        return position < items_.size() ? &items_[position].second : nullptr;
     }
 
     const Value& at(std::string_view name) const {
@@ -43,10 +44,12 @@ public:
     }
 
     Value& operator[](std::string_view name) {
-        for (Item& item : items_) {
-            if (item.first == name) return item.second;
+        const std::size_t position = position_of(name);
+        if (position == items_.size()) items_.emplace_back(name, Value{});
+        while (items_.size() > most_without_index && index_.size() < items_.size()) {
+            index_.emplace(items_[index_.size()].first, index_.size());
         }
-        return items_.emplace_back(name, Value{}).second;
+        return items_[position].second;
     }
 
     std::vector<std::string> names() const {
@@ -63,7 +66,20 @@ public:
     bool operator==(const Named&) const = default;
 
 private:
+    static constexpr std::size_t most_without_index = 32;
+
+    std::size_t position_of(std::string_view name) const {
+        if (!index_.empty()) {
+            const auto found = index_.find(name);
+            return found != index_.end() ? found->second : items_.size();
+        }
+        std::size_t position = 0;
+        while (position < items_.size() && items_[position].first != name) ++position;
+        return position;
+    }
+
     std::vector<Item> items_;
+    std::map<std::string, std::size_t, std::less<>> index_;
 };
 
 }  // namespace backlash

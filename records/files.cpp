@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <iconv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,39 +19,10 @@ namespace fs = std::filesystem;
 /// Stops /dev/zero, or a data set given by mistake, from filling the memory.
 constexpr std::size_t largest_file = std::size_t{1} << 30;
 
-std::optional<std::string> from_utf16(std::string bytes) {
-    std::string text(bytes.size() * 2, '\0');
-    char* in = bytes.data();
-    char* out = text.data();
-    std::size_t in_left = bytes.size();
-    std::size_t out_left = text.size();
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    iconv(converter, &in, &in_left, &out, &out_left);
-    iconv_close(converter);
-    if (in_left != 0) return std::nullopt;
-    text.resize(text.size() - out_left);
-    return text;
-}
-
-std::string with_plain_newlines(std::string_view text) {
-    std::string plain;
-    plain.reserve(text.size());
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        if (text.substr(i, 2) != "\r\n") plain += text[i] == '\r' ? '\n' : text[i];
-    }
-    return plain;
-}
-
 /// A device or pipe, such as /dev/stdout, is written to and never replaced.
 bool is_stream(const fs::path& path) {
     std::error_code ignored;
     return fs::is_other(path, ignored);
-}
-
-fs::path through_links(const fs::path& path) {
-    std::error_code error;
-    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
-    return error ? fs::absolute(path) : target;
 }
 
 }  // namespace
@@ -99,16 +69,10 @@ std::optional<std::string> try_read(const fs::path& path) {
     return std::nullopt;
 }
 
-std::string read_text(const fs::path& path) {
-    std::optional<std::string> text = try_read(path);
-    if (!text) throw InputError(fmt::format("cannot read {}: {}", path.string(), system_error_text()));
-    if (text->starts_with("\xff\xfe") || text->starts_with("\xfe\xff")) text = from_utf16(std::move(*text));
-    if (!text || text->find('\0') != std::string::npos) {
-        throw InputError(fmt::format("{} is not a text file; save it as UTF-8", path.string()));
-    }
-    constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-    while (text->starts_with(byte_order_mark)) text->erase(0, byte_order_mark.size());
-    return with_plain_newlines(*text);
+fs::path through_links(const fs::path& path) {
+    std::error_code error;
+    const fs::path target = fs::weakly_canonical(fs::absolute(path), error);
+    return error ? fs::absolute(path) : target;
 }
 
 void check_writable(const fs::path& path) {

@@ -41,9 +41,8 @@ bool write_all(int descriptor, std::string_view bytes);
 /// The bytes of a file, or nothing, with errno set.
 std::optional<std::string> try_read(const std::filesystem::path& path);
 
-/// A user's text file as UTF-8 with plain newlines, whether it was saved with a byte order mark, CRLF or
-/// UTF-16. Throws InputError for a file that is unreadable or binary.
-std::string read_text(const std::filesystem::path& path);
+/// The absolute path, with links resolved where they can be. That of a pipe leads nowhere.
+std::filesystem::path through_links(const std::filesystem::path& path);
 
 /// Throws InputError unless `replace_file` could write there; for finding out before hours of work.
 void check_writable(const std::filesystem::path& path);

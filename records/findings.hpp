@@ -89,6 +89,14 @@ struct Reproduction {
     BACKLASH_FIELDS(backlash, benchdnn)
 };
 
+/// How a gap in a log fared when its layer was run on this machine.
+struct Replay {
+    bool reproduced = false;
+    std::string summary;
+    std::vector<std::string> differences;  // from the log's run
+    BACKLASH_FIELDS(reproduced, summary, differences)
+};
+
 struct Finding {
     FindingKind kind = FindingKind::environment;
     std::string summary;
@@ -107,8 +115,9 @@ struct Finding {
     std::optional<std::string> no_remedy;  // why there is none
     std::optional<std::string> advice;     // what to do, where no experiment has tried it
     std::optional<Reproduction> reproduce;
+    std::optional<Replay> replay;
     BACKLASH_FIELDS(kind, summary, case_, pass, against, ratio, low, high, lost_ms, onset, bytes_per_second,
-                    seconds_to_exhaustion, causes, remedy, no_remedy, advice, reproduce)
+                    seconds_to_exhaustion, causes, remedy, no_remedy, advice, reproduce, replay)
 };
 
 }  // namespace backlash

@@ -49,6 +49,10 @@ public:
     void add(const Entry& entry);
 
     Record record() const;
+
+    /// For a command that could not begin: removes the file, and puts any earlier record back.
+    void discard();
+
     const std::filesystem::path& path() const { return path_; }
     const std::optional<std::filesystem::path>& earlier_record() const { return earlier_record_; }
     const std::optional<std::string>& failure() const { return failure_; }

@@ -5,6 +5,7 @@
 #include "records/errors.hpp"
 #include "records/json_codec.hpp"
 #include "records/record.hpp"
+#include "records/text_stream.hpp"
 
 namespace backlash {
 namespace {

@@ -7,6 +7,7 @@
 
 #include "records/errors.hpp"
 #include "records/record.hpp"
+#include "records/text_stream.hpp"
 
 namespace backlash {
 namespace {
@@ -87,6 +88,12 @@ Record Recorder::record() const {
     }
     saved.resize(saved_bytes_);
     return parse_record(saved + unsaved_, path_.string());
+}
+
+void Recorder::discard() {
+    std::error_code ignored;
+    if (is_readable_ && !fs::is_symlink(path_, ignored)) fs::remove(path_, ignored);
+    if (earlier_record_) fs::rename(*earlier_record_, path_, ignored);
 }
 
 void Recorder::add(const Entry& entry) {

@@ -4,6 +4,7 @@
 
 #include "records/entries.hpp"
 #include "records/findings.hpp"
+#include "records/job/report.hpp"
 #include "records/training/report.hpp"
 
 namespace backlash {
@@ -36,9 +37,11 @@ struct PassReport {
     std::size_t warmup_rounds = 0;
     Named<double> counters;  // summed over the threads
     std::optional<ProbeReading> probe;
+    std::optional<std::int64_t> executions;  // in a verbose log
+    std::optional<double> total_ms;
     BACKLASH_FIELDS(ms, low, high, min_ms, impl, gflops, layout, roofline_share, bound_by, to_forward,
                     to_twin, create_ms, first_ms, reorder_ms, reorders, rounds, warmup_rounds, counters,
-                    probe)
+                    probe, executions, total_ms)
 };
 
 struct SweepPoint {
@@ -62,6 +65,9 @@ struct CaseReport {
     std::optional<std::string> skipped;
     BACKLASH_FIELDS(id, name, repeats, passes, step_ms, twin, sweep, error, skipped)
 };
+
+/// By their time in a log, or else that of one execution.
+std::vector<const CaseReport*> longest_first(const std::vector<CaseReport>& cases);
 
 /// Something that may be a finding, where the measurement could not tell.
 struct Doubt {
@@ -138,9 +144,13 @@ struct Report {
     std::optional<ComparisonReport> comparison;
     std::optional<TrainingReport> training;
     std::vector<SeriesReport> series;
+    std::optional<Source> input;
+    std::optional<TraceReport> trace;
+    std::vector<CaseReport> replayed;
+    std::optional<JobReport> job;
     ReportContext context;
     BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
-                    changes, comparison, training, series, context)
+                    changes, comparison, training, series, input, trace, replayed, job, context)
 };
 
 }  // namespace backlash

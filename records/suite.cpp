@@ -11,6 +11,7 @@
 #include "records/files.hpp"
 #include "records/layers/case_reader.hpp"
 #include "records/text.hpp"
+#include "records/text_stream.hpp"
 
 namespace backlash {
 namespace {
@@ -62,8 +63,8 @@ public:
     std::vector<PlannedCase> take_cases() { return std::move(cases_); }
 
     void read(const fs::path& file) {
-        const std::string text = read_text(file);
-        open_files_.push_back(fs::weakly_canonical(file));
+        const std::string text = as_typed(read_text(file));
+        open_files_.push_back(through_links(file));
         for (const Token& token : tokens_of(text)) {
             try {
                 take(token.text, file);
@@ -96,7 +97,7 @@ private:
     }
 
     void include(const fs::path& file) {
-        if (std::ranges::count(open_files_, fs::weakly_canonical(file)) > 0) {
+        if (std::ranges::count(open_files_, through_links(file)) > 0) {
             throw InputError(fmt::format("{} includes itself; remove this --batch", file.string()));
         }
         read(file);

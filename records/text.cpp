@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 
 namespace backlash {
 namespace {
@@ -97,6 +98,12 @@ std::string spaced(std::string_view name) {
     return join(split(name, '_'), " ");
 }
 
+std::string shortened(std::string_view text, std::size_t longest) {
+    if (text.size() <= longest) return std::string(text);
+    while (longest > 0 && (text[longest] & 0xc0) == 0x80) --longest;  // not within a character
+    return std::string(text.substr(0, longest)) + "...";
+}
+
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }
@@ -112,6 +119,40 @@ std::optional<std::int64_t> to_integer(std::string_view text) {
 std::optional<double> to_number(std::string_view text) {
     const auto value = parse_whole<double>(text);
     return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
+std::string as_typed(std::string_view text) {
+    std::string plain;
+    while (!text.empty()) {
+        std::size_t length = 1;
+        if (text.starts_with("\x1b[")) {
+            // Its parameters are all below '@', and a letter ends it.
+            for (length = 2; length < text.size() && text[length] >= ' ' && text[length] < '@';) ++length;
+            if (length < text.size() && text[length] >= '@') ++length;
+        } else if (text.starts_with("\u00a0") || text.starts_with("\u202f")) {
+            length = text.starts_with("\u00a0") ? 2 : 3;
+            plain += ' ';
+        } else if (const std::string_view wide = text.substr(0, 3); wide >= "\uff0c" && wide <= "\uff19") {
+            length = wide.size();
+            plain += static_cast<char>(',' + (wide.back() - "\uff0c"[2]));
+        } else {
+            plain += text.front();
+        }
+        text.remove_prefix(length);
+    }
+    return plain;
+}
+
+bool is_plain_ascii(std::string_view text) {
+    // Eight bytes at a time, since every line of a log comes through here.
+    std::uint64_t bits = 0;
+    std::size_t at = 0;
+    for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
+        std::memcpy(&word, &text[at], sizeof word);
+        bits |= word;
+    }
+    for (; at < text.size(); ++at) bits |= static_cast<unsigned char>(text[at]);
+    return (bits & 0x8080808080808080) == 0 && text.find('\x1b') == std::string_view::npos;
 }
 
 std::string shell_word(std::string_view text) {

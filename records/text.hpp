@@ -21,12 +21,21 @@ std::string trimmed(std::string_view text);
 std::string lowered(std::string_view text);
 /// "primitive creation" for primitive_creation.
 std::string spaced(std::string_view name);
+/// At most that many bytes of it, and then "...".
+std::string shortened(std::string_view text, std::size_t longest);
+
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, const std::vector<std::string>& choices);
 
 /// The whole text as a number, whatever the locale.
 std::optional<std::int64_t> to_integer(std::string_view text);
 std::optional<double> to_number(std::string_view text);
+
+/// Without colour codes, and with plain spaces and digits for those of word processors and spreadsheets.
+std::string as_typed(std::string_view text);
+
+/// A quick test for text that `as_typed` would leave as it is.
+bool is_plain_ascii(std::string_view text);
 
 /// One word of a POSIX shell command, quoted only where it must be.
 std::string shell_word(std::string_view text);

@@ -37,16 +37,24 @@ PassColumn counter_column(const char* title, const char* name, std::string (*for
 
 std::vector<PassColumn> timing_columns() {
     return {
+        {{"runs", true},
+         [](const PassReport& pass) {
+             return shown(pass.executions, [](std::int64_t count) { return std::to_string(count); });
+         }},
         {{"ms", true}, [](const PassReport& pass) { return figure(pass.ms); }},
         {{"95% interval", true},
          [](const PassReport& pass) {
              return shown(pass.low, [&](double low) { return figure(low) + " to " + figure(*pass.high); });
          }},
-        {{"min", true}, [](const PassReport& pass) { return figure(pass.min_ms); }},
+        {{"min", true},
+         [](const PassReport& pass) {
+             return shown(pass.rounds > 1 ? std::optional(pass.min_ms) : std::nullopt, figure);
+         }},
         {{"against fwd", true}, [](const PassReport& pass) { return shown(pass.to_forward, with_bounds); }},
         {{"GFLOP/s", true}, [](const PassReport& pass) { return shown(pass.gflops, figure); }},
         {{"roof", true}, [](const PassReport& pass) { return shown(pass.roofline_share, percent); }},
-        {{"implementation"}, [](const PassReport& pass) { return pass.impl; }},
+        {{"implementation"},
+         [](const PassReport& pass) { return pass.impl.empty() ? std::nullopt : std::optional(pass.impl); }},
     };
 }
 
@@ -73,16 +81,17 @@ bool has_gap(const Report& report, const std::string& id, const std::string& pas
 }
 
 /// Columns that no pass has a value for are left out.
-Table table_of_passes(const Report& report, std::vector<PassColumn> columns) {
+Table table_of_passes(const Report& report, const std::vector<CaseReport>& cases,
+                      std::vector<PassColumn> columns) {
     std::erase_if(columns, [&](const PassColumn& column) {
-        return std::ranges::none_of(report.cases, [&](const CaseReport& entry) {
+        return std::ranges::none_of(cases, [&](const CaseReport& entry) {
             return std::ranges::any_of(
                 entry.passes, [&](const auto& pass) { return column.cell(pass.second).has_value(); });
         });
     });
     Table table{.group_title = "case", .columns = {{"pass"}}};
     for (const PassColumn& column : columns) table.columns.push_back(column.column);
-    for (const CaseReport& entry : report.cases) {
+    for (const CaseReport& entry : cases) {
         if (entry.passes.empty()) continue;
         RowGroup& group = table.groups.emplace_back(RowGroup{title_of(entry)});
         for (const auto& [name, pass] : entry.passes) {
@@ -111,11 +120,30 @@ Table table_of_sweeps(const Report& report) {
     return table;
 }
 
+void add_logged_cases(const Report& report, std::vector<Block>& blocks) {
+    constexpr std::size_t most_cases = 10;
+    std::vector<CaseReport> longest;
+    for (const CaseReport* entry : longest_first(report.cases)) {
+        if (longest.size() < most_cases && !entry->passes.empty()) longest.push_back(*entry);
+    }
+    if (longest.empty()) return;
+    blocks.emplace_back(
+        Heading{report.cases.size() > most_cases
+                    ? fmt::format("The {} longest of {} cases", most_cases, report.cases.size())
+                    : "The cases, the longest first"});
+    blocks.emplace_back(table_of_passes(report, longest, timing_columns()));
+    if (const Table here = table_of_passes({}, report.replayed, timing_columns()); !here.groups.empty()) {
+        blocks.emplace_back(Heading{"Replayed on this machine"});
+        blocks.emplace_back(here);
+    }
+}
+
 }  // namespace
 
 void add_case_tables(const Report& report, std::vector<Block>& blocks) {
+    if (report.input) return add_logged_cases(report, blocks);
     if (report.comparison) return;
-    const Table timings = table_of_passes(report, timing_columns());
+    const Table timings = table_of_passes(report, report.cases, timing_columns());
     if (timings.groups.empty()) return;
     blocks.emplace_back(Heading{"Steady state"});
     blocks.emplace_back(timings);
@@ -129,7 +157,7 @@ void add_case_tables(const Report& report, std::vector<Block>& blocks) {
         blocks.emplace_back(sweeps);
     }
     blocks.emplace_back(Heading{"Other costs in ms, and counts for one execution"});
-    blocks.emplace_back(table_of_passes(report, probe_columns()));
+    blocks.emplace_back(table_of_passes(report, report.cases, probe_columns()));
 }
 
 }  // namespace backlash

@@ -22,8 +22,8 @@ Document compose(Report report) {
                                     "this is a debug build, so the times below are not those of a release"});
     }
     blocks.emplace_back(Paragraph{report.summary});
-    for (const auto add :
-         {add_changes, add_findings, add_case_tables, add_training, add_health, add_setting}) {
+    for (const auto add : {add_changes, add_findings, add_logs, add_case_tables, add_training, add_job,
+                           add_health, add_source, add_setting}) {
         add(report, blocks);
     }
     return {std::move(report), std::move(blocks)};

@@ -47,8 +47,15 @@ Callout callout_for(const Finding& finding, const Report& report) {
         callout.subject = title_of(*std::ranges::find(report.cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
+    if (const auto& replay = finding.replay) {
+        callout.facts.push_back({"replay", replay->summary});
+        if (!replay->differences.empty()) {
+            callout.facts.push_back({"", "not reproduced: " + listed(replay->differences)});
+        }
+    }
     add_remedy(finding, callout.facts);
-    if (finding.reproduce) {
+    // A log may have many gaps, and then the lines for the worst are enough.
+    if (finding.reproduce && (!report.input || &finding - report.findings.data() < 3)) {
         callout.facts.push_back({"again", finding.reproduce->backlash, true});
         callout.facts.push_back({"", finding.reproduce->benchdnn, true});
     }
@@ -80,10 +87,24 @@ void add_skipped(const Report& report, std::vector<Block>& blocks) {
 }  // namespace
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
-    for (const Finding& finding : report.findings) blocks.emplace_back(callout_for(finding, report));
+    // A log with changing shapes can have one gap in thousands of sizes.
+    const std::size_t most = report.input ? 20 : report.findings.size() + report.unresolved.size();
+    std::size_t gaps = 0;
+    for (const Finding& finding : report.findings) {
+        if (finding.kind != FindingKind::gap || ++gaps <= most) {
+            blocks.emplace_back(callout_for(finding, report));
+        }
+    }
     // A comparison's table has its unresolved passes.
     for (const Doubt& doubt : report.comparison ? std::vector<Doubt>{} : report.unresolved) {
-        blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
+        if (++gaps <= most) blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
+    }
+    if (gaps > most) blocks.emplace_back(Paragraph{fmt::format("--format json has {} more.", gaps - most)});
+    if (report.command == "explain" && gaps > 0 && report.replayed.empty() &&
+        std::ranges::any_of(report.findings,
+                            [](const Finding& finding) { return finding.reproduce.has_value(); })) {
+        blocks.emplace_back(Paragraph{
+            "With --replay, the worst of these are run here, to test their causes and find remedies."});
     }
     for (const CaseReport& entry : report.cases) {
         if (entry.error) blocks.emplace_back(failure_callout(title_of(entry), *entry.error));

@@ -2,6 +2,8 @@
 
 // The parts that documents are composed of. Each adds nothing where the report has nothing for it.
 
+#include <set>
+
 #include "reports/document.hpp"
 
 namespace backlash {
@@ -10,8 +12,18 @@ void add_changes(const Report& report, std::vector<Block>& blocks);
 void add_findings(const Report& report, std::vector<Block>& blocks);
 void add_case_tables(const Report& report, std::vector<Block>& blocks);
 void add_training(const Report& report, std::vector<Block>& blocks);
+void add_logs(const Report& report, std::vector<Block>& blocks);
+void add_source(const Report& report, std::vector<Block>& blocks);
+void add_job(const Report& report, std::vector<Block>& blocks);
 void add_health(const Report& report, std::vector<Block>& blocks);
 void add_setting(const Report& report, std::vector<Block>& blocks);
+
+Table table_of_series(const std::vector<SeriesReport>& all);
+void add_signals(const Named<Shift>& signals, std::vector<Block>& blocks);
+std::string growth_in_words(Growth growth);
+
+/// "0-3,8"
+std::string cpu_list(const std::set<int>& cpus);
 
 /// A ratio and its interval: "3.3x [3.2, 3.4]".
 std::string with_bounds(const Ratio& ratio);

@@ -11,18 +11,6 @@
 namespace backlash {
 namespace {
 
-/// "0-3,8"
-std::string cpu_list(const std::set<int>& cpus) {
-    std::vector<std::string> ranges;
-    for (const int first : cpus) {
-        if (cpus.contains(first - 1)) continue;
-        int last = first;
-        while (cpus.contains(last + 1)) ++last;
-        ranges.push_back(last == first ? std::to_string(first) : fmt::format("{}-{}", first, last));
-    }
-    return join(ranges, ",");
-}
-
 std::string topology_of(const Machine& machine) {
     const auto distinct = [&](int Cpu::*member) {
         std::set<int> values;
@@ -140,6 +128,17 @@ Table table_of_threads(const ProbeReading& reading, const Machine& machine) {
 
 }  // namespace
 
+std::string cpu_list(const std::set<int>& cpus) {
+    std::vector<std::string> ranges;
+    for (const int first : cpus) {
+        if (cpus.contains(first - 1)) continue;
+        int last = first;
+        while (cpus.contains(last + 1)) ++last;
+        ranges.push_back(last == first ? std::to_string(first) : fmt::format("{}-{}", first, last));
+    }
+    return join(ranges, ",");
+}
+
 void add_health(const Report& report, std::vector<Block>& blocks) {
     if (!report.health) return;
     const Health& health = *report.health;
@@ -168,6 +167,7 @@ void add_health(const Report& report, std::vector<Block>& blocks) {
 void add_setting(const Report& report, std::vector<Block>& blocks) {
     const ReportContext& context = report.context;
     const std::vector<const ProbeReading*> readings = readings_in(report);
+    if (report.input && !context.machine) return;  // a file from elsewhere
     std::vector<Fact> facts;
     if (report.comparison) {
         facts = {{"base", contender_in_words(report.comparison->base)},

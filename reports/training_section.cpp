@@ -50,22 +50,11 @@ Facts training_facts(const TrainingReport& training) {
     facts.push_back({"shares", fmt::format("{}, outside kernels {}", join(shares, ", "),
                                            percent(training.outside_kernels))});
     if (training.memory) {
-        constexpr std::array words{"flat", "it grew and levelled off, as a cache does", "still growing",
-                                   "it grew unevenly; a longer run would tell why"};
-        facts.push_back({"memory", words.at(static_cast<std::size_t>(*training.memory))});
+        facts.push_back({"memory", growth_in_words(*training.memory)});
     }
     facts.push_back({"probes", fmt::format("with the controls, they took {} of the wall time",
                                            percent(training.probe_share))});
     return {facts};
-}
-
-std::string shape_in_words(const SeriesReport& series) {
-    if (series.shape == SeriesShape::too_short) return "too short";
-    if (series.period) return fmt::format("periodic, every {:.0f} steps", *series.period);
-    if (series.shape == SeriesShape::warmup) return fmt::format("warm-up until {:.0f}", *series.end);
-    if (series.shape == SeriesShape::step) return fmt::format("step at {:.0f}", *series.onset);
-    if (!series.onset) return name_of(series.shape);
-    return fmt::format("{} from {:.0f} to {:.0f}", name_of(series.shape), *series.onset, *series.end);
 }
 
 const SeriesReport* series_of_part(const Report& report, const PartReport& part) {
@@ -95,32 +84,17 @@ Table table_of_parts(const Report& report) {
     return table;
 }
 
-Table table_of_series(const Report& report) {
-    Table table{"", {{"series"}, {"shape, in steps"}, {"late over early time", true}}, {{}}};
+/// The layers' series come last, and are in the table of parts.
+std::vector<SeriesReport> series_of_whole(const Report& report) {
+    std::vector<SeriesReport> whole;
     for (const SeriesReport& series : report.series) {
         const auto is_its_part = [&](const PartReport& part) {
             return series_of_part(report, part) == &series;
         };
-        if (report.training && std::ranges::any_of(report.training->parts, is_its_part)) break;
-        table.groups.front().rows.push_back(
-            {{series.name, shape_in_words(series),
-              series.ratio ? with_bounds({*series.ratio, series.low, series.high}) : "-"},
-             series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain});
+        if (std::ranges::any_of(report.training->parts, is_its_part)) break;
+        whole.push_back(series);
     }
-    return table;
-}
-
-Table table_of_signals(const Named<Shift>& signals) {
-    Table table{"", {{"signal"}, {"early", true}, {"late", true}}, {{}}};
-    for (const auto& [name, shift] : signals) {
-        if (shift.early == 0 && shift.late == 0) continue;
-        const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
-                              is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
-        auto* show = is_share ? percent : figure;
-        if (name.ends_with("bytes")) show = byte_size;
-        table.groups.front().rows.push_back({{spaced(name), show(shift.early), show(shift.late)}});
-    }
-    return table;
+    return whole;
 }
 
 }  // namespace
@@ -131,12 +105,11 @@ void add_training(const Report& report, std::vector<Block>& blocks) {
     blocks.emplace_back(training_facts(*report.training));
     if (report.series.front().shape != SeriesShape::too_short) {
         blocks.emplace_back(Heading{"Over time; the step and its phases are judged against the controls"});
-        blocks.emplace_back(table_of_series(report));
+        blocks.emplace_back(table_of_series(series_of_whole(report)));
     }
     blocks.emplace_back(Heading{"The step, part by part"});
     blocks.emplace_back(table_of_parts(report));
-    blocks.emplace_back(Heading{"Signals that were not zero"});
-    blocks.emplace_back(table_of_signals(report.training->signals));
+    add_signals(report.training->signals, blocks);
 }
 
 }  // namespace backlash

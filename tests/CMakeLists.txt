@@ -7,7 +7,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 # One program for each folder, linked with that folder's library alone.
 function(backlash_test folder)
-    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
     add_executable(${folder}_test ${sources})
     target_link_libraries(${folder}_test PRIVATE backlash_${folder} GTest::gmock_main ${ARGN})
     target_compile_options(${folder}_test PRIVATE -O0)  # for a short build; the libraries do the work
@@ -16,8 +16,10 @@ function(backlash_test folder)
 endfunction()
 
 backlash_test(records rapidcheck)
+backlash_test(readers)
 backlash_test(probes backlash_allocation_counter)
 backlash_test(kernels backlash_allocation_counter)
+target_sources(kernels_test PRIVATE kernels/reference.cpp)
 backlash_test(analyzers)
 backlash_test(experiments)
 backlash_test(reports)
@@ -33,6 +35,23 @@ target_compile_definitions(cli_test PRIVATE
     UNOPTIMISED_LIBRARY="$<TARGET_FILE:unoptimised>" ONEDNN_LIBRARY="${onednn_library}"
     ONEDNN_HEADERS="${onednn_headers}" EXAMPLE_WORKER="$<TARGET_FILE:transpose_worker>")
 add_dependencies(cli_test unoptimised)
+
+add_executable(small_job support/small_job.cpp)
+target_link_libraries(small_job PRIVATE backlash_settings Threads::Threads)
+target_compile_definitions(cli_test PRIVATE SMALL_JOB="$<TARGET_FILE:small_job>")
+add_dependencies(cli_test small_job)
+
+# The parsers' promises: on seeded damage here, and under libFuzzer with `./dev fuzz`.
+add_library(backlash_fuzz STATIC fuzz/targets.cpp)
+target_link_libraries(backlash_fuzz PUBLIC backlash_readers backlash_analyzers backlash_reports)
+backlash_test(fuzz)
+target_compile_definitions(fuzz_test PRIVATE FUZZ_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/seeds")
+add_library(fuzzer_entry OBJECT fuzz/fuzzer.cpp)
+target_link_libraries(fuzzer_entry PUBLIC backlash_fuzz)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+    add_executable(fuzzer)
+    target_link_libraries(fuzzer PRIVATE fuzzer_entry -fsanitize=fuzzer)
+endif()
 
 # Real soaks judge real times, so only `ctest -C soak` sees them.
 foreach(scenario clean leak fragmentation denormals affinity neighbour churn taskset busy)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/blame.hpp"
 #include "analyzers/compare/confidence_sequence.hpp"
 #include "analyzers/trials.hpp"
 
@@ -87,11 +88,11 @@ Series calm_log_ratios(const Series& before, const Series& after) {
     return calm.empty() ? all : calm;
 }
 
-PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan) {
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck) {
     Series base_ms;
     Series new_ms;
-    Series
-        log_ratios;  // one for each pair: a process has a speed of its own, so its turns are not independent
+    // One for each pair: a process has a speed of its own, so its turns are not independent.
+    Series log_ratios;
     double seconds = 0;
     for (const Pair* pair : pairs) {
         const Turns* before = pair->base.side.turns.find(pass);
@@ -104,11 +105,11 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
     }
 
     const double alpha = alpha_for_a_pass(plan);
-    const Ratio ratio =
-        is_paired(plan)
-            ? from_logarithms(median(log_ratios), confidence_sequence(log_ratios, alpha))
-            : from_logarithms(mean(logarithms(new_ms)) - mean(logarithms(base_ms)),
-                              difference_of_means(logarithms(new_ms), logarithms(base_ms), alpha));
+    Ratio ratio = is_paired(plan)
+                      ? from_logarithms(median(log_ratios), confidence_sequence(log_ratios, alpha))
+                      : from_logarithms(mean(logarithms(new_ms)) - mean(logarithms(base_ms)),
+                                        difference_of_means(logarithms(new_ms), logarithms(base_ms), alpha));
+    if (ratio.low) ratio = {ratio.ratio, *ratio.low / luck, *ratio.high * luck};
     PassChange change{
         .case_ = plan.cases.at(pairs.front()->index).id,
         .pass = pass,
@@ -123,6 +124,21 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         change.seconds_to_settle = time_to_settle(ratio, plan.threshold, seconds, log_ratios.size());
     }
     return change;
+}
+
+double luck_between_logs(const Pairs& pairs) {
+    // On a shared machine, the same code was seen to move by 1.6x from one log to the next.
+    constexpr double most_luck = 1.75;
+    constexpr double medians_to_clear = 6;  // four standard deviations
+    Series moves;
+    for (const Pair* pair : pairs) {
+        for (const std::string& pass : shared_passes(*pair)) {
+            moves.push_back(std::abs(std::log(median(pair->new_.side.turns.at(pass).ms) /
+                                              median(pair->base.side.turns.at(pass).ms))));
+        }
+    }
+    if (moves.size() < fewest_for_interval) return most_luck;
+    return std::clamp(std::exp(medians_to_clear * median(moves)), beyond_luck, most_luck);
 }
 
 bool is_settled(const PassChange& change) {

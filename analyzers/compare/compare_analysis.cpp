@@ -45,6 +45,7 @@ Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_
 Doubt doubt_about(const PassChange& change, const ComparePlan& plan) {
     std::string remedy =
         change.samples < 2 ? "a single sample gets no verdict" : "more repetitions may settle it";
+    if (plan.of_logs) remedy = "two logs cannot tell that from the machine's own changes";
     if (is_paired(plan)) {
         remedy = change.seconds_to_settle
                      ? fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle))
@@ -111,10 +112,10 @@ std::string verdict_sentence(const Report& report, const ComparePlan& plan) {
     return sentence + ".";
 }
 
-void compare_case(const Pairs& pairs, const ComparePlan& plan, CaseReport& result, Report& report,
-                  std::vector<Finding>& verdicts) {
+void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, CaseReport& result,
+                  Report& report, std::vector<Finding>& verdicts) {
     for (const std::string& pass : shared_passes(*pairs.front())) {
-        const PassChange& change = report.changes.emplace_back(change_of(pass, pairs, plan));
+        const PassChange& change = report.changes.emplace_back(change_of(pass, pairs, plan, luck));
         result.passes[pass] = new_side_figures(change, pairs);
         if (change.verdict == Verdict::unresolved) {
             report.unresolved.push_back(doubt_about(change, plan));
@@ -151,6 +152,15 @@ void analyse_comparison(const Record& record, Report& report) {
         return finding.causes.front().cause == Suspect::debug_build;
     });
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
+    const double luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : 1;
+    if (plan->of_logs) {
+        report.findings.push_back(
+            {.summary =
+                 fmt::format("each side is one run, so the intervals allow for {} of luck", times(luck)),
+             .advice = "for smaller changes, write the problems out with explain --emit-suite, and compare "
+                       "the two libraries on that"});
+    }
+
     std::vector<Finding> verdicts;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
         CaseReport& result = report.cases[index];
@@ -158,7 +168,7 @@ void analyse_comparison(const Record& record, Report& report) {
         if (by_case[index].empty()) {
             result.skipped = "the comparison ended before it";
         } else {
-            compare_case(by_case[index], *plan, result, report, verdicts);
+            compare_case(by_case[index], *plan, luck, result, report, verdicts);
         }
     }
     std::ranges::stable_sort(verdicts, {}, [](const Finding& finding) {

@@ -20,14 +20,6 @@ std::optional<double> mean_over(const std::vector<const Stretch*>& stretches, co
     return count > 0 ? std::optional(sum / count) : std::nullopt;
 }
 
-/// The summed distances of the logs from their median.
-double unevenness(const Series& times) {
-    const double middle = median(times);
-    double sum = 0;
-    for (const double time : times) sum += std::abs(std::log(time / middle));
-    return sum;
-}
-
 }  // namespace
 
 double full_batch_ms(const Pace& pace, const SoakPlan& soak) {

@@ -7,7 +7,7 @@
 
 #include "experiments/compare/arena.hpp"
 #include "probes/system.hpp"
-#include "records/saved/saved_results.hpp"
+#include "readers/saved/saved_results.hpp"
 #include "records/text.hpp"
 
 namespace backlash {

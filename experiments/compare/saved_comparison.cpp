@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "experiments/compare/comparison.hpp"
-#include "records/saved/saved_results.hpp"
+#include "readers/saved/saved_results.hpp"
 
 namespace backlash {
 namespace {
@@ -39,6 +39,7 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
     const SavedSide before(base);
     const SavedSide after(changed);
     ComparePlan plan{.base = before.contender, .new_ = after.contender, .threshold = settings.threshold};
+    plan.of_logs = before.results.is_of_one_run || after.results.is_of_one_run;
     choose_cases(plan, before.repertoire(after), after.repertoire(before), settings.selection);
 
     std::vector<Entry> entries;

@@ -14,9 +14,10 @@ namespace fs = std::filesystem;
 /// By looking into the file, since a program that is started to find out might run for an hour.
 std::string kind_of_file(const fs::path& file) {
     if (!fs::is_regular_file(file)) return "saved";  // a pipe, which can be read only once
+    if (access(file.c_str(), X_OK) != 0) return "saved";
     const std::string content = try_read(file).value_or("");
     const bool is_program = content.starts_with("\177ELF") || content.starts_with("#!");
-    if (!is_program || access(file.c_str(), X_OK) != 0) return "saved";
+    if (!is_program) return "saved";
     const bool is_gbench = contains(content, "benchmark_list_tests") || contains(content, "libbenchmark");
     return is_gbench && !contains(content, channel_variable) ? "gbench" : "worker";
 }

@@ -21,7 +21,8 @@ struct SeriesReport {
     std::optional<double> ratio;  // late time over early time
     std::optional<double> low;
     std::optional<double> high;
-    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high)
+    std::string axis = "step";  // or epoch, row or second
+    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, axis)
 };
 
 struct PartReport {

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "readers/saved/saved_results.hpp"
 #include "records/case.hpp"
 #include "records/errors.hpp"
-#include "records/saved/saved_results.hpp"
 #include "records/text.hpp"
 
 namespace backlash {

@@ -1,4 +1,4 @@
-#include "records/saved/saved_results.hpp"
+#include "readers/saved/saved_results.hpp"
 
 #include "records/errors.hpp"
 #include "tests/support/scratch.hpp"

@@ -28,13 +28,15 @@ public:
     void add_sample(const std::string& id, const std::string& pass, double ms, const std::string& impl);
 
     std::optional<Hello> worker;  // what the file says about the library and the threads
+    bool is_of_one_run = false;
 
 private:
     std::vector<std::string> ids_;
     std::map<std::string, SavedCase> cases_;
 };
 
-/// A record of `run`, Google Benchmark's JSON, or benchdnn's output. Throws InputError for anything else.
+/// A record of `run`, Google Benchmark's JSON, benchdnn's output, a verbose log or a table of passes.
+/// Throws InputError for anything else.
 SavedResults read_saved_results(const std::filesystem::path& file);
 
 // These throw InputError, naming `source`, for text that is not of their kind.

@@ -1,10 +1,11 @@
-#include "records/saved/saved_results.hpp"
+#include "readers/saved/saved_results.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "readers/input.hpp"
 #include "records/errors.hpp"
 #include "records/record.hpp"
 #include "records/text.hpp"
@@ -40,6 +41,25 @@ SavedResults from_record(const Record& record, const std::string& source) {
     return results;
 }
 
+SavedResults from_logged(const Reading& reading) {
+    SavedResults results;
+    results.is_of_one_run = true;
+    if (const auto& trace = reading.trace) {
+        results.worker = {
+            .library = {.name = "oneDNN", .version = trace->version.value_or(""), .isa = trace->isa},
+            .threads = trace->threads};
+    }
+    for (const LoggedCase& layer : reading.cases) {
+        for (const auto& [name, pass] : layer.passes) {
+            for (const double ms : pass.ms) {
+                results.add_sample(layer.id_without_layout(), name, ms, pass.impl);
+            }
+            if (!pass.ms.empty()) results[layer.id_without_layout()].side.plan[name].layout = pass.layout;
+        }
+    }
+    return results;
+}
+
 }  // namespace
 
 SavedCase& SavedResults::operator[](const std::string& id) {
@@ -65,17 +85,13 @@ void SavedResults::add_sample(const std::string& id, const std::string& pass, do
 }
 
 SavedResults read_saved_results(const std::filesystem::path& file) {
-    const std::string text = read_text(file);
-    if (contains(text.substr(0, text.find('\n')), Header::tag)) {
-        return from_record(parse_record(text, file.string()), file.string());
-    }
-    if (contains(text, "\"benchmarks\"")) return parse_gbench(text, file.string());
-    if (contains(text, "perf,") || contains(text, "Output template:")) {
-        return parse_benchdnn_output(text, file.string());
-    }
+    Reading reading = read_input(file);
+    if (reading.record) return from_record(*reading.record, file.string());
+    if (reading.saved) return std::move(*reading.saved);
+    if (!reading.cases.empty()) return from_logged(reading);
     throw InputError(
-        fmt::format("{} is not a backlash record, Google Benchmark JSON or benchdnn output, and is not "
-                    "executable; for a worker, run chmod +x on it",
+        fmt::format("{} is not a backlash record, Google Benchmark JSON, benchdnn output, a verbose log or a "
+                    "table of passes, and is not executable; for a worker, run chmod +x on it",
                     file.string()));
 }
 

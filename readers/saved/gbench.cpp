@@ -4,9 +4,9 @@
 
 #include <set>
 
+#include "readers/saved/saved_results.hpp"
 #include "records/errors.hpp"
 #include "records/json_codec.hpp"
-#include "records/saved/saved_results.hpp"
 
 namespace backlash {
 namespace {

@@ -1,0 +1,66 @@
+#!/usr/bin/env python3
+"""How much `backlash watch` slows torch_job.py. Run it with a Python that has PyTorch: watch_cost.py [PAIRS].
+
+A watched and a plain job take turns in random order, and the idle one is stopped together with its watcher.
+"""
+
+import math
+import os
+import random
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+HERE = Path(__file__).parent
+BACKLASH = os.environ.get("BACKLASH", str(HERE.parent / "build/bin/backlash"))
+JOB = [sys.executable, str(HERE / "torch_job.py"), "--in-turns"]
+WATCH = [BACKLASH, "watch", "--record", "/dev/null", "--output", "/dev/null", "--"]
+ROUNDS = 40
+
+
+class Job:
+    def __init__(self, command: list[str]) -> None:
+        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
+                                        start_new_session=True)
+        self.turn(b"")  # its header
+        self.turn()
+
+    def turn(self, request: bytes = b"\n") -> float:
+        assert self.process.stdin and self.process.stdout
+        os.killpg(self.process.pid, signal.SIGCONT)
+        start = time.perf_counter()
+        self.process.stdin.write(request)
+        if not self.process.stdout.read(4096):
+            sys.exit("the job ended early")
+        seconds = time.perf_counter() - start
+        os.killpg(self.process.pid, signal.SIGSTOP)
+        return seconds
+
+    def end(self) -> None:
+        os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+
+
+def log_ratio_of_a_pair() -> float:
+    commands = {"watched": WATCH + JOB, "plain": JOB}
+    jobs = {name: Job(commands[name]) for name in random.sample(list(commands), 2)}
+    try:
+        rounds = [{name: jobs[name].turn() for name in random.sample(list(jobs), 2)} for _ in range(ROUNDS)]
+    finally:
+        for job in jobs.values():
+            job.end()
+    return statistics.median(math.log(turns["watched"] / turns["plain"]) for turns in rounds)
+
+
+def main() -> None:
+    pairs = [log_ratio_of_a_pair() for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 12)]
+    error = statistics.stdev(pairs) / math.sqrt(len(pairs))
+    print("Pairs:", " ".join(f"{pair:+.1%}" for pair in sorted(pairs)))
+    print(f"Watched, the job takes {statistics.mean(pairs):+.2%} time, with a standard error of {error:.2%}.")
+
+
+if __name__ == "__main__":
+    main()

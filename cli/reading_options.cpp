@@ -1,0 +1,39 @@
+#include "cli/reading_options.hpp"
+
+#include <unistd.h>
+
+#include "cli/measuring.hpp"
+#include "records/errors.hpp"
+
+namespace backlash {
+
+std::vector<Option> with_reading_options(std::vector<Option> own) {
+    own.insert(
+        own.end(),
+        {{"pattern", "REGEX",
+          "for a log of another layout: its last group is the timing,\nand the one before it the step"},
+         {"column", "NAME|N",
+          "the column of a table to judge (default: every timing);\ncan be given several times", true},
+         {"as", "duration|rate|clock", "what the timing is, where it was read wrongly"},
+         {"decimal", "point|comma", "the decimal mark, where the numbers leave it open"},
+         {"threshold", "PERCENT", "the least slowdown that matters (default: 5%)"},
+         record_option()});
+    for (const Option& option : output_options()) own.push_back(option);
+    return own;
+}
+
+ReadOptions read_reading_options(const Arguments& arguments) {
+    if (arguments.has("pattern") && arguments.has("column")) {
+        throw InputError("--pattern is for a log and --column for a table; keep one");
+    }
+    return {arguments.text("pattern"), arguments.all("column"),
+            from_name<Quantity>(arguments.choice("as", {"duration", "rate", "clock"}).value_or("")),
+            from_name<DecimalMark>(arguments.choice("decimal", names_of<DecimalMark>()).value_or(""))};
+}
+
+std::string record_path_for_looking(const Arguments& arguments) {
+    const bool can_write = access(std::filesystem::exists(".backlash") ? ".backlash" : ".", W_OK) == 0;
+    return arguments.has("record") || can_write ? arguments.text("record") : no_record;
+}
+
+}  // namespace backlash

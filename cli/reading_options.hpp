@@ -1,0 +1,19 @@
+#pragma once
+
+// The options with which `explain` and `watch` read a job's progress.
+
+#include "cli/arguments.hpp"
+#include "readers/options.hpp"
+
+namespace backlash {
+
+/// The command's own options, and then those for reading, the record and the output.
+std::vector<Option> with_reading_options(std::vector<Option> own);
+
+ReadOptions read_reading_options(const Arguments& arguments);
+
+/// As --record, or its default. Looking at a log or a job must also work in a folder that cannot be written
+/// to.
+std::string record_path_for_looking(const Arguments& arguments);
+
+}  // namespace backlash

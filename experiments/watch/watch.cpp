@@ -1,0 +1,122 @@
+#include "experiments/watch/watch.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "probes/float_mode.hpp"
+#include "probes/installation.hpp"
+#include "probes/job/job_sampler.hpp"
+#include "probes/system.hpp"
+#include "records/errors.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+/// Glances grow rarer as the job goes on, and so that each takes no more than a 400th of the time.
+double ms_to_next_glance(double seconds, double cost_ms) {
+    return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 400 * cost_ms);
+}
+
+void put_first(Environment& environment, const char* variable, const std::string& value) {
+    const char* earlier = std::getenv(variable);
+    environment[variable] = earlier != nullptr && *earlier != '\0' ? value + ":" + earlier : value;
+}
+
+void preload_probe(Environment& environment) {
+    const std::filesystem::path probe = installation::probe();
+    if (!std::filesystem::exists(probe)) {
+        throw InputError(probe.string() + " is missing; install backlash again, or give --no-probe");
+    }
+    // The loader parts this list at spaces too, but not its search path.
+    const bool has_space = contains(probe.string(), " ");
+    put_first(environment, "LD_PRELOAD", has_space ? probe.filename() : probe);
+    if (has_space) put_first(environment, "LD_LIBRARY_PATH", probe.parent_path());
+    // A job that was built with AddressSanitizer would refuse to start after any preloaded library.
+    put_first(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+}  // namespace
+
+Watch::Watch(WatchSettings settings)
+    : settings_(std::move(settings)),
+      reader_(settings_.reading),
+      splitters_(2, LineSplitter([this](const Line& line) { reader_.read(line); })),
+      machine_(describe_machine(Topology())) {
+    if (settings_.flushes && !flushes_denormals().has_value()) {
+        throw InputError("--flush-denormals is for x86-64 only");
+    }
+    if (!settings_.process && settings_.probes) board_.emplace();
+    clock_ = {};
+    subject_ = settings_.process ? attach_to(*settings_.process, clock_)
+                                 : start_job(command(), clock_, settings_.traces);
+}
+
+Command Watch::command() const {
+    Command command{settings_.command};
+    Environment& environment = command.environment;
+    if (board_) {
+        preload_probe(environment);
+        environment[board_variable] = board_->path();
+    }
+    if (settings_.flushes) environment[flush_variable] = "1";
+    if (settings_.threads) environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);
+    for (const std::string prefix : {"ONEDNN_", "DNNL_", "MKLDNN_"}) {
+        if (!settings_.traces) break;
+        environment[prefix + "VERBOSE"] = "2";
+        environment[prefix + "VERBOSE_TIMESTAMP"] = "1";
+    }
+    return command;
+}
+
+void Watch::read(const OutputPiece& piece) {
+    LineSplitter& splitter = splitters_.at(piece.stream);
+    if (piece.follows_loss) {
+        for (LineSplitter& each : splitters_) each.drop_unfinished();
+        reading_trouble_ = "backlash fell behind";
+    }
+    try {
+        splitter.feed(piece.bytes, piece.seconds);
+    } catch (const InputError& error) {
+        reading_trouble_ = error.what();
+    }
+}
+
+void Watch::record(Recorder& recorder) {
+    const pid_t id = subject_->id();
+    machine_.cpu_quota = cpu_quota("/", id);
+    recorder.add(WatchPlan{settings_.process ? command_of(id) : settings_.command, id, !settings_.process,
+                           board_.has_value(), settings_.flushes, machine_, settings_.threshold});
+    std::vector<int> cpus;
+    for (const Cpu& cpu : machine_.cpus) cpus.push_back(cpu.number);
+    JobSampler sampler(id, board_ ? &board_->board() : nullptr, cpus, clock_.seconds());
+
+    const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
+    double cost_ms = 0;
+    double runtimes_due_ms = 0;
+    while (clock_.ms() < end_ms &&
+           subject_->follow(std::min(ms_to_next_glance(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
+                            [&](const OutputPiece& piece) { read(piece); })) {
+        const double cpu_before = cpu_seconds(0).value_or(0);
+        if (const auto glance = sampler.glance(clock_.seconds())) recorder.add(*glance);
+        cost_ms = 1000 * (cpu_seconds(0).value_or(0) - cpu_before);
+        if (clock_.ms() < runtimes_due_ms) continue;
+        // Libraries are loaded early, so these looks grow rarer.
+        runtimes_due_ms = std::min(1.5 * clock_.ms(), clock_.ms() + 300'000);
+        for (const Runtimes& runtimes : sampler.new_runtimes()) recorder.add(runtimes);
+    }
+    recorder.add(JobEnding{finish(), sampler.threads()});
+
+    Reading reading{{.name = "the job's output"}};
+    try {
+        for (LineSplitter& splitter : splitters_) splitter.finish();
+        reading = reader_.finish(reading.source.name);
+    } catch (const InputError& error) {
+        reading_trouble_ = error.what();
+    }
+    if (reading_trouble_) reading.source.readings.push_back("some of it was not read: " + *reading_trouble_);
+    reading.add_to(recorder);
+    recorder.add(End{.seconds = clock_.seconds()});
+}
+
+}  // namespace backlash

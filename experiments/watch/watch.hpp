@@ -1,0 +1,46 @@
+#pragma once
+
+#include "experiments/watch/subject.hpp"
+#include "probes/job/shared_board.hpp"
+#include "readers/log_reader.hpp"
+
+namespace backlash {
+
+struct WatchSettings {
+    std::vector<std::string> command;  // or else
+    std::optional<pid_t> process;
+    std::optional<double> longest_ms;
+    bool probes = true;
+    bool flushes = false;
+    bool traces = false;
+    std::optional<int> threads;
+    double threshold = 0.05;
+    ReadOptions reading;
+};
+
+class Watch {
+public:
+    /// Starts the job, or finds it. Throws before that if anything is amiss.
+    explicit Watch(WatchSettings settings);
+
+    /// Samples the job and reads its output until it ends.
+    void record(Recorder& recorder);
+
+    /// Also after `record` has thrown: waits for a job that was started, and gives its status.
+    std::optional<int> finish() { return subject_->finish(); }
+
+private:
+    Command command() const;
+    void read(const OutputPiece& piece);
+
+    WatchSettings settings_;
+    LogReader reader_;
+    std::vector<LineSplitter> splitters_;
+    std::optional<std::string> reading_trouble_;
+    Machine machine_;
+    std::optional<SharedBoard> board_;
+    Stopwatch clock_;
+    std::unique_ptr<Subject> subject_;
+};
+
+}  // namespace backlash

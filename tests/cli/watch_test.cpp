@@ -1,0 +1,164 @@
+#include <algorithm>
+#include <csignal>
+
+#include "tests/cli/program.hpp"
+#include "tests/support/logs.hpp"
+
+namespace backlash {
+namespace {
+
+class Watching : public Program {
+protected:
+    static constexpr const char* watch = "backlash watch --output report.json --record r.jsonl ";
+    const std::string job = shell_word(SMALL_JOB);
+
+    nlohmann::json report() const { return nlohmann::json::parse(contents("report.json")); }
+
+    bool has_glanced(std::ptrdiff_t times) const {
+        return eventually([&] { return std::ranges::count(contents("r.jsonl"), '\n') > times + 1; });
+    }
+
+    /// The kind and the first cause of each finding, once the job has been seen that often.
+    std::string findings_after(std::ptrdiff_t glances, const std::string& line) {
+        const auto process = start(line);
+        EXPECT_TRUE(has_glanced(glances));
+        folder.write("stop", "");
+        EXPECT_EQ(finish(*process).status, 0);
+        std::string found;
+        const auto findings = report()["findings"];
+        for (const auto& finding : findings) {
+            found += fmt::format("{} {};", finding["kind"].get<std::string>(),
+                                 finding["causes"][0]["cause"].get<std::string>());
+        }
+        return found;
+    }
+};
+
+TEST_F(Watching, TheJobKeepsItsInputOutputArgumentsAndStatus) {
+    const Outcome outcome = shell(std::string("printf 'a\\0b' | ") + watch +
+                                  R"(-- sh -c 'cat; echo "[$1][$2]" >&2; exit 7' sh '' --help)");
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_EQ(outcome.out, std::string("a\0b", 3));
+    EXPECT_THAT(outcome.err, testing::StartsWith("[][--help]\n"));
+    EXPECT_EQ(report()["job"]["status"], 7);
+    EXPECT_EQ(shell("backlash watch -- sh -c 'kill -SEGV $$'").status, 128 + SIGSEGV);
+}
+
+TEST_F(Watching, OutputAndErrorThatGoToOnePlaceKeepTheirOrderAndTheReportComesLast) {
+    EXPECT_THAT(shell("backlash watch -- sh -c 'echo 1; echo 2 >&2; echo 3' 2>&1").out,
+                testing::StartsWith("1\n2\n3\nThe job"));
+}
+
+TEST_F(Watching, TheJobHasTheSignalsThatItWouldHaveHad) {
+    // Without the signals from 29 on, among which are libc's own.
+    const std::string show = R"(sed -nE 's/^Sig(Blk|Ign).*(.{7})$/\1 \2/p' /proc/self/status)";
+    EXPECT_EQ(shell("trap '' HUP; backlash watch -- " + show).out, shell("trap '' HUP; " + show).out);
+    EXPECT_EQ(shell("backlash watch -- yes | head -1; exit ${PIPESTATUS[0]}").status, 128 + SIGPIPE);
+}
+
+TEST_F(Watching, ATerminalStaysATerminalOfItsSize) {
+    folder.write("job", "test -t 0 && test -t 1 && test -t 2 && stty size <&2");
+    EXPECT_EQ(shell("script -qec 'stty rows 31 cols 97; backlash watch --output o --record /dev/null -- sh "
+                    "job' /dev/null")
+                  .out,
+              "31 97\r\n");
+}
+
+TEST_F(Watching, ASignalToBacklashGoesToTheJob) {
+    const auto process = start(std::string("exec ") + watch +
+                               "-- sh -c 'trap \"exit 9\" TERM; : >ready; while :; do sleep 0.01; done'");
+    ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder.path() / "ready"); }));
+    kill(process->id(), SIGTERM);
+    EXPECT_EQ(finish(*process).status, 9);
+    EXPECT_EQ(report()["complete"], true);
+}
+
+TEST_F(Watching, TheJobAndItsOutputOutliveBacklash) {
+    const auto process =
+        start(std::string("exec ") + watch +
+              "-- sh -c 'until test -e stop; do sleep 0.01; done; seq 99999; /bin/echo alive'");
+    ASSERT_TRUE(has_glanced(1));
+    kill(process->id(), SIGKILL);
+    finish(*process);
+    folder.write("stop", "");
+    EXPECT_TRUE(eventually([&] { return contents("stdout").ends_with("\n99999\nalive\n"); }));
+    EXPECT_EQ(contents("stderr"), "");
+    EXPECT_THAT(shell("backlash report r.jsonl").out, HasSubstr("cut short"));
+}
+
+TEST_F(Watching, AReportThatCannotBeWrittenDoesNotChangeTheStatus) {
+    const Outcome outcome = shell("backlash watch --output /dev/full -- true");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, HasSubstr("cannot write /dev/full"));
+}
+
+TEST_F(Watching, ReadsProgressAsExplainDoesAndFailsOnDriftOnlyIfAsked) {
+    folder.write("log", lines_for(60, [](int i) {
+                     return fmt::format("step {} took {:.2f} ms", i, (i > 30 ? 20 : 10) * jitter(i));
+                 }));
+    EXPECT_EQ(shell(std::string(watch) + "-- cat log").status, 0);
+    EXPECT_EQ(report()["series"][0]["onset"], 31);
+    EXPECT_EQ(shell(std::string(watch) + "--fail-on drift -- cat log").status, 1);
+}
+
+TEST_F(Watching, ShowsALeakInAChild) {
+    EXPECT_THAT(findings_after(30, watch + ("-- sh -c '\"$0\" leak stop; true' " + job)),
+                HasSubstr("memory leak;"));
+    EXPECT_GT(report()["job"]["signals"]["in_use_bytes"]["late"],
+              report()["job"]["signals"]["in_use_bytes"]["early"]);
+}
+
+TEST_F(Watching, ShowsMoreBusyThreadsThanCpus) {
+    EXPECT_THAT(findings_after(10, "taskset -c $(taskset -pc $$ | grep -o '[0-9]*$') " +
+                                       (watch + ("-- " + job + " threads stop"))),
+                HasSubstr("environment oversubscription;"));
+}
+
+#if defined(__x86_64__)
+TEST_F(Watching, ShowsDenormalsAndCanFlushThemOnEveryThread) {
+    EXPECT_THAT(findings_after(10, watch + ("-- " + job + " denormals stop")),
+                HasSubstr("environment denormals;"));
+    EXPECT_EQ(shell("backlash watch -- " + job + " once").out, "kept\n");
+    EXPECT_EQ(shell("backlash watch --flush-denormals -- " + job + " once").out, "flushed\n");
+}
+#endif
+
+TEST_F(Watching, AHealthyJobHasNoFaultOfItsOwn) {
+    EXPECT_THAT(findings_after(30, watch + ("-- " + job + " steady stop")),
+                testing::AnyOf("", "environment contention;"));
+    EXPECT_EQ(report()["series"][0]["shape"], "steady");
+}
+
+TEST_F(Watching, ShowsTwoOpenMPRuntimes) {
+    EXPECT_THAT(findings_after(3, "cp " + shell_word(UNOPTIMISED_LIBRARY) + " libiomp5.so; " + watch +
+                                      "-- env LD_PRELOAD=libgomp.so.1:./libiomp5.so " + job + " steady stop"),
+                HasSubstr("environment oversubscription;"));
+    EXPECT_EQ(report()["job"]["openmp"].size(), 2);
+}
+
+TEST_F(Watching, ARunningJobIsWatchedByItsIdAndItsLog) {
+    findings_after(5, "{ " + job + " steady stop >log & " + watch + "--pid $!; }");
+    EXPECT_EQ(report()["job"]["threads"][0]["name"], "small_job");
+    EXPECT_EQ(report()["job"]["has_probe"], false);
+    EXPECT_EQ(report()["series"][0]["name"], "took");
+}
+
+TEST_F(Watching, TracesOneDnnWithoutShowingItsLines) {
+    const Outcome outcome = shell(std::string(watch) +
+                                  "--onednn-trace -- backlash-bench ip:mb2ic8oc8 --benchmark_min_time=0.001");
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("bwd_weights"), Not(HasSubstr("onednn_verbose"))));
+    EXPECT_EQ(report()["cases"][0]["passes"].size(), 3);
+    EXPECT_GT(report()["trace"]["wall_share"], 0);
+}
+
+TEST_F(Watching, BadUsageStartsNothingAndLeavesNoRecord) {
+    for (const char* arguments : {"", "-- no-such-program", "--pid 2147483647", "--pid 1 --flush-denormals",
+                                  "--pattern '(' -- touch ran"}) {
+        EXPECT_EQ(shell(std::string(watch) + arguments).status, 2) << arguments;
+    }
+    EXPECT_FALSE(std::filesystem::exists(folder.path() / "ran"));
+    EXPECT_FALSE(std::filesystem::exists(folder.path() / "r.jsonl"));
+}
+
+}  // namespace
+}  // namespace backlash

@@ -1,0 +1,125 @@
+#include <zlib.h>
+
+#include "tests/readers/reading.hpp"
+
+namespace backlash {
+namespace {
+
+class SavedTable : public testing::TestWithParam<std::string> {};
+
+TEST_P(SavedTable, ReadsAsTheCleanOne) {
+    const LoggedSeries series = series_of(GetParam());
+    EXPECT_THAT(series.labels, ElementsAre(1000, 2000));
+    ASSERT_EQ(series.columns.size(), 1);
+    EXPECT_TRUE(series.columns[0].is_in_ms);
+    EXPECT_THAT(values_of(series), are_near({2.5, 1250.5}));
+}
+
+std::string as_utf16(const std::string& ascii) {
+    std::string wide = "\xff\xfe";
+    for (const char character : ascii) (wide += character) += '\0';
+    return wide;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Forms, SavedTable,
+    testing::Values(
+        "step,time_ms,loss\n1000,2.5,0.3\n2000,1250.5,0.2",
+        "\xef\xbb\xbfstep,time_ms\r\n1000,2.5\r\n2000,1250.5\r\n",
+        as_utf16("step\ttime_ms\r\n1000\t2.5\r\n2000\t1250.5\r\n"),
+        "sep=;\nSTEP;TIME_MS\n1.000;2,5\n2.000;1.250,5\n;\n",
+        "Training time,,\n,,\nStep , Time (ms),\n\n1000, 2.5,\n,,\n2000, 1250.5,\nTotal,1253,\n",
+        "\"step\",\"timeMs\"\n\"1,000\",\"2.5\"\n\"2,000\",\"1,250.5\"\n",
+        "step,time\n,ms\n1000,2.5\n2000,1250.5\n",
+        "step;time\n1 000;2500 \xc2\xb5s\n2\xc2\xa0"
+        "000;1,2505 s\n",
+        "time_ms,step\n1250.5,2000\n2.5,1000\n",
+        " step      ms  loss\n 1000     2.5   0.3\n 2000  1250.5   0.2\n",
+        "step,ms\n1000,\uff12\uff0e\uff15\n2000,1250.5\n",
+        "| step | ms |\n|---|---:|\n| 1000 | 2.5 |\n| 2000 | 1250.5 |\n",
+        "2025-01-31T09:15:02.1234567Z \x1b[1mstep,ms\x1b[0m\n2025-01-31T09:15:03.1234567Z 1000,2.5\n"
+        "2025-01-31T09:15:04.1234567Z step,ms\n2025-01-31T09:15:05.1234567Z 2000,1250.5\n",
+        "step,ms,note\n1000,2.5,\n2000,1250.5,\"two\nlines\"\nepoch,loss,ms\n3000,7,7\n"));
+
+TEST(Table, GzippedAndLongerThanAPieceReadsWhole) {
+    const std::string text =
+        as_utf16("step,ms\n" + lines_for(100'000, [](int i) { return fmt::format("{},{}", i, i % 7 + 1); }));
+    const ScratchFolder folder;
+    gzFile file = gzopen((folder.path() / "t.gz").c_str(), "wb1");
+    gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
+    gzclose(file);
+    const Reading reading = read_input(folder.path() / "t.gz");
+    EXPECT_EQ(reading.source.lines, 100'001);
+    EXPECT_EQ(reading.source.skipped, 0);
+    EXPECT_EQ(reading.series.at(0).labels.back(), 100'000);
+    EXPECT_LT(reading.series.at(0).labels.size(), 13'000);
+
+    std::filesystem::resize_file(folder.path() / "t.gz", 5000);
+    EXPECT_THAT(message_of<InputError>([&] { read_input(folder.path() / "t.gz"); }),
+                HasSubstr("truncated gzip"));
+}
+
+TEST(Table, AnAmbiguousMarkIsNamedAndCanBeSettled) {
+    const std::string table = "step;ms\n1;987\n2;1,234\n";
+    EXPECT_THAT(message_of<InputError>([&] { reading_of(table); }),
+                AllOf(HasSubstr("'1,234'"), HasSubstr("--decimal")));
+    EXPECT_THAT(values_of(series_of(table, {.decimal = DecimalMark::point})), ElementsAre(987, 1234));
+    EXPECT_THAT(values_of(series_of("step;ms;loss\n1;987;0,31\n2;1,234;0,29\n")), ElementsAre(987, 1.234));
+}
+
+TEST(Table, TakesEveryTimingOrTheColumnsThatAreNamed) {
+    const std::string table =
+        "step,seconds,fwd,samples/s,lr,value\n1,1,2,50,0.1,7\n2,2,2,50,0.1,8\n3,3,2,50,0.1,6\n";
+    std::vector<Quantity> quantities;
+    for (const LoggedColumn& column : series_of(table).columns) quantities.push_back(column.quantity);
+    EXPECT_THAT(quantities, ElementsAre(Quantity::clock, Quantity::duration, Quantity::rate));
+    EXPECT_THAT(values_of(series_of(table, {.columns = {"VALUE"}})), ElementsAre(7, 8, 6));
+    EXPECT_THAT(*reading_of(table, {.columns = {"nope"}}).lack, HasSubstr("step, seconds, fwd"));
+    EXPECT_THAT(values_of(series_of("3.5\n2.5\n")), ElementsAre(3.5, 2.5));
+    EXPECT_THAT(values_of(series_of("1,3.5\n2,2.5\n", {.columns = {"2"}})), ElementsAre(3.5, 2.5));
+}
+
+TEST(Table, RowsWithoutATimeAreSkippedAndCounted) {
+    const Reading reading = reading_of("step,ms\n1,2\n2,N/A\n3,about 4\n4,2\n5");
+    EXPECT_THAT(reading.series.at(0).labels, ElementsAre(1, 4));
+    EXPECT_EQ(reading.source.skipped, 3);
+    EXPECT_EQ(reading.source.first_skipped->text, "2,N/A");
+}
+
+// The figures are DeepBench's (Baidu Research), for a Xeon Phi 7250.
+TEST(Table, DeepBenchsColumnsAreCasesInWhichRIsTheHeight) {
+    const Reading reading = reading_of(
+        "W,H,C,N,K ,R,S,pad_h,pad_w,Vertical Stride,Horizontal Stride,Forward (msec),wrt Inputs (msec),wrt "
+        "Parameters (msec)\n"
+        "700,161,1,4,32,5,20,0,0,2,2,0.193,N/A*,3.106\n341,79,32,4,32,5,10,0,0,2,2,0.91,68.79,74.98\n");
+    ASSERT_EQ(reading.cases.size(), 2);
+    EXPECT_THAT(reading.cases[0].passes.names(), ElementsAre("fwd", "bwd_weights"));
+    EXPECT_EQ(reading.cases[1].id, "conv:mb4ic32ih79iw341oc32kh5kw10sh2sw2ph0pw0");
+    EXPECT_THAT(reading.cases[1].passes.at("bwd_data").ms, ElementsAre(68.79));
+    EXPECT_THAT(reading.source.readings.back(), HasSubstr("in 1 row, from line 2 on"));
+    EXPECT_EQ(reading.source.skipped, 0);
+}
+
+TEST(Table, OtherShapesGoByTheirCells) {
+    const Reading reading = reading_of("layer,hidden,fwd_us,bwd_us\n\"a \"\"b\"\", c\",512,1500,4000\n");
+    EXPECT_EQ(reading.cases.at(0).id, "a \"b\", c hidden=512");
+    EXPECT_THAT(reading.cases.at(0).passes.at("bwd").ms, ElementsAre(4));
+}
+
+TEST(Table, OneTimeForEachShapeIsNoSeries) {
+    const Reading reading = reading_of("M,N,K,Time (msec)\n8,16,32,0.5\n64,16,32,4\n");
+    EXPECT_THAT(reading.series, IsEmpty());
+    EXPECT_EQ(reading.cases.at(1).id, "matmul:64x32:32x16");
+    EXPECT_THAT(reading.cases.at(1).passes.at("time").ms, ElementsAre(4));
+}
+
+TEST(Input, SaysWhyItHasNothingToJudge) {
+    EXPECT_EQ(reading_of("\n \n").lack, "is empty");
+    EXPECT_THAT(*reading_of("w,h,c\n1,2,3\n").lack, HasSubstr("its columns are w, h and c"));
+    EXPECT_THAT(*reading_of("Dear reader\n").lack, HasSubstr("line 1 is 'Dear reader'"));
+    EXPECT_THAT(message_of<InputError>([] { reading_of(std::string("\177ELF\0\0", 6)); }),
+                HasSubstr("not a text file"));
+}
+
+}  // namespace
+}  // namespace backlash
