@@ -13,17 +13,8 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
                        const Limits& limits) {
     const Turns& turns = steady.own.turns.at(pass);
     const PassPlan& plan = steady.own.plan.at(pass);
-    PassReport report{.ms = median(turns.ms),
-                      .min_ms = turns.min_ms,
-                      .impl = plan.impl,
-                      .layout = plan.layout,
-                      .create_ms = plan.create_ms,
-                      .reorders = plan.reorders,
-                      .rounds = turns.ms.size()};
-    if (const auto interval = median_interval(turns.ms)) {
-        report.low = interval->low;
-        report.high = interval->high;
-    }
+    PassReport report = figures_of(turns.ms, plan);
+    report.min_ms = turns.min_ms;
     report.gflops = layer.passes.at(pass).flops / report.ms / 1e6;
     const Roof roof = roof_of(layer, pass, limits);
     // Part of a tensor may stay in a nearer cache than the one that holds all of it.
@@ -44,6 +35,21 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
 }
 
 }  // namespace
+
+PassReport figures_of(const std::vector<double>& ms, const PassPlan& plan) {
+    PassReport report{.ms = median(ms),
+                      .min_ms = std::ranges::min(ms),
+                      .impl = plan.impl,
+                      .layout = plan.layout,
+                      .create_ms = plan.create_ms,
+                      .reorders = plan.reorders,
+                      .rounds = ms.size()};
+    if (const auto interval = median_interval(ms)) {
+        report.low = interval->low;
+        report.high = interval->high;
+    }
+    return report;
+}
 
 void fill_passes(CaseReport& report, const Case& layer, const Measurement& measurement,
                  const Limits& limits) {

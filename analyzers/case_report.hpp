@@ -5,6 +5,9 @@
 
 namespace backlash {
 
+/// The median of some samples, its interval, and what the plan says.
+PassReport figures_of(const std::vector<double>& ms, const PassPlan& plan);
+
 /// The figures of each pass in its steady state, and the step's time.
 void fill_passes(CaseReport& report, const Case& layer, const Measurement& measurement, const Limits& limits);
 

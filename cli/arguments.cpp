@@ -37,6 +37,7 @@ std::vector<po::option> tokenise(const std::vector<std::string>& given, const st
 }  // namespace
 
 Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
+    for (const Option& option : options) usual_[option.name] = option.usual;
     const auto last_flag = std::ranges::find(given, "--");
     for (const po::option& token : tokenise({given.begin(), last_flag}, options)) {
         const std::string value = token.value.empty() ? "" : token.value.front();
@@ -62,7 +63,8 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 }
 
 std::string Arguments::text(const std::string& name) const {
-    return has(name) ? values_.at(name).front() : "";
+    if (has(name)) return values_.at(name).front();
+    return usual_.contains(name) ? usual_.at(name) : "";
 }
 
 std::optional<double> Arguments::duration_ms(const std::string& name) const {

@@ -13,6 +13,7 @@ struct Option {
     std::string value;  // its placeholder in the help; empty for a switch
     std::string help;
     bool repeatable = false;
+    std::string usual;  // what `text` gives without the flag
 
     bool has_optional_value() const { return value.starts_with('['); }
 };
@@ -26,7 +27,7 @@ public:
     const std::vector<std::string>& positional() const { return positional_; }
     bool has(const std::string& name) const { return values_.contains(name); }
     std::vector<std::string> all(const std::string& name) const;
-    /// Empty if the flag was not given.
+    /// Without the flag, the option's usual value.
     std::string text(const std::string& name) const;
     /// From "30s", "500ms", "10m" or "2h"; a bare number is seconds.
     std::optional<double> duration_ms(const std::string& name) const;
@@ -42,6 +43,7 @@ public:
 private:
     std::vector<std::string> positional_;
     Named<std::vector<std::string>> values_;
+    Named<std::string> usual_;
 };
 
 }  // namespace backlash

@@ -14,8 +14,7 @@ namespace {
 
 constexpr const char* expected_files =
     "explain reads a oneDNN verbose log; a training log in which lines give a time or a rate (else use "
-    "--pattern); a CSV or "
-    "TSV table of times; benchdnn's output; Google Benchmark JSON; or a backlash record";
+    "--pattern); a CSV or TSV table of times; benchdnn's output; Google Benchmark JSON; or a backlash record";
 
 struct ExplainedFiles {
     std::string input;
@@ -56,6 +55,7 @@ void emit_suite(const Reading& reading, const std::filesystem::path& file, const
 }
 
 std::vector<PlannedCase> cases_to_replay(const Reading& reading, const ExplainPlan& plan) {
+    if (reading.record) throw InputError(reading.source.name + " is a record; --replay needs the log itself");
     Record logged;
     logged.entries.assign(reading.cases.begin(), reading.cases.end());
     Report report;
@@ -102,23 +102,25 @@ int explain_file(const Arguments& arguments) {
 }  // namespace
 
 Subcommand explain_command() {
-    return {
-        .name = "explain",
-        .usage = "FILE|-",
-        .summary = "Find gaps and drift in a verbose log, a training log or a table of times",
-        .options = with_reading_options({
-            {"replay", "", "run the worst problems here, test their causes and find remedies"},
-            {"emit-suite", "[FILE]", "write the problems as a suite; without a file, in place of the report"},
-            {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"},
-            onednn_option(),
-            {"threads", "N", "for --replay"},
-        }),
-        .examples = {"backlash explain train.log",
-                     "ONEDNN_VERBOSE=2 python train.py | backlash explain - --replay",
-                     "backlash explain verbose.log.gz --emit-suite job.suite",
-                     "backlash explain times.csv --column update_ms",
-                     R"(backlash explain job.log --pattern 'block (\d+) done in ([\d.]+) ms')"},
-        .run = explain_file};
+    return {.name = "explain",
+            .usage = "FILE|-",
+            .summary = "Find gaps and drift in a verbose log, a training log or a table of times",
+            .options = with_reading_options(
+                {
+                    {"replay", "", "run the worst problems here, test their causes and find remedies"},
+                    {"emit-suite", "[FILE]",
+                     "write the problems as a suite; without a file, in place of the report"},
+                    gap_option(),
+                    onednn_option(),
+                    {"threads", "N", "for --replay"},
+                },
+                usual_failures),
+            .examples = {"backlash explain train.log",
+                         "ONEDNN_VERBOSE=2 python train.py | backlash explain - --replay",
+                         "backlash explain verbose.log.gz --emit-suite job.suite",
+                         "backlash explain times.csv --column update_ms",
+                         R"(backlash explain job.log --pattern 'block (\d+) done in ([\d.]+) ms')"},
+            .run = explain_file};
 }
 
 }  // namespace backlash

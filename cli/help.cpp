@@ -34,8 +34,10 @@ std::string help_for(const Subcommand& command) {
         trimmed(ends_in_command ? "[OPTION...] " + command.usage : command.usage + " [OPTION...]"),
         command.summary);
     for (const Option& option : command.options) {
-        text += fmt::format("  {:<{}}{}\n", flag_of(option), width,
-                            join(split(option.help, '\n'), "\n" + std::string(width + 2, ' ')));
+        text += fmt::format(
+            "  {:<{}}{}\n", flag_of(option), width,
+            join(split(option.help + (option.usual.empty() ? "" : " (default: " + option.usual + ")"), '\n'),
+                 "\n" + std::string(width + 2, ' ')));
     }
     text += "\nExamples:\n";
     for (const std::string& example : command.examples) text += "  " + example + "\n";

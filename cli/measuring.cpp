@@ -49,6 +49,10 @@ Option record_option() {
     return {"record", "FILE", "keep the samples here (default: a new file under .backlash/)"};
 }
 
+Option gap_option() {
+    return {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"};
+}
+
 Option onednn_option() {
     return {"onednn", "PREFIX", "use this oneDNN install or build tree"};
 }

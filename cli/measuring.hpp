@@ -12,6 +12,7 @@ namespace backlash {
 
 /// The command's own options, and then those of threads, the record and the output.
 std::vector<Option> with_measuring_options(std::vector<Option> own);
+Option gap_option();
 Option onednn_option();
 Option record_option();
 

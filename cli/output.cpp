@@ -16,7 +16,6 @@ namespace backlash {
 namespace {
 
 std::vector<std::string> read_fail_on(const Arguments& arguments) {
-    if (!arguments.has("fail-on")) return {"regression", "drift"};
     if (arguments.text("fail-on") == "none") return {};
     const std::vector<std::string> known{"gap", "regression", "drift", "memory", "unresolved"};
     std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
@@ -30,12 +29,12 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> output_options() {
-    return {{"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
-            {"output", "FILE", "write the report to this file"},
-            {"fail-on", "KIND,...",
-             "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none (default: "
-             "regression,drift)"}};
+std::vector<Option> output_options(const std::string& fails_on) {
+    return {
+        {"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
+        {"output", "FILE", "write the report to this file"},
+        {"fail-on", "KIND,...",
+         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false, fails_on}};
 }
 
 Output::Output(const Arguments& arguments, Stream usual)

@@ -5,7 +5,9 @@
 
 namespace backlash {
 
-std::vector<Option> output_options();
+inline constexpr const char* usual_failures = "regression,drift";
+
+std::vector<Option> output_options(const std::string& fails_on = usual_failures);
 
 /// Where a report goes and what status it gives. It is made before anything is measured, so that a bad flag
 /// costs no time.

@@ -7,7 +7,7 @@
 
 namespace backlash {
 
-std::vector<Option> with_reading_options(std::vector<Option> own) {
+std::vector<Option> with_reading_options(std::vector<Option> own, const std::string& fails_on) {
     own.insert(
         own.end(),
         {{"pattern", "REGEX",
@@ -18,7 +18,7 @@ std::vector<Option> with_reading_options(std::vector<Option> own) {
          {"decimal", "point|comma", "the decimal mark, where the numbers leave it open"},
          {"threshold", "PERCENT", "the least slowdown that matters (default: 5%)"},
          record_option()});
-    for (const Option& option : output_options()) own.push_back(option);
+    for (const Option& option : output_options(fails_on)) own.push_back(option);
     return own;
 }
 

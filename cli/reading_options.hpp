@@ -8,7 +8,7 @@
 namespace backlash {
 
 /// The command's own options, and then those for reading, the record and the output.
-std::vector<Option> with_reading_options(std::vector<Option> own);
+std::vector<Option> with_reading_options(std::vector<Option> own, const std::string& fails_on);
 
 ReadOptions read_reading_options(const Arguments& arguments);
 

@@ -46,7 +46,7 @@ Subcommand run_command() {
             .options = with_measuring_options(with_case_options({
                 {"list", "", "print the cases and measure nothing"},
 
-                {"gap", "FACTOR", "flag a pass that takes this many times what it should\n(default: 3)"},
+                gap_option(),
                 {"no-remedies", "", "run no experiment on a gap, to test a cause or find a remedy"},
                 {"sweep", "threads|mb", "show how each pass scales with threads or batch size"},
                 {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},

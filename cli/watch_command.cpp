@@ -66,8 +66,7 @@ int watch_job(const Arguments& arguments) {
         tell(std::string("backlash: ") + error.what());
     }
     const std::optional<int> status = watch->finish();
-    const bool was_asked_to_fail =
-        status == 0 && arguments.has("fail-on") && own_status == exit_status::found;
+    const bool was_asked_to_fail = status == 0 && own_status == exit_status::found;
     return status && !was_asked_to_fail ? *status : own_status;
 }
 
@@ -77,14 +76,16 @@ Subcommand watch_command() {
     return {.name = "watch",
             .usage = "[--pid N | -- COMMAND...]",
             .summary = "Watch your own job's threads, memory and progress, with no change to it",
-            .options = with_reading_options({
-                {"pid", "N", "watch a job that is running, until it ends or Ctrl-C"},
-                {"duration", "TIME", "with --pid, stop after this long"},
-                {"flush-denormals", "", "run the job with denormals flushed on every thread"},
-                {"onednn-trace", "", "add the analysis of oneDNN's verbose lines, and hide them"},
-                {"no-probe", "", "preload nothing; allocator statistics and denormals are lost"},
-                {"threads", "N", "set OMP_NUM_THREADS for the job"},
-            }),
+            .options = with_reading_options(
+                {
+                    {"pid", "N", "watch a job that is running, until it ends or Ctrl-C"},
+                    {"duration", "TIME", "with --pid, stop after this long"},
+                    {"flush-denormals", "", "run the job with denormals flushed on every thread"},
+                    {"onednn-trace", "", "add the analysis of oneDNN's verbose lines, and hide them"},
+                    {"no-probe", "", "preload nothing; allocator statistics and denormals are lost"},
+                    {"threads", "N", "set OMP_NUM_THREADS for the job"},
+                },
+                "none"),
             .examples = {"backlash watch -- python train.py", "backlash watch --pid 4711 --duration 5m",
                          "backlash watch --flush-denormals --output flushed.md -- python train.py --epochs 3",
                          "backlash watch --onednn-trace -- python train.py"},

@@ -22,9 +22,8 @@ LogReader::LogReader(ReadOptions options)
 
 void LogReader::read(const Line& line) {
     ++lines_;
-    if (verbose_.read(line)) {
+    if (const std::size_t marker = find_verbose_marker(line.text); verbose_.read(line, marker)) {
         // oneDNN prints straight after a progress bar, which ends in no newline.
-        const std::size_t marker = find_verbose_marker(line.text);
         if (marker != 0 && marker != std::string_view::npos && line.text[marker - 1] == ']') {
             read_progress({line.text.substr(0, marker), line.number, line.seconds});
         }
@@ -64,7 +63,11 @@ void LogReader::finish_progress(Reading& reading) {
         best = std::move(found);
     }
     for (ReadSeries& read : best) reading.add(std::move(read));
-    if (!best.empty() || table_.rows() == 0 || !reading.cases.empty()) return;
+    if (table_.rows() == 0) return;
+    if (!best.empty() || (table_.is_by_shape() && !reading.cases.empty())) {
+        skipped_ += static_cast<std::int64_t>(table_.rows());
+        return;
+    }
 
     for (const std::int64_t number : table_.header_lines()) {
         skipped_ -= number > 0 ? 1 : 0;

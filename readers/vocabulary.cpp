@@ -45,10 +45,8 @@ Cumulative cumulative_from(const Words& words, std::optional<double> unit) {
                 {"per", "step", "batch", "iter", "iteration", "epoch", "latency", "duration", "took"})) {
         return Cumulative::unlikely;
     }
-    if (has_any(words,
-                {"elapsed", "wall", "walltime", "cumulative", "clock", "timestamp", "since", "total"})) {
-        return Cumulative::likely;
-    }
+    if (has_any(words, {"elapsed", "cumulative", "timestamp", "since"})) return Cumulative::surely;
+    if (has_any(words, {"wall", "walltime", "clock", "total"})) return Cumulative::likely;
     return unit && *unit < 1000 ? Cumulative::unlikely : Cumulative::maybe;
 }
 
@@ -97,7 +95,8 @@ std::optional<double> milliseconds_in(const std::string& unit) {
 
 bool is_never_timing(std::string_view name) {
     const Words words = name_words(name);
-    return has_any(words, {"eta", "remaining", "left", "estimated", "std", "stddev", "stdev", "zone"}) ||
+    return has_any(words, {"eta", "remaining", "left", "estimated", "std", "stddev", "stdev", "zone", "mhz",
+                           "ghz", "free", "available", "avail"}) ||
            (!words.empty() && is_among(words.back(), {"loss", "acc", "accuracy", "lr", "norm", "ppl"}));
 }
 
@@ -157,6 +156,19 @@ std::optional<Axis> axis_named(std::string_view name) {
     const bool is_step = is_among(words.back(), {"step", "steps", "iter", "iters", "iteration", "iterations",
                                                  "it", "itr", "minibatch", "episode", "round"});
     return is_step ? std::optional(Axis::step) : std::nullopt;
+}
+
+bool names_a_replica(std::string_view name) {
+    Words words = name_words(name);
+    if (words.size() > 1 && words.back() == "id") words.pop_back();
+    return !words.empty() &&
+           is_among(words.back(), {"rank", "worker", "node", "replica", "run", "seed", "fold", "trial"});
+}
+
+bool is_counted_thing(std::string_view text) {
+    const Words words = name_words(text);
+    return words.size() == 1 && is_among(words.front(), {"steps", "timesteps", "frames", "iterations",
+                                                         "epochs", "batches", "samples", "tokens"});
 }
 
 std::optional<std::string> pass_named(std::string_view name) {

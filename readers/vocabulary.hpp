@@ -7,7 +7,7 @@
 namespace backlash {
 
 /// How likely a duration is to be a clock that runs on, before its values are seen.
-enum class Cumulative { never, unlikely, maybe, likely };
+enum class Cumulative { never, unlikely, maybe, likely, surely };
 
 struct Meaning {
     Quantity quantity = Quantity::duration;
@@ -33,6 +33,12 @@ std::optional<double> milliseconds_in(const std::string& unit);
 bool is_never_timing(std::string_view name);
 
 std::optional<Axis> axis_named(std::string_view name);
+
+/// For names such as "rank" and "seed", whose number tells one copy of a job from another.
+bool names_a_replica(std::string_view name);
+
+/// Whether the text that follows a number starts with something that is counted, such as " steps".
+bool is_counted_thing(std::string_view text);
 
 /// fwd, bwd_data, bwd_weights, bwd or update.
 std::optional<std::string> pass_named(std::string_view name);

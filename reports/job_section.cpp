@@ -20,9 +20,9 @@ Facts job_facts(const JobReport& job) {
     if (job.memory) facts.push_back({"memory", growth_in_words(*job.memory)});
     if (!job.openmp.empty()) facts.push_back({"OpenMP", listed(job.openmp)});
     if (!job.has_probe) {
+        const char* without = job.status ? "it was left out" : "none in a job that was running";
         facts.push_back({"probe", fmt::format("{}, so the allocator and denormals are not known{}",
-                                              job.status ? "it was left out, or did not load"
-                                                         : "none in a job that was running",
+                                              job.was_given_probe ? "it did not answer" : without,
                                               job.flushes ? ", and they may not have been flushed" : "")});
     } else if (job.flushes) {
         facts.push_back(

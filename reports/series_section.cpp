@@ -11,7 +11,10 @@ namespace {
 
 std::string shape_in_words(const SeriesReport& series) {
     if (series.shape == SeriesShape::too_short) return "too short";
-    if (series.period) return fmt::format("periodic, every {:.0f} {}s", *series.period, series.axis);
+    if (series.period) {
+        return fmt::format("periodic, every {:.{}f} {}s", *series.period, *series.period < 2 ? 2 : 0,
+                           series.axis);
+    }
     if (series.shape == SeriesShape::warmup) {
         return fmt::format("warm-up until {} {:.0f}", series.axis, *series.end);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "analyzers/case_report.hpp"
 #include "analyzers/gaps.hpp"
 #include "analyzers/impl_class.hpp"
 #include "analyzers/logs/log_findings.hpp"
@@ -20,15 +21,7 @@ CaseReport report_of_logged(const LoggedCase& logged) {
         if (!std::ranges::all_of(pass.ms, [](double ms) { return ms > 0; })) {
             throw std::invalid_argument("a time is not positive");
         }
-        PassReport& figures = report.passes[name] = {.ms = median(pass.ms),
-                                                     .min_ms = std::ranges::min(pass.ms),
-                                                     .impl = pass.impl,
-                                                     .layout = pass.layout,
-                                                     .rounds = pass.ms.size()};
-        if (const auto interval = median_interval(pass.ms)) {
-            figures.low = interval->low;
-            figures.high = interval->high;
-        }
+        PassReport& figures = report.passes[name] = figures_of(pass.ms, {pass.impl, pass.layout});
         if (pass.executions == 0) continue;
         figures.executions = pass.executions;
         figures.total_ms = pass.total_ms;

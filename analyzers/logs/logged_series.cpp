@@ -259,6 +259,14 @@ std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double thresho
     for (const LoggedColumn& column : series.columns) {
         if (column.values.size() != series.labels.size()) throw std::invalid_argument("a column lacks rows");
         if (column.quantity == Quantity::memory) judge_logged_memory(series, column, report);
+        if (column.growth_if_duration >= 1 + threshold) {
+            report.unresolved.push_back(
+                {"", timed::step,
+                 fmt::format(
+                     "{} was read as a clock that had a head start, but may be a duration that grew {}; "
+                     "give --as clock or --as duration",
+                     column.name, times(*column.growth_if_duration))});
+        }
     }
     const std::size_t first = report.series.size();
     std::vector<LoggedDrift> drifts = SeriesJudge(series, threshold, report).judge();

@@ -46,7 +46,12 @@ TraceReport time_by_primitive(const Record& record, const Trace& trace) {
 /// A layer without the sizes that come from its input: the batch, the image and the sequence.
 std::string family_of(const LoggedCase& logged) {
     const std::string descriptor = split(logged.id, ',').front().substr(logged.kind().size());
-    if (contains(descriptor, "x")) return logged.kind() + descriptor.substr(descriptor.rfind('x'));
+    if (contains(descriptor, "x")) {
+        // Of a matmul, the weights; of an image, the channels; of a sequence, the features.
+        const std::vector<std::string> sizes = split(descriptor.substr(descriptor.rfind(':') + 1), 'x');
+        if (logged.kind() == "matmul") return logged.kind() + join(sizes, "x");
+        return logged.kind() + (sizes.size() > 3 ? sizes[1] : sizes.back());
+    }
     const std::vector<std::string> keys = words(descriptor, ":_0123456789");
     const std::vector<std::string> values = words(descriptor, ":_abcdefghijklmnopqrstuvwxyz");
     std::string family = logged.kind();
@@ -174,12 +179,14 @@ std::vector<LoggedSeries> series_in_trace(const Record& record) {
     constexpr std::size_t most_bins = 64;
     const auto* trace = record.first<Trace>();
     TimedPasses passes;
+    TimedPasses backward;
     double lead_of_sampled_ms = 0;
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
         for (const auto& [name, pass] : logged->passes) {
             const bool is_sampled =
                 pass.seconds.size() >= fewest_samples && pass.seconds.size() == pass.ms.size();
             if (is_sampled) passes.push_back(&pass);
+            if (is_sampled && name.starts_with(pass::bwd)) backward.push_back(&pass);
             lead_of_sampled_ms += is_sampled ? pass.total_ms : -pass.total_ms;
         }
     }
@@ -192,9 +199,10 @@ std::vector<LoggedSeries> series_in_trace(const Record& record) {
     const LoggedPass& heaviest = *std::ranges::max(passes, {}, &LoggedPass::total_ms);
     std::vector<LoggedSeries> series{
         kernel_series(passes, std::min(heaviest.ms.size() / 2, most_bins), seconds)};
-    if (heaviest.seconds.back() - heaviest.seconds.front() >= 0.8 * seconds) {
-        series.push_back(pace_series(heaviest));
-    }
+    // Validation runs forward passes at a pace of its own.
+    const LoggedPass& pacer =
+        backward.empty() ? heaviest : *std::ranges::max(backward, {}, &LoggedPass::total_ms);
+    if (pacer.seconds.back() - pacer.seconds.front() >= 0.8 * seconds) series.push_back(pace_series(pacer));
     return series;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/system_signals.hpp"
 #include "records/figures.hpp"
 #include "records/text.hpp"
 
@@ -87,17 +88,6 @@ Named<Signal> signals_of(const Timeline& timeline) {
         {"waiting", of_worst_thread(&ThreadSample::waiting)},
         {"migrations", of_worst_thread(&ThreadSample::migrations)},
         {"allowed_cpus", [](const Stretch& one) { return static_cast<double>(cpus_in(one).size()); }},
-        {"steal", [](const Stretch& one) { return one.system.steal; }},
-        {"throttled", [](const Stretch& one) { return one.system.throttled; }},
-        {"cpu_pressure", [](const Stretch& one) { return one.system.cpu_pressure; }},
-        {"memory_pressure", [](const Stretch& one) { return one.system.memory_pressure; }},
-        {"megahertz", [](const Stretch& one) { return one.system.megahertz; }},
-        {"celsius", [](const Stretch& one) { return one.system.celsius; }},
-        {"in_use_bytes", [](const Stretch& one) { return one.allocator.in_use_bytes; }},
-        {"held_bytes", [](const Stretch& one) { return one.allocator.held_bytes; }},
-        {"resident_bytes", [](const Stretch& one) { return one.allocator.resident_bytes; }},
-        {"minor_faults", &Stretch::minor_faults},
-        {"major_faults", &Stretch::major_faults},
         {"creations", &Stretch::creations},
         {"creation_share",
          [&soak](const Stretch& one) {
@@ -106,6 +96,7 @@ Named<Signal> signals_of(const Timeline& timeline) {
         {"ipc", instructions_per_cycle},
         {"flushes_denormals", of_worst_thread(&ThreadSample::flushes_denormals)},
         {"met_denormals", of_worst_thread(&ThreadSample::met_denormals)}};
+    add_system_signals<Stretch>(signals);
     for (const std::string& group : timeline.first().denormals.names()) {
         signals["denormal_" + group] = [=](const Stretch& one) { return value_in(one.denormals, group); };
     }

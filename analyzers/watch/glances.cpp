@@ -2,15 +2,17 @@
 
 #include <algorithm>
 
+#include "analyzers/system_signals.hpp"
+
 namespace backlash {
 namespace {
 
 /// The start of a job, when it loads its libraries and data, looks like a leak.
 constexpr double shortest_job_seconds = 4;
 
-const Named<Glances::Signal>& glance_signals() {
+Named<Glances::Signal> glance_signals() {
     using Value = std::optional<double>;
-    static const Named<Glances::Signal> signals{
+    Named<Glances::Signal> signals{
         {"threads", &Glance::threads},
         {"busy_threads", &Glance::busy_threads},
         {"allowed_cpus",
@@ -22,29 +24,20 @@ const Named<Glances::Signal>& glance_signals() {
                         : Value(one.crowd.threads / static_cast<double>(one.crowd.cpus.size()));
          }},
         {"cpus_in_use", &Glance::running},
-        {"waiting",
-         [](const Glance& one) {
-             return one.waiting && one.busy_threads > 0 ? Value(*one.waiting / (*one.waiting + one.running))
-                                                        : Value();
-         }},
-        {"steal", [](const Glance& one) { return one.system.steal; }},
-        {"throttled", [](const Glance& one) { return one.system.throttled; }},
-        {"cpu_pressure", [](const Glance& one) { return one.system.cpu_pressure; }},
-        {"memory_pressure", [](const Glance& one) { return one.system.memory_pressure; }},
-        {"megahertz", [](const Glance& one) { return one.system.megahertz; }},
-        {"celsius", [](const Glance& one) { return one.system.celsius; }},
-        {"in_use_bytes", [](const Glance& one) { return one.allocator.in_use_bytes; }},
-        {"held_bytes", [](const Glance& one) { return one.allocator.held_bytes; }},
-        {"resident_bytes", [](const Glance& one) { return one.allocator.resident_bytes; }},
-        {"minor_faults", &Glance::minor_faults},
-        {"major_faults", &Glance::major_faults},
+        {"waiting", waiting_share},
         {"ipc", &Glance::ipc},
         {"met_denormals", &Glance::met_denormals},
         {"flushes_denormals", &Glance::flushing}};
+    add_system_signals<Glance>(signals);
     return signals;
 }
 
 }  // namespace
+
+std::optional<double> waiting_share(const Glance& glance) {
+    if (!glance.waiting || glance.busy_threads <= 0) return std::nullopt;
+    return *glance.waiting / (*glance.waiting + glance.running);
+}
 
 Glances::Glances(const Record& record) : plan_(*record.first<WatchPlan>()), glances_(record.all<Glance>()) {
     double before = 0;
@@ -64,6 +57,7 @@ Glances::Glances(const Record& record) : plan_(*record.first<WatchPlan>()), glan
         if (resident(back) > resident(peak)) peak = back;
     }
     if (!glances_.empty() && resident(peak) > 1.01 * resident(1)) glances_.resize(glances_.size() + 1 - peak);
+    resident_ = course_of(&AllocatorState::resident_bytes);
 }
 
 std::optional<double> Glances::mean_of(const Signal& signal, double from, double to) const {

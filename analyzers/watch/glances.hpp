@@ -26,11 +26,16 @@ public:
     Named<Shift> shifts_at(double onset) const;
 
     std::optional<MemoryCourse> course_of(std::optional<double> AllocatorState::*amount) const;
+    const std::optional<MemoryCourse>& resident() const { return resident_; }
 
 private:
     const WatchPlan& plan_;
     std::vector<const Glance*> glances_;
+    std::optional<MemoryCourse> resident_;
 };
+
+/// Of the busy threads' time.
+std::optional<double> waiting_share(const Glance& glance);
 
 /// What is wrong however the job's speed goes: too many threads, a squeeze, other work, denormals, a leak.
 std::vector<Finding> standing_findings(const Glances& glances, const Record& record);

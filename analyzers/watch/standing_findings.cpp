@@ -46,9 +46,9 @@ std::optional<Spell> spell_of(const Glances& glances, const std::function<bool(c
 
 Finding note_on(Suspect suspect, const std::string& summary, const Spell& spell) {
     std::string evidence = fmt::format("it was so for {} of the job's busy time", percent(spell.share));
-    if (const Glance& glance = *spell.typical; glance.waiting > 0) {
-        evidence += fmt::format(", and the threads then spent {} of their time waiting for a CPU",
-                                percent(*glance.waiting / (*glance.waiting + glance.running)));
+    if (const auto waiting = waiting_share(*spell.typical); waiting > 0) {
+        evidence +=
+            fmt::format(", and the threads then spent {} of their time waiting for a CPU", percent(*waiting));
     }
     return {
         .summary = summary,
@@ -120,7 +120,7 @@ void judge_crowding(const Glances& glances, std::vector<Finding>& findings) {
     }
     if (const auto spell = spell_of(glances, is_kept_waiting)) {
         findings.push_back(
-            note_on(Suspect::contention, "other work keeps the job's threads from their CPUs", *spell));
+            note_on(Suspect::contention, "the job's threads wait for CPUs that it does not fill", *spell));
     }
 }
 
@@ -147,7 +147,7 @@ std::optional<Finding> denormal_finding(const Glances& glances) {
 }
 
 std::optional<Finding> growth_of_job(const Glances& glances) {
-    const auto resident = glances.course_of(&AllocatorState::resident_bytes);
+    const auto& resident = glances.resident();
     if (!is_growing(resident)) return std::nullopt;
     Finding finding = growth_finding(*resident);
     if (const auto available = glances.plan().machine.available_bytes) {

@@ -15,6 +15,7 @@ JobReport describe_job(const Record& record, const Glances& glances) {
     JobReport job{.command = plan.command,
                   .pid = plan.pid,
                   .seconds = glances.seconds(),
+                  .was_given_probe = plan.has_probe,
                   .flushes = plan.flushes,
                   .signals = glances.shifts_at(glances.seconds() * 0.4)};
     job.has_probe = std::ranges::any_of(
@@ -29,7 +30,7 @@ JobReport describe_job(const Record& record, const Glances& glances) {
             if (!is_one_of(path, job.openmp)) job.openmp.push_back(path);
         }
     }
-    if (const auto resident = glances.course_of(&AllocatorState::resident_bytes)) {
+    if (const auto& resident = glances.resident()) {
         job.memory = resident->growth;
     }
     return job;

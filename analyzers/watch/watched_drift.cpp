@@ -51,7 +51,7 @@ Cause denormals_by(const Signs& signs) {
 }
 
 Cause leak_by(const Glances& glances) {
-    const auto resident = glances.course_of(&AllocatorState::resident_bytes);
+    const auto& resident = glances.resident();
     if (!resident) return {Suspect::leak, Status::not_measurable, "the job is too short to see memory grow"};
     if (!is_growing(resident)) {
         return {Suspect::leak, Status::ruled_out, "resident memory does not keep growing"};

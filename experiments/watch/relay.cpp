@@ -36,6 +36,7 @@ struct Channel {
     FileHandle source;
     int destination = -1;
     VerboseFilter filter;
+    bool has_lost_output = false;
 };
 
 [[noreturn]] void fail_to_relay() {
@@ -138,6 +139,12 @@ private:
         while (!bytes.empty()) {
             const ssize_t written = write(channel.destination, bytes.data(), bytes.size());
             if (written < 0 && errno == EPIPE) channel.source = FileHandle();
+            if (written < 0 && errno != EPIPE && errno != EAGAIN &&
+                !std::exchange(channel.has_lost_output, true)) {
+                write_all(STDERR_FILENO, "backlash: the job goes on, but its output is being lost: " +
+                                             system_error_text() + "\n");
+                return;
+            }
             if (written < 0 && !(errno == EAGAIN && becomes_ready(channel.destination, POLLOUT, -1))) return;
             if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
         }

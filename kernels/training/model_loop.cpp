@@ -103,7 +103,7 @@ private:
     }
 
     void add_divisions() {
-        // That makes them about a sixth of the step.
+        // In proportion to the arithmetic, so that they weigh alike in every model.
         constexpr double flops_for_a_division = 25;
         double flops = 0;
         for (const Stage& stage : stages_) {

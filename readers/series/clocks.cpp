@@ -51,18 +51,31 @@ bool is_clock(const DraftColumn& column, const std::vector<double>& labels) {
     const std::vector<Tick> ticks = ticks_of(column, labels);
     if (hint == Cumulative::never || ticks.size() < 3) return false;
 
-    // A job may have been resumed. What climbs and falls more often is batches that are sorted by length.
+    // A job may have been resumed. What climbs and falls more often is batches that are sorted by length,
+    // unless its name says that it is a clock, which then starts again with each epoch.
     const Climb climb = climb_of(ticks);
-    const std::size_t most_restarts = std::min<std::size_t>(ticks.size() / 8, 2);
+    const std::size_t most_restarts =
+        hint >= Cumulative::likely ? ticks.size() / 4 : std::min<std::size_t>(ticks.size() / 8, 2);
     if (climb.total == 0 || climb.falls > climb.restarts || climb.restarts > most_restarts) return false;
     // Only a clock that is too coarse for its lines stands still, and then it moves by one digit at a time.
     const auto rises = static_cast<double>(ticks.size() - 1 - climb.ties - climb.falls);
     const bool is_coarse = rises >= 8 && climb.total <= 1.5 * rises * column.resolution;
     if (climb.ties > ticks.size() / 10 && !is_coarse) return false;
 
-    if (hint == Cumulative::likely || head_start(ticks, climb) <= 2) return true;
+    if (hint >= Cumulative::likely || head_start(ticks, climb) <= 2) return true;
     // The times of steps are too noisy to rise on every one of many lines.
     return hint == Cumulative::maybe && !is_coarse && (climb.total >= 2 * ticks.front().time || rises >= 50);
+}
+
+std::optional<double> growth_if_duration(const DraftColumn& clock, const std::vector<double>& labels) {
+    const Cumulative hint = clock.meaning.cumulative;
+    const std::vector<Tick> ticks = ticks_of(clock, labels);
+    const Climb climb = climb_of(ticks);
+    const double usual_head_start = hint == Cumulative::unlikely ? 1.25 : 2;
+    if (hint == Cumulative::surely || climb.restarts > 0 || head_start(ticks, climb) <= usual_head_start) {
+        return std::nullopt;
+    }
+    return ticks.back().time / ticks.front().time;
 }
 
 void fill_from_clock(LoggedColumn& column, const DraftColumn& clock, const std::vector<double>& labels) {

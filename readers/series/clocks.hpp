@@ -9,6 +9,10 @@ namespace backlash {
 /// Whether a column of durations is really such a clock.
 bool is_clock(const DraftColumn& column, const std::vector<double>& labels);
 
+/// For a column that `is_clock` accepts, but that started too high to be sure of it: its last value over its
+/// first.
+std::optional<double> growth_if_duration(const DraftColumn& clock, const std::vector<double>& labels);
+
 /// Gives the column the time of one step, or epoch, and the rounding of that. Rows of a coarse clock are
 /// pooled, and all but the last of a pool are left without a value.
 void fill_from_clock(LoggedColumn& column, const DraftColumn& clock, const std::vector<double>& labels);

@@ -96,6 +96,7 @@ LoggedColumn finish_column(DraftColumn draft, const Values& labels, const ReadOp
     if (options.quantity) column.quantity = *options.quantity;
     if (!options.quantity && column.quantity == Quantity::duration && is_clock(draft, labels)) {
         column.quantity = Quantity::clock;
+        column.growth_if_duration = growth_if_duration(draft, labels);
     }
     // A rate's time is for one of whatever it counts, which need not be a step.
     column.is_in_ms = draft.meaning.unit && column.quantity != Quantity::rate;

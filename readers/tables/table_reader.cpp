@@ -139,32 +139,37 @@ bool TableReader::begin(const Line& line) {
     return !measured_.empty() || (is_live_ && (step_ || epoch_));
 }
 
-/// Times that no step orders are times by shape if they are forward and backward ones, or their rows have
-/// names.
 void TableReader::choose_descriptors() {
-    const auto has_pass = [&](std::string_view start) {
-        return std::ranges::any_of(columns_, [&](const ValueColumn& column) {
-            return pass_named(column.name()).value_or("").starts_with(start);
-        });
-    };
-    if (step_ || epoch_ || !options_.columns.empty()) return;
     for (std::size_t column = 0; column < header_.titles.size(); ++column) {
         const std::string& title = header_.titles[column];
         const double number = read_numeral(cells_[column]).as_count();
         const bool describes =
             std::isnan(number) || (number == std::floor(number) && !is_never_timing(title));
-        if (describes && !title.empty() && !meaning_of_name(title) && !pass_named(title)) {
-            descriptors_.push_back(column);
+        if (!describes || title.empty() || meaning_of_name(title) || pass_named(title) || column == step_ ||
+            column == epoch_ || std::ranges::count(measured_, column) > 0) {
+            continue;
         }
+        labels_.follow(column, title);
+        if (!step_ && !epoch_ && options_.columns.empty()) descriptors_.push_back(column);
     }
-    const auto names_rows = [&](std::size_t column) {
-        return is_one_of(lowered(header_.titles[column]),
-                         {"case", "layer", "name", "shape", "kernel", "op", "benchmark"});
+    const auto has_pass = [&](std::string_view start) {
+        return std::ranges::any_of(columns_, [&](const ValueColumn& column) {
+            return pass_named(column.name()).value_or("").starts_with(start);
+        });
     };
-    if (!(has_pass(pass::fwd) && has_pass(pass::bwd)) && std::ranges::none_of(descriptors_, names_rows) &&
-        !try_parse_case(shape_of_row())) {
-        descriptors_.clear();
-    }
+    const auto has_title = [&](bool (*holds)(const std::string&)) {
+        return std::ranges::any_of(descriptors_,
+                                   [&](std::size_t column) { return holds(header_.titles[column]); });
+    };
+    has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || has_title(names_rows) ||
+                        try_parse_case(shape_of_row());
+    if (!has_named_shapes_ && !has_title(names_a_size)) descriptors_.clear();
+}
+
+/// Times that no step orders are times by shape if they are forward and backward ones, if their rows have
+/// names, or if they sweep a size.
+bool TableReader::is_by_shape() const {
+    return !descriptors_.empty() && (has_named_shapes_ ? !labels_.are_repeats() : labels_.are_a_sweep());
 }
 
 std::string TableReader::shape_of_row() const {
@@ -217,16 +222,18 @@ bool TableReader::add_row(const Line& line) {
     if (values < measured_.size() && incomplete_rows_++ == 0) first_incomplete_ = line.number;
     if (rows() == 0) choose_descriptors();
     places_.push_back(place);
+    labels_.add_row(cells_);
 
     constexpr std::size_t voting_rows = 200;
     for (std::size_t column = 0; rows() <= voting_rows && column < cells_.size(); ++column) {
         vote_.hear(read_numeral(cells_[column]));
     }
-    if (descriptors_.empty()) return true;
-    if (rows() > most_shapes) {
-        throw InputError(fmt::format("the table has more than {} shapes; split it", most_shapes));
+    if (rows() > most_shapes && !descriptors_.empty()) {
+        if (is_by_shape())
+            throw InputError(fmt::format("the table has more than {} shapes; split it", most_shapes));
+        descriptors_.clear();
     }
-    shapes_.push_back(shape_of_row());
+    if (!descriptors_.empty()) shapes_.push_back(shape_of_row());
     return true;
 }
 
@@ -284,11 +291,12 @@ void TableReader::finish(Reading& reading) {
         const DecimalMark mark = mark_for(column);
         draft.columns.push_back(std::move(column).resolve(mark));
     }
-    if (descriptors_.empty()) {
-        draft.places = std::move(places_);
-        reading.add(finish_series(std::move(draft), options_));
-    } else {
+    if (is_by_shape()) {
         finish_shapes(std::move(draft.columns), reading);
+    } else {
+        draft.places = std::move(places_);
+        for (SeriesDraft& part : labels_.groups().part(std::move(draft)))
+            reading.add(finish_series(std::move(part), options_));
     }
     if (incomplete_rows_ == 0) return;
     reading.source.readings.push_back(

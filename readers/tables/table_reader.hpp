@@ -4,6 +4,7 @@
 #include "readers/reading.hpp"
 #include "readers/series/value_column.hpp"
 #include "readers/tables/cells.hpp"
+#include "readers/tables/row_labels.hpp"
 
 namespace backlash {
 
@@ -24,6 +25,8 @@ public:
 
     /// The titles of something that looked like a table, for saying why it was of no use.
     const std::vector<std::string>& unused_titles() const { return unused_titles_; }
+
+    bool is_by_shape() const;
 
     /// Throws InputError if the numbers are ambiguous.
     void finish(Reading& reading);
@@ -60,6 +63,8 @@ private:
     std::vector<std::size_t> measured_;
     std::vector<std::size_t> descriptors_;
 
+    bool has_named_shapes_ = false;
+    RowLabels labels_;
     Cells cells_;
     std::string open_row_;  // a quote in it has not been closed yet
     std::vector<Place> places_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "readers/series/groups.hpp"
 #include "readers/series/value_column.hpp"
 #include "readers/training/layouts.hpp"
 #include "records/text.hpp"
@@ -26,9 +27,10 @@ struct CutLine {
         for (std::size_t i = 0; i < text.size() && numbers.size() < most_numbers; ++i) {
             if (!is_digit(text[i])) continue;
             const std::size_t length = numeral_length(text.substr(i));
-            // The digits of conv1 and fp32 are part of a word, but not those of 1m20s.
-            const bool follows_unit = !numbers.empty() && i == gap_start + 1;
-            if (i == 0 || follows_unit || (!is_letter(text[i - 1]) && text[i - 1] != '_')) {
+            // The digits of conv1 and fp32 are part of a word, but not those of 1m20s or rank0.
+            const bool stands_apart =
+                (!numbers.empty() && i == gap_start + 1) || text.substr(0, i).ends_with("rank");
+            if (i == 0 || stands_apart || (!is_letter(text[i - 1]) && text[i - 1] != '_')) {
                 gaps.push_back(text.substr(gap_start, i - gap_start));
                 numbers.push_back(text.substr(i, length));
                 gap_start = i + length;
@@ -44,12 +46,14 @@ struct Field {
     std::string name;
     std::optional<Meaning> meaning;
     std::vector<std::pair<std::size_t, double>> larger_units;  // the 1 of 1m 20s, and its milliseconds
+    bool has_unit = true;  // else the word after it is the next number's name
 };
 
 /// What the numbers of a line are.
 struct Wording {
     std::optional<std::size_t> step;
     std::optional<std::size_t> epoch;
+    std::optional<std::size_t> rank;
     std::vector<Field> fields;
     std::string kind;  // equal for lines of one series
     std::size_t stream = 0;
@@ -68,10 +72,11 @@ std::string name_before(std::string_view gap) {
     return join(parts, " ");
 }
 
-std::optional<double> larger_unit(std::string_view gap) {
-    const std::string word = trimmed(gap);
-    if (word == "m" || word == "min") return 60e3;
-    return word == "h" ? std::optional(3600e3) : std::nullopt;
+/// The milliseconds in the unit of time that a gap starts with.
+std::optional<double> unit_of_time(const std::vector<std::string>& gap) {
+    static const Named<double> letters{{"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
+    if (gap.empty()) return std::nullopt;
+    return letters.contains(gap.front()) ? letters.at(gap.front()) : milliseconds_in(gap.front());
 }
 
 /// The gap without the unit of the number before it.
@@ -97,35 +102,68 @@ private:
         const std::string name = name_before(gap);
         if (!name.empty()) said_ += (said_.empty() ? "" : ", ") + name;
         const bool is_total = name == "/" || name == "of";
-        if (is_total || take_as_count(name) || is_never_timing(name)) return;
+        if (names_a_replica(name)) wording.rank = wording.rank.value_or(next_);
+        if (is_total || wording.rank == next_ || take_as_count(name)) return;
 
         Field field{.name = name};
-        for (; next_ + 1 < line_.numbers.size() && larger_unit(line_.gaps[next_ + 1]); ++next_) {
-            field.larger_units.emplace_back(next_, *larger_unit(line_.gaps[next_ + 1]));
-        }
+        for (; const auto ms = larger_unit(); ++next_) field.larger_units.emplace_back(next_, *ms);
+        if (is_never_timing(name)) return;
         field.number = next_;
-        std::string_view after = line_.gaps[next_ + 1];
+        field.has_unit = !yields_its_unit(name);
+        std::string_view after = field.has_unit ? line_.gaps[next_ + 1] : "";
         take_multiplier(after);
+
         const auto unit = meaning_of_unit(unit_text_in(after));
         has_unit_ = unit.has_value();
         field.meaning = meaning_of_name(name);
         const bool is_memory = unit && unit->quantity == Quantity::memory;
         if (is_memory) field.meaning = meaning_of_name(name + " " + trimmed(unit_text_in(after)));
         if (!field.meaning && (!unit || is_memory)) return;
+        const bool is_in_steps = !is_followed_by_name(next_) && is_counted_thing(unit_text_in(after));
+        if (is_in_steps && field.meaning && field.meaning->quantity == Quantity::duration) return;
         if (unit && unit->quantity == Quantity::rate && !field.meaning) {
             field.name = trimmed(unit_text_in(after));
         }
         add(std::move(field));
     }
 
+    /// The unit of the 1 in "1m 20s" or "1 minute and 20 seconds".
+    std::optional<double> larger_unit() const {
+        if (next_ + 1 >= line_.numbers.size()) return std::nullopt;
+        std::vector<std::string> gap = words(line_.gaps[next_ + 1], " ,");
+        std::erase(gap, "and");
+        const auto own = unit_of_time(gap);
+        const auto next = unit_of_time(words(line_.gaps[next_ + 2], " ,.;|)]"));
+        return gap.size() == 1 && own >= 60e3 && next && next < own ? own : std::nullopt;
+    }
+
+    /// Whether one word lies between this number and the next, which has no unit of its own: "7.9 tok/s
+    /// 4117".
+    bool is_followed_by_name(std::size_t number) const {
+        const std::string_view gap = line_.gaps[number + 1];
+        if (number + 1 == line_.numbers.size() || !gap.starts_with(' ') || words(gap).size() != 1 ||
+            gap.find_first_of(",;|([") != std::string_view::npos) {
+            return false;
+        }
+        return gap.find_first_of(":=") != std::string_view::npos ||
+               !meaning_of_unit(unit_text_in(line_.gaps[number + 2])) || is_followed_by_name(number + 1);
+    }
+
+    /// A number keeps such a word if it has no other, or if its name asks for that kind of unit.
+    bool yields_its_unit(const std::string& name) const {
+        if (name.empty() || !is_followed_by_name(next_)) return false;
+        const auto named = meaning_of_name(name);
+        const auto unit = meaning_of_unit(line_.gaps[next_ + 1]);
+        return !named || named->unit || (unit && unit->quantity != named->quantity);
+    }
+
     bool take_as_count(const std::string& name) {
-        const std::optional<Axis> axis = axis_named(name);
-        const std::string_view unit = unit_text_in(line_.gaps[next_ + 1]);
+        const bool counts_updates = is_one_of(lowered(name), {"update", "updates"}) && !wording.step &&
+                                    std::ranges::all_of(line_.numbers[next_], is_digit);
+        const std::optional<Axis> axis = counts_updates ? Axis::step : axis_named(name);
         // In "step: 12 ms" the word names a time. In "step 12 ms 3.1" the unit is the next number's name.
-        const bool names_next = next_ + 1 < line_.numbers.size() &&
-                                unit.size() == line_.gaps[next_ + 1].size() && words(unit).size() == 1;
-        const auto meaning = meaning_of_unit(unit);
-        if (meaning && meaning->quantity == Quantity::duration && !names_next) return false;
+        const auto meaning = meaning_of_unit(unit_text_in(line_.gaps[next_ + 1]));
+        if (meaning && meaning->quantity == Quantity::duration && !is_followed_by_name(next_)) return false;
         const bool is_batch = lowered(name).ends_with("batch") && !wording.step;
         if (!axis && !is_batch) return false;
         std::optional<std::size_t>& count = axis == Axis::epoch ? wording.epoch : wording.step;
@@ -157,6 +195,7 @@ struct Stream {
     bool is_evaluation = false;
     std::vector<Place> places;
     std::vector<ValueColumn> columns;
+    Groups ranks;
 };
 
 class HomeMadeLayout : public LogLayout {
@@ -175,7 +214,7 @@ public:
             const Field& field = wording.fields[i];
             double more_ms = 0;
             for (const auto& [number, ms] : field.larger_units) more_ms += count_at(number) * ms;
-            const std::string_view after = line_.gaps[field.number + 1];
+            const std::string_view after = field.has_unit ? line_.gaps[field.number + 1] : "";
             has_value =
                 stream.columns.at(i).add(stream.places.size(), line_.numbers[field.number], after, more_ms) ||
                 has_value;
@@ -183,6 +222,7 @@ public:
         if (has_value) {
             stream.places.push_back(
                 {count_at(wording.epoch), count_at(wording.step), line.seconds.value_or(missing)});
+            if (wording.rank) stream.ranks.add("rank " + std::string(line_.numbers[*wording.rank]));
         }
         return has_value;
     }
@@ -199,13 +239,13 @@ public:
         std::vector<SeriesDraft> drafts;
         const auto best = streams_.empty() ? decltype(rank(streams_[0])){} : rank(streams_.front());
         for (Stream& stream : streams_) {
-            if (drafts.size() == most_series || rank(stream) != best) break;
-            SeriesDraft& draft = drafts.emplace_back(
-                SeriesDraft{"lines such as '" + stream.example + "'", std::move(stream.places)});
+            if (drafts.size() >= most_series || rank(stream) != best) break;
+            SeriesDraft draft{"lines such as '" + stream.example + "'", std::move(stream.places)};
             for (ValueColumn& column : stream.columns) {
                 const DecimalMark mark = decimal_.value_or(column.own_mark().value_or(DecimalMark::point));
                 draft.columns.push_back(std::move(column).resolve(mark));
             }
+            for (SeriesDraft& part : stream.ranks.part(std::move(draft))) drafts.push_back(std::move(part));
         }
         return drafts;
     }

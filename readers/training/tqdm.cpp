@@ -17,7 +17,12 @@ struct BarState {
     double seconds = 0;
 };
 
-/// All the bars of one length, laid end to end.
+bool is_about_preparation(const std::string& word) {
+    return is_one_of(word, {"map", "filter", "tokenizing", "tokenising", "loading", "downloading", "fetching",
+                            "extracting", "preprocessing", "caching", "scanning", "saving", "generating"});
+}
+
+/// All the bars of one name and length, laid end to end.
 class BarTrack {
 public:
     void add(const BarState& now, bool is_full, double arrival) {
@@ -43,7 +48,7 @@ public:
     /// Enough points come first, so that the bar of a few epochs does not hide that of their steps.
     std::pair<bool, double> merit() const { return {places_.size() >= 8, seconds_}; }
 
-    SeriesDraft draft() && {
+    SeriesDraft draft(const std::string& name) && {
         if (places_.empty()) return {};
         // A line that closely follows the one before shows the moment at which the second changed.
         const double resolution = 1000 * std::min(1.0, seconds_ / redraws_);
@@ -51,9 +56,10 @@ public:
 
             for (Place& place : places_) place.step = missing;
         }
-        return {"tqdm's bars, by their count and elapsed time",
-                std::move(places_),
-                {{"elapsed", {Quantity::clock, 1000}, std::move(clock_ms_), resolution}}};
+        return {
+            "tqdm's bars" + (name.empty() ? "" : " of '" + name + "'") + ", by their count and elapsed time",
+            std::move(places_),
+            {{"elapsed", {Quantity::clock, 1000}, std::move(clock_ms_), resolution}}};
     }
 
 private:
@@ -94,13 +100,16 @@ public:
         const std::string_view title = before.substr(0, before.rfind(": ") + 1);
         if (title != title_) {
             title_ = title;
-            is_evaluation_ = is_about_evaluation(title.substr(0, title.find_first_of("0123456789=")));
+            const std::string_view start = title.substr(0, title.find_first_of("0123456789="));
+            const std::vector<std::string> parts = name_words(start);
+            name_ = parts.empty() ? "" : parts.front();
+            is_training_ = !is_about_evaluation(start) && !is_about_preparation(name_);
         }
         const BarState now{title_, read_numeral(bar_.group("count")).as_count(),
                            read_numeral(bar_.group("elapsed")).as_count()};
-        if (!is_evaluation_ && std::isfinite(now.count + now.seconds)) {
-            tracks_[std::string(bar_.group("total"))].add(now, bar_.group("count") == bar_.group("total"),
-                                                          line.seconds.value_or(missing));
+        if (is_training_ && std::isfinite(now.count + now.seconds)) {
+            tracks_[{name_, std::string(bar_.group("total"))}].add(
+                now, bar_.group("count") == bar_.group("total"), line.seconds.value_or(missing));
         }
         return true;
     }
@@ -109,15 +118,16 @@ public:
         const auto best =
             std::ranges::max_element(tracks_, {}, [](const auto& item) { return item.second.merit(); });
         if (best == tracks_.end()) return {};
-        return {std::move(best->second).draft()};
+        return {std::move(best->second).draft(best->first.first)};
     }
 
 private:
     Pattern bar_{
         R"((?<![\d.])(?<count>\d++)(?:/(?<total>\d++|\?)|[a-z]++) \[(?<elapsed>\d++(?::\d\d){1,2})[<,])"};
     std::string title_;
-    bool is_evaluation_ = false;
-    std::map<std::string, BarTrack> tracks_;
+    std::string name_;  // the first word of the title
+    bool is_training_ = true;
+    std::map<std::pair<std::string, std::string>, BarTrack> tracks_;
 };
 
 }  // namespace

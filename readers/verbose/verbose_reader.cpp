@@ -10,8 +10,7 @@
 
 namespace backlash {
 
-bool VerboseReader::read(const Line& line) {
-    std::size_t start = find_verbose_marker(line.text);
+bool VerboseReader::read(const Line& line, std::size_t start) {
     if (start == std::string_view::npos) return held_ && continues(line);
     settle();
     for (std::string_view rest = line.text.substr(start); !rest.empty(); rest.remove_prefix(start)) {

@@ -35,8 +35,9 @@ public:
     /// `skip` hears of each line that starts as a verbose one and is beyond mending.
     explicit VerboseReader(LineSplitter::Sink skip) : skip_(std::move(skip)) {}
 
-    /// Whether the line has a marker, or goes on with one that had. Throws InputError beyond the limit.
-    bool read(const Line& line);
+    /// Whether the line has a marker, at `start`, or goes on with one that had. Throws InputError beyond the
+    /// limit.
+    bool read(const Line& line, std::size_t start);
 
     void finish(Reading& reading);
 

@@ -88,8 +88,9 @@ struct LoggedColumn {
     /// A rate or a clock has been turned into times. NaN where a row has no value.
     std::vector<double> values;
     bool is_in_ms = false;
-    double rounding = 0;  // the last printed digit, as a share of a low value
-    BACKLASH_FIELDS(name, quantity, pass, values, is_in_ms, rounding)
+    double rounding = 0;                       // the last printed digit, as a share of a low value
+    std::optional<double> growth_if_duration;  // for a clock that may be none
+    BACKLASH_FIELDS(name, quantity, pass, values, is_in_ms, rounding, growth_if_duration)
 
     bool is_timing() const { return quantity <= Quantity::clock; }
 };

@@ -33,13 +33,15 @@ struct JobReport {
     int pid = 0;
     std::optional<int> status;
     double seconds = 0;
+    bool was_given_probe = false;
     bool has_probe = false;  // it was loaded, and answered
     bool flushes = false;
     std::vector<std::string> openmp;
     std::optional<Growth> memory;
     std::vector<WatchedThread> threads;
     Named<Shift> signals;
-    BACKLASH_FIELDS(command, pid, status, seconds, has_probe, flushes, openmp, memory, threads, signals)
+    BACKLASH_FIELDS(command, pid, status, seconds, was_given_probe, has_probe, flushes, openmp, memory,
+                    threads, signals)
 };
 
 }  // namespace backlash

@@ -60,7 +60,7 @@ struct JobPlan {
     BACKLASH_FIELDS(parts, steps_per_epoch)
 };
 
-/// What `--inject` can plant. No record tells of it.
+/// What `--inject` can plant. No analyzer is told of it.
 enum class Fault { leak, fragmentation, denormals, affinity, neighbour, churn };
 
 constexpr auto spellings(Fault) {

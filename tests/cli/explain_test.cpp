@@ -185,5 +185,24 @@ TEST_F(Explaining, WhatItCannotReadIsStatusTwoAndLeavesNoRecord) {
     EXPECT_FALSE(std::filesystem::exists(folder.path() / ".backlash"));
 }
 
+TEST_F(Explaining, LayersThatDifferInChannelsAreNoChangingShapes) {
+    const std::string log = lines_for(28, [](int i) {
+        return fmt::format(
+            "onednn_verbose,{},cpu,eltwise,jit,forward_training,,,alg:eltwise_relu,8x{}x28x28,0.5",
+            i % 2 == 1 ? "create:cache_miss" : "exec", (i + 1) / 2 * 32);
+    });
+    EXPECT_THAT(explain(log)["findings"], IsEmpty());
+}
+
+TEST_F(Explaining, ValidationBeforeTrainingIsNoDrift) {
+    double now = 1e6;
+    const auto line = [&](const char* pass) {
+        return conv_line(pass, 2, "jit:avx2", small_conv, "exec", std::to_string(now += 2.1));
+    };
+    std::string log = lines_for(300, [&](int) { return line("forward_training"); });
+    log += lines_for(400, [&](int i) { return line(i % 2 == 1 ? "forward_training" : "backward_data"); });
+    EXPECT_THAT(explain(log)["findings"], IsEmpty());
+}
+
 }  // namespace
 }  // namespace backlash

@@ -160,5 +160,9 @@ TEST_F(Watching, BadUsageStartsNothingAndLeavesNoRecord) {
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "r.jsonl"));
 }
 
+TEST_F(Watching, SaysWhenTheJobsOutputIsLost) {
+    EXPECT_THAT(shell("backlash watch -- echo text >/dev/full").err, HasSubstr("being lost: No space left"));
+}
+
 }  // namespace
 }  // namespace backlash

@@ -121,5 +121,40 @@ TEST(Input, SaysWhyItHasNothingToJudge) {
                 HasSubstr("not a text file"));
 }
 
+TEST(Table, IsASeriesIfItsLabelsOnlyStayOrCountTheRows) {
+    const std::string rows = lines_for(9, [](int i) { return fmt::format("{},1.5,3.5,64", i); });
+    EXPECT_EQ(series_of(",forward_ms,backward_ms,batch_size\n" + rows).labels.size(), 9);
+    EXPECT_EQ(series_of("batch,forward_ms,backward_ms,batch_size\n" + rows).labels.size(), 9);
+    EXPECT_EQ(reading_of("layer,forward_ms,backward_ms,batch_size\n" + rows).cases.size(), 9);
+}
+
+TEST(Table, ThatSweepsASizeIsNoSeries) {
+    const Reading reading = reading_of("batch_size,time_ms\n" +
+                                       lines_for(9, [](int i) { return fmt::format("{0},{0}.5", 1 << i); }));
+    EXPECT_THAT(reading.series, IsEmpty());
+    EXPECT_EQ(reading.cases.at(2).id, "batch_size=8");
+}
+
+TEST(Table, PartsPhasesAndRunsThatGoOverTheSameSteps) {
+    const Reading phases = reading_of("step,phase,time_ms\n1,a,1\n1,b,5\n2,a,1\n2,b,7\n");
+    EXPECT_EQ(phases.series.at(1).columns[0].name, "time_ms (b)");
+    EXPECT_THAT(values_of(phases.series.at(1)), ElementsAre(5, 7));
+    EXPECT_EQ(reading_of("seed,epoch,time_ms\n1,1,1\n1,2,1\n2,1,5\n2,2,5\n").series.size(), 2);
+    EXPECT_EQ(reading_of("step,phase,time_ms\n1,a,1\n2,a,1\n3,b,5\n4,b,5\n").series.size(), 1);
+}
+
+TEST(Table, TakesNoSensorForATimingOrALeak) {
+    EXPECT_EQ(
+        series_of("step,step_ms,cpu_clock_mhz,free_memory_mb\n1,2,2400,9\n2,2,2500,10\n").columns.size(), 1);
+}
+
+TEST(Table, IsReadBesideVerboseLines) {
+    const Reading reading = reading_of(
+        "step,time_ms\n1,2\nonednn_verbose,exec,cpu,eltwise,jit,forward_training,,,,8x8,0.5\n2,2\n");
+    EXPECT_EQ(reading.cases.size(), 1);
+    EXPECT_EQ(reading.series.size(), 1);
+    EXPECT_EQ(reading.source.skipped, 0);
+}
+
 }  // namespace
 }  // namespace backlash

@@ -192,6 +192,62 @@ TEST(Clock, IsToldFromADurationThatGrows) {
     EXPECT_EQ(quantity_of("time", [](int i) { return (i - 1) % 4 + 1; }), Quantity::duration);
 }
 
+TEST(Clock, MayStartAgainWithEachEpochIfItsNameSaysThatItIsOne) {
+    EXPECT_EQ(quantity_of("elapsed", [](int i) { return 5.0 * ((i - 1) % 5 + 1); }), Quantity::clock);
+}
+
+TEST(Clock, ThatCouldBeADurationIsMarked) {
+    const auto growth = [](const std::string& name) {
+        const std::string log =
+            lines_for(21, [&](int i) { return fmt::format("epoch {} {} {}s", i, name, 57 + 3 * i); });
+        return series_of(log).columns.at(0).growth_if_duration;
+    };
+    EXPECT_EQ(growth("total time"), 2);
+    EXPECT_EQ(growth("elapsed"), std::nullopt);
+}
+
+TEST(HomeMade, GivesEachWordToTheNumberThatItBelongsTo) {
+    const auto expect = [](const char* line, const std::string& name, double ms) {
+        const LoggedSeries series =
+            series_of(lines_for(3, [&](int i) { return fmt::format(fmt::runtime(line), i); }));
+        ASSERT_EQ(series.columns.size(), 1) << line;
+        EXPECT_EQ(series.columns[0].name, name) << line;
+        EXPECT_THAT(series.columns[0].values, Each(DoubleNear(ms, 1e-9))) << line;
+        EXPECT_EQ(series.axis, "step") << line;
+    };
+    expect("step {} gnorm 7.9 tok/s 4000", "tok/s", 0.25);
+    expect("step {} top1 31.01 sec 40.0", "sec", 40'000);
+    expect("step {} took 1 minutes 3 seconds", "took", 63'000);
+    expect("step {} took 2 min, 4 sec", "took", 124'000);
+    expect("step {} time 0.5s ETA 1h 57m 22s", "time", 500);
+    expect("update {} loss 0.3 time 4.0s", "time", 4000);
+    expect("step {} duration: 21 steps, time 4 ms", "time", 4);
+}
+
+TEST(HomeMade, PartsRanks) {
+    for (const char* rank : {"[rank {}]", "[rank{}]:"}) {
+        const Reading reading = reading_of(lines_for(8, [&](int i) {
+            return fmt::format(fmt::runtime(rank), i % 2) +
+                   fmt::format(" step {} time {} ms", (i + 1) / 2, 1 + i % 2);
+        }));
+        ASSERT_EQ(reading.series.size(), 2);
+        EXPECT_EQ(reading.series[0].columns[0].name, "time (rank 1)");
+        EXPECT_THAT(values_of(reading.series[0]), ElementsAre(2, 2, 2, 2));
+        EXPECT_THAT(values_of(reading.series[1]), ElementsAre(1, 1, 1, 1));
+    }
+}
+
+TEST(Tqdm, LeavesOutTheBarsThatPrepareData) {
+    const auto bar = [](const char* title, int seconds) {
+        return lines_for(10, [&](int i) {
+            return fmt::format("{}: 1%|#| {}/10 [00:{:02}<00:00, 1.0it/s]", title, i, i * seconds);
+        });
+    };
+    const Reading reading = reading_of(bar("Map", 5) + bar("Training", 2));
+    EXPECT_THAT(values_of(reading.series.at(0)), Each(2000));
+    EXPECT_THAT(reading.source.readings.at(0), HasSubstr("'training'"));
+}
+
 TEST(Pattern, TakesItsGroupsByPlaceOrByName) {
     const std::string log =
         lines_for(3, [](int i) { return fmt::format("block#{}0 -> 4.0 widgets/s (x=250)", i); });

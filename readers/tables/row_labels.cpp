@@ -1,0 +1,69 @@
+#include "readers/tables/row_labels.hpp"
+
+#include <algorithm>
+
+#include "records/text.hpp"
+
+namespace backlash {
+
+bool names_rows(const std::string& title) {
+    return is_one_of(lowered(title), {"case", "layer", "name", "shape", "kernel", "op", "benchmark"});
+}
+
+bool names_a_size(const std::string& title) {
+    return std::ranges::any_of(name_words(title), [](const std::string& word) {
+        return is_one_of(word,
+                         {"size", "bs", "mb", "n", "threads", "length", "len", "hidden", "dim", "width"});
+    });
+}
+
+void RowLabels::follow(std::size_t column, const std::string& title) {
+    labels_.push_back({column, title});
+}
+
+void RowLabels::add_row(const Cells& cells) {
+    for (Label& label : labels_) {
+        const double number = read_numeral(cells[label.column]).as_count();
+        label.values.add(cells[label.column]);
+        label.is_text = label.is_text || std::isnan(number);
+        label.counts_rows = label.counts_rows && (rows_ == 0 || number == label.last + 1);
+        label.never_falls = label.never_falls && (rows_ == 0 || number >= label.last);
+        label.last = number;
+    }
+    ++rows_;
+}
+
+bool RowLabels::are_repeats() const {
+    constexpr std::size_t fewest_rows = 8;
+    return rows_ >= fewest_rows && std::ranges::all_of(labels_, [](const Label& label) {
+               return label.values.is_constant() ||
+                      (label.counts_rows && !names_rows(label.title) && !names_a_size(label.title));
+           });
+}
+
+bool RowLabels::are_a_sweep() const {
+    return std::ranges::any_of(labels_, [](const Label& label) {
+        return names_a_size(label.title) && label.never_falls && !label.values.is_constant();
+    });
+}
+
+Groups RowLabels::groups() const {
+    std::vector<const Label*> telling;
+    for (const Label& label : labels_) {
+        if (label.values.are_several() && (label.is_text || names_a_replica(label.title))) {
+            telling.push_back(&label);
+        }
+    }
+    Groups groups;
+    for (std::size_t row = 0; row < rows_ && !telling.empty(); ++row) {
+        std::string name;
+        for (const Label* label : telling) {
+            name += (name.empty() ? "" : ", ") + (label->is_text ? "" : label->title + " ") +
+                    label->values.name_at(row);
+        }
+        groups.add(name);
+    }
+    return groups;
+}
+
+}  // namespace backlash

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "readers/series/groups.hpp"
+#include "readers/tables/cells.hpp"
+
+namespace backlash {
+
+/// Follows the columns of a table that are neither times nor steps, for what they tell about its rows.
+class RowLabels {
+public:
+    void follow(std::size_t column, const std::string& title);
+    void add_row(const Cells& cells);
+
+    /// Whether the rows are one thing measured again and again: each label stays, or just counts them.
+    bool are_repeats() const;
+
+    /// Whether a size, such as that of the batch, climbs down the table.
+    bool are_a_sweep() const;
+
+    /// By the labels that have a few values, such as a phase or a rank.
+    Groups groups() const;
+
+private:
+    struct Label {
+        std::size_t column = 0;
+        std::string title;
+        Groups values;
+        double last = 0;
+        bool is_text = false;
+        bool counts_rows = true;
+        bool never_falls = true;
+    };
+
+    std::vector<Label> labels_;
+    std::size_t rows_ = 0;
+};
+
+/// For titles such as "layer" and "kernel".
+bool names_rows(const std::string& title);
+
+/// For titles such as "batch_size" and "threads".
+bool names_a_size(const std::string& title);
+
+}  // namespace backlash
