@@ -5,19 +5,16 @@
 
 #include "analyzers/environment.hpp"
 #include "analyzers/sides.hpp"
+#include "analyzers/statistics.hpp"
 #include "records/errors.hpp"
 
 namespace backlash {
 namespace {
 
-bool is_positive(double value) {
-    return value > 0;
-}
-
 bool has_times(const Side& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
         const Turns& turns = item.second;
-        return !turns.ms.empty() && is_positive(turns.min_ms) && std::ranges::all_of(turns.ms, is_positive);
+        return !turns.ms.empty() && is_a_time(turns.min_ms) && std::ranges::all_of(turns.ms, is_a_time);
     });
 }
 
@@ -38,6 +35,10 @@ void check_samples(const Record& record) {
     }
     for (const Pair* pair : record.all<Pair>()) {
         sound = sound && has_times(pair->base.side) && has_times(pair->new_.side);
+    }
+    for (const BisectSample* sample : record.all<BisectSample>()) {
+        sound = sound &&
+                (!sample->pair || (has_times(sample->pair->base.side) && has_times(sample->pair->new_.side)));
     }
     for (const Limits* limits : record.all<Limits>()) sound = sound && !limits->bandwidths.empty();
     if (!sound) throw std::invalid_argument("some samples are missing, or are not positive");
@@ -65,9 +66,10 @@ Report start_report(const Record& record) {
 
 Report analyse(const Record& record) {
     static const Named<void (*)(const Record&, Report&)> commands{
-        {"run", analyse_run},     {"compare", analyse_comparison},
-        {"soak", analyse_soak},   {"explain", analyse_explanation},
-        {"watch", analyse_watch}, {"doctor", analyse_checkup}};
+        {"run", analyse_run},          {"compare", analyse_comparison},
+        {"soak", analyse_soak},        {"explain", analyse_explanation},
+        {"watch", analyse_watch},      {"doctor", analyse_checkup},
+        {"bisect", analyse_bisection}, {"history", analyse_history}};
     Report report = start_report(record);
     if (!commands.contains(report.command)) {
         throw InputError("the record is of the command '" + report.command +

@@ -15,6 +15,8 @@ void analyse_comparison(const Record& record, Report& report);
 void analyse_soak(const Record& record, Report& report);
 void analyse_explanation(const Record& record, Report& report);
 void analyse_watch(const Record& record, Report& report);
+void analyse_bisection(const Record& record, Report& report);
+void analyse_history(const Record& record, Report& report);
 void analyse_checkup(const Record& record, Report& report);
 
 /// "2 gaps in 1 of 5 cases, 1 with a verified remedy"

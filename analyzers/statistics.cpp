@@ -1,6 +1,7 @@
 #include "analyzers/statistics.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -26,11 +27,29 @@ double mean(const Series& samples) {
     return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
 }
 
-double relative_spread(const Series& samples) {
+bool is_a_time(double value) {
+    return value > 0 && std::isfinite(value);
+}
+
+double robust_deviation(Series samples) {
+    if (samples.empty()) return 0;
     const double centre = median(samples);
-    Series deviations;
-    for (const double sample : samples) deviations.push_back(std::abs(sample - centre));
-    return 1.4826 * median(deviations) / centre;
+    for (double& sample : samples) sample = std::abs(sample - centre);
+    return 1.4826 * median(std::move(samples));
+}
+
+double relative_spread(const Series& samples) {
+    return robust_deviation(samples) / median(samples);
+}
+
+double critical_t(double alpha, double freedom) {
+    return boost::math::quantile(boost::math::complement(boost::math::students_t(freedom), alpha / 2));
+}
+
+double chance_of_at_least(std::size_t successes, std::size_t trials, double chance) {
+    if (successes == 0) return 1;
+    const boost::math::binomial count(static_cast<double>(trials), chance);
+    return boost::math::cdf(boost::math::complement(count, static_cast<double>(successes - 1)));
 }
 
 double unevenness(const Series& times) {

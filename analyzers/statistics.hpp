@@ -20,8 +20,19 @@ double quantile(Series samples, double share);
 double median(Series samples);
 double mean(const Series& samples);
 
-/// The median absolute deviation, scaled to match a standard deviation, as a share of the median.
+bool is_a_time(double value);
+
+/// The median absolute deviation, scaled to match a standard deviation; 0 for no samples.
+double robust_deviation(Series samples);
+
+/// The same as a share of the median.
 double relative_spread(const Series& samples);
+
+/// Student's t goes beyond this, either way, with the chance `alpha`. The freedom may be infinite.
+double critical_t(double alpha, double freedom);
+
+/// That so many of the trials, or more, succeed.
+double chance_of_at_least(std::size_t successes, std::size_t trials, double chance);
 
 /// The summed distances of the logs from their median.
 double unevenness(const Series& times);

@@ -10,14 +10,8 @@ scratch=$(mktemp -d)
 neighbour=
 trap '[[ -z $neighbour ]] || kill "$neighbour"; rm -rf "$scratch"' EXIT
 
-# Busy and idle by turns, for 20 to 220 ms each.
-bursts() {
-    while :; do
-        local until=$((${EPOCHREALTIME/[.,]/} + 20000 + RANDOM * 6))
-        while ((${EPOCHREALTIME/[.,]/} < until)); do :; done
-        sleep "0.$(printf %03d $((20 + RANDOM % 200)))"
-    done
-}
+# shellcheck source=benchmarks/neighbour.sh
+source "$(dirname "$0")/neighbour.sh"
 
 # Each of these prints the seconds and the three passes' verdicts: by_TOOL SLOWDOWN THRESHOLD BUDGET
 by_backlash() {

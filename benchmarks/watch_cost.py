@@ -33,7 +33,7 @@ class Job:
         os.killpg(self.process.pid, signal.SIGCONT)
         start = time.perf_counter()
         self.process.stdin.write(request)
-        if not self.process.stdout.read(4096):
+        if not self.process.stdout.readline():
             sys.exit("the job ended early")
         seconds = time.perf_counter() - start
         os.killpg(self.process.pid, signal.SIGSTOP)

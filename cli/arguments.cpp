@@ -58,6 +58,12 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
     if (last_flag != given.end()) positional_.insert(positional_.end(), last_flag + 1, given.end());
 }
 
+void Arguments::fall_back_on(const std::string& name, const std::string& value) {
+    if (has(name)) return;
+    values_[name] = {value};
+    fallbacks_.insert(name);
+}
+
 std::vector<std::string> Arguments::all(const std::string& name) const {
     return has(name) ? values_.at(name) : std::vector<std::string>{};
 }

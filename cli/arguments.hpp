@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,11 @@ public:
 
     const std::vector<std::string>& positional() const { return positional_; }
     bool has(const std::string& name) const { return values_.contains(name); }
+    bool is_typed(const std::string& name) const { return has(name) && !fallbacks_.contains(name); }
+
+    /// As if the flag had been given, unless it was.
+    void fall_back_on(const std::string& name, const std::string& value);
+
     std::vector<std::string> all(const std::string& name) const;
     /// Without the flag, the option's usual value.
     std::string text(const std::string& name) const;
@@ -44,6 +50,7 @@ private:
     std::vector<std::string> positional_;
     Named<std::vector<std::string>> values_;
     Named<std::string> usual_;
+    std::set<std::string> fallbacks_;
 };
 
 }  // namespace backlash

@@ -24,6 +24,9 @@ struct Subcommand {
 
 Subcommand run_command();
 Subcommand compare_command();
+Subcommand bisect_command();
+Subcommand history_add_command();
+std::vector<Subcommand> history_commands();  // with that one
 Subcommand soak_command();
 Subcommand explain_command();
 Subcommand watch_command();

@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/project.hpp"
 #include "experiments/compare/comparison.hpp"
 
 namespace backlash {
@@ -25,11 +26,9 @@ int compare_sides(const Arguments& arguments) {
         throw InputError("compare takes two sides, as in: backlash compare system /opt/onednn --suite bert");
     }
     const Output output(arguments);
-    CompareSettings settings{.selection = read_case_selection(arguments, 2),
-                             .lab = read_lab_settings(arguments)};
-    settings.threshold = arguments.share("threshold").value_or(settings.threshold);
-    settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);
-    const BuildRecipe recipe{arguments.text("repo"), arguments.text("build"), arguments.text("artifact")};
+    const Project project(arguments);
+    CompareSettings settings = project.compare_settings(2);
+    const BuildRecipe recipe = project.recipe(2);
     const Named<std::string> base_environment = read_environment(arguments, "base-env");
     const Named<std::string> new_environment = read_environment(arguments, "new-env");
     for (const std::string& file : {given[0], given[1]}) output.protect(file);
@@ -38,6 +37,8 @@ int compare_sides(const Arguments& arguments) {
     return measure_and_report("compare", arguments.text("record"), output, [&](Progress& progress) {
         const ResolvedSide base = resolve_side(given[0], base_environment, recipe, progress);
         const ResolvedSide changed = resolve_side(given[1], new_environment, recipe, progress);
+        // Saved results have their own cases, whatever the project measures.
+        if (base.contender.kind == "saved") settings.selection = read_case_selection(arguments, 2);
         return prepare_comparison(base, changed, settings, progress);
     });
 }
@@ -48,15 +49,10 @@ Subcommand compare_command() {
     return {.name = "compare",
             .usage = "BASE NEW [CASE...]",
             .summary = "Say whether each pass is slower, faster or the same on the new side",
-            .options = with_measuring_options(with_case_options({
-                {"threshold", "PERCENT", "the least change that matters (default: 2%)"},
-                {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
+            .options = with_comparing_options({
                 {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
                 {"new-env", "NAME=VALUE", "the same for the new side", true},
-                {"repo", "DIR", "the git repository, where the sides are revisions"},
-                {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
-                {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
-            })),
+            }),
             .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
                          "backlash compare main . --build 'make worker' --artifact worker",
                          "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",

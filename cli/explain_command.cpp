@@ -102,25 +102,23 @@ int explain_file(const Arguments& arguments) {
 }  // namespace
 
 Subcommand explain_command() {
-    return {.name = "explain",
-            .usage = "FILE|-",
-            .summary = "Find gaps and drift in a verbose log, a training log or a table of times",
-            .options = with_reading_options(
-                {
-                    {"replay", "", "run the worst problems here, test their causes and find remedies"},
-                    {"emit-suite", "[FILE]",
-                     "write the problems as a suite; without a file, in place of the report"},
-                    gap_option(),
-                    onednn_option(),
-                    {"threads", "N", "for --replay"},
-                },
-                usual_failures),
-            .examples = {"backlash explain train.log",
-                         "ONEDNN_VERBOSE=2 python train.py | backlash explain - --replay",
-                         "backlash explain verbose.log.gz --emit-suite job.suite",
-                         "backlash explain times.csv --column update_ms",
-                         R"(backlash explain job.log --pattern 'block (\d+) done in ([\d.]+) ms')"},
-            .run = explain_file};
+    return {
+        .name = "explain",
+        .usage = "FILE|-",
+        .summary = "Find gaps and drift in a verbose log, a training log or a table of times",
+        .options = with_reading_options({
+            {"replay", "", "run the worst problems here, test their causes and find remedies"},
+            {"emit-suite", "[FILE]", "write the problems as a suite; without a file, in place of the report"},
+            gap_option(),
+            onednn_option(),
+            {"threads", "N", "for --replay"},
+        }),
+        .examples = {"backlash explain train.log",
+                     "ONEDNN_VERBOSE=2 python train.py | backlash explain - --replay",
+                     "backlash explain verbose.log.gz --emit-suite job.suite",
+                     "backlash explain times.csv --column update_ms",
+                     R"(backlash explain job.log --pattern 'block (\d+) done in ([\d.]+) ms')"},
+        .run = explain_file};
 }
 
 }  // namespace backlash

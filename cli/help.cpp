@@ -10,7 +10,7 @@ namespace backlash {
 std::string overview(const std::vector<Subcommand>& commands) {
     std::string text = "backlash finds and explains performance problems in CPU training.\n\nCommands:\n";
     for (const Subcommand& command : commands) {
-        text += fmt::format("  {:<9}{}\n", command.name, command.summary);
+        text += fmt::format("  {:<18}{}\n", command.name, command.summary);
     }
     text += "\nExamples:\n";
     for (const Subcommand& command : commands) text += "  " + command.examples.front() + "\n";

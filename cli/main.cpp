@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <iterator>
 
 #include "cli/commands.hpp"
 #include "cli/output.hpp"
@@ -19,22 +20,39 @@ int show(const std::string& text) {
     return exit_status::fine;
 }
 
+std::vector<Subcommand> all_commands() {
+    std::vector<Subcommand> commands{run_command(), compare_command(), bisect_command()};
+    std::ranges::move(history_commands(), std::back_inserter(commands));
+    commands.insert(commands.end(),
+                    {soak_command(), explain_command(), watch_command(), doctor_command(), report_command()});
+    return commands;
+}
+
 int dispatch(std::vector<std::string> given) {
-    const std::vector<Subcommand> commands{run_command(),     compare_command(), soak_command(),
-                                           explain_command(), watch_command(),   doctor_command(),
-                                           report_command()};
-    const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+    std::vector<Subcommand> commands = all_commands();
     if (given.empty()) throw InputError("a command is missing.\n\n" + trimmed(overview(commands)));
     if (given.front() == "--version") return show("backlash " BACKLASH_VERSION "\n");
-    if (given.front() == "help" && given.size() > 1) given = {given[1], "--help"};
-    if (is_help(given.front()) || given.front() == "help") return show(overview(commands));
-
-    const auto command = std::ranges::find(commands, given.front(), &Subcommand::name);
-    if (command == commands.end()) {
-        throw InputError("'" + given.front() + "' is no command; see backlash --help");
+    if (given.front() == "help") {
+        given.erase(given.begin());
+        given.emplace_back("--help");
     }
-    if (std::any_of(given.begin(), std::ranges::find(given, "--"), is_help)) return show(help_for(*command));
-    return command->run(Arguments({given.begin() + 1, given.end()}, command->options));
+    const auto is_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
+    if (is_help(given.front())) return show(overview(commands));
+    const bool wants_help = std::any_of(given.begin(), std::ranges::find(given, "--"), is_help);
+
+    std::erase_if(commands,
+                  [&](const Subcommand& command) { return words(command.name).front() != given.front(); });
+    if (commands.empty()) throw InputError("'" + given.front() + "' is no command; see backlash --help");
+    std::vector<std::string> actions;
+    for (const Subcommand& command : commands) {
+        const std::vector<std::string> name = words(command.name);
+        actions.push_back(name.back());
+        if (given.size() < name.size() || given[name.size() - 1] != name.back()) continue;
+        if (wants_help) return show(help_for(command));
+        return command.run(Arguments({given.begin() + std::ssize(name), given.end()}, command.options));
+    }
+    if (wants_help) return show(overview(commands));
+    throw InputError(given.front() + " must be followed by " + either(actions));
 }
 
 /// A failed write becomes an error that can be reported, and a closed standard descriptor is not given to a

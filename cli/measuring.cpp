@@ -121,10 +121,7 @@ int report_from(const Recorder& recorder, const Output& output) {
         throw MeasurementError(recorder.failure() ? error.what()
                                                   : fmt::format("{}\n{}", error.what(), again));
     }
-    if (recorder.failure()) {
-        throw MeasurementError(
-            fmt::format("the record {} is incomplete: {}", recorder.path().string(), *recorder.failure()));
-    }
+    recorder.throw_if_incomplete();
     if (recorder.path() != no_record) tell(again);
     return status;
 }

@@ -16,7 +16,7 @@ namespace backlash {
 namespace {
 
 std::vector<std::string> read_fail_on(const Arguments& arguments) {
-    if (arguments.text("fail-on") == "none") return {};
+    if (is_one_of(arguments.text("fail-on"), {"", "none"})) return {};
     const std::vector<std::string> known{"gap", "regression", "drift", "memory", "unresolved"};
     std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
     for (const std::string& kind : chosen) {
@@ -29,12 +29,18 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 
 }  // namespace
 
-std::vector<Option> output_options(const std::string& fails_on) {
+std::vector<Option> output_options() {
     return {
-        {"format", join(format_names(), "|"), "default: from the extension of --output, else text"},
+        {"format", "NAME", either(format_names()) + "\n(default: from the extension of --output, else text)"},
         {"output", "FILE", "write the report to this file"},
         {"fail-on", "KIND,...",
-         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false, fails_on}};
+         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false,
+         "regression,drift"}};
+}
+
+std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> options) {
+    std::ranges::find(options, "fail-on", &Option::name)->usual = kinds;
+    return options;
 }
 
 Output::Output(const Arguments& arguments, Stream usual)
@@ -73,7 +79,8 @@ void Output::write(const std::string& text) const {
 
 int Output::status_of(const Report& report) const {
     const bool measured =
-        report.health || report.job || (report.input && (report.trace || !report.series.empty())) ||
+        report.health || report.job || (report.history && !report.history->series.empty()) ||
+        (report.input && (report.trace || !report.series.empty())) ||
         (report.training && !report.training->error) ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
     if (!measured ||

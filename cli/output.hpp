@@ -5,9 +5,10 @@
 
 namespace backlash {
 
-inline constexpr const char* usual_failures = "regression,drift";
+std::vector<Option> output_options();
 
-std::vector<Option> output_options(const std::string& fails_on = usual_failures);
+/// With another default for --fail-on.
+std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> options);
 
 /// Where a report goes and what status it gives. It is made before anything is measured, so that a bad flag
 /// costs no time.

@@ -7,7 +7,7 @@
 
 namespace backlash {
 
-std::vector<Option> with_reading_options(std::vector<Option> own, const std::string& fails_on) {
+std::vector<Option> with_layout_options(std::vector<Option> own) {
     own.insert(
         own.end(),
         {{"pattern", "REGEX",
@@ -15,10 +15,15 @@ std::vector<Option> with_reading_options(std::vector<Option> own, const std::str
          {"column", "NAME|N",
           "the column of a table to judge (default: every timing);\ncan be given several times", true},
          {"as", "duration|rate|clock", "what the timing is, where it was read wrongly"},
-         {"decimal", "point|comma", "the decimal mark, where the numbers leave it open"},
-         {"threshold", "PERCENT", "the least slowdown that matters (default: 5%)"},
-         record_option()});
-    for (const Option& option : output_options(fails_on)) own.push_back(option);
+         {"decimal", "point|comma", "the decimal mark, where the numbers leave it open"}});
+    return own;
+}
+
+std::vector<Option> with_reading_options(std::vector<Option> own) {
+    own = with_layout_options(std::move(own));
+    own.insert(own.end(),
+               {{"threshold", "PERCENT", "the least slowdown that matters (default: 5%)"}, record_option()});
+    for (const Option& option : output_options()) own.push_back(option);
     return own;
 }
 

@@ -7,8 +7,11 @@
 
 namespace backlash {
 
-/// The command's own options, and then those for reading, the record and the output.
-std::vector<Option> with_reading_options(std::vector<Option> own, const std::string& fails_on);
+/// The command's own options, and then those that say how a file is laid out.
+std::vector<Option> with_layout_options(std::vector<Option> own);
+
+/// The same, and then the threshold, the record and the output.
+std::vector<Option> with_reading_options(std::vector<Option> own);
 
 ReadOptions read_reading_options(const Arguments& arguments);
 

@@ -1,5 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/project.hpp"
 #include "experiments/run.hpp"
 #include "probes/installation.hpp"
 #include "probes/system.hpp"
@@ -18,7 +19,8 @@ void refuse_oversized(const std::vector<std::string>& typed) {
 
 int run_and_report(const Arguments& arguments) {
     const Output output(arguments);
-    const CaseSelection selection = read_case_selection(arguments);
+    const Project project(arguments);
+    const CaseSelection selection = project.cases(0);
     for (const std::string& suite : selection.suites) output.protect(suite);
     const std::vector<PlannedCase> cases = select_cases(selection, installation::suites());
     if (arguments.has("list")) {
@@ -31,7 +33,7 @@ int run_and_report(const Arguments& arguments) {
     settings.sampling.gap = arguments.factor("gap").value_or(settings.sampling.gap);
     settings.sampling.budget_ms = arguments.duration_ms("budget").value_or(settings.sampling.budget_ms);
     settings.sweep = from_name<Sweep>(arguments.choice("sweep", names_of<Sweep>()).value_or(""));
-    return measure_in_lab("run", arguments, output,
+    return measure_in_lab("run", project.arguments, output,
                           [&](const Lab& lab, Recorder& recorder, Progress& progress) {
                               run_cases(lab, cases, settings, recorder, progress);
                           });

@@ -76,16 +76,15 @@ Subcommand watch_command() {
     return {.name = "watch",
             .usage = "[--pid N | -- COMMAND...]",
             .summary = "Watch your own job's threads, memory and progress, with no change to it",
-            .options = with_reading_options(
-                {
-                    {"pid", "N", "watch a job that is running, until it ends or Ctrl-C"},
-                    {"duration", "TIME", "with --pid, stop after this long"},
-                    {"flush-denormals", "", "run the job with denormals flushed on every thread"},
-                    {"onednn-trace", "", "add the analysis of oneDNN's verbose lines, and hide them"},
-                    {"no-probe", "", "preload nothing; allocator statistics and denormals are lost"},
-                    {"threads", "N", "set OMP_NUM_THREADS for the job"},
-                },
-                "none"),
+            .options = failing_on(
+                "none", with_reading_options({
+                            {"pid", "N", "watch a job that is running, until it ends or Ctrl-C"},
+                            {"duration", "TIME", "with --pid, stop after this long"},
+                            {"flush-denormals", "", "run the job with denormals flushed on every thread"},
+                            {"onednn-trace", "", "add the analysis of oneDNN's verbose lines, and hide them"},
+                            {"no-probe", "", "preload nothing; allocator statistics and denormals are lost"},
+                            {"threads", "N", "set OMP_NUM_THREADS for the job"},
+                        })),
             .examples = {"backlash watch -- python train.py", "backlash watch --pid 4711 --duration 5m",
                          "backlash watch --flush-denormals --output flushed.md -- python train.py --epochs 3",
                          "backlash watch --onednn-trace -- python train.py"},

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,7 @@ struct WorkerProgram {
     Command command;
     std::optional<std::filesystem::path> library;
     bool is_built_in = false;
+    std::shared_ptr<FileHandle> hold;  // on the build that it comes from
 };
 
 std::optional<std::filesystem::path> onednn_library_in(const std::filesystem::path& prefix);

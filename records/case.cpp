@@ -61,6 +61,10 @@ std::string pass::in_words(std::string_view name) {
     return std::string(name);
 }
 
+std::string pass::as_subject(std::string_view name) {
+    return name == "time" ? "it" : in_words(name);
+}
+
 std::optional<std::string> Case::option(std::string_view pass, std::string_view key) const {
     const std::string* value = options.find(fmt::format("{}.{}", pass, key));
     if (value == nullptr) value = options.find(key);

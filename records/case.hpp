@@ -19,6 +19,9 @@ inline constexpr const char* bwd = "bwd";
 
 /// "backward weights" for bwd_weights.
 std::string in_words(std::string_view name);
+
+/// The same, or "it" for a benchmark that has no passes.
+std::string as_subject(std::string_view name);
 }  // namespace pass
 
 /// What one execution of a pass has to do at the least.

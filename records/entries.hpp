@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <variant>
 
+#include "records/history/report.hpp"
+#include "records/history/timings.hpp"
 #include "records/job/logged.hpp"
 #include "records/job/watched.hpp"
 #include "records/machine.hpp"
@@ -150,7 +152,8 @@ struct Contender {
     std::optional<std::string> commit;
     Named<std::string> environment;
     std::optional<Hello> worker;
-    BACKLASH_FIELDS(label, kind, commit, environment, worker)
+    std::optional<std::string> build;  // the fingerprint of a program's file
+    BACKLASH_FIELDS(label, kind, commit, environment, worker, build)
 };
 
 struct ComparePlan {
@@ -185,6 +188,30 @@ struct Pair {
     BACKLASH_FIELDS(index, base, new_, difference, seconds)
 };
 
+/// It follows the `ComparePlan` of its ends.
+struct BisectPlan {
+    static constexpr const char* tag = "bisect";
+    Commit good;
+    std::vector<Commit> commits;                   // after the good one, parents first, up to the bad one
+    std::vector<std::vector<std::string>> passes;  // of each case
+    double budget_ms = 0;
+    std::string key;  // the same for a command that may go on from this record
+    BACKLASH_FIELDS(good, commits, passes, budget_ms, key)
+};
+
+/// One pair of two commits, or why there can be none.
+struct BisectSample {
+    static constexpr const char* tag = "bisect_sample";
+    BisectStage stage = BisectStage::ends;
+    std::string base;
+    std::string commit;
+    std::size_t index = 0;
+    std::optional<Pair> pair;
+    std::optional<std::string> skipped;
+    std::optional<std::string> failure;
+    BACKLASH_FIELDS(stage, base, commit, index, pair, skipped, failure)
+};
+
 /// The last line, unless the launcher was killed.
 struct End {
     static constexpr const char* tag = "end";
@@ -193,9 +220,9 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry =
-    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
-                 ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation, ExplainPlan,
-                 Source, Trace, LoggedCase, LoggedSeries, WatchPlan, Glance, Runtimes, JobEnding, End>;
+using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
+                           Checkup, ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation,
+                           ExplainPlan, Source, Trace, LoggedCase, LoggedSeries, WatchPlan, Glance, Runtimes,
+                           JobEnding, BisectPlan, BisectSample, HistoryPlan, HistorySeries, End>;
 
 }  // namespace backlash

@@ -22,6 +22,11 @@ public:
     using std::runtime_error::runtime_error;
 };
 
+class BuildFailure : public MeasurementError {
+public:
+    using MeasurementError::MeasurementError;
+};
+
 /// A valid case that this library, CPU or amount of memory cannot run. It is skipped, which is no failure.
 class Unsupported : public std::runtime_error {
 public:

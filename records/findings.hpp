@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "records/fields.hpp"
+#include "records/history/report.hpp"
 #include "records/names.hpp"
 
 namespace backlash {
@@ -102,6 +103,9 @@ struct Finding {
     std::string summary;
     std::optional<std::string> case_;
     std::optional<std::string> pass;
+    std::optional<std::string> commit;
+    std::optional<ChangeShape> shape;  // in a history
+    std::optional<std::string> machine;
     std::optional<Yardstick> against;
     std::optional<double> ratio;
     std::optional<double> low;
@@ -116,8 +120,9 @@ struct Finding {
     std::optional<std::string> advice;     // what to do, where no experiment has tried it
     std::optional<Reproduction> reproduce;
     std::optional<Replay> replay;
-    BACKLASH_FIELDS(kind, summary, case_, pass, against, ratio, low, high, lost_ms, onset, bytes_per_second,
-                    seconds_to_exhaustion, causes, remedy, no_remedy, advice, reproduce, replay)
+    BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
+                    onset, bytes_per_second, seconds_to_exhaustion, causes, remedy, no_remedy, advice,
+                    reproduce, replay)
 };
 
 }  // namespace backlash

@@ -26,8 +26,10 @@ struct Record {
     /// Null if the record was cut off before it.
     template <class Kind>
     const Kind* first() const {
-        const auto found = all<Kind>();
-        return found.empty() ? nullptr : found.front();
+        for (const Entry& entry : entries) {
+            if (const Kind* match = std::get_if<Kind>(&entry)) return match;
+        }
+        return nullptr;
     }
 };
 
@@ -56,6 +58,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
     const std::optional<std::filesystem::path>& earlier_record() const { return earlier_record_; }
     const std::optional<std::string>& failure() const { return failure_; }
+    void throw_if_incomplete() const;
 
 private:
     void open_new(const std::string& stem);

@@ -90,6 +90,11 @@ Record Recorder::record() const {
     return parse_record(saved + unsaved_, path_.string());
 }
 
+void Recorder::throw_if_incomplete() const {
+    if (failure_)
+        throw MeasurementError(fmt::format("the record {} is incomplete: {}", path_.string(), *failure_));
+}
+
 void Recorder::discard() {
     std::error_code ignored;
     if (is_readable_ && !fs::is_symlink(path_, ignored)) fs::remove(path_, ignored);

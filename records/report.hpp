@@ -39,9 +39,10 @@ struct PassReport {
     std::optional<ProbeReading> probe;
     std::optional<std::int64_t> executions;  // in a verbose log
     std::optional<double> total_ms;
+    std::optional<double> flops_per_byte;
     BACKLASH_FIELDS(ms, low, high, min_ms, impl, gflops, layout, roofline_share, bound_by, to_forward,
                     to_twin, create_ms, first_ms, reorder_ms, reorders, rounds, warmup_rounds, counters,
-                    probe, executions, total_ms)
+                    probe, executions, total_ms, flops_per_byte)
 };
 
 struct SweepPoint {
@@ -94,7 +95,10 @@ struct PassChange {
     double new_ms = 0;
     std::size_t samples = 0;  // pairs of processes, or the fewer of the saved samples
     std::optional<double> seconds_to_settle;
-    BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle)
+    double threshold = 0;
+    std::vector<double> pair_ratios;
+    BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle,
+                    threshold)
 };
 
 struct ComparisonReport {
@@ -148,9 +152,30 @@ struct Report {
     std::optional<TraceReport> trace;
     std::vector<CaseReport> replayed;
     std::optional<JobReport> job;
+    std::optional<std::string> culprit;
+    std::optional<BisectReport> bisect;
+    std::optional<HistoryReport> history;
     ReportContext context;
+    Named<Track> signals;  // by the second
     BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
-                    changes, comparison, training, series, input, trace, replayed, job, context)
+                    changes, comparison, training, series, input, trace, replayed, job, culprit, bisect,
+                    history, context)
 };
+
+struct TimedPass {
+    std::string id;
+    std::string pass;
+    double ms = 0;
+    std::string impl;
+};
+
+/// The present time of all that the report has one for.
+std::vector<TimedPass> timed_passes(const Report& report);
+
+/// "5.0% slower [4.1%, 5.9%]", "2.5x faster [2.4, 2.6]". It must have an interval.
+std::string change_in_words(const Ratio& change);
+
+/// "at 1a2b3c", with the range where that is not sure; "over 40 commits, from 1a2b3c to 4d5e6f".
+std::string place_in_words(const HistoryChange& change);
 
 }  // namespace backlash

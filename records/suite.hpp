@@ -15,7 +15,8 @@ struct PlannedCase {
     std::optional<std::string> name;
     std::int64_t repeats = 1;
     std::optional<std::string> skipped;  // why it will not be run; if absent, the id parses
-    BACKLASH_FIELDS(id, name, repeats, skipped)
+    std::optional<double> threshold;     // in a comparison, where it has its own
+    BACKLASH_FIELDS(id, name, repeats, skipped, threshold)
 };
 
 struct CaseSelection {

@@ -13,12 +13,6 @@
 namespace backlash {
 namespace {
 
-std::string with_interval(double ratio, std::optional<double> low, std::optional<double> high) {
-    if (high.value_or(ratio) >= 2) return with_bounds({ratio, low, high});
-    const auto end = [](double value) { return join(words(change_text(value), "%"), ""); };
-    return change_text(ratio) + (low ? fmt::format(" [{}, {}]", end(*low), end(*high)) : "");
-}
-
 /// A layer has either `bwd` or `bwd_data`, so they share a column.
 std::string column_for(const std::string& pass) {
     return pass == pass::bwd ? pass::bwd_data : pass;
@@ -39,7 +33,7 @@ Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& 
         std::vector<std::string> cells;
         for (const PassChange& change : changes) {
             if (column_for(change.pass) != column) continue;
-            cells.push_back(with_interval(change.ratio, change.low, change.high) + " " +
+            cells.push_back(with_interval({change.ratio, change.low, change.high}) + " " +
                             name_of(change.verdict));
             if (change.verdict == Verdict::slower) row.tone = Tone::bad;
             if (change.verdict != Verdict::same && row.tone == Tone::quiet) row.tone = Tone::plain;
@@ -70,7 +64,8 @@ void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
         if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
         table.groups.push_back({grid ? "" : title_of(*cases[i]), {row}});
     }
-    blocks.emplace_back(Heading{"Change in time" + (grid ? " for " + grid->common : "") +
+    blocks.emplace_back(Heading{(report.bisect ? "Change between the ends" : "Change in time") +
+                                (grid ? " for " + grid->common : "") +
                                 ", with intervals that all hold with 95% confidence"});
     blocks.emplace_back(table);
 }
@@ -109,10 +104,10 @@ void add_changes(const Report& report, std::vector<Block>& blocks) {
     const ComparisonReport& comparison = *report.comparison;
     if (!report.changes.empty()) add_table_of_changes(report, blocks);
     if (const auto& network = comparison.network) {
-        blocks.emplace_back(Paragraph{"With their repeats, the whole step changes by " +
-                                      with_interval(network->ratio, network->low, network->high) + "."});
+        blocks.emplace_back(
+            Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});
     }
-    add_what_would_settle(report, blocks);
+    if (!report.bisect || !report.bisect->case_) add_what_would_settle(report, blocks);
     for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
                                                                    {"new", comparison.only_in_new}}) {
         if (!ids.empty()) {

@@ -22,8 +22,9 @@ Document compose(Report report) {
                                     "this is a debug build, so the times below are not those of a release"});
     }
     blocks.emplace_back(Paragraph{report.summary});
-    for (const auto add : {add_changes, add_findings, add_logs, add_case_tables, add_training, add_job,
-                           add_health, add_source, add_setting}) {
+    for (const auto add :
+         {add_history_changes, add_findings, add_bisection, add_changes, add_history_tables, add_logs,
+          add_case_tables, add_training, add_job, add_health, add_source, add_setting}) {
         add(report, blocks);
     }
     return {std::move(report), std::move(blocks)};
@@ -31,6 +32,25 @@ Document compose(Report report) {
 
 std::string with_bounds(const Ratio& ratio) {
     return ratio.low ? times(ratio.ratio) + " " + bounds(*ratio.low, *ratio.high) : times(ratio.ratio);
+}
+
+std::string with_interval(const Ratio& ratio) {
+    if (ratio.high.value_or(ratio.ratio) >= 2) return with_bounds(ratio);
+    const auto end = [](double value) { return join(words(change_text(value), "%"), ""); };
+    return change_text(ratio.ratio) +
+           (ratio.low ? fmt::format(" [{}, {}]", end(*ratio.low), end(*ratio.high)) : "");
+}
+
+Callout failure_callout(const std::string& subject, const std::string& error) {
+    const std::vector<std::string> lines = split(error, '\n');
+    Callout callout{"FAILED", Tone::bad, subject, lines.front()};
+    for (std::size_t i = 1; i < lines.size(); ++i)
+        callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
+    return callout;
+}
+
+std::string commit_title(const Commit& commit) {
+    return trimmed(short_id(commit.id) + " " + commit.subject);
 }
 
 std::string title_of(const CaseReport& entry) {

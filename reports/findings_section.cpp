@@ -62,15 +62,6 @@ Callout callout_for(const Finding& finding, const Report& report) {
     return callout;
 }
 
-Callout failure_callout(const std::string& subject, const std::string& error) {
-    const std::vector<std::string> lines = split(error, '\n');
-    Callout callout{"FAILED", Tone::bad, subject, lines.front()};
-    for (std::size_t i = 1; i < lines.size(); ++i) {
-        callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
-    }
-    return callout;
-}
-
 /// Cases that were left out for one reason are one callout.
 void add_skipped(const Report& report, std::vector<Block>& blocks) {
     Named<std::vector<const CaseReport*>> by_reason;
@@ -88,9 +79,11 @@ void add_skipped(const Report& report, std::vector<Block>& blocks) {
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
     // A log with changing shapes can have one gap in thousands of sizes.
-    const std::size_t most = report.input ? 20 : report.findings.size() + report.unresolved.size();
+    const std::size_t most =
+        report.input || report.history ? 20 : report.findings.size() + report.unresolved.size();
     std::size_t gaps = 0;
     for (const Finding& finding : report.findings) {
+        if (report.history && finding.case_) continue;  // those come in groups
         if (finding.kind != FindingKind::gap || ++gaps <= most) {
             blocks.emplace_back(callout_for(finding, report));
         }

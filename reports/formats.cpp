@@ -10,9 +10,9 @@ namespace {
 
 const std::vector<Format>& formats() {
     static const std::vector<Format> all{
-        {"text", {".txt"}, render_text},
-        {"markdown", {".md", ".markdown"}, render_markdown},
-        {"json", {".json"}, render_json},
+        {"text", {".txt"}, render_text},  {"markdown", {".md", ".markdown"}, render_markdown},
+        {"json", {".json"}, render_json}, {"junit", {".xml"}, render_junit},
+        {"gbench", {}, render_gbench},
     };
     return all;
 }

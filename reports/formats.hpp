@@ -22,6 +22,11 @@ std::string render_text(const Document& document, const RenderOptions& options);
 std::string render_markdown(const Document& document, const RenderOptions& options);
 std::string render_json(const Document& document, const RenderOptions& options);
 
+std::string render_junit(const Document& document, const RenderOptions& options);
+
+/// Google Benchmark's JSON.
+std::string render_gbench(const Document& document, const RenderOptions& options);
+
 /// Cases that were not measured, as the `cases` of a JSON report.
 std::string render_case_list(const std::vector<PlannedCase>& cases);
 

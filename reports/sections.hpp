@@ -10,6 +10,9 @@ namespace backlash {
 
 void add_changes(const Report& report, std::vector<Block>& blocks);
 void add_findings(const Report& report, std::vector<Block>& blocks);
+void add_history_changes(const Report& report, std::vector<Block>& blocks);
+void add_history_tables(const Report& report, std::vector<Block>& blocks);
+void add_bisection(const Report& report, std::vector<Block>& blocks);
 void add_case_tables(const Report& report, std::vector<Block>& blocks);
 void add_training(const Report& report, std::vector<Block>& blocks);
 void add_logs(const Report& report, std::vector<Block>& blocks);
@@ -27,6 +30,15 @@ std::string cpu_list(const std::set<int>& cpus);
 
 /// A ratio and its interval: "3.3x [3.2, 3.4]".
 std::string with_bounds(const Ratio& ratio);
+
+/// The same as a change: "+3.1% [+2.0, +4.2]".
+std::string with_interval(const Ratio& ratio);
+
+/// The error's first line is the text, and the others are the output of what failed.
+Callout failure_callout(const std::string& subject, const std::string& error);
+
+/// Its short id and its subject.
+std::string commit_title(const Commit& commit);
 
 /// A case's id, with its name and repeat count where it has them.
 std::string title_of(const CaseReport& entry);

@@ -167,7 +167,7 @@ void add_health(const Report& report, std::vector<Block>& blocks) {
 void add_setting(const Report& report, std::vector<Block>& blocks) {
     const ReportContext& context = report.context;
     const std::vector<const ProbeReading*> readings = readings_in(report);
-    if (report.input && !context.machine) return;  // a file from elsewhere
+    if ((report.input || report.history) && !context.machine) return;  // it was measured elsewhere
     std::vector<Fact> facts;
     if (report.comparison) {
         facts = {{"base", contender_in_words(report.comparison->base)},

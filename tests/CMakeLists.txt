@@ -17,6 +17,7 @@ endfunction()
 
 backlash_test(records rapidcheck)
 backlash_test(readers)
+backlash_test(store)
 backlash_test(probes backlash_allocation_counter)
 backlash_test(kernels backlash_allocation_counter)
 target_sources(kernels_test PRIVATE kernels/reference.cpp)

@@ -110,18 +110,22 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       : from_logarithms(mean(logarithms(new_ms)) - mean(logarithms(base_ms)),
                                         difference_of_means(logarithms(new_ms), logarithms(base_ms), alpha));
     if (ratio.low) ratio = {ratio.ratio, *ratio.low / luck, *ratio.high * luck};
+    const PlannedCase& planned = plan.cases.at(pairs.front()->index);
+    const double threshold = planned.threshold.value_or(plan.threshold);
     PassChange change{
-        .case_ = plan.cases.at(pairs.front()->index).id,
+        .case_ = planned.id,
         .pass = pass,
         .ratio = ratio.ratio,
         .low = ratio.low,
         .high = ratio.high,
-        .verdict = verdict_for(ratio, plan.threshold),
+        .verdict = verdict_for(ratio, threshold),
         .base_ms = median(base_ms),
         .new_ms = median(new_ms),
-        .samples = is_paired(plan) ? log_ratios.size() : std::min(base_ms.size(), new_ms.size())};
+        .samples = is_paired(plan) ? log_ratios.size() : std::min(base_ms.size(), new_ms.size()),
+        .threshold = threshold};
+    for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
-        change.seconds_to_settle = time_to_settle(ratio, plan.threshold, seconds, log_ratios.size());
+        change.seconds_to_settle = time_to_settle(ratio, threshold, seconds, log_ratios.size());
     }
     return change;
 }

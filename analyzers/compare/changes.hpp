@@ -29,6 +29,9 @@ Series calm_log_ratios(const Series& before, const Series& after);
 /// From the pairs of one case, of which at least one timed this pass. The interval is widened by `luck`.
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck = 1);
 
+/// For a change that is slower or faster. Without pairs it has no causes.
+Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats);
+
 /// The factor by which a pass can differ between two logs for no reason but the machine. A log's samples
 /// share their machine and minute, so it is taken from how far all the passes moved.
 double luck_between_logs(const Pairs& pairs);

@@ -12,36 +12,6 @@
 namespace backlash {
 namespace {
 
-std::string size_in_words(double ratio) {
-    if (ratio >= 2) return times(ratio) + " slower";
-    if (ratio <= 0.5) return times(1 / ratio) + " faster";
-    return percent(std::abs(ratio - 1)) + (ratio > 1 ? " slower" : " faster");
-}
-
-/// Both ends in the unit of the size.
-std::string range_in_words(const PassChange& change) {
-    if (change.ratio >= 2) return bounds(*change.low, *change.high);
-    if (change.ratio <= 0.5) return bounds(1 / *change.high, 1 / *change.low);
-    const double one = std::abs(*change.low - 1);
-    const double other = std::abs(*change.high - 1);
-    return fmt::format("[{}, {}]", percent(std::min(one, other)), percent(std::max(one, other)));
-}
-
-Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats) {
-    return {.kind = change.verdict == Verdict::slower ? FindingKind::regression : FindingKind::improvement,
-            .summary = fmt::format("{} is {} {}: {} against {}",
-                                   change.pass == "time" ? "it" : pass::in_words(change.pass),
-                                   size_in_words(change.ratio), range_in_words(change),
-                                   duration(change.base_ms * change.ratio), duration(change.base_ms)),
-            .case_ = change.case_,
-            .pass = change.pass,
-            .ratio = change.ratio,
-            .low = change.low,
-            .high = change.high,
-            .lost_ms = change.base_ms * (change.ratio - 1) * static_cast<double>(repeats),
-            .causes = reasons_for(change, pairs)};
-}
-
 Doubt doubt_about(const PassChange& change, const ComparePlan& plan) {
     std::string remedy =
         change.samples < 2 ? "a single sample gets no verdict" : "more repetitions may settle it";
@@ -92,12 +62,14 @@ std::string verdict_sentence(const Report& report, const ComparePlan& plan) {
     const auto count = [&](Verdict verdict) {
         return static_cast<std::size_t>(std::ranges::count(report.changes, verdict, &PassChange::verdict));
     };
+    const bool has_one_threshold = std::ranges::none_of(
+        plan.cases, [](const PlannedCase& entry) { return entry.threshold.has_value(); });
+    const std::string threshold = has_one_threshold ? percent(plan.threshold) : "the threshold";
     std::vector<std::string> parts;
-    for (const auto& [words, verdict] :
-         Named<Verdict>{{"slower", Verdict::slower},
-                        {"faster", Verdict::faster},
-                        {"the same within " + percent(plan.threshold), Verdict::same},
-                        {"unresolved", Verdict::unresolved}}) {
+    for (const auto& [words, verdict] : Named<Verdict>{{"slower", Verdict::slower},
+                                                       {"faster", Verdict::faster},
+                                                       {"the same within " + threshold, Verdict::same},
+                                                       {"unresolved", Verdict::unresolved}}) {
         if (const std::size_t passes = count(verdict); passes > 0) {
             parts.push_back(parts.empty() ? fmt::format("{} {} {}", counted(passes, "pass"),
                                                         passes == 1 ? "is" : "are", words)
@@ -129,6 +101,20 @@ void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, Case
 }
 
 }  // namespace
+
+Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats) {
+    return {.kind = change.verdict == Verdict::slower ? FindingKind::regression : FindingKind::improvement,
+            .summary = fmt::format("{} is {}: {} against {}", pass::as_subject(change.pass),
+                                   change_in_words({change.ratio, change.low, change.high}),
+                                   duration(change.base_ms * change.ratio), duration(change.base_ms)),
+            .case_ = change.case_,
+            .pass = change.pass,
+            .ratio = change.ratio,
+            .low = change.low,
+            .high = change.high,
+            .lost_ms = change.base_ms * (change.ratio - 1) * static_cast<double>(repeats),
+            .causes = pairs.empty() ? std::vector<Cause>{} : reasons_for(change, pairs)};
+}
 
 void analyse_comparison(const Record& record, Report& report) {
     const auto* plan = record.first<ComparePlan>();

@@ -1,7 +1,5 @@
 #include "analyzers/compare/confidence_sequence.hpp"
 
-#include <boost/math/distributions/students_t.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -107,8 +105,7 @@ std::optional<Interval> difference_of_means(const Series& minuend, const Series&
     }
     const double difference = mean(minuend) - mean(subtrahend);
     if (spread_of_variance == 0) return Interval{difference, difference};
-    const boost::math::students_t distribution(variance * variance / spread_of_variance);
-    const double radius = boost::math::quantile(distribution, 1 - alpha / 2) * std::sqrt(variance);
+    const double radius = critical_t(alpha, variance * variance / spread_of_variance) * std::sqrt(variance);
     return Interval{difference - radius, difference + radius};
 }
 

@@ -1,7 +1,5 @@
 #include "analyzers/series/level_change.hpp"
 
-#include <boost/math/distributions/students_t.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -125,9 +123,8 @@ LevelChange fit_level_change(const Series& values, bool allow_transient) {
     ScoredChange chosen = ramp.explained > step.explained + price ? ramp : step;
     if (transient.explained > chosen.explained + price) chosen = transient;
 
-    const boost::math::students_t noise(static_cast<double>(count - 4));
-    chosen.change.margin =
-        boost::math::quantile(noise, 1 - chance_for_one_change / 2) * std::sqrt(variance / chosen.leverage);
+    chosen.change.margin = critical_t(chance_for_one_change, static_cast<double>(count - 4)) *
+                           std::sqrt(variance / chosen.leverage);
     return chosen.change;
 }
 

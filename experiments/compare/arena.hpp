@@ -14,7 +14,7 @@ struct Bout {
     std::string id;
     std::vector<std::string> passes;  // those still undecided
     bool is_first = false;            // the first pair also compares results and reads the probes
-    double allowance_ms = 0;          // what a pair may take if enough of them are to fit in the budget
+    double allowance_ms = 0;
 };
 
 /// Where two live sides meet.

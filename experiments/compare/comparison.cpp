@@ -9,8 +9,12 @@
 #include "experiments/interruption.hpp"
 #include "probes/clock.hpp"
 #include "probes/installation.hpp"
+#include "probes/placement.hpp"
+#include "probes/system.hpp"
 #include "records/figures.hpp"
+#include "records/sketch.hpp"
 #include "records/text.hpp"
+#include "records/thresholds.hpp"
 
 namespace backlash {
 namespace {
@@ -19,15 +23,6 @@ std::vector<std::string> passes_of(const Repertoire& side, const std::string& id
     if (const auto* own = side.find(id)) return *own;
     const std::optional<Case> layer = side.empty() ? try_parse_case(id) : std::nullopt;
     return layer ? layer->passes.names() : std::vector<std::string>{};
-}
-
-std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
-                                        const std::string& id) {
-    std::vector<std::string> passes = passes_of(base, id);
-    std::erase_if(passes, [theirs = passes_of(changed, id)](const std::string& pass) {
-        return !is_one_of(pass, theirs);
-    });
-    return passes;
 }
 
 std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& changed,
@@ -57,15 +52,14 @@ std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& 
     return cases;
 }
 
-void play_case(Arena& arena, const ComparePlan& plan, std::size_t index, double budget_ms, Recorder& recorder,
-               Progress& progress) {
-    constexpr double pairs_in_a_budget = 20;
+void play_case(Arena& arena, const ComparePlan& plan, std::size_t index, const CompareSettings& settings,
+               Recorder& recorder, Progress& progress) {
     const std::string& id = plan.cases[index].id;
-    Bout bout{id, passes_of_both(arena.base_cases, arena.new_cases, id), true, budget_ms / pairs_in_a_budget};
+    Bout bout{id, passes_of_both(arena.base_cases, arena.new_cases, id), true, settings.allowance_ms()};
     std::vector<Pair> played;
     const Stopwatch watch;
     while (!bout.passes.empty() &&
-           (played.empty() || watch.ms() + 1000 * played.back().seconds <= budget_ms)) {
+           (played.empty() || watch.ms() + 1000 * played.back().seconds <= settings.budget_ms)) {
         progress.activity(fmt::format("{}: pair {}, {} undecided", id, played.size() + 1,
                                       counted(bout.passes.size(), "pass")));
         const Stopwatch pair_watch;
@@ -82,7 +76,7 @@ void play_case(Arena& arena, const ComparePlan& plan, std::size_t index, double 
     }
 }
 
-void play_all(Arena& arena, const ComparePlan& plan, double budget_ms, Recorder& recorder,
+void play_all(Arena& arena, const ComparePlan& plan, const CompareSettings& settings, Recorder& recorder,
               Progress& progress) {
     recorder.add(arena.context);
     recorder.add(plan);
@@ -92,11 +86,11 @@ void play_all(Arena& arena, const ComparePlan& plan, double budget_ms, Recorder&
         if (plan.cases[index].skipped) continue;
         // Until a case is done, the budget is all that is known.
         const double seconds_each =
-            index == 0 ? budget_ms / 1000 : watch.seconds() / static_cast<double>(index);
+            index == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(index);
         progress.advance(index, plan.cases.size(),
                          seconds_each * static_cast<double>(plan.cases.size() - index));
         try {
-            play_case(arena, plan, index, budget_ms, recorder, progress);
+            play_case(arena, plan, index, settings, recorder, progress);
         } catch (const Unsupported& reason) {
             recorder.add(Omission{.index = index, .skipped = reason.what()});
         } catch (const MeasurementError& error) {
@@ -107,8 +101,17 @@ void play_all(Arena& arena, const ComparePlan& plan, double budget_ms, Recorder&
 
 }  // namespace
 
+std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
+                                        const std::string& id) {
+    std::vector<std::string> passes = passes_of(base, id);
+    std::erase_if(passes, [theirs = passes_of(changed, id)](const std::string& pass) {
+        return !is_one_of(pass, theirs);
+    });
+    return passes;
+}
+
 void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& changed,
-                  const CaseSelection& selection) {
+                  const CompareSettings& settings) {
     const auto note_unshared = [](const std::string& id, const Repertoire& side, const Repertoire& other,
                                   std::vector<std::string>& list) {
         const std::vector<std::string> theirs = passes_of(other, id);
@@ -117,7 +120,9 @@ void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& c
             if (!is_one_of(pass, theirs)) list.push_back(fmt::format("{} ({})", id, pass));
         }
     };
-    for (const PlannedCase& entry : wanted_cases(base, changed, selection)) {
+    plan.threshold = settings.threshold;
+    for (PlannedCase& entry : wanted_cases(base, changed, settings.selection)) {
+        entry.threshold = threshold_for(settings.case_thresholds, entry.id, entry.name.value_or(""));
         const std::size_t shared = passes_of_both(base, changed, entry.id).size();
         if (shared > 0 || entry.skipped) plan.cases.push_back(entry);
         plan.passes += shared;
@@ -132,8 +137,8 @@ void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& c
                                  example(plan.only_in_base), plan.new_.label, example(plan.only_in_new)));
 }
 
-Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
-                              const CompareSettings& settings, Progress& progress) {
+std::unique_ptr<Arena> open_arena(const ResolvedSide& base, const ResolvedSide& changed,
+                                  const LabSettings& settings) {
     static const Named<std::string> families{{"onednn", "a library or worker"},
                                              {"worker", "a library or worker"},
                                              {"gbench", "a Google Benchmark program"},
@@ -144,22 +149,47 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
                                      base.contender.label, family, changed.contender.label,
                                      families.at(changed.contender.kind)));
     }
-    if (base.contender.kind == "saved") return prepare_saved_comparison(base, changed, settings);
+    if (base.contender.kind == "saved") {
+        throw InputError(
+            "the artifact is no program, and saved results cannot take turns; name a worker or a benchmark");
+    }
+    return (base.contender.kind == "gbench" ? gbench_arena : worker_arena)(base, changed, settings);
+}
 
-    const std::shared_ptr<Arena> arena =
-        (base.contender.kind == "gbench" ? gbench_arena : worker_arena)(base, changed, settings.lab);
-    CaseSelection selection = settings.selection;
-    if (arena->base_cases.empty() && arena->new_cases.empty() && selection.cases.empty() &&
+ComparePlan plan_in(const Arena& arena, CompareSettings settings, Progress& progress) {
+    CaseSelection& selection = settings.selection;
+    if (arena.base_cases.empty() && arena.new_cases.empty() && selection.cases.empty() &&
         selection.suites.empty()) {
         progress.note("No case was given, so the demo suite is compared.");
         selection.suites = {"demo"};
     }
-    ComparePlan plan{.base = arena->base, .new_ = arena->new_, .threshold = settings.threshold};
-    choose_cases(plan, arena->base_cases, arena->new_cases, selection);
+    ComparePlan plan{.base = arena.base, .new_ = arena.new_};
+    choose_cases(plan, arena.base_cases, arena.new_cases, settings);
     for (const Finding& finding : setting_differences(plan)) progress.note("warning: " + finding.summary);
-    return [arena, plan, budget_ms = settings.budget_ms](Recorder& recorder, Progress& shown) {
-        play_all(*arena, plan, budget_ms, recorder, shown);
-    };
+    return plan;
+}
+
+Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
+                              const CompareSettings& settings, Progress& progress) {
+    if (base.contender.kind == "saved" && changed.contender.kind == "saved")
+        return prepare_saved_comparison(base, changed, settings);
+    const std::shared_ptr<Arena> arena = open_arena(base, changed, settings.lab);
+    return [arena, plan = plan_in(*arena, settings, progress), settings](
+               Recorder& recorder, Progress& shown) { play_all(*arena, plan, settings, recorder, shown); };
+}
+
+std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
+                           const std::string& commits) {
+    const CaseSelection& selection = settings.selection;
+    const Machine machine = describe_machine(Topology());
+    std::string text = fmt::format(
+        "{}\n{}\n{} {}\n{}\n{}\n{} {} {} {}", commits, recipe.command, recipe.artifact, recipe.is_clean,
+        join(selection.cases, " "), selection.filter, machine.processor,
+        choose_placement(machine, settings.lab.threads, false).threads, settings.lab.pin, settings.threshold);
+    for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
+    for (const auto& [pattern, threshold] : settings.case_thresholds)
+        text += fmt::format("\n{} {}", pattern, threshold);
+    return fmt::format("{:016x}", fingerprint(text));
 }
 
 }  // namespace backlash

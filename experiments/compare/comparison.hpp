@@ -12,7 +12,15 @@ struct CompareSettings {
     LabSettings lab;
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
+    Named<double> case_thresholds;
+
+    /// What one pair may take if enough of them are to fit in the budget.
+    double allowance_ms() const { return budget_ms / 20; }
 };
+
+/// The same where results can be pooled: for equal settings and `commits`, on one kind of machine.
+std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
+                           const std::string& commits);
 
 using Comparison = std::function<void(Recorder&, Progress&)>;
 
@@ -21,11 +29,21 @@ using Comparison = std::function<void(Recorder&, Progress&)>;
 Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                               const CompareSettings& settings, Progress& progress);
 
-// The parts that live and saved sides share.
+// The parts that a bisection and saved sides use too.
 
-/// Fills in the plan's cases, their number of passes, and the cases of one side only.
+/// Throws InputError unless the sides are programs that can meet.
+std::unique_ptr<Arena> open_arena(const ResolvedSide& base, const ResolvedSide& changed,
+                                  const LabSettings& settings);
+
+ComparePlan plan_in(const Arena& arena, CompareSettings settings, Progress& progress);
+
+std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
+                                        const std::string& id);
+
+/// Fills in the plan's cases, their thresholds and number of passes, and the cases of one side only.
 void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& changed,
-                  const CaseSelection& selection);
+                  const CompareSettings& settings);
+
 Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                                     const CompareSettings& settings);
 

@@ -26,6 +26,7 @@ class BenchmarkProgram {
 public:
     BenchmarkProgram(const ResolvedSide& side, const LabSettings& settings)
         : command_(side.program.command),
+          hold_(side.program.hold),
           label_(side.contender.label),
           timeout_ms_(settings.timeout_ms.value_or(600'000)) {
         if (settings.threads && !side.contender.environment.contains("OMP_NUM_THREADS")) {
@@ -80,6 +81,7 @@ private:
     }
 
     Command command_;
+    std::shared_ptr<FileHandle> hold_;
     std::string label_;
     double timeout_ms_;
     Repertoire cases_;

@@ -38,9 +38,9 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
                                     const CompareSettings& settings) {
     const SavedSide before(base);
     const SavedSide after(changed);
-    ComparePlan plan{.base = before.contender, .new_ = after.contender, .threshold = settings.threshold};
+    ComparePlan plan{.base = before.contender, .new_ = after.contender};
     plan.of_logs = before.results.is_of_one_run || after.results.is_of_one_run;
-    choose_cases(plan, before.repertoire(after), after.repertoire(before), settings.selection);
+    choose_cases(plan, before.repertoire(after), after.repertoire(before), settings);
 
     std::vector<Entry> entries;
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include "experiments/git/repository.hpp"
 #include "records/errors.hpp"
+#include "records/sketch.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -12,14 +14,31 @@ namespace {
 namespace fs = std::filesystem;
 
 /// By looking into the file, since a program that is started to find out might run for an hour.
-std::string kind_of_file(const fs::path& file) {
-    if (!fs::is_regular_file(file)) return "saved";  // a pipe, which can be read only once
-    if (access(file.c_str(), X_OK) != 0) return "saved";
+void identify_file(const fs::path& file, Contender& contender) {
+    contender.kind = "saved";
+    // A pipe can be read only once.
+    if (!fs::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
     const std::string content = try_read(file).value_or("");
-    const bool is_program = content.starts_with("\177ELF") || content.starts_with("#!");
-    if (!is_program) return "saved";
+    if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
     const bool is_gbench = contains(content, "benchmark_list_tests") || contains(content, "libbenchmark");
-    return is_gbench && !contains(content, channel_variable) ? "gbench" : "worker";
+    contender.kind = is_gbench && !contains(content, channel_variable) ? "gbench" : "worker";
+    contender.build = fmt::format("{:016x}", fingerprint(content));
+}
+
+ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
+    ResolvedSide side{.contender = {.label = label, .kind = "onednn"}};
+    if (path == "system" || fs::is_directory(path)) {
+        side.program = onednn_worker(path, progress);
+    } else {
+        identify_file(path, side.contender);
+        side.program = {{{side.contender.kind == "saved" ? fs::path(path) : fs::absolute(path)}}};
+    }
+    return side;
+}
+
+bool is_revision(const BuildRecipe& recipe, const std::string& name) {
+    const auto repository = Repository::around(recipe.repository);
+    return repository && repository->find(name);
 }
 
 bool is_onednn_folder(const fs::path& path) {
@@ -28,31 +47,31 @@ bool is_onednn_folder(const fs::path& path) {
 
 }  // namespace
 
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress) {
+    const BuiltRevision built = build_revision(recipe, revision, progress);
+    ResolvedSide side = side_at(built.artifact, revision, progress);
+    side.contender.commit = built.commit;
+    side.program.hold = built.hold;
+    return side;
+}
+
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
                           const BuildRecipe& recipe, Progress& progress) {
-    ResolvedSide side{.contender = {.label = typed, .kind = "onednn", .environment = environment}};
     std::error_code ignored;
     const bool is_there = typed == "system" || (fs::exists(typed, ignored) &&
                                                 (!fs::is_directory(typed) || is_onednn_folder(typed)));
     // A name can be both a file and a branch. The flags for building say that revisions are meant.
     const bool wants_revisions = !(recipe.repository + recipe.command + recipe.artifact).empty();
-    std::string path = typed;
-    if ((wants_revisions && !is_there) || ((wants_revisions || !is_there) && is_revision(recipe, typed))) {
-        const BuiltRevision built = build_revision(recipe, typed, progress);
-        side.contender.commit = built.commit;
-        path = built.artifact;
-    } else if (!is_there) {
+    const bool is_built =
+        (wants_revisions && !is_there) || ((wants_revisions || !is_there) && is_revision(recipe, typed));
+    if (!is_built && !is_there) {
         throw InputError(fmt::format(
             "'{}' is not `system`, a folder with oneDNN, a program, a file of results or a git revision",
             typed));
     }
-
-    if (path == "system" || fs::is_directory(path)) {
-        side.program = onednn_worker(path, progress);
-    } else {
-        side.contender.kind = kind_of_file(path);
-        side.program = {{{side.contender.kind == "saved" ? fs::path(path) : fs::absolute(path)}}};
-    }
+    ResolvedSide side =
+        is_built ? side_of_revision(typed, recipe, progress) : side_at(typed, typed, progress);
+    side.contender.environment = environment;
     for (const auto& [name, value] : environment) {
         // The folder of the library that was asked for stays first on the search path.
         auto& setting = side.program.command.environment[name];

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/compare/revisions.hpp"
+#include "experiments/git/builds.hpp"
 #include "experiments/onednn_worker.hpp"
 #include "records/entries.hpp"
 
@@ -10,6 +10,8 @@ struct ResolvedSide {
     Contender contender;
     WorkerProgram program;  // for saved results, just their file
 };
+
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
 
 /// Works out what a side is, and builds it if it is a revision. Throws InputError if it is nothing.
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,

@@ -6,6 +6,7 @@
 
 #include "readers/saved/saved_results.hpp"
 #include "records/errors.hpp"
+#include "records/figures.hpp"
 #include "records/json_codec.hpp"
 
 namespace backlash {
@@ -26,12 +27,19 @@ struct BenchmarkRow {
                     error_message, skipped)
 };
 
+struct BenchmarkCache {
+    double size = 0;
+    BACKLASH_FIELDS(size)
+};
+
 struct BenchmarkContext {
+    std::optional<std::size_t> num_cpus;
+    std::vector<BenchmarkCache> caches;
     // backlash-bench adds these.
     std::optional<std::string> onednn_version;
     std::optional<std::string> onednn_isa;
     std::string openmp_threads;
-    BACKLASH_FIELDS(onednn_version, onednn_isa, openmp_threads)
+    BACKLASH_FIELDS(num_cpus, caches, onednn_version, onednn_isa, openmp_threads)
 };
 
 struct BenchmarkFile {
@@ -78,6 +86,15 @@ double milliseconds_of(const BenchmarkRow& row) {
     return row.real_time.value_or(0) * units.at(row.time_unit);
 }
 
+/// The file has no name for the processor, and its clock rate differs from run to run.
+std::string processor_in(const BenchmarkContext& context) {
+    if (!context.num_cpus) return "";
+    std::vector<std::string> sizes;
+    sizes.reserve(context.caches.size());
+    for (const BenchmarkCache& cache : context.caches) sizes.push_back(byte_size(cache.size));
+    return counted(*context.num_cpus, "CPU") + (sizes.empty() ? "" : " with caches of " + listed(sizes));
+}
+
 SavedResults results_of(BenchmarkFile& file) {
     std::set<std::string> sampled;
     for (BenchmarkRow& row : *file.benchmarks) {
@@ -85,6 +102,7 @@ SavedResults results_of(BenchmarkFile& file) {
         if (!row.aggregate_name && row.run_type != "aggregate") sampled.insert(*row.run_name);
     }
     SavedResults results;
+    results.machine = processor_in(file.context);
     for (const BenchmarkRow& row : *file.benchmarks) {
         // A file with aggregates only still has one figure for each benchmark: its mean.
         const bool is_aggregate = row.aggregate_name || row.run_type == "aggregate";

@@ -28,6 +28,7 @@ public:
     void add_sample(const std::string& id, const std::string& pass, double ms, const std::string& impl);
 
     std::optional<Hello> worker;  // what the file says about the library and the threads
+    std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
 
 private:

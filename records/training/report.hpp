@@ -2,6 +2,7 @@
 
 // The parts of a report that are about a long run.
 
+#include "records/track.hpp"
 #include "records/training/job.hpp"
 
 namespace backlash {
@@ -21,7 +22,10 @@ struct SeriesReport {
     std::optional<double> ratio;  // late time over early time
     std::optional<double> low;
     std::optional<double> high;
-    std::string axis = "step";  // or epoch, row or second
+    std::string axis = "step";    // or epoch, row or second
+    Track track;                  // the times that were judged, along that axis
+    std::vector<double> seconds;  // of each of those, where the axis can be laid beside signals
+    std::string unit;             // empty where only their ratios mean something
     BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, axis)
 };
 

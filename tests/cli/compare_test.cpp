@@ -1,55 +1,9 @@
-// The workers here make their times up, so that verdicts can be asserted on any machine.
-
-#include <fmt/core.h>
-
-#include "tests/cli/program.hpp"
+#include "tests/cli/made_up_workers.hpp"
 
 namespace backlash {
 namespace {
 
-class Compare : public Program {
-protected:
-    /// A worker with one case, whose backward pass claims to take `backward_ms`.
-    void write_worker(const std::string& file, const std::string& backward_ms,
-                      const std::string& name = "layer", int result = 1) const {
-        const std::string script = R"(#!/bin/bash
-say() { echo "$1" >&"$BACKLASH_FD"; }
-say '{"protocol":1}'
-while read -r -u "$BACKLASH_FD" request; do
-    case $request in
-        *'"cases"'*) say "{\"cases\":{\"$name\":[\"fwd\",\"bwd\"]}}" ;;
-        *prepare*) say '{"passes":{"fwd":{},"bwd":{}}}' ;;
-        *first_run*) say '{"first_ms":{"fwd":1000,"bwd":1000}}' ;;
-        *digest*) say "{\"outputs\":{\"dst\":[$result]}}" ;;
-        *probe*) say '{"probe":{}}' ;;
-        *)
-            [[ $request == *bwd* ]] && ms=$backward || ms=100
-            [[ $request == *'"repeats":2'* ]] && ms=$ms,$ms
-            say "{\"ms\":[$ms]}" ;;
-    esac
-done
-)";
-        const std::string settings =
-            fmt::format("name={} backward={} result={}\n", name, backward_ms, result);
-        std::filesystem::permissions(
-            folder.write(file, std::string(script).insert(script.find('\n') + 1, settings)),
-            std::filesystem::perms::owner_all);
-    }
-
-    static std::vector<std::string> verdicts_in(const Outcome& outcome) {
-        std::vector<std::string> verdicts;
-        const nlohmann::json report = outcome.json();
-        for (const auto& change : report["changes"]) verdicts.push_back(change["verdict"]);
-        return verdicts;
-    }
-
-    void commit_all() const {
-        ASSERT_EQ(shell("cd repo && git init -q . && git add -A && git -c user.name=test -c "
-                        "user.email=test@example.org commit -qm change")
-                      .status,
-                  0);
-    }
-};
+using Compare = MadeUpWorkers;
 
 TEST_F(Compare, ARegressionGivesStatus1AndTheSameReportFromItsRecord) {
     write_worker("old", "200");
@@ -175,6 +129,53 @@ TEST_F(Compare, SavedResultsSayThatTheyAreNotPairedAndOneSampleGetsNoVerdict) {
 
     shell("backlash run eltwise:8x8 --no-remedies --record run.jsonl");
     EXPECT_EQ(shell("backlash compare run.jsonl run.jsonl --format json").json()["changes"][1]["ratio"], 1);
+}
+
+TEST_F(Compare, ABuildThatKnowsItsOwnPathIsNeverMeasuredFromAnotherCommitsCheckout) {
+    make_commits({"200", "300", "200"});
+    const std::string options =
+        R"( --build 'printf "#!/bin/sh\nexec \"$PWD/source\"" >worker; chmod +x worker' --format json)";
+    EXPECT_THAT(verdicts_in(in_repository("backlash compare c0 c1" + options)),
+                ElementsAre("same", "slower"));
+    EXPECT_THAT(verdicts_in(in_repository("backlash compare c1 c2" + options)),
+                ElementsAre("same", "faster"));
+    EXPECT_EQ(shell("ls cache/builds/*/checkouts").out, "1\n2\n");
+}
+
+TEST_F(Compare, TheProjectsFileHoldsTheBuildAndTheThresholdsAndFlagsWin) {
+    make_commits({"200", "210"});
+    EXPECT_EQ(in_repository("mkdir deep && cd deep && backlash compare c0 .").status, 1);
+    EXPECT_EQ(in_repository("echo \"threshold = '10%'\" >>backlash.toml; backlash compare c0 c1").status, 0);
+    EXPECT_EQ(in_repository("backlash compare c0 c1 --threshold 3%").status, 1);
+    EXPECT_EQ(
+        in_repository(
+            R"(printf '[thresholds]\n"*" = "9%%"\n"lay*" = "1%%"' >>backlash.toml; backlash compare c0 c1)")
+            .status,
+        1);
+
+    for (const auto& [text, message] :
+         Named<std::string>{{"\ntreshold = '2%'", "backlash.toml, line 2: the key 'treshold' is unknown"},
+                            {"threshold = 2", "line 1: threshold takes a percentage"},
+                            {"build = true", "build takes text"},
+                            {"suite = [", "backlash.toml, line 1"}}) {
+        folder.write("repo/backlash.toml", text);
+        const Outcome refused = in_repository("backlash compare c0 c1");
+        EXPECT_EQ(refused.status, 2);
+        EXPECT_THAT(refused.err, HasSubstr(message));
+    }
+}
+
+TEST_F(Compare, ServesDashboardsWithJUnitAndGoogleBenchmarksJson) {
+    write_worker("old", "200", "'<a&b>'");
+    write_worker("new", "300", "'<a&b>'");
+    EXPECT_EQ(shell("backlash compare old new --record r.jsonl --output r.xml").status, 1);
+    EXPECT_EQ(shell("xmllint --xpath 'concat(//@tests, //@failures, //failure/../@classname, "
+                    "//failure/../@name)' r.xml")
+                  .out,
+              "21<a&b>bwd\n");
+    const Outcome again = shell("backlash report r.jsonl --format gbench | backlash explain - --format json");
+    EXPECT_EQ(again.json()["cases"][0]["id"], "<a&b>");
+    EXPECT_EQ(again.json()["cases"][0]["passes"]["bwd"]["ms"], 300);
 }
 
 }  // namespace

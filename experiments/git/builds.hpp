@@ -1,9 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 
 #include "experiments/progress.hpp"
+#include "records/files.hpp"
+#include "records/suite.hpp"
 
 namespace backlash {
 
@@ -11,19 +14,19 @@ struct BuildRecipe {
     std::string repository;  // empty for the one that the current folder is in
     std::string command;     // for the shell; empty in a checkout of oneDNN
     std::string artifact;    // inside the checkout
+    bool is_clean = false;   // the command must not find what it left of another commit
+    CaseSelection cases;     // of which oneDNN needs the primitives
 };
 
 struct BuiltRevision {
     std::string commit;  // for a work tree with changes, the commit that it is on
     std::filesystem::path artifact;
+    std::shared_ptr<FileHandle> hold;  // while it lasts, no other build takes this one's place
 };
 
-/// Whether git knows this name, or it is `.`, the work tree as it stands.
-bool is_revision(const BuildRecipe& recipe, const std::string& name);
-
-/// Builds a revision in the cache, unless that was done before. Nothing is written to the user's repository.
-/// Throws InputError for an unknown revision, and MeasurementError, with the end of the log, if the build
-/// fails.
+/// Builds a revision in the cache, on top of an earlier build, unless it is there already. Nothing is written
+/// to the user's repository. Throws InputError for an unknown revision, and BuildFailure, with the end of the
+/// log, if the build fails.
 BuiltRevision build_revision(const BuildRecipe& recipe, const std::string& revision, Progress& progress);
 
 }  // namespace backlash

@@ -1,0 +1,82 @@
+#include "analyzers/history/standings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace backlash {
+namespace {
+
+void mark_fixes(std::vector<HistoryChange>& changes, double least) {
+    const auto size = [&](std::size_t i) { return std::log(changes[i].ratio); };
+    const auto is_undone = [&](std::size_t slowdown, double left) {
+        return left < std::max(least / 2, size(slowdown) / 4);
+    };
+    const auto close = [&](std::size_t slowdown, std::size_t fix) {
+        changes[slowdown].status = Standing::fixed;
+        changes[slowdown].fixed_by = changes[fix].commit;
+        changes[fix].status = Standing::fix;
+    };
+    for (std::size_t fix = 0; fix < changes.size(); ++fix) {
+        // One that takes the time back to where it was fixes all since.
+        double since = size(fix);
+        for (std::size_t earlier = fix; size(fix) < 0 && earlier-- > 0;) {
+            since += size(earlier);
+            if (changes[earlier].status == Standing::open && is_undone(earlier, since)) close(earlier, fix);
+        }
+        // Else it may undo an older one, beneath others that stay.
+        for (std::size_t earlier = fix; changes[fix].status == Standing::improvement && earlier-- > 0;) {
+            if (changes[earlier].status == Standing::open &&
+                is_undone(earlier, std::abs(size(earlier) + size(fix))))
+                close(earlier, fix);
+        }
+    }
+}
+
+/// `first` and `last` are places of commits.
+const Acceptance* acceptance_of(const Move& move, std::size_t first, std::size_t last,
+                                const std::string& case_id, const HistoryPlan& plan, double least) {
+    for (const Acceptance& acceptance : plan.acceptances) {
+        if (acceptance.is_of_creep != move.is_creep ||
+            (!acceptance.case_.empty() && acceptance.case_ != case_id))
+            continue;
+        const auto place = static_cast<std::size_t>(
+            std::ranges::find(plan.commits, acceptance.commit, &Commit::id) - plan.commits.begin());
+        if (place < first || place == plan.commits.size()) continue;
+        // Creep is open again when it has gone on by the threshold.
+        const double since = move.size * static_cast<double>(last - std::min(place, last)) /
+                             static_cast<double>(last + 1 - first);
+        if (move.is_creep ? since < least : place <= last) return &acceptance;
+    }
+    return nullptr;
+}
+
+}  // namespace
+
+std::vector<HistoryChange> changes_from(std::vector<Move> moves, const Course& course,
+                                        const std::string& case_id, const HistoryPlan& plan, double least) {
+    std::ranges::stable_sort(moves, {}, &Move::at);
+    std::vector<HistoryChange> changes;
+    for (const Move& move : moves) {
+        const std::size_t last = course.commits[move.last];
+        const std::size_t first = std::min(course.commits[move.first - 1] + 1, last);
+        HistoryChange change{.shape = move.is_creep ? ChangeShape::creep : ChangeShape::step,
+                             .status = move.size > 0 ? Standing::open : Standing::improvement,
+                             .commit = plan.commits[course.commits[move.at]].id,
+                             .first = plan.commits[first].id,
+                             .last = plan.commits[last].id,
+                             .commits = last + 1 - first,
+                             .ratio = std::exp(move.size),
+                             .low = std::exp(move.size - move.margin),
+                             .high = std::exp(move.size + move.margin)};
+        if (const Acceptance* acceptance = acceptance_of(move, first, last, case_id, plan, least);
+            acceptance != nullptr && move.size > 0) {
+            change.status = Standing::accepted;
+            if (!acceptance->note.empty()) change.note = acceptance->note;
+        }
+        changes.push_back(std::move(change));
+    }
+    mark_fixes(changes, least);
+    return changes;
+}
+
+}  // namespace backlash

@@ -1,0 +1,40 @@
+# Included into oneDNN's build, where it drops the CPU implementations of the primitives in BACKLASH_LEAVE_OUT.
+# oneDNN's own DNNL_ENABLE_PRIMITIVE still compiles them all, and 2.3 lacks it. What is kept is compiled as ever.
+
+# Its functions answer with an empty list, so that the library reports the primitive as not implemented.
+function(backlash_empty_list source stand_in)
+    file(READ ${source} text)
+    string(REGEX MATCHALL "const impl_list_item_t \\*get_[a-z0-9_]+_impl_list\\([^)]*\\)" functions "${text}")
+    set(code "#include \"cpu/cpu_engine.hpp\"\nnamespace dnnl { namespace impl { namespace cpu {\n")
+    foreach(function IN LISTS functions)
+        string(APPEND code "${function} { static const impl_list_item_t none[] = {nullptr}; return none; }\n")
+    endforeach()
+    file(CONFIGURE OUTPUT ${stand_in} CONTENT "${code}}}}\n" @ONLY)
+endfunction()
+
+function(backlash_leave_out)
+    list(JOIN BACKLASH_LEAVE_OUT "|" pattern)
+    foreach(target dnnl_cpu dnnl_cpu_x64 dnnl_cpu_aarch64)
+        if(NOT TARGET ${target})
+            continue()
+        endif()
+        get_target_property(sources ${target} SOURCES)
+        set(kept)
+        foreach(source IN LISTS sources)
+            string(REPLACE "${CMAKE_SOURCE_DIR}" "" name "${source}")
+            if(NOT name MATCHES "(${pattern}).*cpp$")
+                list(APPEND kept ${source})
+            elseif(name MATCHES "(cpu_[a-z_]+_list.cpp)$")
+                backlash_empty_list(${source} ${CMAKE_BINARY_DIR}/left_out/${CMAKE_MATCH_1})
+                list(APPEND kept ${CMAKE_BINARY_DIR}/left_out/${CMAKE_MATCH_1})
+            endif()
+        endforeach()
+        set_property(TARGET ${target} PROPERTY SOURCES ${kept})
+    endforeach()
+    # So that a file too many is a failed link, and not a library that will not load.
+    set_property(TARGET dnnl APPEND PROPERTY LINK_OPTIONS LINKER:--no-undefined)
+endfunction()
+
+if(BACKLASH_LEAVE_OUT AND CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+    cmake_language(DEFER CALL backlash_leave_out)
+endif()
