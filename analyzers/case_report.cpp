@@ -16,6 +16,7 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
     PassReport report = figures_of(turns.ms, plan);
     report.min_ms = turns.min_ms;
     report.gflops = layer.passes.at(pass).flops / report.ms / 1e6;
+    report.flops_per_byte = layer.passes.at(pass).flops / layer.passes.at(pass).bytes;
     const Roof roof = roof_of(layer, pass, limits);
     // Part of a tensor may stay in a nearer cache than the one that holds all of it.
     report.roofline_share = std::min(roof.ms / report.ms, 1.0);

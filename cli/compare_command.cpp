@@ -28,6 +28,10 @@ int compare_sides(const Arguments& arguments) {
     const Output output(arguments);
     const Project project(arguments);
     CompareSettings settings = project.compare_settings(2);
+    for (const std::string flag : {"repo", "build", "artifact", "base-env", "new-env", "threshold"}) {
+        for (const std::string& value : arguments.all(flag))
+            settings.flags.insert(settings.flags.end(), {"--" + flag, value});
+    }
     const BuildRecipe recipe = project.recipe(2);
     const Named<std::string> base_environment = read_environment(arguments, "base-env");
     const Named<std::string> new_environment = read_environment(arguments, "new-env");

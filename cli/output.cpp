@@ -33,6 +33,7 @@ std::vector<Option> output_options() {
     return {
         {"format", "NAME", either(format_names()) + "\n(default: from the extension of --output, else text)"},
         {"output", "FILE", "write the report to this file"},
+        {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
         {"fail-on", "KIND,...",
          "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false,
          "regression,drift"}};
@@ -49,6 +50,10 @@ Output::Output(const Arguments& arguments, Stream usual)
       format_(choose_format(arguments.text("format"), file_)),
       fail_on_(read_fail_on(arguments)) {
     if (!file_.empty()) check_writable(file_);
+    if (!arguments.has("charts")) return;
+    if (file_.empty() || format_.name != "markdown")
+        throw InputError("--charts is for Markdown in a file; give --output FILE.md");
+    chart_folder_ = file_.parent_path() / (file_.stem().string() + "-charts");
 }
 
 void Output::protect(const std::filesystem::path& file) const {
@@ -61,9 +66,14 @@ void Output::protect(const std::filesystem::path& file) const {
 }
 
 int Output::deliver(const Report& report) const {
-    write(format_.render(
-        compose(report),
-        {.colour = file_.empty() && takes_colour(stream_ == Stream::error ? STDERR_FILENO : STDOUT_FILENO)}));
+    const Document document = compose(report);
+    if (!chart_folder_.empty()) {
+        std::filesystem::create_directories(chart_folder_);
+        for (const auto& [name, svg] : render_charts(document)) replace_file(chart_folder_ / name, svg);
+    }
+    const bool colour =
+        file_.empty() && takes_colour(stream_ == Stream::error ? STDERR_FILENO : STDOUT_FILENO);
+    write(format_.render(document, {colour, chart_folder_.filename()}));
     return status_of(report);
 }
 

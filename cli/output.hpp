@@ -33,6 +33,7 @@ private:
 
     Stream stream_;
     std::filesystem::path file_;
+    std::filesystem::path chart_folder_;
     const Format& format_;
     std::vector<std::string> fail_on_;
 };

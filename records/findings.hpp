@@ -86,7 +86,7 @@ constexpr auto spellings(Yardstick) {
 
 struct Reproduction {
     std::string backlash;
-    std::string benchdnn;
+    std::optional<std::string> benchdnn;
     BACKLASH_FIELDS(backlash, benchdnn)
 };
 

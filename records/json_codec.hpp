@@ -153,14 +153,28 @@ bool decode_tagged(const char* key, const Value& from, std::variant<Alternatives
     return (take(Alternatives{}) || ...);
 }
 
-inline Value parse(std::string_view text) {
-    // Copying a value recurses, so unbounded nesting would overflow the stack.
+/// Copying a value recurses, so unbounded nesting would overflow the stack. The parser's own hook for this
+/// would slow a large record.
+inline void check_depth(std::string_view text) {
     constexpr int deepest = 64;
-    const auto check_depth = [](int depth, Value::parse_event_t, const Value&) {
-        if (depth > deepest) throw Mismatch("JSON nested too deeply");
-        return true;
-    };
-    Value value = Value::parse(text, check_depth, /*allow_exceptions=*/false);
+    int depth = 0;
+    bool in_string = false;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        const char character = text[i];
+        if (character == '"') in_string = !in_string;
+        if (in_string) {
+            i += character == '\\' ? 1 : 0;
+        } else if (character == ']' || character == '}') {
+            --depth;
+        } else if ((character == '[' || character == '{') && ++depth > deepest) {
+            throw Mismatch("JSON nested too deeply");
+        }
+    }
+}
+
+inline Value parse(std::string_view text) {
+    check_depth(text);
+    Value value = Value::parse(text, nullptr, /*allow_exceptions=*/false);
     if (value.is_discarded()) throw Mismatch("not valid JSON");
     return value;
 }

@@ -2,6 +2,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -43,6 +44,7 @@ void add_bisection(const Report& report, std::vector<Block>& blocks) {
     }
     blocks.emplace_back(Heading{fmt::format("The commits tried, of {}, for {} {}", bisect.commits,
                                             bisect.case_.value_or("the case"), bisect.pass.value_or(""))});
+    add_chart(chart_of_bisection(bisect), blocks);
     blocks.emplace_back(table_of_steps(bisect));
     for (const BisectStep& step : bisect.steps) {
         if (!step.reason) continue;

@@ -5,6 +5,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -75,11 +76,6 @@ std::vector<PassColumn> probe_columns() {
     };
 }
 
-bool has_gap(const Report& report, const std::string& id, const std::string& pass) {
-    return std::ranges::any_of(
-        report.findings, [&](const Finding& finding) { return finding.case_ == id && finding.pass == pass; });
-}
-
 /// Columns that no pass has a value for are left out.
 Table table_of_passes(const Report& report, const std::vector<CaseReport>& cases,
                       std::vector<PassColumn> columns) {
@@ -89,6 +85,7 @@ Table table_of_passes(const Report& report, const std::vector<CaseReport>& cases
                 entry.passes, [&](const auto& pass) { return column.cell(pass.second).has_value(); });
         });
     });
+    const PassSet gaps = passes_with_findings(report);
     Table table{.group_title = "case", .columns = {{"pass"}}};
     for (const PassColumn& column : columns) table.columns.push_back(column.column);
     for (const CaseReport& entry : cases) {
@@ -96,7 +93,7 @@ Table table_of_passes(const Report& report, const std::vector<CaseReport>& cases
         RowGroup& group = table.groups.emplace_back(RowGroup{title_of(entry)});
         for (const auto& [name, pass] : entry.passes) {
             Row& row = group.rows.emplace_back(
-                Row{{name}, has_gap(report, entry.id, name) ? Tone::bad : Tone::plain});
+                Row{{name}, gaps.contains({entry.id, name}) ? Tone::bad : Tone::plain});
             for (const PassColumn& column : columns) row.cells.push_back(column.cell(pass).value_or(absent));
         }
     }
@@ -131,6 +128,7 @@ void add_logged_cases(const Report& report, std::vector<Block>& blocks) {
         Heading{report.cases.size() > most_cases
                     ? fmt::format("The {} longest of {} cases", most_cases, report.cases.size())
                     : "The cases, the longest first"});
+    add_chart(chart_of_passes(report), blocks);
     blocks.emplace_back(table_of_passes(report, longest, timing_columns()));
     if (const Table here = table_of_passes({}, report.replayed, timing_columns()); !here.groups.empty()) {
         blocks.emplace_back(Heading{"Replayed on this machine"});
@@ -146,7 +144,9 @@ void add_case_tables(const Report& report, std::vector<Block>& blocks) {
     const Table timings = table_of_passes(report, report.cases, timing_columns());
     if (timings.groups.empty()) return;
     blocks.emplace_back(Heading{"Steady state"});
+    add_chart(chart_of_passes(report), blocks);
     blocks.emplace_back(timings);
+    add_chart(chart_of_roofline(report), blocks);
     if (report.network_step_ms) {
         blocks.emplace_back(
             Paragraph{fmt::format("With their repeats and reorders, these layers take {} in each step.",
@@ -154,6 +154,7 @@ void add_case_tables(const Report& report, std::vector<Block>& blocks) {
     }
     if (const Table sweeps = table_of_sweeps(report); !sweeps.groups.empty()) {
         blocks.emplace_back(Heading{"Scaling, with samples a second against the case as given"});
+        for (const CaseReport& entry : report.cases) add_chart(chart_of_sweep(entry), blocks);
         blocks.emplace_back(sweeps);
     }
     blocks.emplace_back(Heading{"Other costs in ms, and counts for one execution"});

@@ -7,6 +7,7 @@
 #include "records/case.hpp"
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/grid.hpp"
 #include "reports/sections.hpp"
 
@@ -33,8 +34,7 @@ Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& 
         std::vector<std::string> cells;
         for (const PassChange& change : changes) {
             if (column_for(change.pass) != column) continue;
-            cells.push_back(with_interval({change.ratio, change.low, change.high}) + " " +
-                            name_of(change.verdict));
+            cells.push_back(change_with_verdict(change));
             if (change.verdict == Verdict::slower) row.tone = Tone::bad;
             if (change.verdict != Verdict::same && row.tone == Tone::quiet) row.tone = Tone::plain;
         }
@@ -43,12 +43,28 @@ Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& 
     return row;
 }
 
-void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
-    std::vector<const CaseReport*> cases;
-    std::vector<std::string> ids;
+std::vector<ChangesOfCase> changes_by_case(const Report& report) {
+    std::vector<ChangesOfCase> cases;
+    std::span<const PassChange> rest = report.changes;
     for (const CaseReport& entry : report.cases) {
-        if (!entry.passes.empty()) ids.push_back(cases.emplace_back(&entry)->id);
+        if (!entry.passes.empty()) cases.push_back({&entry, rest.first(entry.passes.size())});
+        rest = rest.subspan(entry.passes.size());
     }
+    return cases;
+}
+
+void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
+    // A page with the samples of a thousand cases would be too large to attach.
+    constexpr std::size_t most_panels = 300;
+    std::set<const CaseReport*> detailed;
+    std::size_t panels = 0;
+    for (const ChangesOfCase& one : changes_by_weight(report)) {
+        if ((panels += one.changes.size()) <= most_panels) detailed.insert(one.entry);
+    }
+    const std::vector<ChangesOfCase> cases = changes_by_case(report);
+    std::vector<std::string> ids;
+    ids.reserve(cases.size());
+    for (const ChangesOfCase& one : cases) ids.push_back(one.entry->id);
     const std::optional<Grid> grid = grid_of(ids);
     const Named<std::vector<std::string>> columns = columns_of(report.changes);
 
@@ -57,17 +73,23 @@ void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
         table.columns.push_back({parameter});
     }
     for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
-    std::span<const PassChange> rest = report.changes;
     for (std::size_t i = 0; i < cases.size(); ++i) {
-        Row row = row_of(rest.first(cases[i]->passes.size()), columns.names());
-        rest = rest.subspan(cases[i]->passes.size());
+        Row row = row_of(cases[i].changes, columns.names());
         if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
-        table.groups.push_back({grid ? "" : title_of(*cases[i]), {row}});
+        table.groups.push_back(
+            {grid ? "" : title_of(*cases[i].entry),
+             {row},
+             detailed.contains(cases[i].entry) ? chart_of_pairs(cases[i].changes) : std::nullopt});
     }
     blocks.emplace_back(Heading{(report.bisect ? "Change between the ends" : "Change in time") +
                                 (grid ? " for " + grid->common : "") +
                                 ", with intervals that all hold with 95% confidence"});
+    // A long chart would push the table out of sight.
+    constexpr std::size_t most_cases_above = 20;
     blocks.emplace_back(table);
+    if (auto chart = chart_of_changes(report); chart && !report.bisect) {
+        blocks.insert(blocks.end() - (cases.size() <= most_cases_above ? 1 : 0), std::move(*chart));
+    }
 }
 
 void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
@@ -98,6 +120,23 @@ void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
 }
 
 }  // namespace
+
+std::string change_with_verdict(const PassChange& change) {
+    return with_interval({change.ratio, change.low, change.high}) + " " + name_of(change.verdict);
+}
+
+std::vector<ChangesOfCase> changes_by_weight(const Report& report) {
+    const auto weight_of = [](const PassChange& change) {
+        constexpr std::array ranks{3, 2, 0, 1};
+        return std::pair(ranks.at(static_cast<std::size_t>(change.verdict)),
+                         change.verdict == Verdict::same ? 0 : std::abs(std::log(change.ratio)));
+    };
+    std::vector<ChangesOfCase> cases = changes_by_case(report);
+    std::ranges::stable_sort(cases, std::greater(), [&](const ChangesOfCase& one) {
+        return weight_of(*std::ranges::max_element(one.changes, {}, weight_of));
+    });
+    return cases;
+}
 
 void add_changes(const Report& report, std::vector<Block>& blocks) {
     if (!report.comparison) return;

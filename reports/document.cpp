@@ -21,13 +21,36 @@ Document compose(Report report) {
         blocks.emplace_back(Callout{"WARNING", Tone::bad, "",
                                     "this is a debug build, so the times below are not those of a release"});
     }
-    blocks.emplace_back(Paragraph{report.summary});
-    for (const auto add :
-         {add_history_changes, add_findings, add_bisection, add_changes, add_history_tables, add_logs,
-          add_case_tables, add_training, add_job, add_health, add_source, add_setting}) {
+    blocks.emplace_back(Headline{report.summary});
+    for (const auto add : {add_history_changes, add_findings, add_bisection, add_changes, add_history_tables,
+                           add_course, add_suspects, add_logs, add_case_tables, add_training, add_job,
+                           add_health, add_source, add_setting}) {
         add(report, blocks);
     }
     return {std::move(report), std::move(blocks)};
+}
+
+bool Table::has_courses() const {
+    return std::ranges::any_of(groups, [](const RowGroup& group) {
+        return std::ranges::any_of(group.rows, [](const Row& row) { return row.course.y.size() > 1; });
+    });
+}
+
+const std::vector<Commit>& commits_in(const Document& document) {
+    static const std::vector<Commit> none;
+    return document.report.history ? document.report.history->commits : none;
+}
+
+PassSet passes_with_findings(const Report& report) {
+    PassSet passes;
+    for (const Finding& finding : report.findings) {
+        if (finding.case_ && finding.pass) passes.emplace(*finding.case_, *finding.pass);
+    }
+    return passes;
+}
+
+void add_chart(std::optional<Chart> chart, std::vector<Block>& blocks) {
+    if (chart) blocks.emplace_back(std::move(*chart));
 }
 
 std::string with_bounds(const Ratio& ratio) {
@@ -45,7 +68,7 @@ Callout failure_callout(const std::string& subject, const std::string& error) {
     const std::vector<std::string> lines = split(error, '\n');
     Callout callout{"FAILED", Tone::bad, subject, lines.front()};
     for (std::size_t i = 1; i < lines.size(); ++i)
-        callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), true});
+        callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), Style::verbatim});
     return callout;
 }
 

@@ -7,8 +7,14 @@
 #include <vector>
 
 #include "records/report.hpp"
+#include "reports/chart.hpp"
 
 namespace backlash {
+
+/// The verdict.
+struct Headline {
+    std::string text;
+};
 
 struct Heading {
     std::string text;
@@ -18,17 +24,17 @@ struct Paragraph {
     std::string text;
 };
 
+enum class Style { prose, verbatim, command };
+
 struct Fact {
     std::string label;  // empty to go on with the one before
     std::string text;
-    bool is_command = false;
+    Style style = Style::prose;
 };
 
 struct Facts {
     std::vector<Fact> facts;
 };
-
-enum class Tone { plain, quiet, warning, bad };
 
 /// A finding, with what is known about it.
 struct Callout {
@@ -47,21 +53,26 @@ struct Column {
 struct Row {
     std::vector<std::string> cells;
     Tone tone = Tone::plain;
+    Track course;  // for a sparkline
 };
 
 /// Rows that belong to one case.
 struct RowGroup {
     std::string title;
     std::vector<Row> rows;
+    std::optional<Chart> detail;  // that a page can open
 };
 
 struct Table {
     std::string group_title;
     std::vector<Column> columns;
     std::vector<RowGroup> groups;
+
+    bool has_courses() const;
 };
 
-using Block = std::variant<Heading, Paragraph, Facts, Callout, Table>;
+/// A chart adds no figure of its own, so a format may leave it out.
+using Block = std::variant<Headline, Heading, Paragraph, Facts, Callout, Table, Chart>;
 
 struct Document {
     Report report;  // for the formats that programs read
@@ -70,5 +81,11 @@ struct Document {
 
 /// The answer first, the tables second, the machine last.
 Document compose(Report report);
+
+/// Those that its charts go along.
+const std::vector<Commit>& commits_in(const Document& document);
+
+/// Its short id and its subject.
+std::string commit_title(const Commit& commit);
 
 }  // namespace backlash

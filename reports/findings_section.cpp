@@ -4,14 +4,35 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
 namespace {
 
+bool is_cleared(const Cause& cause) {
+    return cause.status > Status::suspected;
+}
+
+/// A job's slowdown has a verdict on every suspect.
+bool has_line_up(const Finding& finding) {
+    return !finding.case_ && std::ranges::any_of(finding.causes, is_cleared);
+}
+
+Table table_of_suspects(const Finding& finding) {
+    Table table{"", {{"suspect"}, {"status"}, {"evidence"}}, {{}}};
+    for (const Cause& cause : finding.causes) {
+        const Tone blamed = cause.status == Status::confirmed ? Tone::bad : Tone::plain;
+        table.groups.front().rows.push_back(
+            {{spaced(name_of(cause.cause)), spaced(name_of(cause.status)), cause.evidence},
+             is_cleared(cause) ? Tone::quiet : blamed});
+    }
+    return table;
+}
+
 void add_causes(const Finding& finding, std::vector<Fact>& facts) {
     for (const Cause& cause : finding.causes) {
-        if (cause.evidence == finding.summary) continue;
+        if (cause.evidence == finding.summary || (is_cleared(cause) && has_line_up(finding))) continue;
         facts.push_back(
             {facts.empty() ? "cause" : "", fmt::format("{}, {}: {}", spaced(name_of(cause.cause)),
                                                        spaced(name_of(cause.status)), cause.evidence)});
@@ -31,7 +52,7 @@ void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
          fmt::format("{}: the whole step is {} faster {}, {} against {} with all reorders, same results",
                      remedy.summary, times(remedy.speedup), bounds(remedy.low, remedy.high),
                      duration(remedy.after_ms), duration(remedy.before_ms))});
-    facts.push_back({"try", remedy.command, true});
+    facts.push_back({"try", remedy.command, Style::command});
 }
 
 Callout callout_for(const Finding& finding, const Report& report) {
@@ -56,8 +77,9 @@ Callout callout_for(const Finding& finding, const Report& report) {
     add_remedy(finding, callout.facts);
     // A log may have many gaps, and then the lines for the worst are enough.
     if (finding.reproduce && (!report.input || &finding - report.findings.data() < 3)) {
-        callout.facts.push_back({"again", finding.reproduce->backlash, true});
-        callout.facts.push_back({"", finding.reproduce->benchdnn, true});
+        callout.facts.push_back({"again", finding.reproduce->backlash, Style::command});
+        if (const auto& benchdnn = finding.reproduce->benchdnn)
+            callout.facts.push_back({"", *benchdnn, Style::command});
     }
     return callout;
 }
@@ -78,14 +100,16 @@ void add_skipped(const Report& report, std::vector<Block>& blocks) {
 }  // namespace
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
-    // A log with changing shapes can have one gap in thousands of sizes.
-    const std::size_t most =
-        report.input || report.history ? 20 : report.findings.size() + report.unresolved.size();
+    // A log with changing shapes can have one gap in thousands of sizes, and a comparison has its table.
+    std::size_t most = report.comparison ? 100 : report.findings.size() + report.unresolved.size();
+    if (report.input || report.history) most = 20;
     std::size_t gaps = 0;
-    for (const Finding& finding : report.findings) {
-        if (report.history && finding.case_) continue;  // those come in groups
-        if (finding.kind != FindingKind::gap || ++gaps <= most) {
-            blocks.emplace_back(callout_for(finding, report));
+    for (const bool is_note : {false, true}) {
+        for (const Finding& finding : report.findings) {
+            const bool is_in_a_group = report.history && finding.case_;
+            if (is_in_a_group || is_note != (finding.kind == FindingKind::environment && !finding.ratio))
+                continue;
+            if (!finding.case_ || ++gaps <= most) blocks.emplace_back(callout_for(finding, report));
         }
     }
     // A comparison's table has its unresolved passes.
@@ -106,6 +130,16 @@ void add_findings(const Report& report, std::vector<Block>& blocks) {
         blocks.emplace_back(failure_callout("", *report.training->error));
     }
     add_skipped(report, blocks);
+    add_chart(chart_of_remedies(report), blocks);
+}
+
+void add_suspects(const Report& report, std::vector<Block>& blocks) {
+    for (const Finding& finding : report.findings) {
+        if (!has_line_up(finding)) continue;
+        blocks.emplace_back(Heading{finding.kind == FindingKind::memory ? "The suspects for the growth"
+                                                                        : "The suspects for the slowdown"});
+        blocks.emplace_back(table_of_suspects(finding));
+    }
 }
 
 }  // namespace backlash

@@ -10,9 +10,9 @@ namespace {
 
 const std::vector<Format>& formats() {
     static const std::vector<Format> all{
-        {"text", {".txt"}, render_text},  {"markdown", {".md", ".markdown"}, render_markdown},
-        {"json", {".json"}, render_json}, {"junit", {".xml"}, render_junit},
-        {"gbench", {}, render_gbench},
+        {"text", {".txt"}, render_text},   {"markdown", {".md", ".markdown"}, render_markdown},
+        {"json", {".json"}, render_json},  {"html", {".html", ".htm"}, render_html},
+        {"junit", {".xml"}, render_junit}, {"gbench", {}, render_gbench},
     };
     return all;
 }
@@ -32,10 +32,8 @@ const Format& choose_format(const std::string& name, const std::filesystem::path
             return format;
         }
     }
-    // Plain text in a file named as a page would open as a broken one.
-    if (name.empty() && extension != ".html") return formats().front();
-    throw InputError(fmt::format("there is no format '{}'; use --format {}", name.empty() ? "html" : name,
-                                 either(format_names())));
+    if (name.empty()) return formats().front();
+    throw InputError(fmt::format("there is no format '{}'; use --format {}", name, either(format_names())));
 }
 
 }  // namespace backlash

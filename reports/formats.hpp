@@ -10,6 +10,7 @@ namespace backlash {
 
 struct RenderOptions {
     bool colour = false;
+    std::string chart_folder;  // where Markdown finds the files of `render_charts`; empty for no charts
 };
 
 struct Format {
@@ -20,12 +21,16 @@ struct Format {
 
 std::string render_text(const Document& document, const RenderOptions& options);
 std::string render_markdown(const Document& document, const RenderOptions& options);
+std::string render_html(const Document& document, const RenderOptions& options);
 std::string render_json(const Document& document, const RenderOptions& options);
 
 std::string render_junit(const Document& document, const RenderOptions& options);
 
 /// Google Benchmark's JSON.
 std::string render_gbench(const Document& document, const RenderOptions& options);
+
+/// SVG files by their names.
+Named<std::string> render_charts(const Document& document);
 
 /// Cases that were not measured, as the `cases` of a JSON report.
 std::string render_case_list(const std::vector<PlannedCase>& cases);

@@ -6,6 +6,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -82,13 +83,13 @@ Callout group_callout(const ChangeGroup& group, const char* label, Tone tone, co
         callout.facts.push_back({"to prove",
                                  fmt::format("backlash bisect {}~ {} {}", short_id(change.first),
                                              short_id(change.last), shell_word(surest.series->case_)),
-                                 true});
+                                 Style::command});
     }
     const std::string& commit = is_step ? change.commit : history.commits.back().id;
     callout.facts.push_back(
         {"if meant",
          fmt::format("backlash history accept {}{}", shell_word(short_id(commit)), is_step ? "" : " --creep"),
-         true});
+         Style::command});
     return callout;
 }
 
@@ -107,7 +108,8 @@ void add_widenings(const Report& report, std::vector<Block>& blocks) {
 Row row_of_history(const SeriesHistory& series) {
     Row row{
         {series.pass + (series.paired ? ", paired" : ""), std::to_string(series.commits), figure(series.ms)},
-        Tone::quiet};
+        Tone::quiet,
+        series.track};
     std::vector<std::string> changes;
     for (const HistoryChange& change : series.changes) {
         changes.push_back(fmt::format("{} {}{}", change_text(change.ratio),
@@ -120,12 +122,18 @@ Row row_of_history(const SeriesHistory& series) {
 }
 
 Table table_of_histories(const HistoryReport& history, const std::string& machine) {
-    Named<std::vector<Row>> by_case;
+    Named<std::vector<const SeriesHistory*>> by_case;
     for (const SeriesHistory& series : history.series) {
-        if (series.machine == machine) by_case[series.case_].push_back(row_of_history(series));
+        if (series.machine == machine) by_case[series.case_].push_back(&series);
     }
     Table table{"case", {{"pass"}, {"commits", true}, {"last ms", true}, {"changes"}}};
-    for (const auto& [id, rows] : by_case) table.groups.push_back({id, rows});
+    for (const auto& [id, passes] : by_case) {
+        RowGroup& group = table.groups.emplace_back(RowGroup{id, {}, chart_of_history(passes, history)});
+        for (const SeriesHistory* series : passes) group.rows.push_back(row_of_history(*series));
+    }
+    std::ranges::stable_partition(table.groups, [](const RowGroup& group) {
+        return std::ranges::count(group.rows, Tone::bad, &Row::tone) > 0;
+    });
     return table;
 }
 

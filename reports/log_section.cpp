@@ -6,6 +6,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -39,6 +40,7 @@ void add_trace(const TraceReport& trace, std::vector<Block>& blocks) {
               percent(part.share), part.create_ms > 0 ? figure(part.create_ms) : "-"}});
     }
     blocks.emplace_back(Heading{"Where the time went"});
+    add_chart(chart_of_trace(trace), blocks);
     blocks.emplace_back(table);
     blocks.emplace_back(Paragraph{accounted_for(trace)});
 }
@@ -46,11 +48,6 @@ void add_trace(const TraceReport& trace, std::vector<Block>& blocks) {
 }  // namespace
 
 void add_logs(const Report& report, std::vector<Block>& blocks) {
-    if (!report.input) return;
-    if (!report.series.empty()) {
-        blocks.emplace_back(Heading{"Over time"});
-        blocks.emplace_back(table_of_series(report.series));
-    }
     if (report.trace) add_trace(*report.trace, blocks);
 }
 
@@ -69,7 +66,7 @@ void add_source(const Report& report, std::vector<Block>& blocks) {
                                           source.skipped == 0 ? "none" : std::to_string(source.skipped))});
     if (const auto& first = source.first_skipped) {
         facts.back().text += fmt::format("; the first is line {}:", first->number);
-        facts.push_back({"", first->text, true});
+        facts.push_back({"", first->text, Style::verbatim});
     }
     blocks.emplace_back(Heading{"How " + source.name + " was read"});
     blocks.emplace_back(Facts{facts});

@@ -1,5 +1,11 @@
+#include <fmt/core.h>
+
+#include <cctype>
+
 #include "records/text.hpp"
+#include "reports/abridgement.hpp"
 #include "reports/formats.hpp"
+#include "reports/svg/drawing.hpp"
 
 namespace backlash {
 namespace {
@@ -27,8 +33,8 @@ std::string list_of(const std::vector<Fact>& facts) {
     std::string label;
     for (const Fact& fact : facts) {
         if (!fact.label.empty()) label = fact.label;
-        text += "- **" + escaped(label) + ":** " + (fact.is_command ? code(fact.text) : escaped(fact.text)) +
-                "\n";
+        text += "- **" + escaped(label) + ":** " +
+                (fact.style == Style::prose ? escaped(fact.text) : code(fact.text)) + "\n";
     }
     return text;
 }
@@ -43,7 +49,32 @@ std::string title_cell(const std::string& title) {
     return contains(title, "|") ? escaped(title) : code(title);
 }
 
+std::string chart_file(std::size_t number) {
+    return fmt::format("chart-{}.svg", number);
+}
+
+std::string as_link(const std::string& path) {
+    std::string link;
+    for (const char byte : path) {
+        const bool is_harmless =
+            std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '/' || byte == '.' || byte == '-';
+        link += is_harmless ? std::string(1, byte) : fmt::format("%{:02X}", static_cast<unsigned char>(byte));
+    }
+    return link;
+}
+
 struct MarkdownWriter {
+    std::string chart_folder;
+    std::size_t charts = 0;
+
+    std::string operator()(const Chart& chart) {
+        if (chart_folder.empty()) return "";
+        return fmt::format("![{}]({})\n", escaped(chart.title),
+                           as_link(chart_folder + "/" + chart_file(++charts)));
+    }
+
+    std::string operator()(const Headline& headline) const { return escaped(headline.text) + "\n"; }
+
     std::string operator()(const Heading& heading) const { return "### " + escaped(heading.text) + "\n"; }
     std::string operator()(const Paragraph& paragraph) const { return escaped(paragraph.text) + "\n"; }
     std::string operator()(const Facts& facts) const { return list_of(facts.facts); }
@@ -78,12 +109,36 @@ struct MarkdownWriter {
     }
 };
 
+std::string markdown_of(const std::vector<Block>& blocks, const RenderOptions& options) {
+    MarkdownWriter writer{options.chart_folder};
+    std::vector<std::string> parts;
+    for (const Block& block : blocks) {
+        if (std::string part = std::visit(writer, block); !part.empty()) parts.push_back(std::move(part));
+    }
+    return join(parts, "\n");
+}
+
 }  // namespace
 
-std::string render_markdown(const Document& document, const RenderOptions& /*options*/) {
-    std::vector<std::string> parts;
-    for (const Block& block : document.blocks) parts.push_back(std::visit(MarkdownWriter{}, block));
-    return join(parts, "\n");
+std::string render_markdown(const Document& document, const RenderOptions& options) {
+    // GitHub takes 65,536 characters, and a job may add a line of its own.
+    constexpr std::size_t longest_comment = 65'000;
+    std::string text = markdown_of(document.blocks, options);
+    for (std::size_t rows = 640; text.size() > longest_comment && rows > 0; rows = rows * 2 / 3) {
+        text = markdown_of(abridged(document.blocks, rows / 10 + 1, rows), options);
+    }
+    return text.size() > longest_comment
+               ? shortened(text, longest_comment) + "\n\nThe rest is left out to fit a comment.\n"
+               : text;
+}
+
+Named<std::string> render_charts(const Document& document) {
+    Named<std::string> files;
+    for (const Block& block : document.blocks) {
+        const auto* chart = std::get_if<Chart>(&block);
+        if (chart != nullptr) files[chart_file(files.size() + 1)] = svg_file(*chart, commits_in(document));
+    }
+    return files;
 }
 
 }  // namespace backlash

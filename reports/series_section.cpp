@@ -4,6 +4,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -26,17 +27,29 @@ std::string shape_in_words(const SeriesReport& series) {
                        *series.end);
 }
 
-}  // namespace
-
 Table table_of_series(const std::vector<SeriesReport>& all) {
     Table table{"", {{"series"}, {"shape"}, {"late over early time", true}}, {{}}};
     for (const SeriesReport& series : all) {
         table.groups.front().rows.push_back(
             {{series.name, shape_in_words(series),
               series.ratio ? with_bounds({*series.ratio, series.low, series.high}) : "-"},
-             series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain});
+             series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain,
+             series.track});
     }
     return table;
+}
+
+}  // namespace
+
+void add_course(const Report& report, std::vector<Block>& blocks) {
+    if (!report.series.empty() && (report.input || report.series.front().shape != SeriesShape::too_short)) {
+        blocks.emplace_back(Heading{report.training
+                                        ? "Over time; the step and its phases are judged against the controls"
+                                        : "Over time"});
+        blocks.emplace_back(table_of_series(report.training ? series_of_whole(report) : report.series));
+    }
+    add_chart(chart_of_timeline(report), blocks);
+    for (Chart& chart : charts_of_series(report)) blocks.emplace_back(std::move(chart));
 }
 
 void add_signals(const Named<Shift>& signals, std::vector<Block>& blocks) {

@@ -6,6 +6,7 @@
 
 #include "records/figures.hpp"
 #include "records/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections.hpp"
 
 namespace backlash {
@@ -161,6 +162,7 @@ void add_health(const Report& report, std::vector<Block>& blocks) {
     blocks.emplace_back(Heading{"Timing"});
     blocks.emplace_back(Facts{facts});
     blocks.emplace_back(Heading{"Threads"});
+    add_chart(chart_of_topology(machine, health.probe), blocks);
     blocks.emplace_back(table_of_threads(health.probe, machine));
 }
 

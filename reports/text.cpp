@@ -1,86 +1,120 @@
 #include "records/text.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "reports/formats.hpp"
+#include "reports/text_layout.hpp"
 
 namespace backlash {
 namespace {
 
 constexpr std::size_t page_width = 100;
 
-std::size_t width_of(std::string_view text) {
-    const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; };
-    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+/// For lines of which the first starts in that column.
+std::string indented(const std::vector<std::string>& lines, std::size_t indent) {
+    return join(lines, "\n" + std::string(indent, ' '));
 }
 
-std::string padded(const std::string& text, std::size_t width, bool to_the_right = false) {
-    const std::string blanks(width - std::min(width, width_of(text)), ' ');
-    return to_the_right ? blanks + text : text + blanks;
+std::string flowed(const std::string& text, std::size_t indent) {
+    return indented(wrapped(printable(text), page_width - indent), indent);
 }
 
-/// For text that starts in column `indent`.
-std::string wrapped(const std::string& text, std::size_t indent) {
-    std::string lines;
-    std::size_t column = indent;
-    for (const std::string& word : words(printable(text), " ")) {
-        if (column > indent) {
-            const bool fits = column + 1 + width_of(word) <= page_width;
-            lines += fits ? " " : "\n" + std::string(indent, ' ');
-            column = fits ? column + 1 : indent;
+std::string spark_in_text(const Track& course) {
+    constexpr std::size_t length = 20;
+    constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    std::string text;
+    for (const double height : spark_of(course, length))
+        text += blocks.at(static_cast<std::size_t>(std::lround(height * (blocks.size() - 1))));
+    return text;
+}
+
+/// A table's cells as they are printed, in columns that fit the page.
+class TextGrid {
+public:
+    explicit TextGrid(const Table& table) : has_courses_(table.has_courses()), columns_(table.columns) {
+        if (has_courses_) columns_.push_back({"course"});
+        for (const Column& column : columns_) {
+            header_.push_back(printable(column.title));
+            widths_.push_back(width_of(header_.back()));
         }
-        lines += word;
-        column += width_of(word);
+        for (const RowGroup& group : table.groups) {
+            for (const Row& row : group.rows) {
+                const std::vector<std::string> cells = cells_of(row);
+                for (std::size_t i = 0; i < widths_.size(); ++i)
+                    widths_[i] = std::max(widths_[i], width_of(cells.at(i)));
+            }
+        }
+        // The widest column gives way, and wraps. A sparkline cannot.
+        while (std::reduce(widths_.begin(), widths_.end()) + 2 * widths_.size() > page_width) {
+            const auto widest = std::max_element(widths_.begin(), widths_.end() - (has_courses_ ? 1 : 0));
+            if (*widest <= 1) break;
+            --*widest;
+        }
     }
-    return lines;
-}
+
+    std::string header() const { return lines_of(header_); }
+    std::string row(const Row& row) const { return lines_of(cells_of(row)); }
+
+private:
+    std::vector<std::string> cells_of(const Row& row) const {
+        std::vector<std::string> cells;
+        cells.reserve(columns_.size());
+        for (const std::string& cell : row.cells) cells.push_back(printable(cell));
+        if (has_courses_) cells.push_back(spark_in_text(row.course));
+        return cells;
+    }
+
+    std::string lines_of(const std::vector<std::string>& cells) const {
+        std::vector<std::string> lines;
+        std::size_t start = 0;
+        for (std::size_t i = 0; i < widths_.size(); start += 2 + widths_[i++]) {
+            const std::vector<std::string> pieces = wrapped(cells[i], widths_[i]);
+            lines.resize(std::max(lines.size(), pieces.size()));
+            for (std::size_t line = 0; line < pieces.size(); ++line) {
+                lines[line] =
+                    padded(lines[line], start + 2) + padded(pieces[line], widths_[i], columns_[i].is_figure);
+            }
+        }
+        for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
+        return join(lines, "\n");
+    }
+
+    bool has_courses_;
+    std::vector<Column> columns_;
+    std::vector<std::string> header_;
+    std::vector<std::size_t> widths_;
+};
 
 class TextWriter {
 public:
     explicit TextWriter(bool colour) : colour_(colour) {}
 
-    std::string operator()(const Heading& heading) const { return styled(printable(heading.text), "1"); }
-    std::string operator()(const Paragraph& paragraph) const { return wrapped(paragraph.text, 0) + "\n\n"; }
+    std::string operator()(const Headline& headline) const { return flowed(headline.text, 0) + "\n\n"; }
+    std::string operator()(const Heading& heading) const { return styled(flowed(heading.text, 0), "1"); }
+    std::string operator()(const Paragraph& paragraph) const { return flowed(paragraph.text, 0) + "\n\n"; }
     std::string operator()(const Facts& facts) const { return "\n" + lines_of(facts.facts, 2) + "\n"; }
+    std::string operator()(const Chart& /*chart*/) const { return ""; }
 
     std::string operator()(const Callout& callout) const {
         const std::size_t indent = callout.label.size() + 2;
         std::string text = toned(callout.label, callout.tone) + "  ";
-        if (!callout.subject.empty()) {
-            text += styled(printable(callout.subject), "1") + "\n" + std::string(indent, ' ');
-        }
-        return text + wrapped(callout.text, indent) + "\n" + lines_of(callout.facts, indent) + "\n";
+        if (!callout.subject.empty())
+            text += styled(flowed(callout.subject, indent), "1") + "\n" + std::string(indent, ' ');
+        return text + flowed(callout.text, indent) + "\n" + lines_of(callout.facts, indent) + "\n";
     }
 
     /// A group's title has a line of its own, since case ids would push the figures off the page.
     std::string operator()(const Table& table) const {
-        Row header;
-        for (const Column& column : table.columns) header.cells.push_back(column.title);
-        std::vector<std::size_t> widths;
-        for (const std::string& title : header.cells) widths.push_back(width_of(title));
+        const TextGrid grid(table);
+        std::string text = "\n" + toned(grid.header(), Tone::quiet) + "\n";
         for (const RowGroup& group : table.groups) {
+            if (!group.title.empty()) text += flowed(group.title, 0) + "\n";
             for (const Row& row : group.rows) {
-                for (std::size_t i = 0; i < widths.size(); ++i) {
-                    widths[i] = std::max(widths[i], width_of(printable(row.cells.at(i))));
-                }
-            }
-        }
-        const auto line_of = [&](const Row& row) {
-            std::string line;
-            for (std::size_t i = 0; i < widths.size(); ++i) {
-                line += "  " + padded(printable(row.cells[i]), widths[i], table.columns[i].is_figure);
-            }
-            line.erase(line.find_last_not_of(' ') + 1);
-            return line;
-        };
-
-        std::string text = "\n" + toned(line_of(header), Tone::quiet) + "\n";
-        for (const RowGroup& group : table.groups) {
-            if (!group.title.empty()) text += printable(group.title) + "\n";
-            for (const Row& row : group.rows) {
-                std::string line = line_of(row);
-                if (row.tone == Tone::bad) line.front() = '!';
-                text += toned(line, row.tone) + "\n";
+                std::string lines = grid.row(row);
+                if (row.tone == Tone::bad && lines.starts_with(' ')) lines.front() = '!';
+                text += toned(lines, row.tone) + "\n";
             }
         }
         return text + "\n";
@@ -98,13 +132,18 @@ private:
     }
 
     std::string lines_of(const std::vector<Fact>& facts, std::size_t indent) const {
+        constexpr std::size_t widest_label = 24;
         std::size_t label_width = 0;
-        for (const Fact& fact : facts) label_width = std::max(label_width, width_of(fact.label) + 2);
+        for (const Fact& fact : facts)
+            label_width = std::max(label_width, std::min(width_of(fact.label), widest_label) + 2);
+        const std::size_t start = indent + label_width;
         std::string text;
         for (const Fact& fact : facts) {
-            // A command stays on one line, so that it can be copied.
-            text += std::string(indent, ' ') + toned(padded(fact.label, label_width), Tone::quiet) +
-                    (fact.is_command ? printable(fact.text) : wrapped(fact.text, indent + label_width)) +
+            text += std::string(indent, ' ') +
+                    toned(padded(printable(fact.label), label_width), Tone::quiet) +
+                    (fact.style == Style::command
+                         ? indented(wrapped_command(printable(fact.text), page_width - start), start)
+                         : flowed(fact.text, start)) +
                     "\n";
         }
         return text;

@@ -66,7 +66,7 @@ const SeriesReport* series_of_part(const Report& report, const PartReport& part)
 Table table_of_parts(const Report& report) {
     Table table{
         "",
-        {{"part"}, {"pass"}, {"ms", true}, {"share", true}, {"roof", true}, {"implementation"}, {"course"}},
+        {{"part"}, {"pass"}, {"ms", true}, {"share", true}, {"roof", true}, {"implementation"}, {"shape"}},
         {{}}};
     for (const PartReport& part : report.training->parts) {
         if (part.phase == Phase::creation && part.share < 0.001) continue;
@@ -84,6 +84,8 @@ Table table_of_parts(const Report& report) {
     return table;
 }
 
+}  // namespace
+
 /// The layers' series come last, and are in the table of parts.
 std::vector<SeriesReport> series_of_whole(const Report& report) {
     std::vector<SeriesReport> whole;
@@ -97,16 +99,10 @@ std::vector<SeriesReport> series_of_whole(const Report& report) {
     return whole;
 }
 
-}  // namespace
-
 void add_training(const Report& report, std::vector<Block>& blocks) {
     if (!report.training) return;
     blocks.emplace_back(Heading{"Training"});
     blocks.emplace_back(training_facts(*report.training));
-    if (report.series.front().shape != SeriesShape::too_short) {
-        blocks.emplace_back(Heading{"Over time; the step and its phases are judged against the controls"});
-        blocks.emplace_back(table_of_series(series_of_whole(report)));
-    }
     blocks.emplace_back(Heading{"The step, part by part"});
     blocks.emplace_back(table_of_parts(report));
     add_signals(report.training->signals, blocks);

@@ -54,6 +54,9 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
     target_link_libraries(fuzzer PRIVATE fuzzer_entry -fsanitize=fuzzer)
 endif()
 
+add_test(NAME pages COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/pages/pages_test.py $<TARGET_FILE:backlash>)
+set_tests_properties(pages PROPERTIES TIMEOUT 600)
+
 # Real soaks judge real times, so only `ctest -C soak` sees them.
 foreach(scenario clean leak fragmentation denormals affinity neighbour churn taskset busy)
     add_test(NAME soak.${scenario} CONFIGURATIONS soak

@@ -84,6 +84,13 @@ std::string verdict_sentence(const Report& report, const ComparePlan& plan) {
     return sentence + ".";
 }
 
+std::string command_for(const std::string& id, const ComparePlan& plan, const Context& context) {
+    std::string command = fmt::format("backlash compare {} {} {}", shell_word(plan.base.label),
+                                      shell_word(plan.new_.label), shell_word(id));
+    for (const std::string& argument : context.arguments) command += " " + shell_word(argument);
+    return command;
+}
+
 void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, CaseReport& result,
                   Report& report, std::vector<Finding>& verdicts) {
     for (const std::string& pass : shared_passes(*pairs.front())) {
@@ -94,7 +101,7 @@ void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, Case
         } else if (change.verdict != Verdict::same) {
             verdicts.push_back(change_finding(change, pairs, result.repeats));
         }
-        for (Finding& finding : slower_starts(pass, pairs, plan)) {
+        for (Finding& finding : slower_starts(change, pairs, plan)) {
             report.findings.push_back(std::move(finding));
         }
     }
@@ -160,6 +167,9 @@ void analyse_comparison(const Record& record, Report& report) {
     std::ranges::stable_sort(verdicts, {}, [](const Finding& finding) {
         return std::pair(finding.kind, -std::abs(*finding.lost_ms));
     });
+    if (const auto* context = record.first<Context>()) {
+        for (Finding& finding : verdicts) finding.reproduce = {command_for(*finding.case_, *plan, *context)};
+    }
     report.findings.insert(report.findings.begin(), verdicts.begin(), verdicts.end());
     report.comparison = {plan->base,         plan->new_,        plan->threshold,       is_paired(*plan),
                          plan->only_in_base, plan->only_in_new, network_change(report)};

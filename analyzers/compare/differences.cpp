@@ -92,14 +92,12 @@ std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs) {
     return causes;
 }
 
-std::vector<Finding> slower_starts(const std::string& pass, const Pairs& pairs, const ComparePlan& plan) {
+std::vector<Finding> slower_starts(const PassChange& change, const Pairs& pairs, const ComparePlan& plan) {
     // A start is paid once, so it takes a lot for it to matter.
     constexpr double least_factor = 1.5;
     constexpr double least_ms = 1;
-    const double steady_growth = [&] {
-        const PassChange change = change_of(pass, pairs, plan);
-        return std::max(change.new_ms - change.base_ms, 0.0);
-    }();
+    const std::string& pass = change.pass;
+    const double steady_growth = std::max(change.new_ms - change.base_ms, 0.0);
     std::vector<Finding> findings;
     const auto check = [&](auto* read, Suspect suspect, const char* what, double explained_ms) {
         Series before;

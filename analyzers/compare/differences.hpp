@@ -10,7 +10,7 @@ namespace backlash {
 std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs);
 
 /// A finding where creating a pass, or running it for the first time, surely takes much longer.
-std::vector<Finding> slower_starts(const std::string& pass, const Pairs& pairs, const ComparePlan& plan);
+std::vector<Finding> slower_starts(const PassChange& change, const Pairs& pairs, const ComparePlan& plan);
 
 /// Debug builds, threads, ISA, OpenMP runtime and allocator.
 std::vector<Finding> setting_differences(const ComparePlan& plan);

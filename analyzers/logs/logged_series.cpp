@@ -72,10 +72,21 @@ bool is_slowdown(const SeriesReport& series) {
     return (series.shape == SeriesShape::step || series.shape == SeriesShape::ramp) && series.ratio > 1;
 }
 
+/// Output that the job has buffered arrives in lumps, long after the fact.
+bool arrived_promptly(const LoggedSeries& series) {
+    const Series& seconds = series.seconds;
+    if (seconds.size() != series.labels.size()) return false;
+    const std::size_t largest_lump = seconds.size() / 20 + 1;
+    for (std::size_t row = largest_lump; row < seconds.size(); ++row) {
+        if (!(seconds[row] > seconds[row - largest_lump])) return false;
+    }
+    return true;
+}
+
 class SeriesJudge {
 public:
     SeriesJudge(const LoggedSeries& series, double threshold, Report& report)
-        : series_(series), threshold_(threshold), report_(report) {
+        : series_(series), threshold_(threshold), report_(report), is_prompt_(arrived_promptly(series)) {
         for (const LoggedColumn& column : series.columns) {
             const Points points(series, column.values);
             if (!column.is_timing() || points.values.empty()) continue;
@@ -91,6 +102,7 @@ public:
         for (const LoggedColumn* column : timings_) {
             own.push_back(
                 report_.series.emplace_back(shape_of(column->name, column->values, column->rounding)));
+            if (column->is_in_ms) report_.series.back().unit = "ms";
         }
 
         std::vector<LoggedDrift> drifts;
@@ -122,6 +134,10 @@ private:
         }
         SeriesReport shape = report_of(name, trend, points.labels, points.labels);
         shape.axis = series_.axis;
+        add_tracks(shape, {points.labels, points.values});
+        for (std::size_t row = 0; row < series_.seconds.size() && is_prompt_; ++row) {
+            if (std::isfinite(by_row.at(row))) shape.seconds.push_back(series_.seconds[row]);
+        }
         return shape;
     }
 
@@ -204,13 +220,9 @@ private:
         const Series& labels = series_.labels;
         drift.onset_share = (*shape.onset - labels.front()) / (labels.back() - labels.front());
         if (series_.axis == "second") drift.onset_seconds = shape.onset;
-        if (!series_.seconds.empty()) {
-            // Output that the job has buffered arrives in lumps, long after the fact.
-            const auto row =
-                static_cast<std::size_t>(std::ranges::lower_bound(labels, *shape.onset) - labels.begin());
-            const auto lump = std::ranges::count(series_.seconds, series_.seconds.at(row));
-            if (lump <= std::ssize(labels) / 20 + 1) drift.onset_seconds = series_.seconds[row];
-        }
+        if (is_prompt_)
+            drift.onset_seconds = series_.seconds.at(
+                static_cast<std::size_t>(std::ranges::lower_bound(labels, *shape.onset) - labels.begin()));
         return drift;
     }
 
@@ -231,6 +243,7 @@ private:
     const LoggedSeries& series_;
     double threshold_;
     Report& report_;
+    bool is_prompt_;
     std::vector<const LoggedColumn*> timings_;
     double longest_ms_ = 0;
 };

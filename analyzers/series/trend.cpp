@@ -204,4 +204,30 @@ SeriesReport report_of(std::string name, const Trend& trend, const Series& posit
     return report;
 }
 
+void add_tracks(SeriesReport& report, Track times) {
+    report.track = std::move(times);
+    if (report.shape == SeriesShape::too_short) return;
+    const auto& [labels, values] = report.track;
+    const auto point_at = [&labels = labels](double label) {
+        return static_cast<std::size_t>(std::ranges::lower_bound(labels, label) - labels.begin());
+    };
+    if (!report.onset || report.shape == SeriesShape::warmup) {
+        const std::size_t start = std::min(point_at(report.end.value_or(labels.front())), labels.size() - 1);
+        const double level = median(part_of(values, start, values.size()));
+        report.fit = {{labels[start], labels.back()}, {level, level}};
+        return;
+    }
+    const std::size_t onset = std::max<std::size_t>(point_at(*report.onset), 1);
+    const double early = median(part_of(values, 0, onset));
+    const double late = early * *report.ratio;
+    if (report.shape == SeriesShape::transient) {
+        report.fit = {
+            {labels.front(), labels[onset - 1], *report.onset, *report.end, *report.end, labels.back()},
+            {early, early, late, late, early, early}};
+    } else {
+        report.fit = {{labels.front(), labels[onset - 1], *report.end, labels.back()},
+                      {early, early, late, late}};
+    }
+}
+
 }  // namespace backlash

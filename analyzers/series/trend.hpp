@@ -33,4 +33,7 @@ Trend guess_trend(const Series& positions, const Series& times, double threshold
 /// `labels` name each point in the input's own steps or epochs.
 SeriesReport report_of(std::string name, const Trend& trend, const Series& positions, const Series& labels);
 
+/// Gives the report its times, and its shape as a line through them.
+void add_tracks(SeriesReport& report, Track times);
+
 }  // namespace backlash

@@ -88,6 +88,7 @@ void analyse_soak(const Record& record, Report& report) {
     report.training = describe_training(evidence);
     if (failure != nullptr) report.training->error = failure->error;
     report.series = describe_series(evidence.timeline);
+    report.signals = tracks_of(evidence.timeline);
 
     const std::vector<Finding> of_setting = std::exchange(report.findings, {});
     judge_slowdown(evidence, report);

@@ -19,5 +19,6 @@ TrainingReport describe_training(const SoakEvidence& evidence);
 
 /// The shape of the step, of each phase and layer, and of the controls.
 std::vector<SeriesReport> describe_series(const Timeline& timeline);
+Named<Track> tracks_of(const Timeline& timeline);
 
 }  // namespace backlash

@@ -121,6 +121,22 @@ SeriesReport Timeline::report_of(std::string name, const Trend& trend) const {
     return backlash::report_of(std::move(name), trend, seconds_, steps_);
 }
 
+SeriesReport Timeline::charted_step(std::string name, bool is_against_controls) const {
+    const Series times =
+        is_against_controls ? ratios_of(series_of(step_ms()), machine_) : series_of(step_ms());
+    SeriesReport report = report_of(std::move(name), judged(times));
+    add_tracks(report, {steps_, times});
+    report.seconds = seconds_;
+    report.unit = is_against_controls ? "" : "ms";
+    return report;
+}
+
+Track Timeline::track_of(const Signal& signal) const {
+    Track track{seconds_};
+    for (const Stretch* stretch : stretches_) track.y.push_back(signal(*stretch).value_or(NAN));
+    return track;
+}
+
 std::optional<MemoryCourse> Timeline::course_of(const Signal& bytes) const {
     const Series values = series_of(bytes);
     if (seconds_.back() < shortest_run_seconds || std::ranges::min(values) <= 0) return std::nullopt;

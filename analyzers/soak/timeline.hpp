@@ -37,6 +37,12 @@ public:
     Trend trend_of(const Signal& time) const;
     Trend against_controls(const Signal& time) const;
     SeriesReport report_of(std::string name, const Trend& trend) const;
+    /// The step as it was timed, or against the controls, with its tracks.
+    SeriesReport charted_step(std::string name, bool is_against_controls) const;
+
+    /// By the second, where it was measured.
+    Track track_of(const Signal& signal) const;
+
     std::optional<MemoryCourse> course_of(const Signal& bytes) const;
 
     /// The means before the slowdown and during it; without one, at the two ends.

@@ -82,16 +82,31 @@ TrainingReport describe_training(const SoakEvidence& evidence) {
     return training;
 }
 
+Named<Track> tracks_of(const Timeline& timeline) {
+    Named<Track> tracks;
+    for (const auto& [name, signal] : signals_of(timeline)) tracks[name] = timeline.track_of(signal);
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update, Phase::creation}) {
+        tracks[name_of(phase)] =
+            timeline.track_of([&](const Stretch& one) { return phase_ms(one.pace, timeline.soak(), phase); });
+    }
+    for (std::size_t thread = 0; thread < timeline.first().threads.size(); ++thread) {
+        tracks["thread_" + std::to_string(thread)] =
+            timeline.track_of([&](const Stretch& one) -> std::optional<double> {
+                return thread < one.threads.size() ? one.threads[thread].cpu : std::nullopt;
+            });
+    }
+    return tracks;
+}
+
 std::vector<SeriesReport> describe_series(const Timeline& timeline) {
     const SoakPlan& soak = timeline.soak();
-    std::vector<SeriesReport> series{
-        timeline.report_of("step", timeline.against_controls(timeline.step_ms()))};
+    std::vector<SeriesReport> series{timeline.charted_step("step", true)};
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::update}) {
         if (std::ranges::count(soak.plan.parts, phase, &Part::phase) == 0) continue;
         const Signal ms = [&](const Stretch& one) { return phase_ms(one.pace, soak, phase); };
         series.push_back(timeline.report_of(name_of(phase), timeline.against_controls(ms)));
     }
-    series.push_back(timeline.report_of("wall", timeline.trend_of(timeline.step_ms())));
+    series.push_back(timeline.charted_step("wall", false));
     series.push_back(timeline.report_of("arithmetic control", timeline.trend_of(&Stretch::arithmetic_ms)));
     series.push_back(timeline.report_of("memory control", timeline.trend_of(&Stretch::memory_ms)));
     for (std::size_t i = 0; i < soak.plan.parts.size(); ++i) {

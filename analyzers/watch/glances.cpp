@@ -79,6 +79,18 @@ Named<Shift> Glances::shifts_at(double onset) const {
     return shifts;
 }
 
+Named<Track> Glances::tracks() const {
+    Named<Track> tracks;
+    for (const auto& [name, signal] : glance_signals()) {
+        Track& track = tracks[name];
+        for (const Glance* glance : glances_) {
+            track.x.push_back(glance->seconds);
+            track.y.push_back(signal(*glance).value_or(NAN));
+        }
+    }
+    return tracks;
+}
+
 std::optional<MemoryCourse> Glances::course_of(std::optional<double> AllocatorState::*amount) const {
     Series times;
     Series bytes;

@@ -25,6 +25,8 @@ public:
     /// Every signal that was measured, from some way into the job up to `onset`, and at the job's end.
     Named<Shift> shifts_at(double onset) const;
 
+    Named<Track> tracks() const;
+
     std::optional<MemoryCourse> course_of(std::optional<double> AllocatorState::*amount) const;
     const std::optional<MemoryCourse>& resident() const { return resident_; }
 

@@ -47,6 +47,7 @@ void analyse_watch(const Record& record, Report& report) {
     const Glances glances(record);
     report.context.machine = plan->machine;
     report.job = describe_job(record, glances);
+    report.signals = glances.tracks();
     report.findings = standing_findings(glances, record);
     for (LoggedDrift& drift : judge_logs(record, {.threshold = plan->threshold}, report)) {
         add_watched_drift(std::move(drift), glances, report);

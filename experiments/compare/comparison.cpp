@@ -174,6 +174,8 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
     if (base.contender.kind == "saved" && changed.contender.kind == "saved")
         return prepare_saved_comparison(base, changed, settings);
     const std::shared_ptr<Arena> arena = open_arena(base, changed, settings.lab);
+    arena->context.arguments.insert(arena->context.arguments.end(), settings.flags.begin(),
+                                    settings.flags.end());
     return [arena, plan = plan_in(*arena, settings, progress), settings](
                Recorder& recorder, Progress& shown) { play_all(*arena, plan, settings, recorder, shown); };
 }

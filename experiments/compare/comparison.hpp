@@ -13,6 +13,7 @@ struct CompareSettings {
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
     Named<double> case_thresholds;
+    std::vector<std::string> flags;  // beside those of the lab, that it takes to compare the same sides again
 
     /// What one pair may take if enough of them are to fit in the budget.
     double allowance_ms() const { return budget_ms / 20; }

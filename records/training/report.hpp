@@ -24,6 +24,7 @@ struct SeriesReport {
     std::optional<double> high;
     std::string axis = "step";    // or epoch, row or second
     Track track;                  // the times that were judged, along that axis
+    Track fit;                    // its shape, as the corners of a line
     std::vector<double> seconds;  // of each of those, where the axis can be laid beside signals
     std::string unit;             // empty where only their ratios mean something
     BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, axis)

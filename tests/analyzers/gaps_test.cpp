@@ -20,7 +20,7 @@ TEST(Gaps, ABackwardPassAtThreeTimesForwardIsFlaggedWithItsLines) {
     EXPECT_NEAR(*gap.ratio, 4, 0.1);
     EXPECT_NEAR(*gap.lost_ms, 6, 0.2);
     EXPECT_EQ(gap.reproduce->backlash, std::string("backlash run ") + depthwise);
-    EXPECT_THAT(gap.reproduce->benchdnn, HasSubstr("--dir=BWD_WB g96"));
+    EXPECT_THAT(gap.reproduce->benchdnn.value(), HasSubstr("--dir=BWD_WB g96"));
     EXPECT_EQ(report.summary, "1 gap in 1 case.");
 
     run.plan.gap = 5;

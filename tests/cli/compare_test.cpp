@@ -178,5 +178,14 @@ TEST_F(Compare, ServesDashboardsWithJUnitAndGoogleBenchmarksJson) {
     EXPECT_EQ(again.json()["cases"][0]["passes"]["bwd"]["ms"], 300);
 }
 
+TEST_F(Compare, MarkdownInAFileCanHaveItsChartsBesideIt) {
+    write_worker("old", "200", "'<a&b>'");
+    EXPECT_EQ(shell("backlash compare old old --charts").status, 2);
+    EXPECT_EQ(shell("backlash compare old old --charts --output r.md && xmllint --noout r-charts/chart-1.svg")
+                  .status,
+              0);
+    EXPECT_THAT(contents("r.md"), HasSubstr("(r-charts/chart-1.svg)"));
+}
+
 }  // namespace
 }  // namespace backlash

@@ -1,0 +1,66 @@
+// Sorting, filtering and copying. The page is whole without them.
+'use strict';
+
+function element(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
+// "+3.1%" and "2.5x" compare as the ratios that they stand for, and "12k" and "3 MiB" as their amounts.
+function figureIn(text) {
+  const match = /^([+-]?)(\d+(?:\.\d+)?) ?(%|k\b|M\b|[KMGT]iB)?/.exec(text);
+  if (!match) return NaN;
+  const [, sign, digits, unit] = match;
+  const number = Number(sign + digits);
+  if (unit === '%') return sign ? 1 + number / 100 : number;
+  return number * ({k: 1e3, M: 1e6, KiB: 2 ** 10, MiB: 2 ** 20, GiB: 2 ** 30, TiB: 2 ** 40}[unit] ?? 1);
+}
+
+// A case's rows stay together, and go by the largest of them.
+function sortKey(body, column) {
+  const texts = [...body.querySelectorAll(':scope > tr[class]')].map(row => row.cells[column].textContent);
+  const figures = texts.map(figureIn).filter(Number.isFinite);
+  const title = column === 0 && body.querySelector('th');
+  return title ? {figure: -Infinity, text: title.textContent} : {figure: Math.max(...figures), text: texts[0] ?? ''};
+}
+
+function sortBy(table, header) {
+  const wasDescending = header.getAttribute('aria-sort') === 'descending';
+  for (const other of header.parentNode.cells) other.removeAttribute('aria-sort');
+  header.setAttribute('aria-sort', wasDescending ? 'ascending' : 'descending');
+  const keyed = [...table.tBodies].map(body => ({body, ...sortKey(body, header.cellIndex)}));
+  const ascending = (one, other) => one.figure - other.figure || one.text.localeCompare(other.text, 'en', {numeric: true});
+  keyed.sort((one, other) => (wasDescending ? ascending(one, other) : ascending(other, one)));
+  table.append(...keyed.map(({body}) => body));
+}
+
+function addFilter(table) {
+  const filter = element('input', {type: 'search', placeholder: 'Filter rows', ariaLabel: 'Filter rows'});
+  const textOf = body => [...body.querySelectorAll(':scope > tr > th, :scope > tr[class] > td')].map(cell => cell.textContent).join(' ');
+  filter.addEventListener('input', () => {
+    const words = filter.value.toLowerCase().split(' ');
+    for (const body of table.tBodies) {
+      const text = textOf(body).toLowerCase();
+      body.hidden = !words.every(word => text.includes(word));
+    }
+  });
+  table.parentNode.before(filter);
+}
+
+for (const table of document.querySelectorAll('table')) {
+  if (table.tBodies.length < 2) continue;
+  for (const header of table.tHead.rows[0].cells) {
+    const button = element('button', {textContent: header.textContent, onclick: () => sortBy(table, header)});
+    header.replaceChildren(button);
+  }
+  if (table.tBodies.length > 3) addFilter(table);
+}
+
+for (const command of document.querySelectorAll('.command')) {
+  const button = element('button', {textContent: 'Copy'});
+  button.onclick = () => {
+    getSelection().selectAllChildren(command);
+    // A page that is not served securely has no clipboard, and then the selection must do.
+    navigator.clipboard?.writeText(command.textContent).then(() => (button.textContent = 'Copied'), () => {});
+  };
+  command.after(button);
+}

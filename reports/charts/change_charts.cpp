@@ -1,0 +1,94 @@
+// Charts of how times differ between commits.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "records/figures.hpp"
+#include "records/text.hpp"
+#include "reports/charts/charts.hpp"
+#include "reports/sections.hpp"
+
+namespace backlash {
+namespace {
+
+Tone tone_of(Verdict verdict) {
+    constexpr std::array tones{Tone::bad, Tone::plain, Tone::quiet, Tone::warning};
+    return tones.at(static_cast<std::size_t>(verdict));
+}
+
+double place_in(const HistoryReport& history, const std::string& commit) {
+    return static_cast<double>(std::ranges::find(history.commits, commit, &Commit::id) -
+                               history.commits.begin());
+}
+
+}  // namespace
+
+std::optional<Chart> chart_of_changes(const Report& report) {
+    Bars bars{{"change in time", Spacing::change}};
+    for (const ChangesOfCase& one : changes_by_weight(report)) {
+        BarGroup& group = bars.groups.emplace_back(BarGroup{title_of(*one.entry)});
+        for (const PassChange& change : one.changes) {
+            group.bars.push_back({change.pass, change_with_verdict(change), change.ratio, change.low,
+                                  change.high, tone_of(change.verdict), change.threshold});
+        }
+    }
+    if (bars.groups.empty()) return std::nullopt;
+    return Chart{"Each change and its interval; the band is the threshold", bars};
+}
+
+std::optional<Chart> chart_of_pairs(std::span<const PassChange> changes) {
+    Plots plots{{"pair of processes"}};
+    for (const PassChange& change : changes) {
+        Track pairs{{}, change.pair_ratios};
+        while (pairs.x.size() < pairs.y.size()) pairs.x.push_back(static_cast<double>(pairs.x.size() + 1));
+        if (pairs.x.empty()) continue;
+        plots.panels.push_back(
+            {{change.pass + ", change in time", Spacing::change},
+             {{"a pair", thinned(pairs, 50), Stroke::dots},
+              {"median", {{1, pairs.x.back()}, {change.ratio, change.ratio}}, Stroke::guide}}});
+    }
+    if (plots.panels.empty()) return std::nullopt;
+    return Chart{"The paired samples", plots};
+}
+
+std::optional<Chart> chart_of_bisection(const BisectReport& bisect) {
+    Bars bars{{"change in time", Spacing::change}};
+    for (const BisectStep& step : bisect.steps) {
+        if (!step.ratio) continue;
+        const bool is_blamed = step.verdict == Placing::bad || step.verdict == Placing::confirmed;
+        bars.groups.push_back(
+            {commit_title({step.commit, step.subject}),
+             {{"against " + short_id(step.base),
+               with_interval({*step.ratio, step.low, step.high}) + " " + spaced(name_of(step.verdict)),
+               *step.ratio, step.low, step.high, is_blamed ? Tone::bad : Tone::plain}}});
+    }
+    if (bars.groups.empty()) return std::nullopt;
+    return Chart{"In the order in which they were tried", bars};
+}
+
+std::optional<Chart> chart_of_history(const std::vector<const SeriesHistory*>& passes,
+                                      const HistoryReport& history) {
+    constexpr std::size_t spans_on_a_page = 50'000;
+    const std::size_t spans = std::clamp<std::size_t>(spans_on_a_page / history.series.size(), 25, 1000);
+    Plots plots{{"commit", Spacing::commits}, {}, true};
+    for (const SeriesHistory* series : passes) {
+        constexpr std::size_t most_dots = 80;
+        Panel& panel = plots.panels.emplace_back(
+            Panel{{series->pass + (series->paired ? ", ms by chained ratios" : ", ms")},
+                  {{"", thinned(series->track, spans),
+                    series->commits <= most_dots ? Stroke::joined_dots : Stroke::line}}});
+        for (const HistoryChange& change : series->changes) {
+            const Tone tone = change.status == Standing::open ? Tone::bad : Tone::plain;
+            const bool is_creep = change.shape == ChangeShape::creep;
+            panel.markers.push_back({place_in(history, is_creep ? change.first : change.commit),
+                                     fmt::format("{} {}{}", change_text(change.ratio),
+                                                 is_creep ? "creep, " : "", name_of(change.status)),
+                                     tone});
+        }
+    }
+    return Chart{"Over the commits", plots};
+}
+
+}  // namespace backlash

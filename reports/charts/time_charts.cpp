@@ -1,0 +1,154 @@
+// Charts of how a job went.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "records/text.hpp"
+#include "reports/charts/charts.hpp"
+
+namespace backlash {
+namespace {
+
+constexpr std::size_t spans_of_time = 1200;
+
+/// The signals that share a panel. A name that ends in `*` stands for all that start so.
+struct SignalPanel {
+    const char* title;
+    std::vector<std::string> signals;
+    double factor = 1;
+};
+
+std::vector<SignalPanel> signal_panels() {
+    return {{"phases of a step, ms", {"forward", "backward", "update", "creation"}},
+            {"control kernels, ms", {"arithmetic_control_ms", "memory_control_ms"}},
+            {"memory, MiB", {"resident_bytes", "held_bytes", "in_use_bytes"}, 0x1p-20},
+            {"denormals, % of values or of looks", {"denormal_*", "met_denormals"}, 100},
+            {"time without a CPU or memory, %", {"waiting", "steal", "throttled", "memory_pressure"}, 100},
+            {"page faults", {"minor_faults", "major_faults"}},
+            {"instructions for each cycle", {"ipc"}},
+            {"clock, MHz", {"megahertz"}},
+            {"the CPU that each thread is on", {"thread_*"}},
+            {"threads and CPUs", {"busy_threads", "allowed_cpus", "cpus_in_use"}}};
+}
+
+Track scaled_by(Track track, double x_factor, double y_factor) {
+    for (double& x : track.x) x *= x_factor;
+    for (double& y : track.y) y *= y_factor;
+    return track;
+}
+
+Panel panel_of_signals(const SignalPanel& wanted, const Named<Track>& signals, double per_second) {
+    constexpr std::size_t most_curves = 6;
+    Panel panel{{wanted.title}};
+    for (const std::string& pattern : wanted.signals) {
+        for (const auto& [name, track] : signals) {
+            const bool matches = pattern.ends_with('*')
+                                     ? name.starts_with(pattern.substr(0, pattern.size() - 1))
+                                     : name == pattern;
+            // The first thread may well stay on CPU 0.
+            const bool says_something =
+                name.starts_with("thread_") || std::ranges::any_of(track.y, [](double y) { return y > 0; });
+            if (!matches || !says_something || panel.curves.size() == most_curves) continue;
+            std::vector<std::string> parts = split(name, '_');
+            if (is_one_of(parts.back(), {"ms", "bytes"})) parts.pop_back();
+            panel.curves.push_back(
+                {join(parts, " "), scaled_by(thinned(track, spans_of_time), per_second, wanted.factor)});
+        }
+    }
+    return panel;
+}
+
+/// With its fitted shape and its onset. `place` turns a step into the chart's x, and `height` a time into y.
+Panel panel_of_series(const SeriesReport& series, const std::string& title,
+                      const std::function<double(double)>& place,
+                      const std::function<double(double)>& height) {
+    const auto drawn = [&](Track track) {
+        std::ranges::transform(track.x, track.x.begin(), place);
+        std::ranges::transform(track.y, track.y.begin(), height);
+        return thinned(track, spans_of_time);
+    };
+    Panel panel{{title}, {{"measured", drawn(series.track)}}};
+    const bool has_slowed = series.onset && series.shape != SeriesShape::warmup && series.ratio > 1;
+    const Tone tone = has_slowed ? Tone::bad : Tone::plain;
+    if (!series.fit.x.empty())
+        panel.curves.push_back({"fitted: " + name_of(series.shape), drawn(series.fit), Stroke::guide, tone});
+    if (series.onset && series.shape != SeriesShape::warmup) {
+        panel.markers.push_back(
+            {place(*series.onset), fmt::format("from {} {:.0f}", series.axis, *series.onset), tone});
+    }
+    return panel;
+}
+
+double starting_time(const SeriesReport& series) {
+    return series.fit.y.empty() ? series.track.y.front() : series.fit.y.front();
+}
+
+Panel panel_of_speed(const SeriesReport& series, const Report& report, double per_second) {
+    const auto place = [&](double label) {
+        const auto point = std::ranges::lower_bound(series.track.x, label) - series.track.x.begin();
+        return per_second *
+               series.seconds.at(static_cast<std::size_t>(std::min(point, std::ssize(series.seconds) - 1)));
+    };
+    if (report.training && series.unit == "ms") {
+        const bool has_samples = report.training->samples_per_second.has_value();
+        const double each = has_samples ? static_cast<double>(report.training->job.batch) : 1;
+        Panel panel = panel_of_series(
+            series, has_samples ? "throughput, samples a second" : "throughput, steps a second", place,
+            [&](double ms) { return each * 1000 / ms; });
+        panel.is_tall = true;
+        return panel;
+    }
+    const std::string name = report.training ? "the step against the controls" : series.name;
+    return panel_of_series(series, fmt::format("speed of {}, % of the start", name), place,
+                           [&](double time) { return 100 * starting_time(series) / time; });
+}
+
+}  // namespace
+
+std::optional<Chart> chart_of_timeline(const Report& report) {
+    constexpr std::size_t most_series = 8;
+    double seconds = 0;
+    for (const auto& [name, track] : report.signals)
+        seconds = std::max(seconds, track.x.empty() ? 0 : track.x.back());
+    std::pair unit{"seconds", 1.0};
+    if (seconds > 600)
+        unit = seconds > 3 * 3600 ? std::pair{"hours", 1.0 / 3600} : std::pair{"minutes", 1.0 / 60};
+
+    Plots plots{{unit.first}, {}, true};
+    for (const SeriesReport& series : report.series) {
+        if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;
+        plots.panels.push_back(panel_of_speed(series, report, unit.second));
+    }
+    std::ranges::stable_partition(plots.panels, &Panel::is_tall);
+    for (const SignalPanel& wanted : signal_panels()) {
+        Panel panel = panel_of_signals(wanted, report.signals, unit.second);
+        if (!panel.curves.empty() && panel.curves.front().track.x.size() > 1)
+            plots.panels.push_back(std::move(panel));
+    }
+    if (plots.panels.empty()) return std::nullopt;
+    return Chart{"Speed and signals over time; a signal that stayed at zero is left out", plots};
+}
+
+std::vector<Chart> charts_of_series(const Report& report) {
+    constexpr std::size_t most_panels = 12;
+    Named<Plots> by_axis;
+    for (const SeriesReport& series : report.series) {
+        if (series.track.x.size() < 2 || !series.seconds.empty()) continue;
+        Plots& plots = by_axis[series.axis];
+        if (plots.panels.size() == most_panels) continue;
+        const double unit = series.unit.empty() ? starting_time(series) : 1;
+        plots.panels.push_back(panel_of_series(
+            series,
+            series.name + ", " + (series.unit.empty() ? "time as a multiple of the start" : series.unit),
+            std::identity(), [&](double time) { return time / unit; }));
+    }
+    std::vector<Chart> charts;
+    for (const auto& [axis, plots] : by_axis)
+        charts.push_back({"The series, by " + axis, Plots{{axis}, plots.panels, true}});
+    return charts;
+}
+
+}  // namespace backlash

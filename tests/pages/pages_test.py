@@ -1,0 +1,205 @@
+#!/usr/bin/python3
+"""Each command's page, from a real run, in headless Chromium: pages_test.py BACKLASH [TEST...]."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+
+BACKLASH = os.path.abspath(sys.argv.pop(1))
+NAME = "<img src=x onerror=alert(1)>|=1+1"
+WORKER = """#!/usr/bin/python3 -S
+import json, os
+channel = int(os.environ["BACKLASH_FD"])
+say = lambda reply: os.write(channel, json.dumps(reply).encode() + b"\\n")
+times = %r
+say({"protocol": 1})
+for request in map(json.loads, open(channel)):
+    case = request.get("id") or globals().get("case")
+    say({"cases": {name: ["fwd"] for name in times}, "passes": {"fwd": {}}, "first_ms": {"fwd": 1000},
+         "outputs": {}, "probe": {}, "ms": [times.get(case)] * request.get("repeats", 1)})
+"""
+
+
+def backlash(*arguments):
+    done = subprocess.run([BACKLASH, *arguments], capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+
+
+def git(*arguments):
+    subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@example.org", *arguments],
+                   check=True, capture_output=True)
+
+
+def write_worker(file, ms):
+    Path(file).write_text(WORKER % {NAME: ms, "alpha": 100, "beta": 100 * 100 / ms, "gamma": 100})
+    os.chmod(file, 0o755)
+
+
+def rename_in_record(old):
+    """A suite cannot hold a name with spaces."""
+    record = Path("record.jsonl")
+    record.write_text(record.read_text().replace(f'"{old}"', json.dumps(NAME)))
+
+
+class Pages(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        options = webdriver.ChromeOptions()
+        options.binary_location = shutil.which("chromium")
+        for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
+                     "disable-component-update", "disable-sync", "disable-dev-shm-usage"):
+            options.add_argument("--" + flag)
+        if os.geteuid() == 0:
+            options.add_argument("--no-sandbox")
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+        cls.browser = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        cls.addClassCleanup(cls.browser.quit)
+
+    def setUp(self):
+        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+        os.environ["BACKLASH_CACHE"] = os.path.abspath("cache")
+
+    def find(self, selector, within=None):
+        return (within or self.browser).find_elements("css selector", selector)
+
+    def script(self, code, *arguments):
+        return self.browser.execute_script(code, *arguments)
+
+    def resize(self, width):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                     {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
+
+    def check_page(self, *texts):
+        """What holds for every page. It stays open."""
+        backlash("report", "record.jsonl", "--output", "page.html")
+        address = Path("page.html").absolute().as_uri()
+        self.browser.get("about:blank")
+        self.browser.get_log("performance")
+        self.resize(360)
+        self.browser.get(address)
+        self.assertLessEqual(self.script("return document.documentElement.scrollWidth"), 360)
+        self.resize(1100)
+
+        shown = self.find("body")[0].text
+        for text in texts:
+            self.assertIn(text, shown)
+        self.assertEqual(self.find("img"), [])
+        self.assertTrue(self.find("figure svg text"))
+        for table in self.find("table:has(thead button)"):
+            self.check_sorting(table)
+        for box in self.find("input"):
+            self.check_filter(box)
+
+        events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
+        requests = {event["params"]["request"]["url"] for event in events
+                    if event["method"] == "Network.requestWillBeSent"}
+        self.assertEqual(requests - {"data:,"}, {address})
+        self.assertEqual(self.browser.get_log("browser"), [])
+
+    def titles_in(self, table):
+        return self.script("return [...arguments[0].tBodies].filter(body => !body.hidden)"
+                           ".map(body => body.rows[0].cells[0].textContent)", table)
+
+    def check_sorting(self, table):
+        before = self.titles_in(table)
+        button = self.find("thead button", table)[0]
+        button.send_keys(Keys.ENTER)
+        descending = self.titles_in(table)
+        button.send_keys(Keys.ENTER)
+        self.assertCountEqual(descending, before)
+        self.assertEqual(self.titles_in(table), descending[::-1])
+
+    def check_filter(self, box):
+        table = self.script("return arguments[0].nextElementSibling.firstChild", box)
+        titles = self.titles_in(table)
+        box.send_keys(titles[-1])
+        self.assertIn(titles[-1], self.titles_in(table))
+        box.send_keys("?!")
+        self.assertEqual(self.titles_in(table), [])
+        box.send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE)
+        self.assertEqual(self.titles_in(table), titles)
+
+    def test_run(self):
+        Path("cases").write_text("eltwise:8x8 name=placeholder ip:mb4ic8oc8")
+        backlash("run", "--suite", "cases", "--no-remedies", "--sweep", "mb", "--budget", "100ms",
+                 "--record", "record.jsonl")
+        rename_in_record("placeholder")
+        self.check_page(NAME, "The roofline", "GFLOP/s", "batch size")
+
+    def test_compare(self):
+        write_worker("old", 100)
+        write_worker("new", 250)
+        backlash("compare", "old", "new", "--record", "record.jsonl")
+        self.check_page(NAME, "2.5x slower", "the band is the threshold")
+        # Sorted by its one column, a factor comes above any percentage.
+        table = self.find("table")[0]
+        self.find("thead button", table)[0].click()
+        self.assertEqual(self.titles_in(table)[0], NAME)
+        self.find("summary")[0].send_keys(Keys.ENTER)
+        self.assertIn("pair of processes", table.text)
+
+    def test_bisect(self):
+        git("init")
+        for ms in (100, 100, 120, 120):
+            write_worker("source", ms)
+            git("add", "source")
+            git("commit", "--allow-empty", "-m", "</script>" + NAME)
+        backlash("bisect", "HEAD~3", "HEAD", NAME, "--build", "cp source worker", "--artifact", "worker",
+                 "--record", "record.jsonl")
+        self.check_page("</script>" + NAME, "confirmed")
+
+    def test_history(self):
+        for commit in range(12):
+            rows = [{"name": name, "real_time": 1e6 * (2 if commit >= 6 and name == NAME else 1)}
+                    for name in (NAME, "alpha", "beta", "gamma")]
+            Path("result.json").write_text(json.dumps({"benchmarks": rows}))
+            backlash("history", "add", "result.json", "--commit", f"</li>{commit}")
+        backlash("history", "show", "--record", "record.jsonl")
+        self.check_page(NAME, "</li>6")
+        self.assertEqual(len(self.find(".spark")), 4)
+        self.find("input")[0].send_keys("onerror")
+        self.find("tbody:not([hidden]) summary")[0].click()
+        self.find("details[open] .drawing")[0].send_keys(Keys.RIGHT * 30)
+        self.assertEqual(self.find("details[open] output")[0].text, "commit: </li>11\nvalue: 2")
+
+    def test_explain(self):
+        rows = [f"{step},{90 if step == 7001 else 10 if step < 5000 else 20}" for step in range(20000)]
+        Path("times.csv").write_text("\n".join([f'step,"{NAME} ms"', *rows]))
+        backlash("explain", "times.csv", "--record", "record.jsonl")
+        self.check_page(NAME, "fitted: step")
+        drawing = self.find(".zooms .drawing")[0]
+        self.script("arguments[0].scrollIntoView()", drawing)
+        ActionChains(self.browser).move_to_element(drawing).perform()
+        self.assertIn("measured: 20", self.find("output")[0].text)
+        ActionChains(self.browser).drag_and_drop_by_offset(drawing, 100, 0).perform()
+        notches = [float(notch.text) for notch in self.find(".notches text")]
+        self.assertTrue(notches and all(9900 <= notch <= 12500 for notch in notches), notches)
+
+    def test_soak(self):
+        Path("cases").write_text("ip:mb4ic64oc64 name=placeholder")
+        backlash("soak", "--suite", "cases", "--duration", "2s", "--no-experiments", "--record", "record.jsonl")
+        rename_in_record("placeholder")
+        self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "the CPU that each thread is on")
+
+    def test_watch(self):
+        job = "for i in $(seq 20); do echo step $i took 5 ms; sleep 0.1; done"
+        backlash("watch", "--record", "record.jsonl", "--", "sh", "-c", job, NAME)
+        self.check_page(NAME, "took", "memory, MiB")
+
+    def test_doctor(self):
+        backlash("doctor", "--record", "record.jsonl")
+        self.check_page("NUMA node")
+        self.assertTrue(self.find(".tile.marked"))
+
+
+if __name__ == "__main__":
+    unittest.main()
