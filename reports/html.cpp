@@ -80,7 +80,9 @@ struct HtmlWriter {
 
     /// Each body is sorted and filtered as one.
     std::string operator()(const Table& table) const {
-        std::string html = R"(<div class="table" tabindex="0"><table><thead><tr>)";
+        std::string html =
+            fmt::format(R"(<div class="table" tabindex="0"><table data-group="{}"><thead><tr>)",
+                        markup_text(table.group_title));
         for (const Column& column : table.columns) {
             html += fmt::format("<th{}>{}</th>", column.is_figure ? R"( class="figure")" : "",
                                 markup_text(column.title));

@@ -16,18 +16,23 @@ function figureIn(text) {
 }
 
 // A case's rows stay together, and go by the largest of them.
-function sortKey(body, column) {
+function keyInColumn(body, column) {
   const texts = [...body.querySelectorAll(':scope > tr[class]')].map(row => row.cells[column].textContent);
-  const figures = texts.map(figureIn).filter(Number.isFinite);
-  const title = column === 0 && body.querySelector('th');
-  return title ? {figure: -Infinity, text: title.textContent} : {figure: Math.max(...figures), text: texts[0] ?? ''};
+  return {figure: Math.max(...texts.map(figureIn).filter(Number.isFinite)), text: texts[0] ?? ''};
 }
 
-function sortBy(table, header) {
-  const wasDescending = header.getAttribute('aria-sort') === 'descending';
-  for (const other of header.parentNode.cells) other.removeAttribute('aria-sort');
-  header.setAttribute('aria-sort', wasDescending ? 'ascending' : 'descending');
-  const keyed = [...table.tBodies].map(body => ({body, ...sortKey(body, header.cellIndex)}));
+function keyInTitle(body) {
+  return {figure: 0, text: body.rows[0].cells[0].textContent};
+}
+
+function sortBy(table, button, keyOf) {
+  const wasDescending = button.dataset.order === 'descending';
+  for (const other of table.tHead.querySelectorAll('button')) {
+    delete other.dataset.order;
+    other.parentNode.ariaSort = null;
+  }
+  button.dataset.order = button.parentNode.ariaSort = wasDescending ? 'ascending' : 'descending';
+  const keyed = [...table.tBodies].map(body => ({body, ...keyOf(body)}));
   const ascending = (one, other) => one.figure - other.figure || one.text.localeCompare(other.text, 'en', {numeric: true});
   keyed.sort((one, other) => (wasDescending ? ascending(one, other) : ascending(other, one)));
   table.append(...keyed.map(({body}) => body));
@@ -48,10 +53,11 @@ function addFilter(table) {
 
 for (const table of document.querySelectorAll('table')) {
   if (table.tBodies.length < 2) continue;
+  const sorter = (textContent, keyOf) => element('button', {textContent, onclick: event => sortBy(table, event.target, keyOf)});
   for (const header of table.tHead.rows[0].cells) {
-    const button = element('button', {textContent: header.textContent, onclick: () => sortBy(table, header)});
-    header.replaceChildren(button);
+    header.replaceChildren(sorter(header.textContent, body => keyInColumn(body, header.cellIndex)));
   }
+  if (table.querySelector('tbody th')) table.tHead.rows[0].cells[0].prepend(sorter(table.dataset.group || 'name', keyInTitle));
   if (table.tBodies.length > 3) addFilter(table);
 }
 

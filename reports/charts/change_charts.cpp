@@ -60,7 +60,7 @@ std::optional<Chart> chart_of_bisection(const BisectReport& bisect) {
         const bool is_blamed = step.verdict == Placing::bad || step.verdict == Placing::confirmed;
         bars.groups.push_back(
             {commit_title({step.commit, step.subject}),
-             {{"against " + short_id(step.base),
+             {{"vs " + short_id(step.base),
                with_interval({*step.ratio, step.low, step.high}) + " " + spaced(name_of(step.verdict)),
                *step.ratio, step.low, step.high, is_blamed ? Tone::bad : Tone::plain}}});
     }

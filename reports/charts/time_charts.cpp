@@ -123,6 +123,7 @@ std::optional<Chart> chart_of_timeline(const Report& report) {
         plots.panels.push_back(panel_of_speed(series, report, unit.second));
     }
     std::ranges::stable_partition(plots.panels, &Panel::is_tall);
+    if (!plots.panels.empty()) plots.panels.front().is_tall = true;
     for (const SignalPanel& wanted : signal_panels()) {
         Panel panel = panel_of_signals(wanted, report.signals, unit.second);
         if (!panel.curves.empty() && panel.curves.front().track.x.size() > 1)
@@ -144,6 +145,7 @@ std::vector<Chart> charts_of_series(const Report& report) {
             series,
             series.name + ", " + (series.unit.empty() ? "time as a multiple of the start" : series.unit),
             std::identity(), [&](double time) { return time / unit; }));
+        plots.panels.front().is_tall = true;
     }
     std::vector<Chart> charts;
     for (const auto& [axis, plots] : by_axis)

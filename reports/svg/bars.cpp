@@ -9,7 +9,7 @@
 namespace backlash {
 namespace {
 
-constexpr int row_height = 30;
+constexpr int row_height = 34;
 
 /// Intervals may run off its ends, since a wide one would crush the rest.
 Ruler ruler_of_changes(const Bars& bars) {
@@ -39,7 +39,8 @@ std::string bar_markup(const Bar& bar, const Ruler& ruler, bool is_change, int t
                            percent_across(std::max(ruler.share_of(to) - ruler.share_of(from), 0.003)),
                            2 * half_height);
     };
-    std::string markup = fmt::format(R"(<g class="{}">)", class_of(bar.tone));
+    std::string markup = fmt::format(R"(<g class="{}"><rect class="track" y="{}" width="100%" height="12"/>)",
+                                     class_of(bar.tone), top + 15);
     if (bar.threshold) markup += block("band", 1 - *bar.threshold, 1 + *bar.threshold, 6);
     if (!is_change) markup += block("bar", 0, bar.value, 5);
     if (bar.low && bar.high) markup += block(is_change ? "bar" : "range", *bar.low, *bar.high, 1);

@@ -104,11 +104,15 @@ private:
     std::string letters_of(const Curve& curve) const {
         std::string markup;
         for (std::size_t i = 0; i < curve.letters.size(); ++i) {
-            markup +=
-                fmt::format(R"(<text class="letter {}" x="{}" y="{}">{}<title>{}: {} at {}</title></text>)",
-                            class_of(curve.tone), percent_across(across_.share_of(curve.track.x[i])),
-                            down(up_.share_of(curve.track.y[i])) + 4, markup_text(curve.letters[i]),
-                            markup_text(curve.name), figure(curve.track.y[i]), figure(curve.track.x[i]));
+            // A case's passes often coincide, so each letter has its own side of the point.
+            const int side = static_cast<int>(i % 3) - 1;
+            markup += fmt::format(
+                R"(<g class="{0}"><title>{1}: {2} at {3}</title><circle cx="{4}" cy="{5}" r="2.5"/>)"
+                R"(<text class="letter" x="{4}" y="{5}" dx="{6}" dy="{7}">{8}</text></g>)",
+                class_of(curve.tone), markup_text(curve.name), figure(curve.track.y[i]),
+                figure(curve.track.x[i]), percent_across(across_.share_of(curve.track.x[i])),
+                down(up_.share_of(curve.track.y[i])), 11 * side, side == 0 ? -6 : 4,
+                markup_text(curve.letters[i]));
         }
         return markup;
     }

@@ -142,7 +142,7 @@ class Pages(unittest.TestCase):
         self.check_page(NAME, "2.5x slower", "the band is the threshold")
         # Sorted by its one column, a factor comes above any percentage.
         table = self.find("table")[0]
-        self.find("thead button", table)[0].click()
+        self.find("thead button", table)[-1].click()
         self.assertEqual(self.titles_in(table)[0], NAME)
         self.find("summary")[0].send_keys(Keys.ENTER)
         self.assertIn("pair of processes", table.text)
