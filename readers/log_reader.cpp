@@ -30,7 +30,18 @@ void LogReader::read(const Line& line) {
         return;
     }
     const bool wants_table = options_.pattern.empty();
-    if ((wants_table && table_.read(line)) || read_progress(line)) return;
+    // A header such as "step,layer 1 ms" passes for progress, until a row of bare numbers follows it.
+    if (wants_table && line.number == 2 && !first_progress_.empty() &&
+        line.text.find_first_not_of("0123456789.,;eE+- \t") == std::string_view::npos) {
+        const Line header{first_progress_, 1, line.seconds};
+        table_.offer_header(header);
+        skip(header);
+    }
+    if (wants_table && table_.read(line)) return;
+    if (read_progress(line)) {
+        if (line.number == 1) first_progress_ = line.text;
+        return;
+    }
     if (wants_table) table_.offer_header(line);
     skip(line);
 }

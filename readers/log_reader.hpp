@@ -31,6 +31,7 @@ private:
     LogLayouts layouts_;  // those of frameworks first
 
     std::int64_t lines_ = 0;
+    std::string first_progress_;
     std::int64_t skipped_ = 0;
     std::vector<SkippedLine> first_skipped_;
 };

@@ -144,7 +144,7 @@ void add_widening(const Judged& backward, const Judged& forward, const SeriesHis
                                                     series.case_, plan, backward.standard.least)) {
         if (change.status != Standing::open) continue;
         Finding& finding = report.findings.emplace_back(history_finding(
-            FindingKind::gap, "against forward, " + pass::in_words(series.pass), series, change));
+            FindingKind::gap, pass::in_words(series.pass) + ", measured in forward passes,", series, change));
         finding.against = Yardstick::forward;
         finding.summary +=
             fmt::format("; it now takes {} its forward pass", times(std::exp(ratio->levels.back())));

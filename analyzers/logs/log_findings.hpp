@@ -11,7 +11,8 @@ namespace backlash {
 struct LoggedDrift {
     Finding finding;
     bool is_relative = false;  // it shows against the other columns, which share its machine
-    double onset_share = 0;    // of the series' length
+    bool is_sudden = false;
+    double onset_share = 0;  // of the series' length
     std::optional<double> onset_seconds;
 };
 

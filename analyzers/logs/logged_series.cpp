@@ -209,14 +209,16 @@ private:
                 : fmt::format("suddenly at {} {:.0f}", series_.axis, *shape.onset);
         LoggedDrift drift{
             {.kind = FindingKind::drift,
-             .summary = fmt::format("{} became {} slower {}{}, {}", column.name, times(*shape.ratio),
-                                    bounds(*shape.low, *shape.high), against, course),
+             .summary = fmt::format("{} became {} slower {}{}, {}",
+                                    column.name == "took" ? "the " + series_.axis : column.name,
+                                    times(*shape.ratio), bounds(*shape.low, *shape.high), against, course),
              .pass = column.pass,
              .ratio = shape.ratio,
              .low = shape.low,
              .high = shape.high,
              .onset = shape.onset,
              .causes = signs_of(shape)}};
+        drift.is_sudden = shape.shape != SeriesShape::ramp;
         const Series& labels = series_.labels;
         drift.onset_share = (*shape.onset - labels.front()) / (labels.back() - labels.front());
         if (series_.axis == "second") drift.onset_seconds = shape.onset;

@@ -91,12 +91,14 @@ Named<Track> Glances::tracks() const {
     return tracks;
 }
 
-std::optional<MemoryCourse> Glances::course_of(std::optional<double> AllocatorState::*amount) const {
+std::optional<MemoryCourse> Glances::course_of(std::optional<double> AllocatorState::*amount,
+                                               std::optional<double> until) const {
+    const double end = until.value_or(seconds());
     Series times;
     Series bytes;
     for (const Glance* glance : glances_) {
         // The first fifth is left to the job's start.
-        if (!(glance->allocator.*amount) || glance->seconds < seconds() / 5) continue;
+        if (!(glance->allocator.*amount) || glance->seconds < end / 5 || glance->seconds > end) continue;
         times.push_back(glance->seconds);
         bytes.push_back(*(glance->allocator.*amount));
     }

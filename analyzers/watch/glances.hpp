@@ -27,7 +27,8 @@ public:
 
     Named<Track> tracks() const;
 
-    std::optional<MemoryCourse> course_of(std::optional<double> AllocatorState::*amount) const;
+    std::optional<MemoryCourse> course_of(std::optional<double> AllocatorState::*amount,
+                                          std::optional<double> until = {}) const;
     const std::optional<MemoryCourse>& resident() const { return resident_; }
 
 private:

@@ -50,20 +50,24 @@ Cause denormals_by(const Signs& signs) {
     return cause;
 }
 
-Cause leak_by(const Glances& glances) {
+Cause leak_by(const Glances& glances, std::optional<double> sudden_at) {
     const auto& resident = glances.resident();
     if (!resident) return {Suspect::leak, Status::not_measurable, "the job is too short to see memory grow"};
     if (!is_growing(resident)) {
         return {Suspect::leak, Status::ruled_out, "resident memory does not keep growing"};
     }
+    if (sudden_at && is_growing(glances.course_of(&AllocatorState::resident_bytes, sudden_at))) {
+        return {Suspect::leak, Status::not_measurable,
+                "resident memory grows, but did so before the slowdown too"};
+    }
     return {Suspect::leak, Status::suspected,
             "resident memory grew by " + byte_size(resident->grown_bytes) + " meanwhile"};
 }
 
-std::vector<Cause> causes_in_job(const Signs& signs, const Glances& glances) {
+std::vector<Cause> causes_in_job(const Signs& signs, const Cause& leak) {
     const bool has_more_threads =
         signs.rise_of("busy_threads") >= 1 && signs.shifts.at("busy_threads").late > signs.cpus;
-    return {denormals_by(signs), leak_by(glances),
+    return {denormals_by(signs), leak,
             signs.judge(Suspect::affinity, "threads_to_a_cpu", signs.is_more_crowded() && !has_more_threads,
                         "the most busy threads to a CPU", figure),
             signs.judge(Suspect::oversubscription, "busy_threads",
@@ -97,7 +101,8 @@ void add_watched_drift(LoggedDrift drift, const Glances& glances, Report& report
     const double onset = drift.onset_seconds.value_or(drift.onset_share * glances.seconds());
     const Signs signs{glances.shifts_at(onset), 1 - 1 / *finding.ratio,
                       static_cast<double>(glances.plan().machine.cpus.size())};
-    for (const Cause& cause : causes_in_job(signs, glances)) {
+    const Cause leak = leak_by(glances, drift.is_sudden ? std::optional(onset) : std::nullopt);
+    for (const Cause& cause : causes_in_job(signs, leak)) {
         if (std::ranges::count(finding.causes, cause.cause, &Cause::cause) == 0) {
             finding.causes.push_back(cause);
         }

@@ -7,8 +7,8 @@ namespace {
 
 /// A job of two busy threads on four CPUs. From its 50th second on, it is `slowdown` times slower and
 /// `change` applies.
-Report watched(double slowdown, const std::function<void(Glance&)>& change,
-               std::optional<double> quota = {}) {
+Report watched(double slowdown, const std::function<void(Glance&)>& change, std::optional<double> quota = {},
+               int changes_from = 50) {
     Record record{{Header{.command = "watch"},
                    WatchPlan{.machine = {.cpus = {{0, 0}, {1, 1}, {2, 2}, {3, 2}}, .cpu_quota = quota}},
                    Source{}}};
@@ -24,7 +24,7 @@ Report watched(double slowdown, const std::function<void(Glance&)>& change,
                       .met_denormals = 0,
                       .allocator = {.resident_bytes = 1e8},
                       .system = {.throttled = 0}};
-        if (second >= 50) change(glance);
+        if (second >= changes_from) change(glance);
         record.entries.emplace_back(glance);
         series.labels.push_back(second);
         series.seconds.push_back(second);
@@ -96,6 +96,14 @@ TEST(WatchedJob, ALeakShowsEvenIfTheJobFreesItAllAtItsEnd) {
     });
     EXPECT_THAT(blamed_in(report), ElementsAre("memory leak"));
     EXPECT_NEAR(*report.findings.at(0).bytes_per_second, 1e6, 1e5);
+}
+
+TEST(WatchedDrift, ALeakThatWasThereBeforeIsNotBlamedForASuddenSlowdown) {
+    const auto leak_from = [](double start) {
+        return [=](Glance& glance) { *glance.allocator.resident_bytes += (glance.seconds - start) * 1e6; };
+    };
+    EXPECT_THAT(blamed_in(watched(2, leak_from(50))), ElementsAre("drift leak", "memory leak"));
+    EXPECT_THAT(blamed_in(watched(2, leak_from(0), {}, 0)), ElementsAre("memory leak"));
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ std::string as_utf16(const std::string& ascii) {
 INSTANTIATE_TEST_SUITE_P(
     Forms, SavedTable,
     testing::Values(
-        "step,time_ms,loss\n1000,2.5,0.3\n2000,1250.5,0.2",
+        "step,time_ms,loss\n1000,2.5,0.3\n2000,1250.5,0.2", "step,layer=1 ms\n1000,2.5\n2000,1250.5",
         "\xef\xbb\xbfstep,time_ms\r\n1000,2.5\r\n2000,1250.5\r\n",
         as_utf16("step\ttime_ms\r\n1000\t2.5\r\n2000\t1250.5\r\n"),
         "sep=;\nSTEP;TIME_MS\n1.000;2,5\n2.000;1.250,5\n;\n",
