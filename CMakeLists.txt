@@ -1,9 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
 project(backlash VERSION 0.1.0 LANGUAGES CXX)
 
+# Inside another project, as with FetchContent, there is only the header for workers, which needs no package.
+if(NOT PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(include)
+    return()
+endif()
+
 option(BACKLASH_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(BACKLASH_WORKER_ONLY "Build only the worker, as --onednn does for another library" OFF)
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(BUILD_TESTING "Build the tests" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -41,6 +47,7 @@ add_subdirectory(cli)
 add_subdirectory(include)
 add_subdirectory(examples)
 add_subdirectory(benchmarks)
+include(cmake/Install.cmake)
 
 # The programs find their files beside them; see probes/installation.hpp.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/backlash)

@@ -1,6 +1,6 @@
 backlash_library(analyzers
     analysis.cpp blame.cpp case_report.cpp checkup_analysis.cpp dispatch.cpp environment.cpp gap_finding.cpp gaps.cpp
-    impl_class.cpp remedies.cpp roofline.cpp run_analysis.cpp sides.cpp statistics.cpp trials.cpp warmup.cpp
+    impl_class.cpp remedies.cpp roofline.cpp run_analysis.cpp sharding.cpp sides.cpp statistics.cpp trials.cpp warmup.cpp
     bisect/bisect_analysis.cpp bisect/commit_graph.cpp bisect/search.cpp
     history/commit_line.cpp history/course.cpp history/history_analysis.cpp history/paired_moves.cpp history/result.cpp
     history/segments.cpp history/standings.cpp history/unpaired_moves.cpp

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "analyzers/environment.hpp"
+#include "analyzers/sharding.hpp"
 #include "analyzers/sides.hpp"
 #include "analyzers/statistics.hpp"
 #include "records/errors.hpp"
@@ -57,8 +58,15 @@ Report start_report(const Record& record) {
         report.context.worker = context->worker;
         report.context.threads = context->threads;
         report.context.pinned_to = context->pinned_to;
-        report.findings = check_setting(*context);
     }
+    for (const Context* context : record.all<Context>()) {
+        for (Finding& finding : check_setting(*context)) {
+            if (std::ranges::count(report.findings, finding.summary, &Finding::summary) == 0) {
+                report.findings.push_back(std::move(finding));
+            }
+        }
+    }
+    describe_shards(record, report);
     return report;
 }
 
@@ -79,6 +87,8 @@ Report analyse(const Record& record) {
     try {
         check_samples(record);
         commands.at(report.command)(record, report);
+        if (report.summary.ends_with('.'))
+            report.summary.insert(report.summary.size() - 1, shards_in_words(report));
     } catch (const std::logic_error& contradiction) {
         throw InputError(std::string("the record is damaged: ") + contradiction.what());
     }

@@ -9,8 +9,10 @@
 #include "analyzers/environment.hpp"
 #include "analyzers/gap_finding.hpp"
 #include "analyzers/roofline.hpp"
+#include "analyzers/sharding.hpp"
 #include "analyzers/sides.hpp"
 #include "records/figures.hpp"
+#include "records/shards.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -18,15 +20,26 @@ namespace {
 
 /// A record's entries about one case.
 struct CaseEntries {
+    const Sitting* sitting = nullptr;  // that measured it
     const Measurement* measurement = nullptr;
     const Omission* omission = nullptr;
     const Investigation* investigation = nullptr;
     std::vector<Trial> trials;  // without warm-up
 };
 
-std::vector<CaseEntries> by_case(const Record& record, const RunPlan& plan) {
+std::vector<CaseEntries> by_case(const Record& record, const std::vector<Sitting>& sittings,
+                                 const RunPlan& plan) {
     std::vector<CaseEntries> cases(plan.cases.size());
-    for (const auto* entry : record.all<Measurement>()) cases.at(entry->index).measurement = entry;
+    for (const Sitting& sitting : sittings) {
+        for (const Entry& entry : sitting.entries) {
+            const auto* measurement = std::get_if<Measurement>(&entry);
+            if (measurement == nullptr) continue;
+            if (sitting.context == nullptr || sitting.limits == nullptr) {
+                throw std::invalid_argument("it has samples but no machine");
+            }
+            cases.at(measurement->index) = {&sitting, measurement};
+        }
+    }
     for (const auto* entry : record.all<Omission>()) cases.at(entry->index).omission = entry;
     for (const auto* entry : record.all<Investigation>()) cases.at(entry->index).investigation = entry;
     for (const auto* entry : record.all<Trial>()) {
@@ -88,14 +101,24 @@ std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
     return total;
 }
 
-void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
-    const std::vector<CaseEntries> cases = by_case(record, plan);
-    const auto* context = record.first<Context>();
-    std::optional<Limits>& limits = report.context.limits;
-    for (const Measurement* measurement : record.all<Measurement>()) {
-        if (context == nullptr || !limits) throw std::invalid_argument("it has samples but no machine");
-        raise_peak(*limits, parse_case(plan.cases[measurement->index].id), measurement->own);
+/// As first measured on each kind of machine, and raised where a kernel was faster.
+Named<Limits> roofs_by_machine(const std::vector<CaseEntries>& cases, const RunPlan& plan) {
+    Named<Limits> roofs;
+    for (const CaseEntries& entries : cases) {
+        if (entries.measurement == nullptr) continue;
+        const std::string machine = machine_name(*entries.sitting->context);
+        if (!roofs.contains(machine)) roofs[machine] = *entries.sitting->limits;
+        raise_peak(roofs[machine], parse_case(plan.cases[entries.measurement->index].id),
+                   entries.measurement->own);
     }
+    return roofs;
+}
+
+void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
+    const std::vector<Sitting> sittings = sittings_in(record);
+    const std::vector<CaseEntries> cases = by_case(record, sittings, plan);
+    const Named<Limits> roofs = roofs_by_machine(cases, plan);
+    if (report.context.limits && roofs.size() == 1) report.context.limits = roofs.begin()->second;
 
     std::vector<Finding> gaps;
     for (std::size_t index = 0; index < cases.size(); ++index) {
@@ -104,19 +127,21 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
         if (entries.measurement == nullptr) continue;
 
         const Case layer = parse_case(result.id);
-        fill_passes(result, layer, *entries.measurement, *limits);
-        result.sweep = sweep_of(layer, result, entries.trials, context->threads);
+        const Context& context = *entries.sitting->context;
+        fill_passes(result, layer, *entries.measurement, roofs.at(machine_name(context)));
+        result.sweep = sweep_of(layer, result, entries.trials, context.threads);
         const Measurement steady = without_warmup(*entries.measurement);
         // Against the limits as they were measured, like the run when it chose what to investigate.
-        const Assessment assessment = assess(layer, steady, *record.first<Limits>(), plan.gap);
+        const Assessment assessment = assess(layer, steady, *entries.sitting->limits, plan.gap);
         for (const Gap& gap : assessment.gaps) {
             gaps.push_back(
-                gap_finding({layer, steady, gap, entries.trials, entries.investigation, *context}, plan));
+                gap_finding({layer, steady, gap, entries.trials, entries.investigation, context}, plan));
         }
         report.unresolved.insert(report.unresolved.end(), assessment.doubts.begin(), assessment.doubts.end());
     }
     std::ranges::stable_sort(gaps, std::greater(), &Finding::lost_ms);
     report.findings.insert(report.findings.end(), gaps.begin(), gaps.end());
+    assign_cases(record, report);
 }
 
 }  // namespace
@@ -144,7 +169,7 @@ std::string gaps_in_words(const Report& report, std::size_t measured) {
 void analyse_run(const Record& record, Report& report) {
     note_contention(record, report);
     if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
-    report.network_step_ms = network_step_ms(report.cases);
+    if (is_of_one_piece(record)) report.network_step_ms = network_step_ms(report.cases);
     report.summary = summary_of(report);
 }
 

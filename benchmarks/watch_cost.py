@@ -39,27 +39,39 @@ class Job:
         os.killpg(self.process.pid, signal.SIGSTOP)
         return seconds
 
+    def share_of_watcher(self) -> float:
+        """The CPU time of backlash and its relay, over that of the job."""
+        def nanoseconds(pid: int) -> int:
+            return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+        own = self.process.pid
+        family = [own, *map(int, Path(f"/proc/{own}/task/{own}/children").read_text().split())]
+        ours = sum(nanoseconds(pid) for pid in family if os.path.samefile(f"/proc/{pid}/exe", BACKLASH))
+        return ours / (sum(map(nanoseconds, family)) - ours)
+
     def end(self) -> None:
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
 
-def log_ratio_of_a_pair() -> float:
+def play_pair() -> tuple[float, float]:
+    """The log ratio of the times, and the watcher's share."""
     commands = {"watched": WATCH + JOB, "plain": JOB}
     jobs = {name: Job(commands[name]) for name in random.sample(list(commands), 2)}
     try:
         rounds = [{name: jobs[name].turn() for name in random.sample(list(jobs), 2)} for _ in range(ROUNDS)]
+        share = jobs["watched"].share_of_watcher()
     finally:
         for job in jobs.values():
             job.end()
-    return statistics.median(math.log(turns["watched"] / turns["plain"]) for turns in rounds)
+    return statistics.median(math.log(turns["watched"] / turns["plain"]) for turns in rounds), share
 
 
 def main() -> None:
-    pairs = [log_ratio_of_a_pair() for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 12)]
+    pairs, shares = zip(*(play_pair() for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 12)))
     error = statistics.stdev(pairs) / math.sqrt(len(pairs))
     print("Pairs:", " ".join(f"{pair:+.1%}" for pair in sorted(pairs)))
     print(f"Watched, the job takes {statistics.mean(pairs):+.2%} time, with a standard error of {error:.2%}.")
+    print(f"The watcher itself uses {max(shares):.2%} of the job's CPU time at most.")
 
 
 if __name__ == "__main__":

@@ -36,6 +36,14 @@ std::vector<po::option> tokenise(const std::vector<std::string>& given, const st
 
 }  // namespace
 
+std::string Option::flag() const {
+    return trimmed("--" + name + " " + value);
+}
+
+std::string Option::description() const {
+    return usual.empty() ? help : fmt::format("{} (default: {})", help, usual);
+}
+
 Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
     for (const Option& option : options) usual_[option.name] = option.usual;
     const auto last_flag = std::ranges::find(given, "--");
@@ -50,7 +58,7 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
             throw InputError(fmt::format("--{} is given twice; keep one", option->name));
         }
         if (!option->value.empty() && !option->has_optional_value() &&
-            (value.empty() || value.starts_with("--"))) {
+            (value.empty() || (value.starts_with("--") && !option->takes_flags()))) {
             throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option->name, option->value));
         }
         values_[option->name].push_back(value);
@@ -62,6 +70,16 @@ void Arguments::fall_back_on(const std::string& name, const std::string& value) 
     if (has(name)) return;
     values_[name] = {value};
     fallbacks_.insert(name);
+}
+
+std::vector<std::string> Arguments::typed_flags_but(const std::vector<std::string>& left_out) const {
+    std::vector<std::string> flags;
+    for (const auto& [name, values] : values_) {
+        if (!is_typed(name) || is_one_of(name, left_out)) continue;
+        for (const std::string& value : values)
+            flags.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+    }
+    return flags;
 }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {

@@ -14,9 +14,15 @@ struct Option {
     std::string value;  // its placeholder in the help; empty for a switch
     std::string help;
     bool repeatable = false;
-    std::string usual;  // what `text` gives without the flag
+    std::string usual;                 // what `text` gives without the flag
+    std::vector<std::string> choices;  // for the shell to offer, where `value` does not list them
 
     bool has_optional_value() const { return value.starts_with('['); }
+    bool takes_flags() const { return value == "OPTIONS"; }
+    /// "--output FILE"
+    std::string flag() const;
+    /// The help, with the default.
+    std::string description() const;
 };
 
 /// A command's arguments. The typed readers throw InputError, naming the flag and what it takes.
@@ -31,6 +37,9 @@ public:
 
     /// As if the flag had been given, unless it was.
     void fall_back_on(const std::string& name, const std::string& value);
+
+    /// As they could be typed again.
+    std::vector<std::string> typed_flags_but(const std::vector<std::string>& left_out) const;
 
     std::vector<std::string> all(const std::string& name) const;
     /// Without the flag, the option's usual value.

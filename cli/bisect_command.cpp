@@ -15,7 +15,7 @@ int bisect_commits(const Arguments& arguments) {
     const Project project(arguments);
     const BisectSettings settings{given[0], given[1], project.recipe(2), project.compare_settings(2)};
     for (const std::string& suite : settings.compare.selection.suites) output.protect(suite);
-    return measure_and_report("bisect", arguments.text("record"), output,
+    return measure_and_report("bisect", arguments, output,
                               [&](Progress& progress) { return prepare_bisection(settings, progress); });
 }
 

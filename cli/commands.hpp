@@ -20,13 +20,16 @@ struct Subcommand {
     std::vector<Option> options;
     std::vector<std::string> examples;
     int (*run)(const Arguments&);
+
+    std::string synopsis() const;
 };
 
 Subcommand run_command();
 Subcommand compare_command();
 Subcommand bisect_command();
 Subcommand history_add_command();
-std::vector<Subcommand> history_commands();  // with that one
+Subcommand history_backfill_command();
+std::vector<Subcommand> history_commands();  // with those two
 Subcommand soak_command();
 Subcommand explain_command();
 Subcommand watch_command();
@@ -35,5 +38,7 @@ Subcommand report_command();
 
 std::string overview(const std::vector<Subcommand>& commands);
 std::string help_for(const Subcommand& command);
+std::string man_page(const std::vector<Subcommand>& commands);
+std::string bash_completion(const std::vector<Subcommand>& commands);
 
 }  // namespace backlash

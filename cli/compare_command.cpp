@@ -1,9 +1,14 @@
 #include <fmt/core.h>
 
+#include <span>
+
 #include "cli/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/project.hpp"
+#include "cli/sharding.hpp"
 #include "experiments/compare/comparison.hpp"
+#include "experiments/git/repository.hpp"
+#include "probes/installation.hpp"
 
 namespace backlash {
 namespace {
@@ -18,6 +23,24 @@ Named<std::string> read_environment(const Arguments& arguments, const std::strin
         environment[setting.substr(0, equals)] = setting.substr(equals + 1);
     }
     return environment;
+}
+
+SharedCommand as_shared(const Arguments& arguments, const BuildRecipe& recipe,
+                        const CompareSettings& settings) {
+    SharedCommand command{"compare", arguments.positional(), {}, fingerprint_of(recipe, settings)};
+    for (std::string& side : std::span(command.positional).first(2)) {
+        if (!names_a_revision(side, recipe) || side == work_tree) continue;
+        side = short_id(Repository(recipe.repository).resolve(side).id);
+    }
+    // The sides may have cases of their own, which only a node can ask them for.
+    const CaseSelection& selection = settings.selection;
+    if (!selection.cases.empty() || !selection.suites.empty()) command.pieces = selection.cases.size();
+    if (!selection.suites.empty()) {
+        *command.pieces +=
+            select_cases({.suites = selection.suites, .driver = selection.driver}, installation::suites())
+                .size();
+    }
+    return command;
 }
 
 int compare_sides(const Arguments& arguments) {
@@ -38,11 +61,17 @@ int compare_sides(const Arguments& arguments) {
     for (const std::string& file : {given[0], given[1]}) output.protect(file);
     for (const std::string& suite : settings.selection.suites) output.protect(suite);
 
-    return measure_and_report("compare", arguments.text("record"), output, [&](Progress& progress) {
+    if (wants_slurm(arguments))
+        return measure_on_slurm(as_shared(arguments, recipe, settings), arguments, output);
+    return measure_and_report("compare", arguments, output, [&](Progress& progress) {
         const ResolvedSide base = resolve_side(given[0], base_environment, recipe, progress);
         const ResolvedSide changed = resolve_side(given[1], new_environment, recipe, progress);
-        // Saved results have their own cases, whatever the project measures.
-        if (base.contender.kind == "saved") settings.selection = read_case_selection(arguments, 2);
+        if (base.contender.kind == "saved") {
+            if (arguments.has("shard"))
+                throw InputError("saved results are not measured, so they have no shards");
+            // They have their own cases, whatever the project measures.
+            settings.selection = read_case_selection(arguments, 2);
+        }
         return prepare_comparison(base, changed, settings, progress);
     });
 }
@@ -53,10 +82,10 @@ Subcommand compare_command() {
     return {.name = "compare",
             .usage = "BASE NEW [CASE...]",
             .summary = "Say whether each pass is slower, faster or the same on the new side",
-            .options = with_comparing_options({
+            .options = with_sharding_options(with_comparing_options({
                 {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
                 {"new-env", "NAME=VALUE", "the same for the new side", true},
-            }),
+            })),
             .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
                          "backlash compare main . --build 'make worker' --artifact worker",
                          "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",

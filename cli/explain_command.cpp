@@ -84,7 +84,7 @@ int explain_file(const Arguments& arguments) {
     if (reading.record) return output.deliver(analyse(*reading.record));
 
     return measure_and_report(
-        "explain", record_path_for_looking(arguments), output, [&](Progress& progress) -> Experiment {
+        "explain", for_looking(arguments), output, [&](Progress& progress) -> Experiment {
             const auto lab =
                 replayed.empty()
                     ? nullptr

@@ -21,23 +21,19 @@ std::string overview(const std::vector<Subcommand>& commands) {
            "measurement.\n";
 }
 
-std::string help_for(const Subcommand& command) {
-    const auto flag_of = [](const Option& option) {
-        return trimmed("--" + option.name + " " + option.value);
-    };
-    std::size_t width = 0;
-    for (const Option& option : command.options) width = std::max(width, flag_of(option).size() + 2);
+std::string Subcommand::synopsis() const {
+    const bool ends_in_command = contains(usage, "-- ");
+    return fmt::format("backlash {} {}", name,
+                       trimmed(ends_in_command ? "[OPTION...] " + usage : usage + " [OPTION...]"));
+}
 
-    const bool ends_in_command = contains(command.usage, "-- ");
-    std::string text = fmt::format(
-        "usage: backlash {} {}\n\n{}.\n\nOptions:\n", command.name,
-        trimmed(ends_in_command ? "[OPTION...] " + command.usage : command.usage + " [OPTION...]"),
-        command.summary);
+std::string help_for(const Subcommand& command) {
+    std::size_t width = 0;
+    for (const Option& option : command.options) width = std::max(width, option.flag().size() + 2);
+    std::string text = fmt::format("usage: {}\n\n{}.\n\nOptions:\n", command.synopsis(), command.summary);
     for (const Option& option : command.options) {
-        text += fmt::format(
-            "  {:<{}}{}\n", flag_of(option), width,
-            join(split(option.help + (option.usual.empty() ? "" : " (default: " + option.usual + ")"), '\n'),
-                 "\n" + std::string(width + 2, ' ')));
+        text += fmt::format("  {:<{}}{}\n", option.flag(), width,
+                            join(split(option.description(), '\n'), "\n" + std::string(width + 2, ' ')));
     }
     text += "\nExamples:\n";
     for (const std::string& example : command.examples) text += "  " + example + "\n";

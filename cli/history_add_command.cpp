@@ -1,5 +1,8 @@
 #include <fmt/core.h>
 
+#include <fstream>
+#include <iomanip>
+
 #include "analyzers/history/result.hpp"
 #include "cli/commands.hpp"
 #include "cli/history_place.hpp"
@@ -11,6 +14,7 @@
 #include "readers/input.hpp"
 #include "records/errors.hpp"
 #include "records/figures.hpp"
+#include "records/shards.hpp"
 
 namespace backlash {
 namespace {
@@ -51,7 +55,29 @@ std::optional<Commit> base_of(const Result& result, const Arguments& arguments, 
     }
 }
 
+bool is_database(const std::string& file) {
+    std::error_code ignored;
+    std::string start;
+    // A pipe can be read only once.
+    if (std::filesystem::is_regular_file(file, ignored)) std::ifstream(file) >> std::setw(6) >> start;
+    return start == "SQLite";
+}
+
+int add_other_history(const Arguments& arguments) {
+    const Project project(arguments);
+    const std::string& other = arguments.positional().front();
+    const std::vector<Commit> commits = HistoryStore(other, Opening::existing).commits();
+    const std::size_t added =
+        HistoryStore(HistoryPlace(project).file(), Opening::or_new).absorb(other, commits);
+    tell(fmt::format("Added {} from {}", counted(added, "result"), other));
+    return exit_status::fine;
+}
+
 int add_to_history(const Arguments& arguments) {
+    if (arguments.positional().size() == 1 && !arguments.has("commit") &&
+        is_database(arguments.positional().front())) {
+        return add_other_history(arguments);
+    }
     if (arguments.positional().size() != 1 || !arguments.has("commit")) {
         throw InputError(
             "history add takes one file and its commit, as in: backlash history add run.jsonl --commit HEAD");
@@ -61,6 +87,7 @@ int add_to_history(const Arguments& arguments) {
     const Commit commit = place.commit_named(arguments.text("commit"));
     const Reading reading = read_input(arguments.positional().front(), read_reading_options(arguments));
     const Record record = record_of(reading);
+    check_one_machine(record, reading.source.name);
     Result result{machine_of(reading, record, arguments), "", timings_in(record)};
     if (result.timings.empty()) throw InputError(reading.source.name + " holds no timing of one commit");
     result.digest = digest_of(result);
@@ -88,7 +115,8 @@ Subcommand history_add_command() {
                  {"machine", "NAME", "in place of the processor that the file or this machine has"},
                  {"threads", "N", "in place of their thread count"}})),
             .examples = {"backlash history add change.jsonl --commit HEAD",
-                         "backlash history add benchmarks.json --commit v1.2 --db speed.db"},
+                         "backlash history add benchmarks.json --commit v1.2 --db speed.db",
+                         "backlash history add shard-1.db"},
             .run = add_to_history};
 }
 

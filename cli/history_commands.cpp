@@ -1,16 +1,13 @@
-// The commands that look at a history, fill it in or mark it.
+// The commands that look at a history, or mark it.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "analyzers/analysis.hpp"
 #include "cli/commands.hpp"
 #include "cli/history_place.hpp"
-#include "cli/measuring.hpp"
+#include "cli/output.hpp"
 #include "cli/terminal.hpp"
-#include "experiments/backfill.hpp"
-#include "experiments/interruption.hpp"
 #include "records/errors.hpp"
 #include "reports/history_csv.hpp"
 
@@ -32,23 +29,6 @@ void refuse_arguments(const Arguments& arguments) {
     }
 }
 
-/// The database holds the samples, so a record is written only where one is asked for.
-Report report_on(const HistoryPlace& place, const HistoryStore& store, const std::string& record_path) {
-    const HistoryPlan plan = place.plan_for(store);
-    std::vector<Entry> entries{plan};
-    for (HistorySeries& series : place.series_in(store, plan.commits))
-        entries.emplace_back(std::move(series));
-    entries.emplace_back(End{});
-    Recorder recorder(record_path.empty() ? no_record : record_path, "history");
-    Record record = recorder.record();
-    for (Entry& entry : entries) {
-        if (!record_path.empty()) recorder.add(entry);
-        record.entries.push_back(std::move(entry));
-    }
-    recorder.throw_if_incomplete();
-    return analyse(record);
-}
-
 int show_history(const Arguments& arguments) {
     refuse_arguments(arguments);
     const Output output(arguments);
@@ -56,8 +36,7 @@ int show_history(const Arguments& arguments) {
     const HistoryPlace place(project);
     output.protect(place.file());
     output.protect(arguments.text("record"));
-    return output.deliver(
-        report_on(place, HistoryStore(place.file(), Opening::existing), arguments.text("record")));
+    return output.deliver(place.report_on(HistoryStore(place.file(), Opening::existing)));
 }
 
 int export_history(const Arguments& arguments) {
@@ -119,28 +98,6 @@ int accept_change(const Arguments& arguments) {
     return exit_status::fine;
 }
 
-int backfill_history(const Arguments& arguments) {
-    if (arguments.positional().empty())
-        throw InputError("history backfill takes a range, such as v1.0..main");
-    const Output output(arguments);
-    Project project(arguments);
-    const std::vector<Commit> commits =
-        commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
-    project.arguments.fall_back_on("branch", commits.back().id);
-    const HistoryPlace place(project);
-    output.protect(place.file());
-    HistoryStore store(place.file(), Opening::or_new);
-    catch_interruptions();
-    try {
-        ProgressLine progress;
-        backfill(commits, project.recipe(1), project.compare_settings(1), store, progress);
-    } catch (const Interrupted&) {
-        tell("What was measured is stored; the same command goes on from here.");
-        throw;
-    }
-    return output.deliver(report_on(place, store, arguments.text("record")));
-}
-
 }  // namespace
 
 std::vector<Subcommand> history_commands() {
@@ -170,12 +127,7 @@ std::vector<Subcommand> history_commands() {
              .options = with_choosing_options({{"output", "FILE", "write it to this file"}}),
              .examples = {"backlash history export --output history.csv"},
              .run = export_history},
-            {.name = "history backfill",
-             .usage = "RANGE [CASE...]",
-             .summary = "Build and measure a range of commits, coarse to fine",
-             .options = failing_on("none", with_comparing_options({database_option()})),
-             .examples = {"backlash history backfill v1.0..main --build 'make worker' --artifact worker"},
-             .run = backfill_history}};
+            history_backfill_command()};
 }
 
 }  // namespace backlash

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "analyzers/analysis.hpp"
 #include "analyzers/history/commit_line.hpp"
+#include "cli/measuring.hpp"
 #include "records/errors.hpp"
 #include "records/figures.hpp"
 #include "records/text.hpp"
@@ -73,6 +75,21 @@ std::vector<HistorySeries> HistoryPlace::series_in(const HistoryStore& store,
         throw InputError("no such case was measured on that machine; the machines are " +
                          join({machines.begin(), machines.end()}, "; "));
     return all;
+}
+
+Report HistoryPlace::report_on(const HistoryStore& store, const std::optional<Shard>& shard) const {
+    const std::string record_path = project_.arguments.text("record");
+    Recorder recorder(record_path.empty() ? no_record : record_path, "history");
+    Record record = recorder.record();
+    if (shard) record.entries.emplace_back(*shard);
+    const HistoryPlan plan = plan_for(store);
+    record.entries.emplace_back(plan);
+    for (HistorySeries& series : series_in(store, plan.commits))
+        record.entries.emplace_back(std::move(series));
+    record.entries.emplace_back(End{});
+    if (!record_path.empty()) recorder.add_all(record);
+    recorder.throw_if_incomplete();
+    return analyse(record);
 }
 
 Option database_option() {

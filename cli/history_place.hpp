@@ -2,6 +2,7 @@
 
 #include "cli/project.hpp"
 #include "experiments/git/repository.hpp"
+#include "records/report.hpp"
 #include "store/history_store.hpp"
 
 namespace backlash {
@@ -21,6 +22,9 @@ public:
 
     /// Those that --filter, --machine and --threads leave.
     std::vector<HistorySeries> series_in(const HistoryStore& store, const std::vector<Commit>& commits) const;
+
+    /// The database holds the samples, so a record is written only where --record asks for one.
+    Report report_on(const HistoryStore& store, const std::optional<Shard>& shard = {}) const;
 
 private:
     const Project& project_;

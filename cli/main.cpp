@@ -32,6 +32,8 @@ int dispatch(std::vector<std::string> given) {
     std::vector<Subcommand> commands = all_commands();
     if (given.empty()) throw InputError("a command is missing.\n\n" + trimmed(overview(commands)));
     if (given.front() == "--version") return show("backlash " BACKLASH_VERSION "\n");
+    if (given.front() == "--man-page") return show(man_page(commands));
+    if (given.front() == "--bash-completion") return show(bash_completion(commands));
     if (given.front() == "help") {
         given.erase(given.begin());
         given.emplace_back("--help");

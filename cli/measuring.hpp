@@ -29,7 +29,7 @@ using Experiment = std::function<void(Recorder&, Progress&)>;
 
 /// `prepare` checks the input and gives the experiment, so bad input leaves no record. What was measured is
 /// reported even if the experiment is interrupted. Gives the exit status.
-int measure_and_report(const std::string& command, const std::string& record_path, const Output& output,
+int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
                        const std::function<Experiment(Progress&)>& prepare);
 
 /// Analyses and delivers what has been recorded, and gives the exit status.

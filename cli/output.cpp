@@ -31,7 +31,8 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 
 std::vector<Option> output_options() {
     return {
-        {"format", "NAME", either(format_names()) + "\n(default: from the extension of --output, else text)"},
+        {"format", "NAME", either(format_names()) + "\n(default: from the extension of --output, else text)",
+         false, "", format_names()},
         {"output", "FILE", "write the report to this file"},
         {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
         {"fail-on", "KIND,...",
@@ -88,12 +89,14 @@ void Output::write(const std::string& text) const {
 }
 
 int Output::status_of(const Report& report) const {
+    // A shard may have got no case, or only ones to skip.
     const bool measured =
-        report.health || report.job || (report.history && !report.history->series.empty()) ||
+        (report.shards && report.shards->only) || report.health || report.job ||
+        (report.history && !report.history->series.empty()) ||
         (report.input && (report.trace || !report.series.empty())) ||
         (report.training && !report.training->error) ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
-    if (!measured ||
+    if (!measured || (report.shards && !report.shards->missing.empty()) ||
         std::ranges::any_of(report.cases, [](const CaseReport& entry) { return entry.error.has_value(); })) {
         return exit_status::not_measured;
     }

@@ -36,9 +36,11 @@ ReadOptions read_reading_options(const Arguments& arguments) {
             from_name<DecimalMark>(arguments.choice("decimal", names_of<DecimalMark>()).value_or(""))};
 }
 
-std::string record_path_for_looking(const Arguments& arguments) {
-    const bool can_write = access(std::filesystem::exists(".backlash") ? ".backlash" : ".", W_OK) == 0;
-    return arguments.has("record") || can_write ? arguments.text("record") : no_record;
+Arguments for_looking(Arguments arguments) {
+    if (access(std::filesystem::exists(".backlash") ? ".backlash" : ".", W_OK) != 0) {
+        arguments.fall_back_on("record", no_record);
+    }
+    return arguments;
 }
 
 }  // namespace backlash

@@ -15,8 +15,7 @@ std::vector<Option> with_reading_options(std::vector<Option> own);
 
 ReadOptions read_reading_options(const Arguments& arguments);
 
-/// As --record, or its default. Looking at a log or a job must also work in a folder that cannot be written
-/// to.
-std::string record_path_for_looking(const Arguments& arguments);
+/// Looking at a log or a job must also work in a folder that cannot be written to, and then keeps no record.
+Arguments for_looking(Arguments arguments);
 
 }  // namespace backlash

@@ -48,7 +48,7 @@ int watch_job(const Arguments& arguments) {
     const Output output(arguments, Output::Stream::error);
     output.protect(arguments.text("record"));
     const WatchSettings settings = read_watch_settings(arguments);
-    Recorder recorder(record_path_for_looking(arguments), "watch");
+    Recorder recorder(for_looking(arguments).text("record"), "watch");
     std::optional<Watch> watch;
     try {
         watch.emplace(settings);

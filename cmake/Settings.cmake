@@ -12,6 +12,9 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
 endif()
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
+# The time goes into oneDNN, and -O3 would only lengthen the build.
+string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+
 add_library(backlash_settings INTERFACE)
 target_compile_features(backlash_settings INTERFACE cxx_std_20)
 target_include_directories(backlash_settings INTERFACE ${PROJECT_SOURCE_DIR})
@@ -22,8 +25,6 @@ target_compile_options(backlash_settings INTERFACE
     -Wno-missing-field-initializers
     # GCC 12 sees these faults inside std::string and std::optional, where there are none.
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
-    # The time goes into oneDNN, and -O3 would only lengthen the build.
-    $<$<CONFIG:Release>:-O2>
     $<$<BOOL:${BACKLASH_WARNINGS_AS_ERRORS}>:-Werror>)
 
 # One library for each folder, so that a use of a folder that it must not depend on fails to link.

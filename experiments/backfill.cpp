@@ -87,17 +87,17 @@ std::vector<std::size_t> coarse_to_fine(std::size_t count) {
     return order;
 }
 
-void backfill(std::vector<Commit> commits, const BuildRecipe& recipe, const CompareSettings& settings,
-              HistoryStore& store, Progress& progress) {
+void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
+              const CompareSettings& settings, HistoryStore& store, Progress& progress) {
     const ResolvedSide base = first_that_builds(commits, recipe, progress);
     const std::string digest = fingerprint_of(recipe, settings, commits.front().id);
     store.add_commits(commits);
     std::vector<std::size_t> order = coarse_to_fine(commits.size());
+    std::erase_if(order, [&](std::size_t place) { return !shard.holds(place - 1); });
+    const std::size_t own = order.size();
     const std::size_t done =
         std::erase_if(order, [&](std::size_t place) { return store.has(commits[place].id, digest); });
-    if (done > 0)
-        progress.note(
-            fmt::format("{} of {} were measured before", done, counted(commits.size() - 1, "commit")));
+    if (done > 0) progress.note(fmt::format("{} of {} were measured before", done, counted(own, "commit")));
 
     std::size_t failures = 0;
     const Stopwatch watch;
@@ -105,7 +105,7 @@ void backfill(std::vector<Commit> commits, const BuildRecipe& recipe, const Comp
         throw_if_interrupted();
         const Commit& commit = commits[order[i]];
         progress.advance(
-            done + i, done + order.size(),
+            done + i, own,
             watch.seconds() / std::max(static_cast<double>(i), 1.0) * static_cast<double>(order.size() - i));
         Result result;
         try {

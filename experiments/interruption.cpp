@@ -7,6 +7,7 @@ namespace backlash {
 namespace {
 
 volatile std::sig_atomic_t received = 0;
+int undisturbed_scopes = 0;
 
 void remember(int signal) {
     received = signal;
@@ -30,7 +31,15 @@ int interrupting_signal() {
 }
 
 void throw_if_interrupted() {
-    if (received != 0) throw Interrupted{};
+    if (received != 0 && undisturbed_scopes == 0) throw Interrupted{};
+}
+
+Undisturbed::Undisturbed() {
+    ++undisturbed_scopes;
+}
+
+Undisturbed::~Undisturbed() {
+    --undisturbed_scopes;
 }
 
 }  // namespace backlash

@@ -14,4 +14,13 @@ int interrupting_signal();
 
 void throw_if_interrupted();
 
+/// While it lasts, no wait throws. For what must not be left half done.
+class Undisturbed {
+public:
+    Undisturbed();
+    Undisturbed(const Undisturbed&) = delete;
+    Undisturbed& operator=(const Undisturbed&) = delete;
+    ~Undisturbed();
+};
+
 }  // namespace backlash

@@ -131,13 +131,7 @@ std::string Process::output() const {
 }
 
 std::string Process::last_words(std::size_t lines) const {
-    constexpr std::size_t widest = 300;
-    const std::vector<std::string> all = words(output(), "\r\n");
-    std::string text;
-    for (std::size_t i = all.size() - std::min(lines, all.size()); i < all.size(); ++i) {
-        text += "\n    " + printable(all[i].substr(0, widest));
-    }
-    return text;
+    return last_lines(output(), lines);
 }
 
 std::string describe_ending(int wait_status) {

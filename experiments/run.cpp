@@ -5,11 +5,12 @@
 #include <set>
 
 #include "analyzers/sides.hpp"
-#include "experiments/interruption.hpp"
+#include "experiments/case_walk.hpp"
 #include "experiments/investigation.hpp"
 #include "experiments/time_left.hpp"
 #include "probes/clock.hpp"
 #include "records/figures.hpp"
+#include "records/shards.hpp"
 
 namespace backlash {
 namespace {
@@ -66,25 +67,21 @@ void run_case(const Lab& lab, const Case& layer, std::size_t index, const Limits
 void run_cases(const Lab& lab, const std::vector<PlannedCase>& cases, const RunSettings& settings,
                Recorder& recorder, Progress& progress) {
     recorder.add(RunPlan{cases, settings.sampling.gap, settings.remedies});
+    const std::vector<std::size_t> indices = cases_left(recorder.record());
     progress.activity("measuring the machine's limits");
     const Limits limits = lab.measure_limits();
     recorder.add(limits);
 
-    TimeLeft time_left(cases, limits, settings.sampling.budget_ms);
-    for (std::size_t index = 0; index < cases.size(); ++index) {
-        throw_if_interrupted();
-        if (cases[index].skipped) continue;
-        progress.advance(index, cases.size(), time_left.seconds_from(index));
+    std::vector<Case> layers;
+    layers.reserve(indices.size());
+    for (const std::size_t index : indices) layers.push_back(parse_case(cases[index].id));
+    TimeLeft time_left(layers, limits, settings.sampling.budget_ms);
+    walk_cases(indices, recorder, [&](std::size_t place) {
+        progress.advance(place, indices.size(), time_left.seconds_from(place));
         const Stopwatch watch;
-        try {
-            run_case(lab, parse_case(cases[index].id), index, limits, settings, recorder, progress);
-            time_left.learn(index, watch.seconds());
-        } catch (const Unsupported& reason) {
-            recorder.add(Omission{.index = index, .skipped = reason.what()});
-        } catch (const MeasurementError& error) {
-            recorder.add(Omission{.index = index, .error = error.what()});
-        }
-    }
+        run_case(lab, layers[place], indices[place], limits, settings, recorder, progress);
+        time_left.learn(place, watch.seconds());
+    });
 }
 
 }  // namespace backlash

@@ -7,21 +7,18 @@
 
 namespace backlash {
 
-TimeLeft::TimeLeft(const std::vector<PlannedCase>& cases, const Limits& limits, double budget_ms) {
+TimeLeft::TimeLeft(const std::vector<Case>& layers, const Limits& limits, double budget_ms) {
     constexpr double usual_share_of_roof = 0.5;
     constexpr double fewest_steps = 4;
     constexpr double usual_steps = 10;
     constexpr double least_ms = 1300;
-    for (const PlannedCase& planned : cases) {
-        double& seconds = guessed_seconds_.emplace_back();
-        if (planned.skipped) continue;
-        const Case layer = parse_case(planned.id);
+    for (const Case& layer : layers) {
         double step_ms = 0;
         for (const std::string& pass : layer.passes.names()) {
             step_ms += cautious_roof_of(layer, pass, limits).ms / usual_share_of_roof;
         }
-        seconds =
-            std::max({least_ms, fewest_steps * step_ms, std::min(usual_steps * step_ms, budget_ms)}) / 1000;
+        guessed_seconds_.push_back(
+            std::max({least_ms, fewest_steps * step_ms, std::min(usual_steps * step_ms, budget_ms)}) / 1000);
     }
 }
 

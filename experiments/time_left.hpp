@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "records/case.hpp"
 #include "records/machine.hpp"
-#include "records/suite.hpp"
 
 namespace backlash {
 
@@ -11,7 +11,7 @@ namespace backlash {
 /// weights are scaled by how long the finished cases took.
 class TimeLeft {
 public:
-    TimeLeft(const std::vector<PlannedCase>& cases, const Limits& limits, double budget_ms);
+    TimeLeft(const std::vector<Case>& layers, const Limits& limits, double budget_ms);
 
     void learn(std::size_t index, double seconds);
     double seconds_from(std::size_t index) const;

@@ -10,7 +10,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path prefix() {
-    return fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+    return program().parent_path().parent_path();
 }
 
 fs::path from_environment(const char* variable) {
@@ -19,6 +19,10 @@ fs::path from_environment(const char* variable) {
 }
 
 }  // namespace
+
+fs::path program() {
+    return fs::read_symlink("/proc/self/exe");
+}
 
 fs::path worker() {
     return prefix() / "libexec/backlash/backlash-worker";

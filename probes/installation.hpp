@@ -7,6 +7,7 @@
 
 namespace backlash::installation {
 
+std::filesystem::path program();
 std::filesystem::path worker();
 std::filesystem::path probe();
 std::filesystem::path suites();

@@ -1,7 +1,7 @@
 backlash_library(records
-    training/dataset.cpp training/models.cpp
+    history/joined_series.cpp training/dataset.cpp training/models.cpp
     benchdnn_batch.cpp case.cpp figures.cpp files.cpp line_channel.cpp machine.cpp protocol.cpp
-    record_format.cpp recorder.cpp report.cpp shapes.cpp
+    record_format.cpp recorder.cpp report.cpp shapes.cpp shards.cpp
     sketch.cpp suite.cpp text.cpp text_stream.cpp
     layers/binary.cpp layers/case_reader.cpp layers/layouts.cpp layers/matmul.cpp layers/pool.cpp layers/rnn.cpp
     layers/tensor.cpp layers/weighted.cpp layers/window.cpp)

@@ -153,7 +153,8 @@ struct Contender {
     Named<std::string> environment;
     std::optional<Hello> worker;
     std::optional<std::string> build;  // the fingerprint of a program's file
-    BACKLASH_FIELDS(label, kind, commit, environment, worker, build)
+    std::optional<std::string> draft;  // that of a work tree with changes
+    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft)
 };
 
 struct ComparePlan {
@@ -212,6 +213,35 @@ struct BisectSample {
     BACKLASH_FIELDS(stage, base, commit, index, pair, skipped, failure)
 };
 
+/// One of the parts that a command's work was split into. The lines up to the next are of one process.
+struct Shard {
+    static constexpr const char* tag = "shard";
+    static constexpr std::size_t most = 1000;  // Slurm's usual limit for an array
+    std::size_t number = 1;
+    std::size_t count = 1;
+    std::string host;
+    BACKLASH_FIELDS(number, count, host)
+
+    /// Neighbours in a suite cost about the same, so they are dealt out in turn.
+    static std::size_t number_for(std::size_t index, std::size_t shards) { return index % shards + 1; }
+    bool holds(std::size_t index) const { return number_for(index, count) == number; }
+};
+
+/// A case that needs no more work.
+struct CaseEnd {
+    static constexpr const char* tag = "case_end";
+    std::size_t index = 0;
+    BACKLASH_FIELDS(index)
+};
+
+/// Marks a record that was merged from shards.
+struct Merger {
+    static constexpr const char* tag = "merger";
+    std::size_t count = 1;
+    std::vector<std::size_t> missing;
+    BACKLASH_FIELDS(count, missing)
+};
+
 /// The last line, unless the launcher was killed.
 struct End {
     static constexpr const char* tag = "end";
@@ -220,9 +250,10 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
-                           Checkup, ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation,
-                           ExplainPlan, Source, Trace, LoggedCase, LoggedSeries, WatchPlan, Glance, Runtimes,
-                           JobEnding, BisectPlan, BisectSample, HistoryPlan, HistorySeries, End>;
+using Entry =
+    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
+                 ComparePlan, Pair, SoakPlan, Stretch, SoakTrial, MemoryTrial, Evaluation, ExplainPlan,
+                 Source, Trace, LoggedCase, LoggedSeries, WatchPlan, Glance, Runtimes, JobEnding, BisectPlan,
+                 BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
 
 }  // namespace backlash

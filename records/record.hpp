@@ -50,6 +50,9 @@ public:
     /// A file that can no longer be written does not stop the measurement; see `failure`.
     void add(const Entry& entry);
 
+    /// All but its header.
+    void add_all(const Record& record);
+
     Record record() const;
 
     /// For a command that could not begin: removes the file, and puts any earlier record back.

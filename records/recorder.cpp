@@ -4,6 +4,7 @@
 #include <array>
 #include <cerrno>
 #include <ctime>
+#include <span>
 
 #include "records/errors.hpp"
 #include "records/record.hpp"
@@ -99,6 +100,10 @@ void Recorder::discard() {
     std::error_code ignored;
     if (is_readable_ && !fs::is_symlink(path_, ignored)) fs::remove(path_, ignored);
     if (earlier_record_) fs::rename(*earlier_record_, path_, ignored);
+}
+
+void Recorder::add_all(const Record& record) {
+    for (const Entry& entry : std::span(record.entries).subspan(1)) add(entry);
 }
 
 void Recorder::add(const Entry& entry) {

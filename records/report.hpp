@@ -64,7 +64,8 @@ struct CaseReport {
     std::vector<SweepPoint> sweep;
     std::optional<std::string> error;
     std::optional<std::string> skipped;
-    BACKLASH_FIELDS(id, name, repeats, passes, step_ms, twin, sweep, error, skipped)
+    std::optional<std::string> machine;  // where the work was split
+    BACKLASH_FIELDS(id, name, repeats, passes, step_ms, twin, sweep, error, skipped, machine)
 };
 
 /// By their time in a log, or else that of one execution.
@@ -124,6 +125,23 @@ struct ReportContext {
     BACKLASH_FIELDS(version, started, seconds, machine, worker, threads, pinned_to, limits)
 };
 
+/// One process that worked on a shard.
+struct ShardRun {
+    std::size_t shard = 1;
+    std::string host;
+    std::string machine;
+    std::size_t cases = 0;
+    BACKLASH_FIELDS(shard, host, machine, cases)
+};
+
+struct ShardsReport {
+    std::size_t count = 1;
+    std::optional<std::size_t> only;  // in a shard's own report
+    std::vector<std::size_t> missing;
+    std::vector<ShardRun> runs;
+    BACKLASH_FIELDS(count, only, missing, runs)
+};
+
 struct Health {
     ProbeReading probe;
     double kernel_ms = 0;
@@ -155,11 +173,12 @@ struct Report {
     std::optional<std::string> culprit;
     std::optional<BisectReport> bisect;
     std::optional<HistoryReport> history;
+    std::optional<ShardsReport> shards;
     ReportContext context;
     Named<Track> signals;  // by the second
     BACKLASH_FIELDS(format, command, summary, complete, findings, unresolved, cases, network_step_ms, health,
                     changes, comparison, training, series, input, trace, replayed, job, culprit, bisect,
-                    history, context)
+                    history, shards, context)
 };
 
 struct TimedPass {

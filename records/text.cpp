@@ -104,6 +104,16 @@ std::string shortened(std::string_view text, std::size_t longest) {
     return std::string(text.substr(0, longest)) + "...";
 }
 
+std::string last_lines(std::string_view log, std::size_t count) {
+    constexpr std::size_t widest = 300;
+    const std::vector<std::string> all = words(log, "\r\n");
+    std::string text;
+    for (std::size_t i = all.size() - std::min(count, all.size()); i < all.size(); ++i) {
+        text += "\n    " + printable(all[i].substr(0, widest));
+    }
+    return text;
+}
+
 bool contains(std::string_view text, std::string_view part) {
     return text.find(part) != std::string_view::npos;
 }

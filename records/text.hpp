@@ -24,6 +24,9 @@ std::string spaced(std::string_view name);
 /// At most that many bytes of it, and then "...".
 std::string shortened(std::string_view text, std::size_t longest);
 
+/// The end of a log, each line indented after a newline; empty if it has none.
+std::string last_lines(std::string_view log, std::size_t count);
+
 bool contains(std::string_view text, std::string_view part);
 bool is_one_of(std::string_view text, const std::vector<std::string>& choices);
 

@@ -84,17 +84,18 @@ Callout callout_for(const Finding& finding, const Report& report) {
     return callout;
 }
 
-/// Cases that were left out for one reason are one callout.
-void add_skipped(const Report& report, std::vector<Block>& blocks) {
+/// Cases that have no figures for one reason, each with the subject of their one callout.
+Named<std::string> subjects_by(std::optional<std::string> CaseReport::*reason, const Report& report) {
     Named<std::vector<const CaseReport*>> by_reason;
     for (const CaseReport& entry : report.cases) {
-        if (entry.skipped) by_reason[*entry.skipped].push_back(&entry);
+        if (entry.*reason) by_reason[*(entry.*reason)].push_back(&entry);
     }
-    for (const auto& [reason, entries] : by_reason) {
-        std::string subject = title_of(*entries.front());
-        if (entries.size() > 1) subject += fmt::format(" and {} more", entries.size() - 1);
-        blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
+    Named<std::string> subjects;
+    for (const auto& [text, entries] : by_reason) {
+        subjects[text] = title_of(*entries.front());
+        if (entries.size() > 1) subjects[text] += fmt::format(" and {} more", entries.size() - 1);
     }
+    return subjects;
 }
 
 }  // namespace
@@ -123,13 +124,15 @@ void add_findings(const Report& report, std::vector<Block>& blocks) {
         blocks.emplace_back(Paragraph{
             "With --replay, the worst of these are run here, to test their causes and find remedies."});
     }
-    for (const CaseReport& entry : report.cases) {
-        if (entry.error) blocks.emplace_back(failure_callout(title_of(entry), *entry.error));
+    for (const auto& [error, subject] : subjects_by(&CaseReport::error, report)) {
+        blocks.emplace_back(failure_callout(subject, error));
     }
     if (report.training && report.training->error) {
         blocks.emplace_back(failure_callout("", *report.training->error));
     }
-    add_skipped(report, blocks);
+    for (const auto& [reason, subject] : subjects_by(&CaseReport::skipped, report)) {
+        blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
+    }
     add_chart(chart_of_remedies(report), blocks);
 }
 

@@ -102,6 +102,15 @@ void add_counters(const ProbeReading& reading, std::vector<Fact>& facts) {
     }
 }
 
+Table table_of_shards(const ShardsReport& shards) {
+    Table table{"", {{"shard", true}, {"cases", true}, {"host"}, {"machine"}}, {{}}};
+    for (const ShardRun& run : shards.runs) {
+        table.groups.front().rows.push_back({{fmt::format("{}/{}", run.shard, shards.count),
+                                              std::to_string(run.cases), run.host, run.machine}});
+    }
+    return table;
+}
+
 Table table_of_threads(const ProbeReading& reading, const Machine& machine) {
     Table table{"",
                 {{"thread", true},
@@ -193,6 +202,9 @@ void add_setting(const Report& report, std::vector<Block>& blocks) {
                                              context.version)});
     blocks.emplace_back(Heading{"Setting"});
     blocks.emplace_back(Facts{facts});
+    if (!report.shards || report.shards->runs.empty()) return;
+    blocks.emplace_back(Heading{"Shards"});
+    blocks.emplace_back(table_of_shards(*report.shards));
 }
 
 }  // namespace backlash

@@ -3,6 +3,7 @@
 #include <SQLiteCpp/SQLiteCpp.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 namespace backlash {
@@ -40,6 +41,44 @@ std::unordered_map<std::int64_t, StoredResult> results_of(const SQLite::Database
             results[rows.getColumn(0).getInt64()] = {
                 place->second, {.base = text(2), .base_build = text(3), .build = text(4)}};
         }
+    }
+    return results;
+}
+
+/// From a row whose columns 4 and 5 are a timing's ratio and error.
+std::optional<Link> link_in(const SQLite::Statement& row, Link sides) {
+    if (row.isColumnNull(4)) return std::nullopt;
+    sides.ratio = row.getColumn(4);
+    if (!row.isColumnNull(5)) sides.error = row.getColumn(5).getDouble();
+    return sides;
+}
+
+struct WholeResult {
+    Commit commit;
+    std::optional<Commit> base;
+    Result result;
+};
+
+/// As they were added.
+std::vector<WholeResult> results_in(const SQLite::Database& database, const std::vector<Commit>& commits) {
+    const auto unordered = results_of(database, commits);
+    std::vector<WholeResult> results;
+    for (const auto& [id, stored] : std::map(unordered.begin(), unordered.end())) {
+        WholeResult whole{commits[stored.commit]};
+        if (!stored.link.base.empty()) whole.base = {stored.link.base};
+        auto rows =
+            query(database,
+                  "SELECT case_id, pass, ms, impl, ratio, error, machine, digest FROM timings JOIN series ON "
+                  "series.id = series_id JOIN results ON results.id = result_id WHERE result_id = ?",
+                  id);
+        while (rows.executeStep()) {
+            const auto text = [&](int column) { return rows.getColumn(column).getString(); };
+            whole.result.machine = text(6);
+            whole.result.digest = text(7);
+            whole.result.timings.push_back(
+                {text(0), text(1), rows.getColumn(2), text(3), link_in(rows, stored.link)});
+        }
+        if (!whole.result.timings.empty()) results.push_back(std::move(whole));
     }
     return results;
 }
@@ -111,6 +150,14 @@ bool HistoryStore::add(const Commit& commit, const std::optional<Commit>& base, 
         transaction.commit();
         return true;
     });
+}
+
+std::size_t HistoryStore::absorb(const std::filesystem::path& other, const std::vector<Commit>& commits) {
+    const HistoryStore source(other, Opening::existing);
+    const auto results = source.guarded([&] { return results_in(*source.database_, commits); });
+    add_commits(commits);
+    return static_cast<std::size_t>(std::ranges::count_if(
+        results, [&](const WholeResult& whole) { return add(whole.commit, whole.base, whole.result); }));
 }
 
 bool HistoryStore::has(const std::string& commit, const std::string& digest) const {
@@ -186,16 +233,8 @@ std::vector<HistorySeries> HistoryStore::series(const std::vector<Commit>& commi
             const auto place = places.find(rows.getColumn(1).getInt64());
             if (result == results.end() || place == places.end()) continue;
             HistorySeries& series = all[place->second];
-            series.commits.push_back(result->second.commit);
-            series.ms.push_back(rows.getColumn(2));
-            const std::string impl = rows.getColumn(3).getString();
-            series.impls.push_back(static_cast<std::size_t>(std::ranges::find(series.impl_names, impl) -
-                                                            series.impl_names.begin()));
-            if (series.impls.back() == series.impl_names.size()) series.impl_names.push_back(impl);
-            if (rows.isColumnNull(4)) continue;
-            Link& link = series.links.emplace_back(result->second.link);
-            link.ratio = rows.getColumn(4);
-            if (!rows.isColumnNull(5)) link.error = rows.getColumn(5).getDouble();
+            series.add(result->second.commit, rows.getColumn(2), rows.getColumn(3).getString());
+            if (auto link = link_in(rows, result->second.link)) series.links.push_back(std::move(*link));
         }
         std::erase_if(all, [](const HistorySeries& series) { return series.ms.empty(); });
         return all;

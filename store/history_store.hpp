@@ -14,11 +14,16 @@ public:
     HistoryStore& operator=(const HistoryStore&) = delete;
     ~HistoryStore();
 
+    const std::filesystem::path& file() const { return file_; }
+
     /// Puts those that are new after the ones that it has.
     void add_commits(const std::vector<Commit>& commits);
 
     /// With the base of its links, if that is a commit. False if the result was there already.
     bool add(const Commit& commit, const std::optional<Commit>& base, const Result& result);
+
+    /// Copies what another history has of these commits, and this one lacks. Gives the number of results.
+    std::size_t absorb(const std::filesystem::path& other, const std::vector<Commit>& commits);
 
     bool has(const std::string& commit, const std::string& digest) const;
 

@@ -5,12 +5,16 @@ include(GoogleTest)
 # Beside bin/, so that the tests find the worker and the suites as the programs do.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-# One program for each folder, linked with that folder's library alone.
-function(backlash_test folder)
+function(backlash_test_program folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
     add_executable(${folder}_test ${sources})
-    target_link_libraries(${folder}_test PRIVATE backlash_${folder} GTest::gmock_main ${ARGN})
+    target_link_libraries(${folder}_test PRIVATE GTest::gmock_main ${ARGN})
     target_compile_options(${folder}_test PRIVATE -O0)  # for a short build; the libraries do the work
+endfunction()
+
+# One program for each folder, linked with that folder's library alone.
+function(backlash_test folder)
+    backlash_test_program(${folder} backlash_${folder} ${ARGN})
     gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
         NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
 endfunction()
@@ -26,7 +30,11 @@ backlash_test(experiments)
 backlash_test(reports)
 backlash_test(cli)
 add_dependencies(experiments_test backlash-worker)
-add_dependencies(cli_test backlash backlash-bench transpose_worker)
+add_dependencies(cli_test backlash backlash-bench manual transpose_worker)
+
+# It needs a cluster, so `./dev test-slurm` runs it, and ctest does not.
+backlash_test_program(slurm backlash_experiments)
+add_dependencies(slurm_test backlash)
 
 # Stands in for a debug build of oneDNN when it is preloaded: it has the function whose code is inspected.
 add_library(unoptimised SHARED support/unoptimised.cpp)
@@ -34,6 +42,7 @@ target_compile_options(unoptimised PRIVATE -O0)
 target_link_libraries(probes_test PRIVATE unoptimised)
 target_compile_definitions(cli_test PRIVATE
     UNOPTIMISED_LIBRARY="$<TARGET_FILE:unoptimised>" ONEDNN_LIBRARY="${onednn_library}"
+    SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}"
     ONEDNN_HEADERS="${onednn_headers}" EXAMPLE_WORKER="$<TARGET_FILE:transpose_worker>")
 add_dependencies(cli_test unoptimised)
 

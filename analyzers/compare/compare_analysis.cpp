@@ -5,6 +5,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/compare/differences.hpp"
+#include "analyzers/sharding.hpp"
 #include "records/case.hpp"
 #include "records/figures.hpp"
 #include "records/text.hpp"
@@ -142,7 +143,7 @@ void analyse_comparison(const Record& record, Report& report) {
 
     // The sides' own debug builds are among the differences.
     std::erase_if(report.findings, [](const Finding& finding) {
-        return finding.causes.front().cause == Suspect::debug_build;
+        return !finding.causes.empty() && finding.causes.front().cause == Suspect::debug_build;
     });
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
     const double luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : 1;
@@ -164,6 +165,7 @@ void analyse_comparison(const Record& record, Report& report) {
             compare_case(by_case[index], *plan, luck, result, report, verdicts);
         }
     }
+    assign_cases(record, report);
     std::ranges::stable_sort(verdicts, {}, [](const Finding& finding) {
         return std::pair(finding.kind, -std::abs(*finding.lost_ms));
     });
@@ -171,8 +173,13 @@ void analyse_comparison(const Record& record, Report& report) {
         for (Finding& finding : verdicts) finding.reproduce = {command_for(*finding.case_, *plan, *context)};
     }
     report.findings.insert(report.findings.begin(), verdicts.begin(), verdicts.end());
-    report.comparison = {plan->base,         plan->new_,        plan->threshold,       is_paired(*plan),
-                         plan->only_in_base, plan->only_in_new, network_change(report)};
+    report.comparison = {plan->base,
+                         plan->new_,
+                         plan->threshold,
+                         is_paired(*plan),
+                         plan->only_in_base,
+                         plan->only_in_new,
+                         is_of_one_piece(record) ? network_change(report) : std::nullopt};
     report.summary = verdict_sentence(report, *plan);
 }
 

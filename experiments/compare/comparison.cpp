@@ -6,12 +6,13 @@
 
 #include "analyzers/compare/changes.hpp"
 #include "analyzers/compare/differences.hpp"
-#include "experiments/interruption.hpp"
+#include "experiments/case_walk.hpp"
 #include "probes/clock.hpp"
 #include "probes/installation.hpp"
 #include "probes/placement.hpp"
 #include "probes/system.hpp"
 #include "records/figures.hpp"
+#include "records/shards.hpp"
 #include "records/sketch.hpp"
 #include "records/text.hpp"
 #include "records/thresholds.hpp"
@@ -80,23 +81,15 @@ void play_all(Arena& arena, const ComparePlan& plan, const CompareSettings& sett
               Progress& progress) {
     recorder.add(arena.context);
     recorder.add(plan);
+    const std::vector<std::size_t> indices = cases_left(recorder.record());
     const Stopwatch watch;
-    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
-        throw_if_interrupted();
-        if (plan.cases[index].skipped) continue;
+    walk_cases(indices, recorder, [&](std::size_t place) {
         // Until a case is done, the budget is all that is known.
         const double seconds_each =
-            index == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(index);
-        progress.advance(index, plan.cases.size(),
-                         seconds_each * static_cast<double>(plan.cases.size() - index));
-        try {
-            play_case(arena, plan, index, settings, recorder, progress);
-        } catch (const Unsupported& reason) {
-            recorder.add(Omission{.index = index, .skipped = reason.what()});
-        } catch (const MeasurementError& error) {
-            recorder.add(Omission{.index = index, .error = error.what()});
-        }
-    }
+            place == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(place);
+        progress.advance(place, indices.size(), seconds_each * static_cast<double>(indices.size() - place));
+        play_case(arena, plan, indices[place], settings, recorder, progress);
+    });
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ struct CompareSettings {
 
 /// The same where results can be pooled: for equal settings and `commits`, on one kind of machine.
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
-                           const std::string& commits);
+                           const std::string& commits = "");
 
 using Comparison = std::function<void(Recorder&, Progress&)>;
 

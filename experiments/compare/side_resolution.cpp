@@ -51,12 +51,12 @@ ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& re
     const BuiltRevision built = build_revision(recipe, revision, progress);
     ResolvedSide side = side_at(built.artifact, revision, progress);
     side.contender.commit = built.commit;
+    side.contender.draft = built.draft;
     side.program.hold = built.hold;
     return side;
 }
 
-ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
-                          const BuildRecipe& recipe, Progress& progress) {
+bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
     std::error_code ignored;
     const bool is_there = typed == "system" || (fs::exists(typed, ignored) &&
                                                 (!fs::is_directory(typed) || is_onednn_folder(typed)));
@@ -69,8 +69,13 @@ ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& en
             "'{}' is not `system`, a folder with oneDNN, a program, a file of results or a git revision",
             typed));
     }
-    ResolvedSide side =
-        is_built ? side_of_revision(typed, recipe, progress) : side_at(typed, typed, progress);
+    return is_built;
+}
+
+ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
+                          const BuildRecipe& recipe, Progress& progress) {
+    ResolvedSide side = names_a_revision(typed, recipe) ? side_of_revision(typed, recipe, progress)
+                                                        : side_at(typed, typed, progress);
     side.contender.environment = environment;
     for (const auto& [name, value] : environment) {
         // The folder of the library that was asked for stays first on the search path.

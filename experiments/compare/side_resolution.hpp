@@ -13,7 +13,10 @@ struct ResolvedSide {
 
 ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
 
-/// Works out what a side is, and builds it if it is a revision. Throws InputError if it is nothing.
+/// Throws InputError if it names no side at all.
+bool names_a_revision(const std::string& typed, const BuildRecipe& recipe);
+
+/// Works out what a side is, and builds it if it is a revision.
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
                           const BuildRecipe& recipe, Progress& progress);
 

@@ -215,10 +215,12 @@ BuiltRevision build_revision(const BuildRecipe& recipe, const std::string& revis
     check_recipe(whole);
 
     const Shipyard shipyard(repository, whole, recipe.command.empty());
-    BuiltRevision built = revision == work_tree
-                              ? shipyard.provide(shipyard.commit_work_tree(commit), "the work tree", progress)
-                              : shipyard.provide(commit, short_id(revision), progress);
+    const bool is_work_tree = revision == work_tree;
+    const std::string source = is_work_tree ? shipyard.commit_work_tree(commit) : commit;
+    BuiltRevision built =
+        shipyard.provide(source, is_work_tree ? "the work tree" : short_id(revision), progress);
     built.commit = commit;
+    if (source != commit) built.draft = source;
     return built;
 }
 

@@ -20,6 +20,8 @@ struct BuildRecipe {
 
 struct BuiltRevision {
     std::string commit;  // for a work tree with changes, the commit that it is on
+    std::optional<std::string>
+        draft;  // and then a commit with those changes, which is in no repository of the user's
     std::filesystem::path artifact;
     std::shared_ptr<FileHandle> hold;  // while it lasts, no other build takes this one's place
 };

@@ -8,6 +8,7 @@
 #include "readers/input.hpp"
 #include "records/errors.hpp"
 #include "records/record.hpp"
+#include "records/shards.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -19,6 +20,7 @@ SavedResults from_record(const Record& record, const std::string& source) {
         throw InputError(fmt::format("{} is a record of `{}`; only one of `run` can be a side", source,
                                      record.first<Header>()->command));
     }
+    check_one_machine(record, source);
     SavedResults results;
     if (const auto* context = record.first<Context>()) results.worker = context->worker;
     const auto planned = [&](std::size_t index) -> const PlannedCase& {

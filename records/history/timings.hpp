@@ -2,6 +2,7 @@
 
 // What a history stores, and the lines of the record that `history show` makes of it.
 
+#include <algorithm>
 #include <optional>
 
 #include "records/history/commit.hpp"
@@ -64,6 +65,13 @@ struct HistorySeries {
     std::vector<std::size_t> impls;
     std::vector<Link> links;  // none if the series is not paired
     BACKLASH_FIELDS(machine, case_, pass, impl_names, commits, ms, impls, links)
+
+    void add(std::size_t commit, double time_ms, const std::string& impl) {
+        commits.push_back(commit);
+        ms.push_back(time_ms);
+        impls.push_back(static_cast<std::size_t>(std::ranges::find(impl_names, impl) - impl_names.begin()));
+        if (impls.back() == impl_names.size()) impl_names.push_back(impl);
+    }
 };
 
 }  // namespace backlash

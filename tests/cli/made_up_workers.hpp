@@ -10,16 +10,21 @@ namespace backlash {
 
 class MadeUpWorkers : public Program {
 protected:
-    /// A worker with one case, whose backward pass claims to take `backward_ms`.
+    /// A worker with a case for each word of `names`, whose backward pass claims to take `backward_ms`.
+    /// Before each, it runs the script `on-case`, if there is one, with the case and its launcher's id.
     void write_worker(const std::string& file, const std::string& backward_ms,
-                      const std::string& name = "layer", int result = 1) const {
-        const std::string script = R"(#!/bin/bash
+                      const std::string& names = "layer", int result = 1) const {
+        const std::string script = R"sh(#!/bin/bash
 say() { echo "$1" >&"$BACKLASH_FD"; }
 say '{"protocol":1}'
 while read -r -u "$BACKLASH_FD" request; do
     case $request in
-        *'"cases"'*) say "{\"cases\":{\"$name\":[\"fwd\",\"bwd\"]}}" ;;
-        *prepare*) say '{"passes":{"fwd":{},"bwd":{}}}' ;;
+        *'"cases"'*)
+            printf -v cases ',"%s":["fwd","bwd"]' $names
+            say "{\"cases\":{${cases#,}}}" ;;
+        *prepare*)
+            [[ -e on-case ]] && sh on-case "$(cut -d '"' -f 8 <<<"$request")" $PPID
+            say '{"passes":{"fwd":{},"bwd":{}}}' ;;
         *first_run*) say '{"first_ms":{"fwd":1000,"bwd":1000}}' ;;
         *digest*) say "{\"outputs\":{\"dst\":[$result]}}" ;;
         *probe*) say '{"probe":{}}' ;;
@@ -29,9 +34,9 @@ while read -r -u "$BACKLASH_FD" request; do
             say "{\"ms\":[$ms]}" ;;
     esac
 done
-)";
+)sh";
         const std::string settings =
-            fmt::format("name={} backward={} result={}\n", name, backward_ms, result);
+            fmt::format("names={} backward={} result={}\n", names, backward_ms, result);
         std::filesystem::permissions(
             folder.write(file, std::string(script).insert(script.find('\n') + 1, settings)),
             std::filesystem::perms::owner_all);

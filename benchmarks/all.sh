@@ -1,0 +1,67 @@
+#!/usr/bin/env bash
+# Takes the figures of docs/figures.md, section by section. `./dev bench` builds what it needs, and calls it.
+set -euo pipefail
+here=$(realpath "$(dirname "$0")")
+backlash=$here/../build/bin/backlash
+parts=(run compare soak explain watch history bisect reports)
+
+usage() {
+    cat <<END
+usage: ./dev bench [PART...] [PEER PATH]...
+
+Parts: ${parts[*]}
+All of them take about three hours, and need the machine to themselves.
+
+What needs a peer is left out without it:
+  --benchdnn PATH     benchdnn, linked with the system's oneDNN
+  --compare-py PATH   Google Benchmark's compare.py
+  --converter PATH    oneDNN's verbose_converter.py
+  --torch PATH        a Python with PyTorch
+  --detectors PATH    a Python with asv and ruptures
+  --onednn PATH       an install of oneDNN 3.13
+END
+}
+
+declare -A peer=()
+chosen=()
+while (($#)); do
+    case $1 in
+        --benchdnn | --compare-py | --converter | --torch | --detectors | --onednn)
+            peer[${1#--}]=$(realpath -es "${2:?$1 needs a path}") && shift ;;
+        *) [[ " ${parts[*]} " == *" $1 "* ]] || { usage >&2 && exit 2; } && chosen+=("$1") ;;
+    esac
+    shift
+done
+
+has() {
+    [[ -v peer[$1] ]] || { echo "Without --$1, a part of this is left out." >&2 && return 1; }
+}
+measure() { "$backlash" "$@" --format markdown --fail-on none --record /dev/null; }
+
+bench_run() {
+    measure run --suite demo
+    measure run conv:g240mb4ic240ih28oc240kh5sh2ph2 conv:g384mb4ic384ih14oc384kh9ph4,layout=nhwc conv:g64mb8ic64ih28oc64kh13ph6
+    if has benchdnn; then "$here/beside_benchdnn.sh" "${peer[benchdnn]}" 15; fi
+    measure run --suite deepbench-conv
+}
+bench_compare() {
+    "$here/compare_trust.sh" "${peer[compare-py]-}"
+    if has onednn; then measure compare system "${peer[onednn]}" conv:mb4ic1ih161iw700oc32kh5kw20sh2sw2ph0pw0; fi
+}
+bench_soak() {
+    if has torch; then "${peer[torch]}" "$here/beside_torch.py"; fi
+    measure soak --model mlp --optimizer adam --batch 32 --duration 60s
+    "$here/../build/benchmarks/probe_cost"
+    "$here/soak_trust.sh"
+}
+bench_explain() { "$here/explain_speed.py" ${peer[converter]+"${peer[converter]}"}; }
+bench_watch() { if has torch; then "${peer[torch]}" "$here/watch_cost.py"; fi; }
+bench_history() { "${peer[detectors]-python3}" "$here/history_trust.py"; }
+bench_bisect() { "$here/bisect_trust.sh"; }
+bench_reports() { "$here/report_size.py"; }
+
+((${#chosen[@]})) || chosen=("${parts[@]}")
+for part in "${chosen[@]}"; do
+    printf '\n## %s\n\n' "$part"
+    "bench_$part"
+done

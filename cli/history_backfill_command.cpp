@@ -1,0 +1,115 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/history_place.hpp"
+#include "cli/sharding.hpp"
+#include "cli/terminal.hpp"
+#include "experiments/backfill.hpp"
+#include "experiments/interruption.hpp"
+#include "records/errors.hpp"
+#include "records/figures.hpp"
+#include "records/text.hpp"
+
+namespace backlash {
+namespace {
+
+std::size_t commits_measured(const std::filesystem::path& database, const std::vector<Commit>& commits) {
+    std::set<std::size_t> measured;
+    for (const HistorySeries& series : HistoryStore(database, Opening::or_new).series(commits)) {
+        measured.insert(series.commits.begin(), series.commits.end());
+    }
+    return measured.size();
+}
+
+/// Each shard has a database of its own, since SQLite's locks cannot be trusted across nodes. Gives whether
+/// all of them succeeded.
+bool backfill_on_slurm(const std::vector<Commit>& commits, const Project& project, HistoryStore& store,
+                       Progress& progress) {
+    const Arguments& arguments = project.arguments;
+    SharedCommand command{"history backfill", arguments.positional(), commits.size() - 1,
+                          fingerprint_of(project.recipe(1), project.compare_settings(1))};
+    command.positional.front() = commits.front().id + ".." + commits.back().id;
+    const Campaign campaign = open_campaign(command, arguments);
+    store.add_commits(commits);
+    for (std::size_t shard = 1; shard <= campaign.shards(); ++shard) {
+        // So that it knows what was measured before. One that exists may be in use.
+        if (const auto file = campaign.file_of(shard, "db"); !std::filesystem::exists(file)) {
+            HistoryStore(file, Opening::or_new).absorb(store.file(), commits);
+        }
+    }
+    const Campaign::Work work{
+        .arguments =
+            [&](std::size_t shard) {
+                return arguments_of_shard(command, arguments, {shard, campaign.shards()},
+                                          {"--db=" + campaign.file_of(shard, "db").string()});
+            },
+        .finished =
+            [&](std::size_t shard) { return commits_measured(campaign.file_of(shard, "db"), commits); }};
+    const auto collect = [&] {
+        for (std::size_t shard = 1; shard <= campaign.shards(); ++shard)
+            store.absorb(campaign.file_of(shard, "db"), commits);
+    };
+
+    bool is_whole = false;
+    try {
+        is_whole = campaign.carry_out(work, progress);
+    } catch (const Interrupted&) {
+        collect();
+        throw;
+    }
+    collect();
+    const std::size_t skipped =
+        commits.size() - 1 - commits_measured(store.file(), {commits.begin() + 1, commits.end()});
+    if (skipped > 0) {
+        progress.note(fmt::format("There is no result for {}; the logs in {} say why",
+                                  counted(skipped, "commit"),
+                                  campaign.file_of(1, "log").parent_path().string()));
+    }
+    if (is_whole) campaign.dissolve(skipped > 0 ? Campaign::Logs::stay : Campaign::Logs::go);
+    return is_whole;
+}
+
+int backfill_history(const Arguments& arguments) {
+    if (arguments.positional().empty())
+        throw InputError("history backfill takes a range, such as v1.0..main");
+    const Output output(arguments);
+    Project project(arguments);
+    const bool is_on_slurm = wants_slurm(arguments);
+    const std::optional<Shard> shard = read_shard(arguments);
+    const std::vector<Commit> commits =
+        commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
+    project.arguments.fall_back_on("branch", commits.back().id);
+    const HistoryPlace place(project);
+    output.protect(place.file());
+    HistoryStore store(place.file(), Opening::or_new);
+    catch_interruptions();
+    bool is_whole = true;
+    try {
+        ProgressLine progress;
+        if (is_on_slurm) {
+            is_whole = backfill_on_slurm(commits, project, store, progress);
+        } else {
+            backfill(commits, shard.value_or(Shard{}), project.recipe(1), project.compare_settings(1), store,
+                     progress);
+        }
+    } catch (const Interrupted&) {
+        tell("What was measured is stored; the same command goes on from here.");
+        throw;
+    }
+    const int status = output.deliver(place.report_on(store, shard));
+    return is_whole ? status : exit_status::not_measured;
+}
+
+}  // namespace
+
+Subcommand history_backfill_command() {
+    return {.name = "history backfill",
+            .usage = "RANGE [CASE...]",
+            .summary = "Build and measure a range of commits, coarse to fine",
+            .options = with_sharding_options(failing_on("none", with_comparing_options({database_option()}))),
+            .examples = {"backlash history backfill v1.0..main --build 'make worker' --artifact worker",
+                         "backlash history backfill v1.0..main --executor slurm --shards 16"},
+            .run = backfill_history};
+}
+
+}  // namespace backlash
