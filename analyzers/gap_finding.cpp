@@ -21,9 +21,8 @@ std::string command_for(const Evidence& evidence, const RunPlan& plan, const Cha
         arguments.insert(arguments.end(), {"--threads", std::to_string(*change.threads)});
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
-    std::string command = "backlash run " + shell_word(evidence.layer.with(change.options));
-    for (const std::string& argument : arguments) command += " " + shell_word(argument);
-    return command;
+    arguments.insert(arguments.begin(), {"backlash", "run", evidence.layer.with(change.options)});
+    return shell_line(arguments);
 }
 
 std::string benchdnn_for(const Evidence& evidence) {

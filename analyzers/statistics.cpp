@@ -27,6 +27,16 @@ double mean(const Series& samples) {
     return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
 }
 
+Series slice(const Series& values, std::size_t from, std::size_t to) {
+    return {values.begin() + static_cast<std::ptrdiff_t>(from),
+            values.begin() + static_cast<std::ptrdiff_t>(to)};
+}
+
+Series logarithms(Series values) {
+    for (double& value : values) value = std::log(value);
+    return values;
+}
+
 bool is_a_time(double value) {
     return value > 0 && std::isfinite(value);
 }

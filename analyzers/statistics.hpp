@@ -20,6 +20,9 @@ double quantile(Series samples, double share);
 double median(Series samples);
 double mean(const Series& samples);
 
+Series slice(const Series& values, std::size_t from, std::size_t to);
+Series logarithms(Series values);
+
 bool is_a_time(double value);
 
 /// The median absolute deviation, scaled to match a standard deviation; 0 for no samples.

@@ -7,10 +7,6 @@ namespace {
 
 constexpr double negligible = 0.03;
 
-Series slice(const Series& ms, std::size_t from, std::size_t to) {
-    return {ms.begin() + static_cast<std::ptrdiff_t>(from), ms.begin() + static_cast<std::ptrdiff_t>(to)};
-}
-
 }  // namespace
 
 std::size_t warmup_length(const Series& ms) {

@@ -88,7 +88,7 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 
 std::string Arguments::text(const std::string& name) const {
     if (has(name)) return values_.at(name).front();
-    return usual_.contains(name) ? usual_.at(name) : "";
+    return usual_.value_or(name, "");
 }
 
 std::optional<double> Arguments::duration_ms(const std::string& name) const {

@@ -29,8 +29,13 @@ SharedCommand as_shared(const Arguments& arguments, const BuildRecipe& recipe,
                         const CompareSettings& settings) {
     SharedCommand command{"compare", arguments.positional(), {}, fingerprint_of(recipe, settings)};
     for (std::string& side : std::span(command.positional).first(2)) {
-        if (!names_a_revision(side, recipe) || side == work_tree) continue;
-        side = short_id(Repository(recipe.repository).resolve(side).id);
+        if (!names_a_revision(side, recipe)) {
+            command.inputs += stamp_of(side);
+        } else if (side == work_tree) {
+            command.inputs += draft_of_work_tree(recipe);
+        } else {
+            side = short_id(Repository(recipe.repository).resolve(side).id);
+        }
     }
     // The sides may have cases of their own, which only a node can ask them for.
     const CaseSelection& selection = settings.selection;

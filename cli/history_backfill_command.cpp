@@ -29,7 +29,7 @@ bool backfill_on_slurm(const std::vector<Commit>& commits, const Project& projec
     SharedCommand command{"history backfill", arguments.positional(), commits.size() - 1,
                           fingerprint_of(project.recipe(1), project.compare_settings(1))};
     command.positional.front() = commits.front().id + ".." + commits.back().id;
-    const Campaign campaign = open_campaign(command, arguments);
+    const Campaign campaign = open_campaign(command, arguments, progress);
     store.add_commits(commits);
     for (std::size_t shard = 1; shard <= campaign.shards(); ++shard) {
         // So that it knows what was measured before. One that exists may be in use.
@@ -75,7 +75,8 @@ int backfill_history(const Arguments& arguments) {
     const Output output(arguments);
     Project project(arguments);
     const bool is_on_slurm = wants_slurm(arguments);
-    const std::optional<Shard> shard = read_shard(arguments);
+    std::optional<Shard> shard = read_shard(arguments);
+    if (shard) shard->settings = fingerprint_of(project.recipe(1), project.compare_settings(1));
     const std::vector<Commit> commits =
         commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
     project.arguments.fall_back_on("branch", commits.back().id);

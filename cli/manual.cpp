@@ -72,7 +72,8 @@ std::string man_page(const std::vector<Subcommand>& commands) {
            man_item("1", "A finding that --fail-on names.") + man_item("2", "Bad usage or input.") +
            man_item("3", "The measurement failed, measured nothing, or lacks a shard.") +
            ".PP\nwatch returns the status of its job.\n.SH ENVIRONMENT\n" +
-           man_item("BACKLASH_CACHE", "Where builds are kept; by default ~/.cache/backlash.") +
+           man_item("BACKLASH_CACHE",
+                    "Where builds are kept; by default backlash/ in $XDG_CACHE_HOME or ~/.cache.") +
            man_item("OMP_NUM_THREADS", "The default of --threads.") +
            man_item("NO_COLOR", "Turns colour off.") + ".SH FILES\n" +
            man_item(".backlash/", "Records, the history and the state of Slurm jobs.") +

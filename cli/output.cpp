@@ -35,9 +35,12 @@ std::vector<Option> output_options() {
          false, "", format_names()},
         {"output", "FILE", "write the report to this file"},
         {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
-        {"fail-on", "KIND,...",
-         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false,
-         "regression,drift"}};
+        {"fail-on",
+         "KIND,...",
+         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none",
+         false,
+         "regression,drift",
+         {"gap", "regression", "drift", "memory", "unresolved", "none"}}};
 }
 
 std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> options) {

@@ -21,6 +21,8 @@ public:
 
     const Format& format() const { return format_; }
 
+    void fail_on_nothing() { fail_on_.clear(); }
+
     /// Throws InputError if writing the report would replace this file.
     void protect(const std::filesystem::path& file) const;
 

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <toml++/toml.h>
 
-#include "cli/measuring.hpp"
+#include "cli/measuring_options.hpp"
 #include "probes/placement.hpp"
 #include "records/errors.hpp"
 #include "records/text.hpp"

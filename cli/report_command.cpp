@@ -3,6 +3,7 @@
 #include "cli/measuring.hpp"
 #include "records/errors.hpp"
 #include "records/shards.hpp"
+#include "records/text.hpp"
 
 namespace backlash {
 namespace {
@@ -12,14 +13,24 @@ int report_again(const Arguments& arguments) {
         throw InputError(
             "report takes a record, such as a .jsonl file under .backlash/, or those of all shards");
     }
-    const Output output(arguments);
+    Output output(arguments);
     Named<Record> records;
     for (const std::string& file : arguments.positional()) {
         output.protect(file);
-        records[file] = read_record(file);
+        // A shard on a full disk may not have written a line. It is missing then, like one without a file.
+        std::error_code ignored;
+        const bool is_empty =
+            std::filesystem::is_regular_file(file, ignored) && std::filesystem::is_empty(file, ignored);
+        if (!is_empty) records[file] = read_record(file);
+    }
+    if (records.empty())
+        throw InputError(arguments.positional().front() + " is empty, and not a backlash record");
+    const Record& first = records.begin()->second;
+    // As those commands themselves do.
+    if (!arguments.has("fail-on") && is_one_of(first.first<Header>()->command, {"bisect", "watch"})) {
+        output.fail_on_nothing();
     }
     // One shard alone is merged too: the others may have been lost on their way here.
-    const Record& first = records.begin()->second;
     if (records.size() == 1 && (first.first<Shard>() == nullptr || first.first<Merger>() != nullptr)) {
         if (arguments.has("record")) throw InputError("--record is for merging shards; leave it out");
         return output.deliver(analyse(first));

@@ -34,8 +34,9 @@ int run_and_report(const Arguments& arguments) {
     settings.sweep = from_name<Sweep>(arguments.choice("sweep", names_of<Sweep>()).value_or(""));
     if (wants_slurm(arguments)) {
         read_lab_settings(project.arguments);
-        return measure_on_slurm({"run", arguments.positional(), cases.size(), to_suite(cases)}, arguments,
-                                output);
+        return measure_on_slurm({"run", arguments.positional(), cases.size(),
+                                 to_suite(cases) + stamp_of(arguments.text("onednn"))},
+                                arguments, output);
     }
     refuse_oversized(selection.cases);
     return measure_in_lab("run", project.arguments, output,

@@ -120,13 +120,15 @@ bool wants_slurm(const Arguments& arguments) {
     return is_slurm;
 }
 
-Campaign open_campaign(const SharedCommand& command, const Arguments& arguments) {
+Campaign open_campaign(const SharedCommand& command, const Arguments& arguments, Progress& progress) {
     const auto wanted = static_cast<std::size_t>(arguments.count("shards").value_or(usual_shards));
     if (wanted > Shard::most) throw InputError(fmt::format("--shards can be {} at most", Shard::most));
-    const std::string key = join({command.name, join(command.positional, "\n"),
-                                  join(measuring_flags(arguments), "\n"), command.inputs, BACKLASH_VERSION},
-                                 "\n\n");
-    return {key, std::min(wanted, command.pieces.value_or(wanted)), read_sbatch_options(arguments)};
+    const std::string typed =
+        command.name + shell_line(arguments.positional()) + shell_line(measuring_flags(arguments));
+    const std::size_t shards = std::min(wanted, command.pieces.value_or(wanted));
+    const std::string inputs =
+        fmt::format("{} {} {} {}", BACKLASH_VERSION, shards, shell_line(command.positional), command.inputs);
+    return {typed, inputs, shards, read_sbatch_options(arguments), progress};
 }
 
 std::vector<std::string> arguments_of_shard(const SharedCommand& command, const Arguments& arguments,
@@ -141,7 +143,8 @@ std::vector<std::string> arguments_of_shard(const SharedCommand& command, const 
 }
 
 int measure_on_slurm(const SharedCommand& command, const Arguments& arguments, const Output& output) {
-    const Campaign campaign = open_campaign(command, arguments);
+    std::optional<ProgressLine> progress(std::in_place);
+    const Campaign campaign = open_campaign(command, arguments, *progress);
     const Campaign::Work work{
         .arguments =
             [&](std::size_t shard) {
@@ -157,11 +160,11 @@ int measure_on_slurm(const SharedCommand& command, const Arguments& arguments, c
     bool is_whole = false;
     try {
         try {
-            ProgressLine progress;
-            is_whole = campaign.carry_out(work, progress);
+            is_whole = campaign.carry_out(work, *progress);
         } catch (const Interrupted&) {
-            tell("The same command goes on from here.");
+            progress->note("The same command goes on from here.");
         }
+        progress.reset();
         recorder.add_all(merge_campaign(campaign));
     } catch (...) {
         recorder.discard();

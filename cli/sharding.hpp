@@ -25,7 +25,7 @@ struct SharedCommand {
 };
 
 /// Throws InputError for bad options.
-Campaign open_campaign(const SharedCommand& command, const Arguments& arguments);
+Campaign open_campaign(const SharedCommand& command, const Arguments& arguments, Progress& progress);
 
 /// With the command's own flags, and then these.
 std::vector<std::string> arguments_of_shard(const SharedCommand& command, const Arguments& arguments,

@@ -57,6 +57,19 @@ ResolvedSide first_that_builds(std::vector<Commit>& commits, const BuildRecipe& 
     }
 }
 
+/// The places of all but the first of so many commits: the last, the middle, the quarters and so on.
+std::vector<std::size_t> coarse_to_fine(std::size_t count) {
+    std::vector<std::size_t> order{count - 1};
+    for (std::deque<std::pair<std::size_t, std::size_t>> gaps{{0, count - 1}}; !gaps.empty();
+         gaps.pop_front()) {
+        const auto [from, to] = gaps.front();
+        if (to - from < 2) continue;
+        order.push_back((from + to) / 2);
+        gaps.insert(gaps.end(), {{from, order.back()}, {order.back(), to}});
+    }
+    return order;
+}
+
 }  // namespace
 
 std::vector<Commit> commits_to_backfill(const std::string& range, const std::string& repository) {
@@ -75,25 +88,15 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
     return commits;
 }
 
-std::vector<std::size_t> coarse_to_fine(std::size_t count) {
-    std::vector<std::size_t> order{count - 1};
-    for (std::deque<std::pair<std::size_t, std::size_t>> gaps{{0, count - 1}}; !gaps.empty();
-         gaps.pop_front()) {
-        const auto [from, to] = gaps.front();
-        if (to - from < 2) continue;
-        order.push_back((from + to) / 2);
-        gaps.insert(gaps.end(), {{from, order.back()}, {order.back(), to}});
-    }
-    return order;
-}
-
 void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
               const CompareSettings& settings, HistoryStore& store, Progress& progress) {
+    const std::vector<Commit> range = commits;
     const ResolvedSide base = first_that_builds(commits, recipe, progress);
+    const std::size_t dropped = range.size() - commits.size();
     const std::string digest = fingerprint_of(recipe, settings, commits.front().id);
-    store.add_commits(commits);
+    store.add_commits(range);
     std::vector<std::size_t> order = coarse_to_fine(commits.size());
-    std::erase_if(order, [&](std::size_t place) { return !shard.holds(place - 1); });
+    std::erase_if(order, [&](std::size_t place) { return !shard.holds(dropped + place - 1); });
     const std::size_t own = order.size();
     const std::size_t done =
         std::erase_if(order, [&](std::size_t place) { return store.has(commits[place].id, digest); });

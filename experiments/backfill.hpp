@@ -9,9 +9,6 @@ namespace backlash {
 /// Throws InputError for a range that is unknown or empty.
 std::vector<Commit> commits_to_backfill(const std::string& range, const std::string& repository);
 
-/// The places of all but the first of so many commits: the last, the middle, the quarters and so on.
-std::vector<std::size_t> coarse_to_fine(std::size_t count);
-
 /// Compares each of the shard's commits with the first that builds, and stores the result at once. It leaves
 /// out those that were measured in this way before, and notes those that fail. Throws MeasurementError if all
 /// do.

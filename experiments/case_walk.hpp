@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -2,7 +2,7 @@
 
 #include "experiments/lab.hpp"
 #include "experiments/progress.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/trial_runner.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 
 #include "experiments/folder_lock.hpp"
 #include "probes/installation.hpp"
 #include "probes/topology.hpp"
 #include "records/errors.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -68,7 +67,7 @@ std::string cache_key(const fs::path& prefix) {
             if (file.filename() != "dnnl_version_hash.h") sources += try_read(file).value_or("");
         }
     }
-    return fmt::format("{:016x}", fingerprint(sources));
+    return fingerprint_text(sources);
 }
 
 fs::path cached_worker(const fs::path& prefix, Progress& progress) {
@@ -116,11 +115,9 @@ WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
     const fs::path worker = suits_built_in_worker(library) ? installation::worker()
                                                            : cached_worker(fs::canonical(prefix), progress);
     // The whole folder, since a prebuilt library may need the libstdc++ and libgomp beside it.
-    std::string search_path = library.parent_path();
-    if (const char* earlier = std::getenv("LD_LIBRARY_PATH"); earlier != nullptr && *earlier != '\0') {
-        search_path += std::string(":") + earlier;
-    }
-    return {{{worker}, {{"LD_LIBRARY_PATH", search_path}}}, fs::canonical(library), true};
+    Command command{{worker}};
+    put_first(command.environment, "LD_LIBRARY_PATH", library.parent_path());
+    return {command, fs::canonical(library), true};
 }
 
 }  // namespace backlash

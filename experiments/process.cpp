@@ -57,6 +57,11 @@ void prepare_child(pid_t parent, int log, int inherited) {
 
 }  // namespace
 
+void put_first(Environment& environment, const char* variable, const std::string& value) {
+    const char* earlier = std::getenv(variable);
+    environment[variable] = earlier != nullptr && *earlier != '\0' ? value + ":" + earlier : value;
+}
+
 ExecArguments::ExecArguments(const Command& command)
     : arguments_(command.arguments),
       environment_(environment_with(command.environment)),

@@ -14,6 +14,9 @@ namespace backlash {
 /// Changes to our own environment; a variable without a value is unset.
 using Environment = Named<std::optional<std::string>>;
 
+/// Before what our own environment has in that list of paths.
+void put_first(Environment& environment, const char* variable, const std::string& value);
+
 /// A program to start. No shell reads any of it.
 struct Command {
     std::vector<std::string> arguments;
@@ -53,7 +56,6 @@ public:
     /// Returns when every thread has stopped.
     void stop();
     void resume();
-    bool is_stopped() const { return stopped_; }
 
     /// The wait status, if the process ends within that time.
     std::optional<int> wait(double ms);

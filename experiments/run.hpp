@@ -3,7 +3,7 @@
 #include "experiments/measurement.hpp"
 #include "experiments/progress.hpp"
 #include "records/names.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -3,7 +3,7 @@
 #include "analyzers/gaps.hpp"
 #include "experiments/lab.hpp"
 #include "experiments/progress.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 
 namespace backlash {
 namespace {

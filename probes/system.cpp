@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "probes/job/process_files.hpp"
 #include "probes/kernel_files.hpp"
 #include "records/files.hpp"
 #include "records/text.hpp"
@@ -104,10 +105,9 @@ std::optional<double> cpu_seconds(pid_t process) {
 
 std::vector<double> run_queue_ms(pid_t process) {
     std::vector<double> waits;
-    std::error_code error;
-    for (fs::directory_iterator thread(fmt::format("/proc/{}/task", process), error), end;
-         !error && thread != end; thread.increment(error)) {
-        if (const auto nanoseconds = number_in(thread->path() / "schedstat", 1)) {
+    for (const pid_t thread : threads_of(process)) {
+        if (const auto nanoseconds =
+                number_in(fmt::format("/proc/{}/task/{}/schedstat", process, thread), 1)) {
             waits.push_back(*nanoseconds / 1e6);
         }
     }

@@ -2,7 +2,7 @@
 
 #include "readers/saved/saved_results.hpp"
 #include "readers/series/draft.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

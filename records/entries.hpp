@@ -220,7 +220,8 @@ struct Shard {
     std::size_t number = 1;
     std::size_t count = 1;
     std::string host;
-    BACKLASH_FIELDS(number, count, host)
+    std::optional<std::string> settings;  // a fingerprint of those that no plan holds
+    BACKLASH_FIELDS(number, count, host, settings)
 
     /// Neighbours in a suite cost about the same, so they are dealt out in turn.
     static std::size_t number_for(std::size_t index, std::size_t shards) { return index % shards + 1; }

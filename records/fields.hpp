@@ -43,6 +43,11 @@ public:
         throw std::out_of_range("nothing is named '" + std::string(name) + "'");
     }
 
+    Value value_or(std::string_view name, Value fallback) const {
+        const Value* value = find(name);
+        return value != nullptr ? *value : fallback;
+    }
+
     Value& operator[](std::string_view name) {
         const std::size_t position = position_of(name);
         if (position == items_.size()) items_.emplace_back(name, Value{});

@@ -8,13 +8,6 @@
 
 namespace backlash {
 
-/// A value with the ends of its confidence interval.
-struct Estimate {
-    double value = 0;
-    double low = 0;
-    double high = 0;
-};
-
 std::string figure(double value);
 /// To four significant figures, which keeps a long record short.
 double rounded(double value);

@@ -1,3 +1,5 @@
+#include "records/recorder.hpp"
+
 #include <fcntl.h>
 #include <fmt/core.h>
 
@@ -7,7 +9,6 @@
 #include <span>
 
 #include "records/errors.hpp"
-#include "records/record.hpp"
 #include "records/text_stream.hpp"
 
 namespace backlash {

@@ -1,5 +1,7 @@
 #include "records/shapes.hpp"
 
+#include <fmt/format.h>
+
 #include "records/text.hpp"
 
 namespace backlash {
@@ -11,9 +13,7 @@ double element_count(const Dims& dims) {
 }
 
 std::string to_text(const Dims& dims) {
-    std::vector<std::string> sizes;
-    for (const std::int64_t size : dims) sizes.push_back(std::to_string(size));
-    return join(sizes, "x");
+    return fmt::to_string(fmt::join(dims, "x"));
 }
 
 Dims concatenated(Dims front, const Dims& back) {

@@ -39,6 +39,7 @@ Contender as_on_any_node(const Contender& side) {
 
 /// Empty if it ended before its plan.
 std::string work_of(const Sitting& sitting) {
+    if (sitting.shard->settings) return *sitting.shard->settings;
     for (const Entry& entry : sitting.entries) {
         if (std::holds_alternative<RunPlan>(entry) && sitting.context != nullptr) {
             return to_line(entry) + sitting.context->worker.library.version;
@@ -81,7 +82,7 @@ void check_kinship(const Named<Record>& by_name) {
     SameWork same;
     for (const auto& [name, record] : by_name) {
         // One that was killed at its start has only its header.
-        if (record.first<Shard>() == nullptr && record.entries.size() > 1) {
+        if (record.entries.size() > 1 && !std::holds_alternative<Shard>(record.entries[1])) {
             throw InputError(
                 fmt::format("{} was not made with --shard, so it merges with no other record", name));
         }
@@ -110,8 +111,7 @@ std::map<std::size_t, const Sitting*> sources_of_cases(const std::vector<Sitting
     return sources;
 }
 
-/// Gives the shards that left a case out.
-std::set<std::size_t> merge_cases(const std::vector<Sitting>& sittings, Record& merged) {
+void merge_cases(const std::vector<Sitting>& sittings, Record& merged) {
     const auto sources = sources_of_cases(sittings);
     std::map<const Sitting*, std::set<std::size_t>> taken;
     for (const auto& [index, sitting] : sources) taken[sitting].insert(index);
@@ -123,19 +123,23 @@ std::set<std::size_t> merge_cases(const std::vector<Sitting>& sittings, Record& 
 
     const std::size_t count = sittings.front().shard->count;
     const std::vector<PlannedCase> cases = planned_cases(merged);
+    if (cases.empty()) throw MeasurementError("no shard got as far as its first case");
     std::set<std::size_t> lacking;
+    std::vector<Omission> omissions;
     for (std::size_t index = 0; index < cases.size(); ++index) {
         if (sources.contains(index) || cases[index].skipped) continue;
         const std::size_t number = Shard::number_for(index, count);
         lacking.insert(number);
-        merged.entries.emplace_back(Omission{
-            .index = index, .error = fmt::format("shard {}/{} is missing or did not finish", number, count)});
+        omissions.push_back(
+            {.index = index,
+             .error = fmt::format("shard {}/{} is missing or did not finish", number, count)});
     }
-    return lacking;
+    // After this line, so that they belong to no sitting, and a late shard can still fill them in.
+    merged.entries.emplace_back(Merger{count, {lacking.begin(), lacking.end()}});
+    merged.entries.insert(merged.entries.end(), omissions.begin(), omissions.end());
 }
 
-/// Gives the shards that no record ended.
-std::set<std::size_t> merge_histories(const Named<Record>& by_name, std::size_t count, Record& merged) {
+void merge_histories(const Named<Record>& by_name, std::size_t count, Record& merged) {
     std::set<std::size_t> lacking;
     for (std::size_t number = 1; number <= count; ++number) lacking.insert(number);
     std::vector<const Record*> whole;
@@ -145,7 +149,7 @@ std::set<std::size_t> merge_histories(const Named<Record>& by_name, std::size_t 
         whole.push_back(&record);
     }
     for (Entry& entry : join_histories(whole)) merged.entries.push_back(std::move(entry));
-    return lacking;
+    merged.entries.emplace_back(Merger{count, {lacking.begin(), lacking.end()}});
 }
 
 }  // namespace
@@ -153,6 +157,7 @@ std::set<std::size_t> merge_histories(const Named<Record>& by_name, std::size_t 
 std::vector<Sitting> sittings_in(const Record& record) {
     std::vector<Sitting> sittings;
     for (const Entry& entry : std::span(record.entries).subspan(1)) {
+        if (std::holds_alternative<Merger>(entry)) break;
         const auto* shard = std::get_if<Shard>(&entry);
         if (shard != nullptr &&
             (shard->number < 1 || shard->number > shard->count || shard->count > Shard::most)) {
@@ -213,11 +218,13 @@ Record merge_shards(const Named<Record>& by_name) {
     if (sittings.empty()) throw MeasurementError("no shard got as far as its first case");
 
     Record merged{{header}};
-    const std::size_t count = sittings.front().shard->count;
-    const std::set<std::size_t> lacking =
-        header.command == "history" ? merge_histories(by_name, count, merged) : merge_cases(sittings, merged);
-    end.interrupted = !lacking.empty();
-    merged.entries.insert(merged.entries.end(), {Merger{count, {lacking.begin(), lacking.end()}}, end});
+    if (header.command == "history") {
+        merge_histories(by_name, sittings.front().shard->count, merged);
+    } else {
+        merge_cases(sittings, merged);
+    }
+    end.interrupted = !merged.first<Merger>()->missing.empty();
+    merged.entries.emplace_back(end);
     return merged;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "records/fingerprint.hpp"
+
 namespace backlash {
 
 std::vector<double> sketch(std::span<const float> values) {

@@ -1,6 +1,6 @@
 #include "records/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -63,12 +63,7 @@ std::vector<std::string> words(std::string_view text, std::string_view separator
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
-    std::string text;
-    for (std::size_t i = 0; i < pieces.size(); ++i) {
-        if (i > 0) text += separator;
-        text += pieces[i];
-    }
-    return text;
+    return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::string either(const std::vector<std::string>& choices) {
@@ -170,6 +165,11 @@ std::string shell_word(std::string_view text) {
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./%@";
     if (!text.empty() && text.find_first_not_of(harmless) == std::string_view::npos) return std::string(text);
     return "'" + join(split(text, '\''), "'\\''") + "'";
+}
+
+std::string shell_line(std::vector<std::string> arguments) {
+    for (std::string& argument : arguments) argument = shell_word(argument);
+    return join(arguments, " ");
 }
 
 std::string printable(std::string_view text) {

@@ -42,6 +42,7 @@ bool is_plain_ascii(std::string_view text);
 
 /// One word of a POSIX shell command, quoted only where it must be.
 std::string shell_word(std::string_view text);
+std::string shell_line(std::vector<std::string> arguments);
 /// The text with control characters and invalid UTF-8 spelled out, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
 

@@ -10,11 +10,8 @@ namespace backlash {
 namespace {
 
 Facts job_facts(const JobReport& job) {
-    std::vector<std::string> quoted;
-    quoted.reserve(job.command.size());
-    for (const std::string& word : job.command) quoted.push_back(shell_word(word));
     std::vector<Fact> facts{
-        {"command", join(quoted, " "), Style::command},
+        {"command", shell_line(job.command), Style::command},
         {"watched", fmt::format("process {} and its children for {}{}", job.pid, clock_time(job.seconds),
                                 job.status ? fmt::format("; its status was {}", *job.status) : "")}};
     if (job.memory) facts.push_back({"memory", growth_in_words(*job.memory)});

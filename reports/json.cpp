@@ -1,3 +1,4 @@
+#include "records/errors.hpp"
 #include "records/json_codec.hpp"
 #include "reports/formats.hpp"
 
@@ -11,6 +12,9 @@ std::string render_json(const Document& document, const RenderOptions& /*options
 
 std::string render_gbench(const Document& document, const RenderOptions& /*options*/) {
     const Report& report = document.report;
+    if (report.shards && !report.shards->runs.empty() && !report.context.machine) {
+        throw MeasurementError("this format names one machine, and the shards ran on several; use json");
+    }
     json::Value context{{"date", report.context.started}, {"executable", "backlash " + report.command}};
     if (const auto& machine = report.context.machine) context["num_cpus"] = machine->cpus.size();
     json::Value rows = json::Value::array();

@@ -12,11 +12,17 @@ function(backlash_test_program folder)
     target_compile_options(${folder}_test PRIVATE -O0)  # for a short build; the libraries do the work
 endfunction()
 
+# The tests that look at how threads fare need the machine to themselves. The others share it, and so
+# must not spin.
+set(alone Program.*:Watching.*:Soaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
+
 # One program for each folder, linked with that folder's library alone.
 function(backlash_test folder)
     backlash_test_program(${folder} backlash_${folder} ${ARGN})
-    gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-        NO_PRETTY_VALUES PROPERTIES TIMEOUT 600)
+    set(discovery TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+    gtest_discover_tests(${folder}_test ${discovery} TEST_FILTER ${alone} PROPERTIES TIMEOUT 600 RUN_SERIAL ON)
+    gtest_discover_tests(${folder}_test ${discovery} TEST_FILTER -${alone}
+        PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_WAIT_POLICY=passive)
 endfunction()
 
 backlash_test(records rapidcheck)

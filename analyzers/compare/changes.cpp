@@ -12,11 +12,6 @@
 namespace backlash {
 namespace {
 
-Series logarithms(Series values) {
-    for (double& value : values) value = std::log(value);
-    return values;
-}
-
 /// Nearly as deaf to outliers as the median, with a sixth less variance on real turns.
 double interquartile_mean(Series values) {
     std::ranges::sort(values);

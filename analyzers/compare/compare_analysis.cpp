@@ -86,10 +86,9 @@ std::string verdict_sentence(const Report& report, const ComparePlan& plan) {
 }
 
 std::string command_for(const std::string& id, const ComparePlan& plan, const Context& context) {
-    std::string command = fmt::format("backlash compare {} {} {}", shell_word(plan.base.label),
-                                      shell_word(plan.new_.label), shell_word(id));
-    for (const std::string& argument : context.arguments) command += " " + shell_word(argument);
-    return command;
+    std::vector<std::string> arguments = context.arguments;
+    arguments.insert(arguments.begin(), {"backlash", "compare", plan.base.label, plan.new_.label, id});
+    return shell_line(arguments);
 }
 
 void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, CaseReport& result,

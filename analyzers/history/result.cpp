@@ -7,7 +7,7 @@
 #include "analyzers/analysis.hpp"
 #include "analyzers/history/course.hpp"
 #include "records/figures.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 
 namespace backlash {
 namespace {
@@ -16,7 +16,7 @@ std::string build_of(const Contender& side) {
     std::string identity =
         side.build.value_or("") + (side.worker ? side.worker->library.build_id.value_or("") : "");
     for (const auto& [name, value] : side.environment) identity += fmt::format("\n{}={}", name, value);
-    return fmt::format("{:016x}", fingerprint(identity));
+    return fingerprint_text(identity);
 }
 
 void add_links(const Report& report, std::vector<Timing>& timings) {
@@ -81,7 +81,7 @@ std::string digest_of(const Result& result) {
         text += fmt::format("\n{}\n{}\n{} {}", timing.case_, timing.pass, timing.ms,
                             timing.link ? timing.link->ratio : 0);
     }
-    return fmt::format("{:016x}", fingerprint(text));
+    return fingerprint_text(text);
 }
 
 }  // namespace backlash

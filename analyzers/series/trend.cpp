@@ -15,11 +15,6 @@ constexpr std::size_t most_bins = 256;
 /// Short cycles vanish in bins, so they are looked for in this many of the last points.
 constexpr std::size_t points_for_short_cycles = 2048;
 
-Series part_of(const Series& values, std::size_t from, std::size_t to) {
-    return {values.begin() + static_cast<std::ptrdiff_t>(from),
-            values.begin() + static_cast<std::ptrdiff_t>(to)};
-}
-
 /// Log times. Those of a long series are the medians of bins of equal width.
 struct Bins {
     Series logs;
@@ -36,7 +31,7 @@ Bins binned(const Series& positions, const Series& logs) {
     Bins bins;
     for (std::size_t start = 0, next = 1; next <= logs.size(); ++next) {
         if (next < logs.size() && bin_of(next) == bin_of(start)) continue;
-        bins.logs.push_back(median(part_of(logs, start, next)));
+        bins.logs.push_back(median(slice(logs, start, next)));
         bins.starts.push_back(std::exchange(start, next));
     }
     return bins;
@@ -51,7 +46,7 @@ public:
           warmup_(warmup_bins(bins.logs)),
           first_log_(bins.logs.front()),
           starts_(std::move(bins.starts)),
-          values_(without_spikes(part_of(bins.logs, warmup_, bins.logs.size()))) {}
+          values_(without_spikes(slice(bins.logs, warmup_, bins.logs.size()))) {}
 
     Trend find() const {
         const LevelChange best = fit_level_change(values_, true);
@@ -60,7 +55,7 @@ public:
         if (is_real(lasting)) return trend_of(lasting);
         if (const auto cycle = periodic()) return *cycle;
         if (is_real(best)) return trend_of(best);
-        if (warmup_ > 0) return warmup_until(0, median(part_of(values_, 0, values_.size() / 4)));
+        if (warmup_ > 0) return warmup_until(0, median(slice(values_, 0, values_.size() / 4)));
         return {.shape = SeriesShape::steady, .ratio = ratio_of(lasting)};
     }
 
@@ -76,7 +71,7 @@ private:
         const std::size_t most =
             std::min(std::max<std::size_t>(logs.size() / 6, 2), logs.size() - fewest_points);
         if (most == 0) return 0;
-        const double limit = median(part_of(logs, most, 2 * most)) + std::max(least_, 3 * local_noise(logs));
+        const double limit = median(slice(logs, most, 2 * most)) + std::max(least_, 3 * local_noise(logs));
         std::size_t length = 0;
         while (length < most && logs[length] > limit) ++length;
         return length;
@@ -95,8 +90,8 @@ private:
     LevelChange lasting_change_beside(const LevelChange& transient) const {
         if (!is_real(transient)) return fit_level_change(values_, false);
         Series rest = values_;
-        const Series before = part_of(rest, 0, transient.last_before + 1);
-        const double excess = median(part_of(rest, before.size(), transient.last + 1)) - median(before);
+        const Series before = slice(rest, 0, transient.last_before + 1);
+        const double excess = median(slice(rest, before.size(), transient.last + 1)) - median(before);
         for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= excess * transient.progress(i);
         return fit_level_change(without_spikes(rest), false);
     }
@@ -107,7 +102,7 @@ private:
             fall.last + fewest_points > values_.size()) {
             return std::nullopt;
         }
-        LevelChange rise = fit_level_change(part_of(values_, fall.last, values_.size()), false);
+        LevelChange rise = fit_level_change(slice(values_, fall.last, values_.size()), false);
         rise.last_before += fall.last;
         rise.last += fall.last;
         rise.margin *= 2;  // the search starts from a low that was picked for being low
@@ -120,7 +115,7 @@ private:
     std::size_t onset_of(const LevelChange& change) const {
         std::size_t onset = change.last_before + 1;
         if (change.shape != SeriesShape::ramp || onset < fewest_points) return onset;
-        const Series early = part_of(values_, 0, onset * 3 / 4);
+        const Series early = slice(values_, 0, onset * 3 / 4);
         const double level = median(early);
         const double clear = std::max(3 * local_noise(early), std::abs(change.size) / 200);
         while (onset > early.size() && (values_[onset - 1] - level) * std::copysign(1, change.size) > clear) {
@@ -138,7 +133,7 @@ private:
         const std::size_t count = values_.size();
         const bool falls_at_start = change.shape != SeriesShape::transient && change.size < 0 &&
                                     change.last_before <= count / 10 && change.last <= count / 2;
-        if (falls_at_start) return warmup_until(change.last, median(part_of(values_, change.last, count)));
+        if (falls_at_start) return warmup_until(change.last, median(slice(values_, change.last, count)));
         return {change.shape, point_of(onset_of(change)), point_of(change.last), ratio_of(change)};
     }
 
@@ -155,7 +150,7 @@ private:
     std::optional<Trend> periodic() const {
         const std::size_t first =
             std::max(point_of(0), logs_.size() - std::min(logs_.size(), points_for_short_cycles));
-        const auto in_points = periodic_in(part_of(logs_, first, logs_.size()), first);
+        const auto in_points = periodic_in(slice(logs_, first, logs_.size()), first);
         return in_points ? in_points : periodic_in(values_, point_of(0));
     }
 
@@ -171,8 +166,7 @@ private:
 Trend trend_by(Trend (TrendFinder::*method)() const, const Series& positions, const Series& times,
                double threshold) {
     if (times.size() < fewest_points || positions.back() <= positions.front()) return {};
-    Series logs(times.size());
-    std::ranges::transform(times, logs.begin(), [](double time) { return std::log(time); });
+    const Series logs = logarithms(times);
     Bins bins = binned(positions, logs);
     if (bins.logs.size() < fewest_points) return {};
     return (TrendFinder(positions, logs, std::move(bins), threshold).*method)();
@@ -213,12 +207,12 @@ void add_tracks(SeriesReport& report, Track times) {
     };
     if (!report.onset || report.shape == SeriesShape::warmup) {
         const std::size_t start = std::min(point_at(report.end.value_or(labels.front())), labels.size() - 1);
-        const double level = median(part_of(values, start, values.size()));
+        const double level = median(slice(values, start, values.size()));
         report.fit = {{labels[start], labels.back()}, {level, level}};
         return;
     }
     const std::size_t onset = std::max<std::size_t>(point_at(*report.onset), 1);
-    const double early = median(part_of(values, 0, onset));
+    const double early = median(slice(values, 0, onset));
     const double late = early * *report.ratio;
     if (report.shape == SeriesShape::transient) {
         report.fit = {

@@ -12,8 +12,8 @@
 #include "probes/placement.hpp"
 #include "probes/system.hpp"
 #include "records/figures.hpp"
+#include "records/fingerprint.hpp"
 #include "records/shards.hpp"
-#include "records/sketch.hpp"
 #include "records/text.hpp"
 #include "records/thresholds.hpp"
 
@@ -173,18 +173,23 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
                Recorder& recorder, Progress& shown) { play_all(*arena, plan, settings, recorder, shown); };
 }
 
-std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
-                           const std::string& commits) {
+std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings) {
     const CaseSelection& selection = settings.selection;
-    const Machine machine = describe_machine(Topology());
-    std::string text = fmt::format(
-        "{}\n{}\n{} {}\n{}\n{}\n{} {} {} {}", commits, recipe.command, recipe.artifact, recipe.is_clean,
-        join(selection.cases, " "), selection.filter, machine.processor,
-        choose_placement(machine, settings.lab.threads, false).threads, settings.lab.pin, settings.threshold);
+    std::string text =
+        fmt::format("{}\n{} {}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, recipe.is_clean,
+                    join(selection.cases, " "), selection.filter, settings.lab.pin, settings.threshold);
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
     for (const auto& [pattern, threshold] : settings.case_thresholds)
         text += fmt::format("\n{} {}", pattern, threshold);
-    return fmt::format("{:016x}", fingerprint(text));
+    return fingerprint_text(text);
+}
+
+std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
+                           const std::string& commits) {
+    const Machine machine = describe_machine(Topology());
+    return fingerprint_text(fmt::format("{}\n{}\n{} {}", fingerprint_of(recipe, settings), commits,
+                                        machine.processor,
+                                        choose_placement(machine, settings.lab.threads, false).threads));
 }
 
 }  // namespace backlash

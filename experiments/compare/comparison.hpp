@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "experiments/compare/arena.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 
@@ -19,9 +19,12 @@ struct CompareSettings {
     double allowance_ms() const { return budget_ms / 20; }
 };
 
+/// The same for equal settings, on any machine.
+std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings);
+
 /// The same where results can be pooled: for equal settings and `commits`, on one kind of machine.
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
-                           const std::string& commits = "");
+                           const std::string& commits);
 
 using Comparison = std::function<void(Recorder&, Progress&)>;
 

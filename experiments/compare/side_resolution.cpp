@@ -5,7 +5,7 @@
 
 #include "experiments/git/repository.hpp"
 #include "records/errors.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -22,7 +22,7 @@ void identify_file(const fs::path& file, Contender& contender) {
     if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
     const bool is_gbench = contains(content, "benchmark_list_tests") || contains(content, "libbenchmark");
     contender.kind = is_gbench && !contains(content, channel_variable) ? "gbench" : "worker";
-    contender.build = fmt::format("{:016x}", fingerprint(content));
+    contender.build = fingerprint_text(content);
 }
 
 ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
@@ -70,6 +70,13 @@ bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
             typed));
     }
     return is_built;
+}
+
+std::string stamp_of(const std::string& path) {
+    std::error_code absent;
+    const fs::path file = onednn_library_in(path).value_or(path);
+    return fmt::format("{} {}", fs::file_size(file, absent),
+                       fs::last_write_time(file, absent).time_since_epoch().count());
 }
 
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,

@@ -16,6 +16,9 @@ ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& re
 /// Throws InputError if it names no side at all.
 bool names_a_revision(const std::string& typed, const BuildRecipe& recipe);
 
+/// Changes when the program, or the library in the folder, is replaced.
+std::string stamp_of(const std::string& path);
+
 /// Works out what a side is, and builds it if it is a revision.
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
                           const BuildRecipe& recipe, Progress& progress);

@@ -110,7 +110,7 @@ private:
     void take_turns(const std::string& pass, Worker& before, Worker& after, Pair& pair, double for_ms) {
         // The first run was cold, so a quick pass is timed again to learn its length. The side that goes last
         // is the warmer in the first round, so that is left to chance.
-        double ms = pair.base.first_ms.contains(pass) ? pair.base.first_ms.at(pass) : 0;
+        double ms = pair.base.first_ms.value_or(pass, 0);
         if (ms < for_ms) {
             const std::array workers{&before, &after};
             const int repeats = ms < 0.5 ? 2 : 1;

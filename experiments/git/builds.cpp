@@ -18,7 +18,7 @@
 #include "probes/installation.hpp"
 #include "records/errors.hpp"
 #include "records/figures.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 
 namespace backlash {
 namespace {
@@ -66,9 +66,9 @@ public:
         : repository_(repository),
           recipe_(std::move(recipe)),
           is_own_recipe_(is_own_recipe),
-          folder_(installation::cache() / "builds" /
-                  fmt::format("{:016x}", fingerprint(repository.root().string() + '\n' +
-                                                     (is_own_recipe ? "" : recipe_.command)))),
+          folder_(
+              installation::cache() / "builds" /
+              fingerprint_text(repository.root().string() + '\n' + (is_own_recipe ? "" : recipe_.command))),
           lock_(lock_folder(folder_)) {}
 
     /// A commit, outside the repository, of its tracked and untracked files; `head` if nothing differs.
@@ -178,7 +178,7 @@ private:
         for (std::size_t i = 0; i + most_copies <= copies.size(); ++i) {
             if (copies[i].hold(LOCK_EX)) fs::remove_all(copies[i].folder);
         }
-        const Berth copy{folder_ / "copies" / fmt::format("{:016x}", fingerprint(label))};
+        const Berth copy{folder_ / "copies" / fingerprint_text(label)};
         fs::remove_all(copy.folder);
         copy_files(*files, checkout.tree(), copy.tree());
         replace_file(copy.label(), label);
@@ -206,6 +206,12 @@ void check_recipe(const BuildRecipe& recipe) {
 }
 
 }  // namespace
+
+std::string draft_of_work_tree(const BuildRecipe& recipe) {
+    const Repository repository(recipe.repository);
+    return Shipyard(repository, recipe, recipe.command.empty())
+        .commit_work_tree(repository.resolve(work_tree).id);
+}
 
 BuiltRevision build_revision(const BuildRecipe& recipe, const std::string& revision, Progress& progress) {
     const Repository repository(recipe.repository);

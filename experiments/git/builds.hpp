@@ -26,6 +26,9 @@ struct BuiltRevision {
     std::shared_ptr<FileHandle> hold;  // while it lasts, no other build takes this one's place
 };
 
+/// A commit with the work tree as it stands, which is the same until that changes.
+std::string draft_of_work_tree(const BuildRecipe& recipe);
+
 /// Builds a revision in the cache, on top of an earlier build, unless it is there already. Nothing is written
 /// to the user's repository. Throws InputError for an unknown revision, and BuildFailure, with the end of the
 /// log, if the build fails.

@@ -103,10 +103,6 @@ bool Repository::has_file(const std::string& commit, const std::string& path) co
     return ask_git(root_, {"cat-file", "-e", commit + ":" + path}).has_value();
 }
 
-bool Repository::is_ancestor(const std::string& ancestor, const std::string& commit) const {
-    return ask_git(root_, {"merge-base", "--is-ancestor", ancestor, commit}).has_value();
-}
-
 std::vector<Commit> Repository::range(const std::optional<std::string>& base, const std::string& last,
                                       Follow follow) const {
     std::vector<std::string> selection{last};

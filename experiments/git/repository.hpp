@@ -31,7 +31,6 @@ public:
     Commit resolve(const std::string& revision) const;
 
     bool has_file(const std::string& commit, const std::string& path) const;
-    bool is_ancestor(const std::string& ancestor, const std::string& commit) const;
 
     enum class Follow { all_parents, first_parent };
 

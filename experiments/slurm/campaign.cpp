@@ -14,7 +14,7 @@
 #include "probes/installation.hpp"
 #include "records/errors.hpp"
 #include "records/figures.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 #include "records/text.hpp"
 
 namespace backlash {
@@ -37,16 +37,15 @@ std::string queue_in_words(const std::map<std::size_t, std::string>& queue) {
 
 }  // namespace
 
-Campaign::Campaign(const std::string& key, std::size_t shards, std::vector<std::string> sbatch_options)
+Campaign::Campaign(const std::string& command, const std::string& inputs, std::size_t shards,
+                   std::vector<std::string> sbatch_options, Progress& progress)
     : shards_(shards),
-      scheduler_(fmt::format("backlash-{:016x}",
-                             fingerprint(fmt::format("{}\n{}\n{}", std::filesystem::current_path().string(),
-                                                     shards, key))),
+      scheduler_("backlash-" + fingerprint_text(std::filesystem::current_path().string() + '\n' + command),
                  std::move(sbatch_options)),
       folder_(std::filesystem::path(".backlash/slurm") / scheduler_.job_name()) {
     std::error_code ignored;
     std::filesystem::create_directories(folder_, ignored);
-    lock_ = FileHandle(open((folder_ / "lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    lock_ = FileHandle(open((folder_ / "launcher.lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (!lock_) {
         throw InputError(fmt::format("cannot write to {}: {}; start in a folder that the nodes can write to",
                                      folder_.string(), system_error_text()));
@@ -54,6 +53,17 @@ Campaign::Campaign(const std::string& key, std::size_t shards, std::vector<std::
     if (flock(lock_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw InputError("another backlash is following these very jobs; wait for its report");
     }
+    const std::optional<std::string> earlier = try_read(folder_ / "inputs");
+    if (earlier && earlier != fingerprint_text(inputs)) {
+        progress.note(
+            "The sides, cases or shards have changed since this command last ran, so it starts afresh.");
+        if (!scheduler_.cancel()) {
+            throw MeasurementError("its earlier jobs have not ended; end them with scancel --name " +
+                                   scheduler_.job_name());
+        }
+        remove_files({".lock"});
+    }
+    replace_file(folder_ / "inputs", fingerprint_text(inputs));
 }
 
 std::filesystem::path Campaign::file_of(std::size_t shard, const std::string& extension) const {
@@ -66,9 +76,8 @@ void Campaign::write_script(const Work& work) const {
         "#!/bin/sh\nexport BACKLASH_CACHE={}/\"$SLURMD_NODENAME\"\ncase $SLURM_ARRAY_TASK_ID in\n",
         shell_word((installation::cache() / "nodes").string()));
     for (std::size_t shard = 1; shard <= shards_; ++shard) {
-        script += fmt::format("{}) {}", shard, shell_word(installation::program().string()));
-        for (const std::string& argument : work.arguments(shard)) script += " " + shell_word(argument);
-        script += " ;;\n";
+        script += fmt::format("{}) {} {} ;;\n", shard, shell_word(installation::program().string()),
+                              shell_line(work.arguments(shard)));
     }
     script += fmt::format("esac\nstatus=$?\necho $status >{}/\"$SLURM_ARRAY_TASK_ID\".status\nexit $status\n",
                           folder_.string());
@@ -109,9 +118,25 @@ std::map<std::size_t, std::string> Campaign::patient_queue(bool has_answered, Pr
         try {
             return scheduler_.queue();
         } catch (const MeasurementError&) {
-            if (!has_answered || watch.seconds() > most_seconds) throw;
+            if (!has_answered) throw;
+            if (watch.seconds() > most_seconds) {
+                progress.note("The jobs may still run; the same command takes them over.");
+                throw;
+            }
             progress.activity("Slurm does not answer");
         }
+    }
+}
+
+/// Once other shards are under way, a refusal costs only these one of their tries.
+void Campaign::submit(const std::set<std::size_t>& shards, bool may_fail, Progress& progress) const {
+    try {
+        progress.note(fmt::format("Slurm job {} has {}; the logs are in {}",
+                                  scheduler_.submit(folder_ / "job.sh", shards),
+                                  counted(shards.size(), "shard"), folder_.string()));
+    } catch (const MeasurementError& error) {
+        if (!may_fail) throw;
+        progress.note(std::string("warning: ") + error.what());
     }
 }
 
@@ -140,11 +165,7 @@ void Campaign::follow(const Work& work, Progress& progress) const {
         }
         for (const std::size_t shard : over) open.erase(shard);
         if (open.empty()) return;
-        if (!due.empty()) {
-            progress.note(fmt::format("Slurm job {} has {}; the logs are in {}",
-                                      scheduler_.submit(folder_ / "job.sh", due),
-                                      counted(due.size(), "shard"), folder_.string()));
-        }
+        if (!due.empty()) submit(due, !is_first || !queue.empty(), progress);
         for (const std::size_t shard : due) queue[shard] = "pending";
         progress.advance(shards_ - open.size(), shards_, std::nullopt);
         progress.activity(queue_in_words(queue));
@@ -176,12 +197,18 @@ bool Campaign::carry_out(const Work& work, Progress& progress) const {
     return true;
 }
 
-void Campaign::dissolve(Logs logs) const {
+void Campaign::remove_files(const std::vector<std::string>& extensions_kept) const {
     std::error_code ignored;
     for (const auto& file : std::filesystem::directory_iterator(folder_, ignored)) {
-        if (logs == Logs::go || file.path().extension() != ".log") std::filesystem::remove(file, ignored);
+        if (!is_one_of(file.path().extension().string(), extensions_kept))
+            std::filesystem::remove(file, ignored);
     }
-    std::filesystem::remove(folder_, ignored);
+}
+
+void Campaign::dissolve(Logs logs) const {
+    remove_files(logs == Logs::stay ? std::vector<std::string>{".log"} : std::vector<std::string>{});
+    std::error_code not_empty;
+    std::filesystem::remove(folder_, not_empty);
 }
 
 }  // namespace backlash

@@ -12,8 +12,10 @@ namespace backlash {
 /// that the nodes share, so the same command can take over at any time.
 class Campaign {
 public:
-    /// `key` is the same for commands that do the same work. Throws InputError if one is under way.
-    Campaign(const std::string& key, std::size_t shards, std::vector<std::string> sbatch_options);
+    /// It takes over what the same `command` left, unless the `inputs` have changed since. Throws InputError
+    /// if that command is under way.
+    Campaign(const std::string& command, const std::string& inputs, std::size_t shards,
+             std::vector<std::string> sbatch_options, Progress& progress);
 
     std::filesystem::path file_of(std::size_t shard, const std::string& extension) const;
     std::size_t shards() const { return shards_; }
@@ -42,10 +44,12 @@ private:
         bool was_submitted = false;
     };
 
+    void remove_files(const std::vector<std::string>& extensions_kept) const;
     void write_script(const Work& work) const;
     std::optional<int> status_of(std::size_t shard) const;
     bool deserves_a_try(std::size_t shard, Standing& standing, const Work& work, Progress& progress) const;
     std::map<std::size_t, std::string> patient_queue(bool has_answered, Progress& progress) const;
+    void submit(const std::set<std::size_t>& shards, bool may_fail, Progress& progress) const;
     void follow(const Work& work, Progress& progress) const;
     void call_off(Progress& progress) const;
 

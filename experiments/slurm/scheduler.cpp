@@ -1,6 +1,6 @@
 #include "experiments/slurm/scheduler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -26,9 +26,18 @@ Command about_jobs_named(const std::string& name, std::vector<std::string> argum
 }
 
 bool sets_what_we_need(const std::string& option) {
-    return is_one_of(split(option, '=').front(), {"--array", "--job-name", "--output", "--error", "--chdir",
-                                                  "--wrap", "--wait", "--clusters"}) ||
-           is_one_of(option.substr(0, 2), {"-a", "-J", "-o", "-e", "-D", "-W", "-M"});
+    // sbatch takes any abbreviation.
+    const std::string name = split(option, '=').front();
+    for (const std::string_view ours : {"--array", "--job-name", "--output", "--error", "--chdir", "--wrap",
+                                        "--wait", "--clusters", "--test-only", "--quiet"}) {
+        if (name.size() > 2 && ours.starts_with(name)) return true;
+    }
+    return is_one_of(option.substr(0, 2), {"-a", "-J", "-o", "-e", "-D", "-W", "-M", "-Q"});
+}
+
+/// Slurm expands the patterns in a whole path, also where it has put the current folder in front.
+std::string log_pattern_in(const std::filesystem::path& folder) {
+    return join(split(std::filesystem::absolute(folder).string(), '%'), "%%") + "/%a.log";
 }
 
 }  // namespace
@@ -43,17 +52,11 @@ Scheduler::Scheduler(std::string job_name, std::vector<std::string> sbatch_optio
 }
 
 std::string Scheduler::submit(const std::filesystem::path& script, const std::set<std::size_t>& tasks) const {
-    std::vector<std::string> numbers;
-    for (const std::size_t task : tasks) numbers.push_back(std::to_string(task));
-    std::vector<std::string> arguments{"sbatch",
-                                       "--parsable",
-                                       "--exclusive",
-                                       "--nodes=1",
-                                       "--ntasks=1",
-                                       "--job-name=" + job_name_,
-                                       "--array=" + join(numbers, ","),
-                                       "--open-mode=append",
-                                       "--output=" + (script.parent_path() / "%a.log").string()};
+    std::vector<std::string> arguments{"sbatch", "--parsable", "--exclusive", "--nodes=1",
+                                       "--open-mode=append"};
+    arguments.insert(arguments.end(),
+                     {"--job-name=" + job_name_, fmt::format("--array={}", fmt::join(tasks, ",")),
+                      "--output=" + log_pattern_in(script.parent_path())});
     arguments.insert(arguments.end(), sbatch_options_.begin(), sbatch_options_.end());
     arguments.push_back(script);
     // A submission that was killed halfway could still arrive after the cancellation.

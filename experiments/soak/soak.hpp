@@ -1,7 +1,7 @@
 #pragma once
 
 #include "experiments/lab.hpp"
-#include "records/record.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -18,11 +18,6 @@ double ms_to_next_glance(double seconds, double cost_ms) {
     return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 400 * cost_ms);
 }
 
-void put_first(Environment& environment, const char* variable, const std::string& value) {
-    const char* earlier = std::getenv(variable);
-    environment[variable] = earlier != nullptr && *earlier != '\0' ? value + ":" + earlier : value;
-}
-
 void preload_probe(Environment& environment) {
     const std::filesystem::path probe = installation::probe();
     if (!std::filesystem::exists(probe)) {

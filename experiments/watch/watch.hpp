@@ -3,6 +3,7 @@
 #include "experiments/watch/subject.hpp"
 #include "probes/job/shared_board.hpp"
 #include "readers/log_reader.hpp"
+#include "records/recorder.hpp"
 
 namespace backlash {
 

@@ -7,7 +7,7 @@
 #include "probes/allocator.hpp"
 #include "probes/float_mode.hpp"
 #include "records/figures.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 
 namespace backlash {
 

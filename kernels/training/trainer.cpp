@@ -11,7 +11,7 @@
 #include "records/errors.hpp"
 #include "records/figures.hpp"
 #include "records/files.hpp"
-#include "records/sketch.hpp"
+#include "records/fingerprint.hpp"
 
 namespace backlash {
 namespace {

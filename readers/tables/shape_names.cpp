@@ -32,7 +32,7 @@ std::string size_key(const std::string& title) {
                                             {"batch", "n"},
                                             {"groups", "g"}};
     const std::string key = join(name_words(title.substr(0, title.find('('))), "");
-    return aliases.contains(key) ? aliases.at(key) : key;
+    return aliases.value_or(key, key);
 }
 
 std::optional<std::string> case_from(const Named<std::string>& cells) {
@@ -44,7 +44,7 @@ std::optional<std::string> case_from(const Named<std::string>& cells) {
         if (key == "pad" || key == "padding") sizes["ph"] = sizes["pw"] = size;
         sizes[key] = size;
     }
-    const auto size = [&](const char* key) { return sizes.contains(key) ? sizes.at(key) : ""; };
+    const auto size = [&](const char* key) { return sizes.value_or(key, ""); };
     const std::string id = sizes.contains("c")
                                ? fmt::format("conv:{}mb{}ic{}ih{}iw{}oc{}kh{}kw{}sh{}sw{}ph{}pw{}",
                                              sizes.contains("g") ? "g" + size("g") : "", size("n"), size("c"),

@@ -57,7 +57,7 @@ std::string kind_of(std::string_view primitive) {
                                           {"batch_normalization", "bnorm"}, {"layer_normalization", "lnorm"},
                                           {"logsoftmax", "softmax"}};
     if (primitive.ends_with("_v2")) primitive.remove_suffix(3);
-    return kinds.contains(primitive) ? kinds.at(primitive) : std::string(primitive);
+    return kinds.value_or(primitive, std::string(primitive));
 }
 
 std::string pass_of(const std::string& kind, std::string_view propagation) {

@@ -9,8 +9,8 @@
 
 #include "records/errors.hpp"
 #include "records/files.hpp"
+#include "records/fingerprint.hpp"
 #include "records/shapes.hpp"
-#include "records/sketch.hpp"
 #include "records/text.hpp"
 #include "records/training/job.hpp"
 

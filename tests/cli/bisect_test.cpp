@@ -18,6 +18,7 @@ TEST_F(Bisect, NamesTheCommitPastOneThatDoesNotBuildAndTouchesNothing) {
     EXPECT_EQ(found.json()["findings"][0]["commit"], id_of("c6"));
     EXPECT_THAT(found.err, AllOf(HasSubstr("8 suspects left"), HasSubstr("Skipping")));
     EXPECT_EQ(shell("backlash report r.jsonl --format json").out, found.out);
+    EXPECT_EQ(shell("backlash report r.jsonl").status, 0);
     EXPECT_THAT(shell("backlash report r.jsonl").out,
                 AllOf(HasSubstr("explains 100% of the slowdown"), HasSubstr("change 6")));
     EXPECT_EQ(shell(state).out, before);

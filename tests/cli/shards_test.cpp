@@ -48,6 +48,11 @@ TEST_F(Shards, OneThatIsMissingOrCutShortGivesStatus3) {
     EXPECT_THAT(merged.json()["cases"][4].value("error", ""), HasSubstr("shard 2/3"));
     EXPECT_EQ(merged.json()["changes"].size(), 8);
     EXPECT_EQ(shell("backlash report 1.jsonl cut 2.jsonl 3.jsonl").status, 1);
+    EXPECT_EQ(shell("touch empty; backlash report 1.jsonl empty --record part").status, 3);
+    EXPECT_EQ(shell("backlash report part 3.jsonl --format json").json()["shards"]["missing"],
+              nlohmann::json::array({2}));
+    EXPECT_EQ(shell("backlash report part 2.jsonl 3.jsonl").status, 1);
+    EXPECT_EQ(shell("sed '2{h;d};3G' 2.jsonl >swapped; backlash report swapped").status, 2);
 }
 
 TEST_F(Shards, OneThatIsResumedMeasuresOnlyWhatIsLeft) {
@@ -91,6 +96,7 @@ TEST_F(Shards, FromDifferentProcessorsAreNeverAddedUp) {
     const auto mixed = shell(merge).json();
     EXPECT_FALSE(mixed.contains("network_step_ms"));
     EXPECT_EQ(mixed["cases"][1]["machine"], "Other " + mixed["cases"][0].value("machine", ""));
+    EXPECT_THAT(shell("backlash report all --format gbench").err, HasSubstr("ran on several"));
     for (const char* pooling : {"history add all --commit c", "compare all all"}) {
         EXPECT_THAT(shell(std::string("backlash ") + pooling).err, HasSubstr("different machines"));
     }
@@ -110,6 +116,15 @@ TEST_F(Shards, OfABackfillMergeAsRecordsAndAsDatabases) {
     EXPECT_EQ(in_repository("backlash history show --format json").json()["history"], merged["history"]);
 }
 
+TEST_F(Shards, OfABackfillKeepTheirCommitsAndTheirSettingsApart) {
+    make_commits({"broken", "100", "100", "100", "100"});
+    in_repository("backlash history backfill c0..c4 --shard 1/2 --db 1.db --record 1.jsonl");
+    EXPECT_EQ(in_repository("backlash history export --db 1.db | tail -n +2 | cut -d, -f2 | uniq").out,
+              "change 3\n");
+    in_repository("backlash history backfill c0..c4 --shard 2/2 --db 2.db --record 2.jsonl --threshold 9%");
+    EXPECT_THAT(in_repository("backlash report 1.jsonl 2.jsonl").err, HasSubstr("not shards of one command"));
+}
+
 TEST_F(Shards, BadOptionsAreNamed) {
     for (const auto& [options, complaint] :
          Named<std::string>{{"--shard 0/2", "K from 1 to N"},
@@ -119,7 +134,7 @@ TEST_F(Shards, BadOptionsAreNamed) {
                             {"--shards 2", "needs --executor slurm"},
                             {"--executor pbs", "local or slurm"},
                             {"--executor slurm --shard 1/2", "leave out --shard"},
-                            {"--executor slurm --sbatch=--array=1", "cannot pass"}}) {
+                            {"--executor slurm --sbatch=--job=mine", "cannot pass"}}) {
         const Outcome run = shell("backlash compare old new " + options);
         EXPECT_EQ(run.status, 2) << options;
         EXPECT_THAT(run.err, HasSubstr(complaint));

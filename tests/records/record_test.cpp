@@ -1,10 +1,9 @@
-#include "records/record.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "records/errors.hpp"
 #include "records/figures.hpp"
+#include "records/recorder.hpp"
 #include "records/sketch.hpp"
 #include "records/text.hpp"
 #include "tests/support/scratch.hpp"

@@ -122,6 +122,21 @@ TEST_F(OnSlurm, AShardThatAlwaysDiesIsGivenUpWithStatus3) {
     EXPECT_EQ(visits("b", 2).size(), 3);
     EXPECT_EQ(run.json()["shards"]["missing"], nlohmann::json::array({2}));
     EXPECT_EQ(run.json()["changes"].size(), 6);
+
+    // What the shard that succeeded measured is of a side that is gone.
+    folder.write("on-case", "");
+    write_worker("new", "200.0", "'a b c d e f'");
+    const Outcome mended = shell(compare);
+    EXPECT_EQ(mended.status, 0) << mended.err;
+    EXPECT_THAT(mended.err, HasSubstr("starts afresh"));
+}
+
+TEST_F(OnSlurm, AResubmissionThatIsRefusedCostsOnlyItsShard) {
+    write_sides("[ $1 != b ] || kill -KILL $2");
+    folder.write("bin/sbatch", "#!/bin/sh\nmkdir submitted && exec /usr/bin/sbatch \"$@\"\n");
+    const Outcome run = shell(std::string("chmod +x bin/sbatch; PATH=$PWD/bin:$PATH ") + compare);
+    EXPECT_EQ(run.status, 3);
+    EXPECT_EQ(run.json()["changes"].size(), 6);
 }
 
 TEST_F(OnSlurm, BadInputIsNotTriedAgain) {
@@ -137,7 +152,8 @@ TEST_F(OnSlurm, BadInputIsNotTriedAgain) {
 
 TEST_F(OnSlurm, RunsRealKernelsWhereSbatchIsToldTo) {
     const Outcome run = shell(
-        "backlash run eltwise:8x8 ip:mb4ic8oc8 --budget 1ms --no-remedies --threads 1 --format json "
+        "mkdir 5%a && cd 5%a && backlash run eltwise:8x8 ip:mb4ic8oc8 --budget 1ms --no-remedies --threads 1 "
+        "--format json "
         "--executor slurm --sbatch=--exclude=node1");
     ASSERT_EQ(run.status, 0) << run.err;
     EXPECT_EQ(run.json()["cases"][1]["passes"].size(), 3);
