@@ -106,11 +106,12 @@ def main() -> None:
               f"| {sum(None in one for one in in_creep)} | {sum(any(one) for one in in_creep)} "
               f"| {sum(bool(detect(times)) for times in clean)} |", flush=True)
 
-    write_history([generate(lambda commit: 1.05 if number % 10 == 0 and commit >= 4 * number + 20 else 1, 2000)
-                   for number in range(500)])
+    write_history([generate(lambda commit: 1.05 if i % 10 == 0 and commit >= 4 * i + 20 else 1, 2000)
+                   for i in range(500)])
     start = time.perf_counter()
     found = show()
-    print(f"\n2,000 commits x 500 series with 50 steps: {len(found)} changes in {time.perf_counter() - start:.1f} s")
+    seconds = time.perf_counter() - start
+    print(f"\n2,000 commits x 500 series with 50 steps: {len(found)} changes in {seconds:.1f} s")
 
 
 if __name__ == "__main__":

@@ -21,8 +21,8 @@ Entry = dict[str, Any]
 
 
 def record_of(*arguments: str) -> list[Entry]:
-    subprocess.run([BACKLASH, *arguments, "--record", f"{arguments[0]}.jsonl", "--fail-on", "none"], check=True,
-                   capture_output=True)
+    subprocess.run([BACKLASH, *arguments, "--record", f"{arguments[0]}.jsonl", "--fail-on", "none"],
+                   check=True, capture_output=True)
     return [json.loads(line) for line in Path(f"{arguments[0]}.jsonl").read_text().splitlines()]
 
 

@@ -42,7 +42,8 @@ class Job:
     def share_of_watcher(self) -> float:
         """The CPU time of backlash and its relay, over that of the job."""
         def nanoseconds(pid: int) -> int:
-            return sum(int(file.read_text().split()[0]) for file in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+            files = Path(f"/proc/{pid}/task").glob("*/schedstat")
+            return sum(int(file.read_text().split()[0]) for file in files)
         own = self.process.pid
         family = [own, *map(int, Path(f"/proc/{own}/task/{own}/children").read_text().split())]
         ours = sum(nanoseconds(pid) for pid in family if os.path.samefile(f"/proc/{pid}/exe", BACKLASH))

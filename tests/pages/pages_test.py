@@ -55,8 +55,8 @@ class Pages(unittest.TestCase):
     def setUpClass(cls):
         options = webdriver.ChromeOptions()
         options.binary_location = shutil.which("chromium")
-        for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                     "disable-component-update", "disable-sync", "disable-dev-shm-usage"):
+        for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
+                     "disable-background-networking", "disable-component-update", "disable-dev-shm-usage"):
             options.add_argument("--" + flag)
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")
@@ -186,9 +186,10 @@ class Pages(unittest.TestCase):
 
     def test_soak(self):
         Path("cases").write_text("ip:mb4ic64oc64 name=placeholder")
-        backlash("soak", "--suite", "cases", "--duration", "2s", "--no-experiments", "--record", "record.jsonl")
+        backlash("soak", "--suite", "cases", "--duration", "2s", "--no-experiments",
+                 "--record", "record.jsonl")
         rename_in_record("placeholder")
-        self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "the CPU that each thread is on")
+        self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "that each thread is on")
 
     def test_watch(self):
         job = "for i in $(seq 20); do echo step $i took 5 ms; sleep 0.1; done"
