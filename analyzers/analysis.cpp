@@ -87,8 +87,9 @@ Report analyse(const Record& record) {
     try {
         check_samples(record);
         commands.at(report.command)(record, report);
-        if (report.summary.ends_with('.'))
+        if (report.summary.ends_with('.')) {
             report.summary.insert(report.summary.size() - 1, shards_in_words(report));
+        }
     } catch (const std::logic_error& contradiction) {
         throw InputError(std::string("the record is damaged: ") + contradiction.what());
     }

@@ -62,8 +62,9 @@ std::string shards_in_words(const Report& report) {
         return fmt::format("; {} of {} shards are missing", shards.missing.size(), shards.count);
     }
     std::vector<std::string> names;
-    for (const std::size_t number : shards.missing)
+    for (const std::size_t number : shards.missing) {
         names.push_back(fmt::format("{}/{}", number, shards.count));
+    }
     return fmt::format("; {} {} {} missing", names.size() == 1 ? "shard" : "shards", listed(names),
                        names.size() == 1 ? "is" : "are");
 }

@@ -76,8 +76,9 @@ std::vector<std::string> Arguments::typed_flags_but(const std::vector<std::strin
     std::vector<std::string> flags;
     for (const auto& [name, values] : values_) {
         if (!is_typed(name) || is_one_of(name, left_out)) continue;
-        for (const std::string& value : values)
+        for (const std::string& value : values) {
             flags.push_back(fmt::format("--{}{}{}", name, value.empty() ? "" : "=", value));
+        }
     }
     return flags;
 }

@@ -9,8 +9,9 @@ namespace {
 
 int bisect_commits(const Arguments& arguments) {
     const std::vector<std::string>& given = arguments.positional();
-    if (given.size() < 2)
+    if (given.size() < 2) {
         throw InputError("bisect takes two revisions, the older first, as in: backlash bisect v1.0 main");
+    }
     const Output output(arguments);
     const Project project(arguments);
     const BisectSettings settings{given[0], given[1], project.recipe(2), project.compare_settings(2)};

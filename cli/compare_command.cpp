@@ -57,8 +57,9 @@ int compare_sides(const Arguments& arguments) {
     const Project project(arguments);
     CompareSettings settings = project.compare_settings(2);
     for (const std::string flag : {"repo", "build", "artifact", "base-env", "new-env", "threshold"}) {
-        for (const std::string& value : arguments.all(flag))
+        for (const std::string& value : arguments.all(flag)) {
             settings.flags.insert(settings.flags.end(), {"--" + flag, value});
+        }
     }
     const BuildRecipe recipe = project.recipe(2);
     const Named<std::string> base_environment = read_environment(arguments, "base-env");
@@ -66,14 +67,16 @@ int compare_sides(const Arguments& arguments) {
     for (const std::string& file : {given[0], given[1]}) output.protect(file);
     for (const std::string& suite : settings.selection.suites) output.protect(suite);
 
-    if (wants_slurm(arguments))
+    if (wants_slurm(arguments)) {
         return measure_on_slurm(as_shared(arguments, recipe, settings), arguments, output);
+    }
     return measure_and_report("compare", arguments, output, [&](Progress& progress) {
         const ResolvedSide base = resolve_side(given[0], base_environment, recipe, progress);
         const ResolvedSide changed = resolve_side(given[1], new_environment, recipe, progress);
         if (base.contender.kind == "saved") {
-            if (arguments.has("shard"))
+            if (arguments.has("shard")) {
                 throw InputError("saved results are not measured, so they have no shards");
+            }
             // They have their own cases, whatever the project measures.
             settings.selection = read_case_selection(arguments, 2);
         }

@@ -30,8 +30,9 @@ Record record_of(const Reading& reading) {
 /// What the file leaves open is taken from this machine.
 std::string machine_of(const Reading& reading, const Record& record, const Arguments& arguments) {
     MachineKey key = machine_in(record);
-    if (const auto& saved = reading.saved)
+    if (const auto& saved = reading.saved) {
         key = {saved->machine, saved->worker ? saved->worker->threads : std::nullopt};
+    }
     if (key.processor.empty()) {
         const Machine here = describe_machine(Topology());
         key = {here.processor, key.threads.value_or(choose_placement(here, {}, false).threads)};

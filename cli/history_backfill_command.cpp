@@ -46,8 +46,9 @@ bool backfill_on_slurm(const std::vector<Commit>& commits, const Project& projec
         .finished =
             [&](std::size_t shard) { return commits_measured(campaign.file_of(shard, "db"), commits); }};
     const auto collect = [&] {
-        for (std::size_t shard = 1; shard <= campaign.shards(); ++shard)
+        for (std::size_t shard = 1; shard <= campaign.shards(); ++shard) {
             store.absorb(campaign.file_of(shard, "db"), commits);
+        }
     };
 
     bool is_whole = false;
@@ -70,8 +71,9 @@ bool backfill_on_slurm(const std::vector<Commit>& commits, const Project& projec
 }
 
 int backfill_history(const Arguments& arguments) {
-    if (arguments.positional().empty())
+    if (arguments.positional().empty()) {
         throw InputError("history backfill takes a range, such as v1.0..main");
+    }
     const Output output(arguments);
     Project project(arguments);
     const bool is_on_slurm = wants_slurm(arguments);

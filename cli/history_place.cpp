@@ -35,8 +35,9 @@ HistoryPlan HistoryPlace::plan_for(const HistoryStore& store) const {
                      .acceptances = store.acceptances()};
     plan.threshold = arguments.share("threshold").value_or(plan.threshold);
     if (!repository_) {
-        if (arguments.has("branch"))
+        if (arguments.has("branch")) {
             throw InputError("--branch needs a git repository; name one with --repo");
+        }
         return plan;
     }
     const std::string tip = arguments.has("branch") ? repository_->resolve(arguments.text("branch")).id
@@ -71,9 +72,10 @@ std::vector<HistorySeries> HistoryPlace::series_in(const HistoryStore& store,
         return !ids.contains(series.case_) || !contains(series.machine, arguments.text("machine")) ||
                !series.machine.ends_with(threads);
     });
-    if (all.empty())
+    if (all.empty()) {
         throw InputError("no such case was measured on that machine; the machines are " +
                          join({machines.begin(), machines.end()}, "; "));
+    }
     return all;
 }
 
@@ -84,8 +86,9 @@ Report HistoryPlace::report_on(const HistoryStore& store, const std::optional<Sh
     if (shard) record.entries.emplace_back(*shard);
     const HistoryPlan plan = plan_for(store);
     record.entries.emplace_back(plan);
-    for (HistorySeries& series : series_in(store, plan.commits))
+    for (HistorySeries& series : series_in(store, plan.commits)) {
         record.entries.emplace_back(std::move(series));
+    }
     record.entries.emplace_back(End{});
     if (!record_path.empty()) recorder.add_all(record);
     recorder.throw_if_incomplete();

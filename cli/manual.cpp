@@ -90,8 +90,9 @@ std::string bash_completion(const std::vector<Subcommand>& commands) {
         cases += completion_case(command);
     }
     for (const auto& [name, own] : actions) {
-        if (!own.empty())
+        if (!own.empty()) {
             cases += fmt::format("        '{} '*) choices={} ;;\n", name, shell_word(join(own, " ")));
+        }
     }
     // Bash makes three words of --flag=value. With no choice, it falls back on the names of files.
     return fmt::format(R"sh(# Bash completion for backlash.

@@ -55,8 +55,9 @@ Output::Output(const Arguments& arguments, Stream usual)
       fail_on_(read_fail_on(arguments)) {
     if (!file_.empty()) check_writable(file_);
     if (!arguments.has("charts")) return;
-    if (file_.empty() || format_.name != "markdown")
+    if (file_.empty() || format_.name != "markdown") {
         throw InputError("--charts is for Markdown in a file; give --output FILE.md");
+    }
     chart_folder_ = file_.parent_path() / (file_.stem().string() + "-charts");
 }
 

@@ -26,8 +26,9 @@ std::optional<fs::path> find_project_file(const std::string& start) {
 std::string text_of(const std::string& key, const toml::node& value) {
     if (const auto text = value.value_exact<std::string>()) return *text;
     // The reader of the flag will say what unit it lacks.
-    if (const auto number = value.value<double>(); number && value.is_number())
+    if (const auto number = value.value<double>(); number && value.is_number()) {
         return fmt::format("{}", *number);
+    }
     throw InputError(key + " takes text in quotes");
 }
 
@@ -54,8 +55,9 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
                 fs::is_regular_file(folder / suite) ? (folder / suite).string() : suite);
         }
     } else if (key == "thresholds") {
-        if (!value.is_table())
+        if (!value.is_table()) {
             throw InputError(R"(thresholds is a table: [thresholds], then lines such as "conv:*" = "5%")");
+        }
         for (const auto& [pattern, threshold] : *value.as_table()) {
             project.case_thresholds[pattern.str()] =
                 *as_flag("threshold", text_of("a threshold", threshold)).share("threshold");

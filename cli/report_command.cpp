@@ -23,8 +23,9 @@ int report_again(const Arguments& arguments) {
             std::filesystem::is_regular_file(file, ignored) && std::filesystem::is_empty(file, ignored);
         if (!is_empty) records[file] = read_record(file);
     }
-    if (records.empty())
+    if (records.empty()) {
         throw InputError(arguments.positional().front() + " is empty, and not a backlash record");
+    }
     const Record& first = records.begin()->second;
     // As those commands themselves do.
     if (!arguments.has("fail-on") && is_one_of(first.first<Header>()->command, {"bisect", "watch"})) {

@@ -62,8 +62,9 @@ std::size_t cases_finished(const Campaign& campaign, std::size_t shard) {
 Record merge_campaign(const Campaign& campaign) {
     Named<Record> records;
     for (std::size_t shard = 1; shard <= campaign.shards(); ++shard) {
-        if (auto record = record_of_shard(campaign, shard))
+        if (auto record = record_of_shard(campaign, shard)) {
             records[campaign.file_of(shard, "jsonl").string()] = std::move(*record);
+        }
     }
     if (records.empty()) {
         throw_if_interrupted();
@@ -114,8 +115,9 @@ bool wants_slurm(const Arguments& arguments) {
             "--executor slurm runs all the shards; leave out --shard, or give their number with --shards");
     }
     for (const std::string flag : {"shards", "sbatch"}) {
-        if (!is_slurm && arguments.has(flag))
+        if (!is_slurm && arguments.has(flag)) {
             throw InputError(fmt::format("--{} needs --executor slurm", flag));
+        }
     }
     return is_slurm;
 }

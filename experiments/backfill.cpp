@@ -34,9 +34,10 @@ Result measure_commit(const ResolvedSide& base, const Commit& commit, const Buil
     const Record record = recorder.record();
     Result result{machine_in(record).text(), "", timings_in(record)};
     for (const Omission* omission : record.all<Omission>()) {
-        if (omission->error)
+        if (omission->error) {
             progress.note(
                 fmt::format("warning: a case failed at {}: {}", short_id(commit.id), *omission->error));
+        }
     }
     if (result.timings.empty()) throw MeasurementError("no case could be measured");
     return result;
@@ -83,8 +84,9 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
     if (dots != std::string::npos && !commits.empty() && !commits.front().parents.empty()) {
         commits.insert(commits.begin(), source.resolve(commits.front().parents.front()));
     }
-    if (commits.size() < 2)
+    if (commits.size() < 2) {
         throw InputError(fmt::format("'{}' has no two commits; give a range such as v1.0..main", range));
+    }
     return commits;
 }
 

@@ -21,8 +21,9 @@ namespace fs = std::filesystem;
 BisectPlan plan_between(const BisectSettings& settings) {
     const Repository repository(settings.recipe.repository);
     for (const std::string& end : {settings.good, settings.bad}) {
-        if (end == work_tree)
+        if (end == work_tree) {
             throw InputError("bisect takes commits, not the work tree; commit your changes, or give HEAD");
+        }
     }
     BisectPlan plan{.good = repository.resolve(settings.good), .budget_ms = settings.compare.budget_ms};
     plan.commits =
@@ -66,8 +67,9 @@ public:
             progress.activity(
                 fmt::format("{}: {}, pair {}", short_id(wanted.commit), id, wanted.pairs_so_far + 1));
             for (const std::string& pass : wanted.passes) {
-                if (!is_one_of(pass, passes_of_both(arena_->base_cases, arena_->new_cases, id)))
+                if (!is_one_of(pass, passes_of_both(arena_->base_cases, arena_->new_cases, id))) {
                     throw Unsupported("it lacks the case");
+                }
             }
             const Stopwatch watch;
             sample.pair =
@@ -144,8 +146,9 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         recorder.add(plan);
         for (const BisectSample* sample : earlier.all<BisectSample>()) recorder.add(*sample);
         fs::create_directories(bookmark_of(plan).parent_path());
-        if (fs::is_regular_file(recorder.path()))
+        if (fs::is_regular_file(recorder.path())) {
             replace_file(bookmark_of(plan), fs::absolute(recorder.path()).string());
+        }
 
         RecordedSamples recorded(earlier);
         Tester tester(settings, ends);

@@ -93,8 +93,9 @@ Record Recorder::record() const {
 }
 
 void Recorder::throw_if_incomplete() const {
-    if (failure_)
+    if (failure_) {
         throw MeasurementError(fmt::format("the record {} is incomplete: {}", path_.string(), *failure_));
+    }
 }
 
 void Recorder::discard() {

@@ -35,8 +35,9 @@ std::vector<TimedPass> timed_passes(const Report& report) {
         timed.push_back({job.model.empty() ? "soak" : id, timed::step, training->step_ms});
     }
     if (!report.history) return timed;
-    for (const SeriesHistory& series : report.history->series)
+    for (const SeriesHistory& series : report.history->series) {
         timed.push_back({series.case_, series.pass, series.ms});
+    }
     return timed;
 }
 
@@ -44,8 +45,9 @@ std::string change_in_words(const Ratio& change) {
     const double low = change.low.value();
     const double high = change.high.value();
     if (change.ratio >= 2) return fmt::format("{} slower {}", times(change.ratio), bounds(low, high));
-    if (change.ratio <= 0.5)
+    if (change.ratio <= 0.5) {
         return fmt::format("{} faster {}", times(1 / change.ratio), bounds(1 / high, 1 / low));
+    }
     const auto [least, most] = std::minmax({std::abs(low - 1), std::abs(high - 1)});
     return fmt::format("{} {} [{}, {}]", percent(std::abs(change.ratio - 1)),
                        change.ratio > 1 ? "slower" : "faster", percent(least), percent(most));

@@ -32,8 +32,9 @@ const std::vector<PlannedCase>& planned_cases(const Record& record) {
 Contender as_on_any_node(const Contender& side) {
     Contender same{
         .kind = side.kind, .commit = side.commit, .environment = side.environment, .draft = side.draft};
-    if (!side.commit)
+    if (!side.commit) {
         same.build = side.build.value_or("") + side.worker.value_or(Hello{}).library.build_id.value_or("");
+    }
     return same;
 }
 
@@ -104,8 +105,9 @@ std::map<std::size_t, const Sitting*> sources_of_cases(const std::vector<Sitting
     }
     for (const Sitting& sitting : sittings) {
         for (const Entry& entry : sitting.entries) {
-            if (const auto* omission = std::get_if<Omission>(&entry))
+            if (const auto* omission = std::get_if<Omission>(&entry)) {
                 sources.emplace(omission->index, &sitting);
+            }
         }
     }
     return sources;
@@ -164,8 +166,9 @@ std::vector<Sitting> sittings_in(const Record& record) {
             throw InputError(
                 fmt::format("the record is damaged: there is no shard {}/{}", shard->number, shard->count));
         }
-        if (sittings.empty() || shard != nullptr)
+        if (sittings.empty() || shard != nullptr) {
             sittings.push_back({.shard = shard, .entries = {&entry, 0}});
+        }
         Sitting& sitting = sittings.back();
         sitting.entries = {sitting.entries.data(), sitting.entries.size() + 1};
         if (const auto* context = std::get_if<Context>(&entry)) sitting.context = context;
@@ -199,8 +202,9 @@ std::vector<std::size_t> cases_left(const Record& record) {
 std::vector<Entry> finished_work(const Record& record) {
     std::vector<Entry> entries;
     for (const Sitting& sitting : sittings_in(record)) {
-        if (sitting.shard != nullptr && !sitting.finished.empty())
+        if (sitting.shard != nullptr && !sitting.finished.empty()) {
             copy_cases(sitting, sitting.finished, entries);
+        }
     }
     return entries;
 }

@@ -23,7 +23,7 @@ std::optional<Paragraph> abridge(Table& table, std::size_t most_rows) {
     // No unchanged row stays, since a part of them would look like a choice.
     const std::size_t unchanged =
         std::erase_if(rows, [](const Row* row) { return row->tone == Tone::quiet; });
-    std::ranges::stable_partition(rows, [](const Row* row) { return row->tone == Tone::bad; });
+    std::stable_partition(rows.begin(), rows.end(), [](const Row* row) { return row->tone == Tone::bad; });
     const std::size_t others = rows.size() - std::min(rows.size(), most_rows);
     const std::set<const Row*> kept(rows.begin(), rows.end() - static_cast<std::ptrdiff_t>(others));
 
@@ -50,14 +50,16 @@ std::vector<Block> abridged(const std::vector<Block>& blocks, std::size_t most_f
     std::size_t findings = 0;
     for (const Block& block : blocks) {
         if (is_finding(block) && ++findings > most_findings) {
-            if (findings == most_findings + 1)
+            if (findings == most_findings + 1) {
                 shorter.emplace_back(Paragraph{fmt::format("Left out {}: {}.", where_all_is,
                                                            counted(all - most_findings, "more finding"))});
+            }
             continue;
         }
         Table* table = std::get_if<Table>(&shorter.emplace_back(block));
-        if (const auto note = table != nullptr ? abridge(*table, most_rows) : std::nullopt)
+        if (const auto note = table != nullptr ? abridge(*table, most_rows) : std::nullopt) {
             shorter.emplace_back(*note);
+        }
     }
     return shorter;
 }

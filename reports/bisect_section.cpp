@@ -34,8 +34,9 @@ void add_bisection(const Report& report, std::vector<Block>& blocks) {
         constexpr std::size_t most_suspects = 20;
         Facts suspects;
         for (const Commit& commit : bisect.suspects) {
-            if (suspects.facts.size() < most_suspects)
+            if (suspects.facts.size() < most_suspects) {
                 suspects.facts.push_back({short_id(commit.id), commit.subject});
+            }
         }
         blocks.emplace_back(Heading{bisect.suspects.size() > most_suspects
                                         ? fmt::format("The first {} suspects", most_suspects)
@@ -53,8 +54,9 @@ void add_bisection(const Report& report, std::vector<Block>& blocks) {
         callout.tone = Tone::quiet;
         // The last lines of a build's log have its error.
         constexpr std::ptrdiff_t most_lines = 3;
-        if (std::ssize(callout.facts) > most_lines)
+        if (std::ssize(callout.facts) > most_lines) {
             callout.facts.erase(callout.facts.begin(), callout.facts.end() - most_lines);
+        }
         if (!callout.facts.empty()) callout.facts.front().label = "output";
         blocks.emplace_back(callout);
     }

@@ -67,8 +67,9 @@ std::string with_interval(const Ratio& ratio) {
 Callout failure_callout(const std::string& subject, const std::string& error) {
     const std::vector<std::string> lines = split(error, '\n');
     Callout callout{"FAILED", Tone::bad, subject, lines.front()};
-    for (std::size_t i = 1; i < lines.size(); ++i)
+    for (std::size_t i = 1; i < lines.size(); ++i) {
         callout.facts.push_back({i == 1 ? "output" : "", trimmed(lines[i]), Style::verbatim});
+    }
     return callout;
 }
 

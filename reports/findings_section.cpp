@@ -78,8 +78,9 @@ Callout callout_for(const Finding& finding, const Report& report) {
     // A log may have many gaps, and then the lines for the worst are enough.
     if (finding.reproduce && (!report.input || &finding - report.findings.data() < 3)) {
         callout.facts.push_back({"again", finding.reproduce->backlash, Style::command});
-        if (const auto& benchdnn = finding.reproduce->benchdnn)
+        if (const auto& benchdnn = finding.reproduce->benchdnn) {
             callout.facts.push_back({"", *benchdnn, Style::command});
+        }
     }
     return callout;
 }
@@ -98,6 +99,18 @@ Named<std::string> subjects_by(std::optional<std::string> CaseReport::*reason, c
     return subjects;
 }
 
+void add_failures(const Report& report, std::vector<Block>& blocks) {
+    for (const auto& [error, subject] : subjects_by(&CaseReport::error, report)) {
+        blocks.emplace_back(failure_callout(subject, error));
+    }
+    if (report.training && report.training->error) {
+        blocks.emplace_back(failure_callout("", *report.training->error));
+    }
+    for (const auto& [reason, subject] : subjects_by(&CaseReport::skipped, report)) {
+        blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
+    }
+}
+
 }  // namespace
 
 void add_findings(const Report& report, std::vector<Block>& blocks) {
@@ -108,8 +121,9 @@ void add_findings(const Report& report, std::vector<Block>& blocks) {
     for (const bool is_note : {false, true}) {
         for (const Finding& finding : report.findings) {
             const bool is_in_a_group = report.history && finding.case_;
-            if (is_in_a_group || is_note != (finding.kind == FindingKind::environment && !finding.ratio))
+            if (is_in_a_group || is_note != (finding.kind == FindingKind::environment && !finding.ratio)) {
                 continue;
+            }
             if (!finding.case_ || ++gaps <= most) blocks.emplace_back(callout_for(finding, report));
         }
     }
@@ -124,15 +138,7 @@ void add_findings(const Report& report, std::vector<Block>& blocks) {
         blocks.emplace_back(Paragraph{
             "With --replay, the worst of these are run here, to test their causes and find remedies."});
     }
-    for (const auto& [error, subject] : subjects_by(&CaseReport::error, report)) {
-        blocks.emplace_back(failure_callout(subject, error));
-    }
-    if (report.training && report.training->error) {
-        blocks.emplace_back(failure_callout("", *report.training->error));
-    }
-    for (const auto& [reason, subject] : subjects_by(&CaseReport::skipped, report)) {
-        blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
-    }
+    add_failures(report, blocks);
     add_chart(chart_of_remedies(report), blocks);
 }
 

@@ -10,8 +10,9 @@ namespace {
 /// A spreadsheet would run text that starts as a formula does, even in quotes.
 std::string csv_cell(const std::string& text) {
     std::string shown = printable(text);
-    if (const std::string start = trimmed(shown).substr(0, 1); !start.empty() && contains("=+-@", start))
+    if (const std::string start = trimmed(shown).substr(0, 1); !start.empty() && contains("=+-@", start)) {
         shown.insert(0, "'");
+    }
     if (shown.find_first_of(",;\"") == std::string::npos) return shown;
     return '"' + join(split(shown, '"'), "\"\"") + '"';
 }
@@ -21,8 +22,9 @@ std::string csv_cell(const std::string& text) {
 std::string render_history_csv(const std::vector<Commit>& commits, const std::vector<HistorySeries>& all) {
     std::vector<std::string> starts;
     starts.reserve(commits.size());
-    for (const Commit& commit : commits)
+    for (const Commit& commit : commits) {
         starts.push_back(csv_cell(commit.id) + "," + csv_cell(commit.subject));
+    }
     std::vector<std::string> rows(commits.size());
     for (const HistorySeries& series : all) {
         const std::string name =

@@ -100,8 +100,9 @@ void add_widenings(const Report& report, std::vector<Block>& blocks) {
         if (finding.kind != FindingKind::gap || ++count > most_in_a_group) continue;
         callout.facts.push_back({count == 1 ? "widened" : "", *finding.case_ + ": " + finding.summary});
     }
-    if (count > most_in_a_group)
+    if (count > most_in_a_group) {
         callout.facts.push_back({"", fmt::format("and {} more", count - most_in_a_group)});
+    }
     if (count > 0) blocks.emplace_back(callout);
 }
 
@@ -131,7 +132,7 @@ Table table_of_histories(const HistoryReport& history, const std::string& machin
         RowGroup& group = table.groups.emplace_back(RowGroup{id, {}, chart_of_history(passes, history)});
         for (const SeriesHistory* series : passes) group.rows.push_back(row_of_history(*series));
     }
-    std::ranges::stable_partition(table.groups, [](const RowGroup& group) {
+    std::stable_partition(table.groups.begin(), table.groups.end(), [](const RowGroup& group) {
         return std::ranges::count(group.rows, Tone::bad, &Row::tone) > 0;
     });
     return table;

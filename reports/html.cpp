@@ -28,8 +28,9 @@ std::string spark_in_html(const Track& course) {
     const std::vector<double> spark = spark_of(course, length);
     if (spark.empty()) return "";
     std::string points;
-    for (std::size_t i = 0; i < spark.size(); ++i)
+    for (std::size_t i = 0; i < spark.size(); ++i) {
         points += fmt::format(" {} {:.0f}", i, 99 * (1 - spark[i]));
+    }
     return fmt::format(
         R"(<svg class="spark" viewBox="0 0 {} 99" preserveAspectRatio="none" aria-hidden="true"><path class="line" d="M{}"/></svg>)",
         spark.size() - 1, points);
@@ -91,9 +92,10 @@ struct HtmlWriter {
         const std::size_t width = table.columns.size() + (table.has_courses() ? 1 : 0);
         for (const RowGroup& group : table.groups) {
             html += "<tbody>";
-            if (!group.title.empty())
+            if (!group.title.empty()) {
                 html += fmt::format(R"(<tr><th colspan="{}" scope="rowgroup"><code>{}</code></th></tr>)",
                                     width, markup_text(group.title));
+            }
             for (const Row& row : group.rows) {
                 if (group.title.empty() && &row != &group.rows.front()) html += "</tbody><tbody>";
                 html += row_in_html(row, table.columns) +

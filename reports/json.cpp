@@ -33,11 +33,13 @@ std::string render_gbench(const Document& document, const RenderOptions& /*optio
                                              {"time_unit", "ms"},
                                              {"label", label}});
     };
-    for (const TimedPass& timed : timed_passes(report))
+    for (const TimedPass& timed : timed_passes(report)) {
         add(timed.pass == "time" ? timed.id : timed.id + "/" + timed.pass, timed.ms, timed.impl);
+    }
     for (const CaseReport& entry : report.cases) {
-        if (entry.error)
+        if (entry.error) {
             add(entry.id, 0, "").update({{"error_occurred", true}, {"error_message", *entry.error}});
+        }
     }
     return json::print({{"context", context}, {"benchmarks", rows}}, 2) + '\n';
 }

@@ -39,9 +39,10 @@ public:
             ++counts[test.outcome];
             body += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.9f}">)",
                                 markup_text(key.first), markup_text(key.second), test.ms / 1000);
-            if (!test.outcome.empty())
+            if (!test.outcome.empty()) {
                 body +=
                     fmt::format(R"(<{0} message="{1}">{1}</{0}>)", test.outcome, markup_text(test.message));
+            }
             body += "</testcase>\n";
         }
         return fmt::format(
@@ -69,8 +70,9 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
         if (entry.error) suite.mark(entry.id, "case", "error", *entry.error);
         if (entry.skipped) suite.mark(entry.id, "case", "skipped", *entry.skipped);
     }
-    if (report.training && report.training->error)
+    if (report.training && report.training->error) {
         suite.mark(whole, "worker", "error", *report.training->error);
+    }
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment) continue;
         suite.mark(finding.case_.value_or(whole), finding.pass.value_or(name_of(finding.kind)), "failure",

@@ -25,8 +25,9 @@ std::string spark_in_text(const Track& course) {
     constexpr std::size_t length = 20;
     constexpr std::array blocks{"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     std::string text;
-    for (const double height : spark_of(course, length))
+    for (const double height : spark_of(course, length)) {
         text += blocks.at(static_cast<std::size_t>(std::lround(height * (blocks.size() - 1))));
+    }
     return text;
 }
 
@@ -42,8 +43,9 @@ public:
         for (const RowGroup& group : table.groups) {
             for (const Row& row : group.rows) {
                 const std::vector<std::string> cells = cells_of(row);
-                for (std::size_t i = 0; i < widths_.size(); ++i)
+                for (std::size_t i = 0; i < widths_.size(); ++i) {
                     widths_[i] = std::max(widths_[i], width_of(cells.at(i)));
+                }
             }
         }
         // The widest column gives way, and wraps. A sparkline cannot.
@@ -100,8 +102,9 @@ public:
     std::string operator()(const Callout& callout) const {
         const std::size_t indent = callout.label.size() + 2;
         std::string text = toned(callout.label, callout.tone) + "  ";
-        if (!callout.subject.empty())
+        if (!callout.subject.empty()) {
             text += styled(flowed(callout.subject, indent), "1") + "\n" + std::string(indent, ' ');
+        }
         return text + flowed(callout.text, indent) + "\n" + lines_of(callout.facts, indent) + "\n";
     }
 
@@ -134,8 +137,9 @@ private:
     std::string lines_of(const std::vector<Fact>& facts, std::size_t indent) const {
         constexpr std::size_t widest_label = 24;
         std::size_t label_width = 0;
-        for (const Fact& fact : facts)
+        for (const Fact& fact : facts) {
             label_width = std::max(label_width, std::min(width_of(fact.label), widest_label) + 2);
+        }
         const std::size_t start = indent + label_width;
         std::string text;
         for (const Fact& fact : facts) {

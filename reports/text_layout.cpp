@@ -14,8 +14,9 @@ bool starts_character(char byte) {
 std::vector<std::string> filled(const std::vector<std::string>& words, std::size_t width) {
     std::vector<std::string> lines(1);
     for (const std::string& word : words) {
-        if (!lines.back().empty() && width_of(lines.back()) + 1 + width_of(word) > width)
+        if (!lines.back().empty() && width_of(lines.back()) + 1 + width_of(word) > width) {
             lines.emplace_back();
+        }
         lines.back() += (lines.back().empty() ? "" : " ") + word;
     }
     return lines;
@@ -38,8 +39,9 @@ std::vector<std::string> wrapped(const std::string& text, std::size_t width) {
     for (const std::string& word : words(text, " ")) {
         std::size_t characters = 0;
         for (const char byte : word) {
-            if (starts_character(byte) && characters++ % std::max<std::size_t>(width, 1) == 0)
+            if (starts_character(byte) && characters++ % std::max<std::size_t>(width, 1) == 0) {
                 pieces.emplace_back();
+            }
             pieces.back() += byte;
         }
     }

@@ -162,8 +162,9 @@ private:
                         .pairs = match.played.size(),
                         .reason = match.failure};
         step.subject = std::ranges::find(plan_.commits, step.commit, &Commit::id)->subject;
-        if (change)
+        if (change) {
             std::tie(step.ratio, step.low, step.high) = std::tuple(change->ratio, change->low, change->high);
+        }
         outcome_.steps.push_back(std::move(step));
     }
 

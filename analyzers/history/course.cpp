@@ -14,8 +14,9 @@ std::vector<std::vector<std::size_t>> by_commit(const HistorySeries& series) {
     std::ranges::stable_sort(order, {}, [&](std::size_t timing) { return series.commits[timing]; });
     std::vector<std::vector<std::size_t>> groups;
     for (const std::size_t timing : order) {
-        if (groups.empty() || series.commits[groups.back().front()] != series.commits[timing])
+        if (groups.empty() || series.commits[groups.back().front()] != series.commits[timing]) {
             groups.emplace_back();
+        }
         groups.back().push_back(timing);
     }
     return groups;
@@ -119,8 +120,9 @@ std::optional<Course> ratio_between(const Course& numerator, const Course& denom
             ratio.is_paired() ? point : static_cast<std::size_t>(match - denominator.commits.begin());
         ratio.commits.push_back(*match);
         ratio.levels.push_back(numerator.levels[point] - denominator.levels[other]);
-        if (ratio.is_paired())
+        if (ratio.is_paired()) {
             ratio.variances.push_back(numerator.variances[point] + denominator.variances[point]);
+        }
     }
     return ratio;
 }

@@ -52,8 +52,9 @@ void agree_on_commits(std::vector<Judged>& all) {
     std::map<std::size_t, double> votes;
     for (const Judged& judged : all) {
         for (const Move& move : judged.moves.sure) {
-            if (!move.is_creep)
+            if (!move.is_creep) {
                 votes[judged.course.commits[move.at]] += 1 / static_cast<double>(move.last + 1 - move.first);
+            }
         }
     }
     // One other series may have moved nearby by chance.
@@ -164,13 +165,15 @@ std::string history_sentence(const Report& report) {
                                                : "No open regression",
                     history.series.size(), counted(history.commits.size(), "commit"))};
     if (counts[Standing::fixed] > 0) parts.push_back(fmt::format("{} fixed", counts[Standing::fixed]));
-    if (counts[Standing::accepted] > 0)
+    if (counts[Standing::accepted] > 0) {
         parts.push_back(fmt::format("{} accepted", counts[Standing::accepted]));
+    }
     if (const auto gaps = std::ranges::count(report.findings, FindingKind::gap, &Finding::kind); gaps > 0) {
         parts.push_back(counted(static_cast<std::size_t>(gaps), "widening") + " of backward against forward");
     }
-    if (!report.unresolved.empty())
+    if (!report.unresolved.empty()) {
         parts.push_back(fmt::format("could not tell for {} series", report.unresolved.size()));
+    }
     return join(parts, "; ") + ".";
 }
 
@@ -180,8 +183,9 @@ void analyse_history(const Record& record, Report& report) {
     const auto* plan = record.first<HistoryPlan>();
     if (plan == nullptr) throw std::invalid_argument("it has no commits");
     std::map<std::string, std::size_t> places;
-    for (std::size_t place = 0; place < plan->commits.size(); ++place)
+    for (std::size_t place = 0; place < plan->commits.size(); ++place) {
         places[plan->commits[place].id] = place;
+    }
 
     // All the series share a chance of 1% for a false step, and 1% for a false creep.
     const std::vector<const HistorySeries*> stored = record.all<HistorySeries>();
@@ -197,8 +201,9 @@ void analyse_history(const Record& record, Report& report) {
              alpha}};
         if (judged.course.size() == 0) continue;
         judged.moves = moves_in(judged.course, judged.standard);
-        if (series->pass == pass::fwd)
+        if (series->pass == pass::fwd) {
             forwards[{series->machine, series->case_, judged.course.is_paired()}] = all.size();
+        }
         all.push_back(std::move(judged));
     }
     agree_on_commits(all);
@@ -209,8 +214,9 @@ void analyse_history(const Record& record, Report& report) {
         if (!is_one_of(series.machine, history.machines)) history.machines.push_back(series.machine);
         add_series_findings(series, judged.moves, report);
         const auto forward = forwards.find({series.machine, series.case_, series.paired});
-        if (series.pass.starts_with(pass::bwd) && forward != forwards.end())
+        if (series.pass.starts_with(pass::bwd) && forward != forwards.end()) {
             add_widening(judged, all[forward->second], series, *plan, report);
+        }
     }
     std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {
         return std::tuple(finding.kind != FindingKind::regression, finding.kind,

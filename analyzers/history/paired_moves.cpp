@@ -16,19 +16,22 @@ public:
         constexpr std::size_t fewest_for_a_spread = 8;
         constexpr double least_variance = 1e-7;
         Series rises;
-        for (std::size_t point = 1; point < course.size(); ++point)
+        for (std::size_t point = 1; point < course.size(); ++point) {
             rises.push_back(course.levels[point] - course.levels[point - 1]);
+        }
         const bool has_spread = rises.size() >= fewest_for_a_spread;
         for (double& variance : variances_) {
-            if (std::isnan(variance))
+            if (std::isnan(variance)) {
                 variance = has_spread ? 4 * std::pow(robust_deviation(rises), 2) : HUGE_VAL;
+            }
             variance = std::max(variance, least_variance);
         }
         if (!has_spread) return;
         // Builds differ by luck too, in ways that no comparison of two of them can see.
         const double usual = median(rises);
-        for (std::size_t i = 0; i < rises.size(); ++i)
+        for (std::size_t i = 0; i < rises.size(); ++i) {
             rises[i] = (rises[i] - usual) / error_between(i, i + 1);
+        }
         const double excess = std::max(robust_deviation(rises), 1.0);
         for (double& variance : variances_) variance *= excess * excess;
     }
@@ -79,11 +82,13 @@ private:
                 const double size = rest[to] - rest[from];
                 // What has gone again since is no creep.
                 if (to < from + 2 || std::abs(size) < standard_.least ||
-                    (rest.back() - rest[from]) / size < 0.5)
+                    (rest.back() - rest[from]) / size < 0.5) {
                     continue;
+                }
                 const Move move{true, from + 1, to, to, size, critical * error_between(from, to)};
-                if (std::abs(size) - move.margin > (best ? std::abs(best->size) - best->margin : 0))
+                if (std::abs(size) - move.margin > (best ? std::abs(best->size) - best->margin : 0)) {
                     best = move;
+                }
             }
         }
         return best;

@@ -52,8 +52,9 @@ std::string MachineKey::text() const {
 
 MachineKey machine_in(const Record& record) {
     if (const auto* trace = record.first<Trace>()) return {trace->isa.value_or(""), trace->threads};
-    if (const auto* watched = record.first<WatchPlan>())
+    if (const auto* watched = record.first<WatchPlan>()) {
         return {watched->machine.processor, static_cast<int>(watched->machine.cpus.size())};
+    }
     const auto* context = record.first<Context>();
     if (context == nullptr) return {};
     // A Google Benchmark program chooses its own threads among the CPUs.

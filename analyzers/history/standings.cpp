@@ -26,8 +26,9 @@ void mark_fixes(std::vector<HistoryChange>& changes, double least) {
         // Else it may undo an older one, beneath others that stay.
         for (std::size_t earlier = fix; changes[fix].status == Standing::improvement && earlier-- > 0;) {
             if (changes[earlier].status == Standing::open &&
-                is_undone(earlier, std::abs(size(earlier) + size(fix))))
+                is_undone(earlier, std::abs(size(earlier) + size(fix)))) {
                 close(earlier, fix);
+            }
         }
     }
 }
@@ -37,8 +38,9 @@ const Acceptance* acceptance_of(const Move& move, std::size_t first, std::size_t
                                 const std::string& case_id, const HistoryPlan& plan, double least) {
     for (const Acceptance& acceptance : plan.acceptances) {
         if (acceptance.is_of_creep != move.is_creep ||
-            (!acceptance.case_.empty() && acceptance.case_ != case_id))
+            (!acceptance.case_.empty() && acceptance.case_ != case_id)) {
             continue;
+        }
         const auto place = static_cast<std::size_t>(
             std::ranges::find(plan.commits, acceptance.commit, &Commit::id) - plan.commits.begin());
         if (place < first || place == plan.commits.size()) continue;

@@ -50,8 +50,9 @@ public:
             const Segment& right = segments_[i];
             const double size = jump(left, right);
             if (std::abs(size) < standard_.least || could_be_outliers(left, right) ||
-                could_be_outliers(right, left))
+                could_be_outliers(right, left)) {
                 continue;
+            }
             const double margin = margin_of(left, right);
             if (std::abs(size) < margin) {
                 ++unsure;
@@ -77,8 +78,9 @@ private:
         segments_ = segments_of(calm_, noise_);
         fitted_.clear();
         for (const Segment& segment : segments_) {
-            while (fitted_.size() < segment.to)
+            while (fitted_.size() < segment.to) {
                 fitted_.push_back(segment.at(static_cast<double>(fitted_.size())));
+            }
         }
     }
 
@@ -112,10 +114,12 @@ private:
             const bool is_left_shorter = segments_[i - 1].length() < segments_[i].length();
             const Segment& shorter = segments_[is_left_shorter ? i - 1 : i];
             const Segment& longer = segments_[is_left_shorter ? i : i - 1];
-            if (std::abs(jump(longer, shorter)) < standard_.least || !could_be_outliers(shorter, longer))
+            if (std::abs(jump(longer, shorter)) < standard_.least || !could_be_outliers(shorter, longer)) {
                 continue;
-            for (std::size_t point = shorter.from; point < shorter.to; ++point)
+            }
+            for (std::size_t point = shorter.from; point < shorter.to; ++point) {
                 calm_[point] = longer.at(static_cast<double>(point));
+            }
             found = true;
         }
         return found;
@@ -187,8 +191,9 @@ private:
                             worst_misfit);
         };
         Series costs{0};  // of a step at from + 1, from + 2...
-        for (std::size_t point = from + 1; point + 1 < to; ++point)
+        for (std::size_t point = from + 1; point + 1 < to; ++point) {
             costs.push_back(costs.back() + misfit(left, point) - misfit(right, point));
+        }
         const auto best = std::ranges::min_element(costs);
         move.first = move.at = move.last = from + 1 + static_cast<std::size_t>(best - costs.begin());
         for (std::size_t i = 0; i < costs.size(); ++i) {
@@ -205,15 +210,17 @@ private:
         const std::size_t count = std::min(rest.size(), most_bins);
         const auto start_of = [&](std::size_t bin) { return bin * rest.size() / count; };
         Series bins;
-        for (std::size_t bin = 0; bin < count; ++bin)
+        for (std::size_t bin = 0; bin < count; ++bin) {
             bins.push_back(mean({&rest[start_of(bin)], &rest[start_of(bin + 1) - 1] + 1}));
+        }
         const LevelChange change = fit_level_change(bins, false);
         // Its margin lets 1 series in 100 through.
         const auto freedom = static_cast<double>(count - 4);
         const double margin =
             change.margin * critical_t(standard_.alpha / 100, freedom) / critical_t(1e-4, freedom);
-        if (change.shape != SeriesShape::ramp || std::abs(change.size) < std::max(standard_.least, margin))
+        if (change.shape != SeriesShape::ramp || std::abs(change.size) < std::max(standard_.least, margin)) {
             return std::nullopt;
+        }
         const std::size_t last = start_of(change.last + 1) - 1;
         return Move{true, start_of(change.last_before) + 1, last, last, change.size, margin};
     }
@@ -231,8 +238,9 @@ private:
 Moves moves_in_unpaired(const Series& levels, const Standard& standard) {
     if (levels.size() >= fewest_commits) return MoveFinder(levels, standard).find();
     Moves moves;
-    if (const double rise = levels.empty() ? 0 : levels.back() - levels.front(); rise >= 2 * standard.least)
+    if (const double rise = levels.empty() ? 0 : levels.back() - levels.front(); rise >= 2 * standard.least) {
         moves.unsure_end = rise;
+    }
     return moves;
 }
 

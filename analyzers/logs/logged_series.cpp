@@ -222,9 +222,10 @@ private:
         const Series& labels = series_.labels;
         drift.onset_share = (*shape.onset - labels.front()) / (labels.back() - labels.front());
         if (series_.axis == "second") drift.onset_seconds = shape.onset;
-        if (is_prompt_)
+        if (is_prompt_) {
             drift.onset_seconds = series_.seconds.at(
                 static_cast<std::size_t>(std::ranges::lower_bound(labels, *shape.onset) - labels.begin()));
+        }
         return drift;
     }
 

@@ -164,8 +164,9 @@ ComparePlan plan_in(const Arena& arena, CompareSettings settings, Progress& prog
 
 Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                               const CompareSettings& settings, Progress& progress) {
-    if (base.contender.kind == "saved" && changed.contender.kind == "saved")
+    if (base.contender.kind == "saved" && changed.contender.kind == "saved") {
         return prepare_saved_comparison(base, changed, settings);
+    }
     const std::shared_ptr<Arena> arena = open_arena(base, changed, settings.lab);
     arena->context.arguments.insert(arena->context.arguments.end(), settings.flags.begin(),
                                     settings.flags.end());
@@ -179,8 +180,9 @@ std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& set
         fmt::format("{}\n{} {}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, recipe.is_clean,
                     join(selection.cases, " "), selection.filter, settings.lab.pin, settings.threshold);
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
-    for (const auto& [pattern, threshold] : settings.case_thresholds)
+    for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);
+    }
     return fingerprint_text(text);
 }
 

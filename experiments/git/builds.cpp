@@ -153,8 +153,9 @@ private:
         };
         fs::remove(checkout.label());
         // Another commit's program must never pass for this one's.
-        if (const fs::path earlier = checkout.tree() / recipe_.artifact; fs::is_regular_file(earlier))
+        if (const fs::path earlier = checkout.tree() / recipe_.artifact; fs::is_regular_file(earlier)) {
             fs::remove(earlier);
+        }
         if (!recipe_.is_clean && fs::exists(checkout.tree() / ".git") &&
             ask_git(checkout.tree(), switch_over)) {
             try {

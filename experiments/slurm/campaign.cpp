@@ -200,8 +200,9 @@ bool Campaign::carry_out(const Work& work, Progress& progress) const {
 void Campaign::remove_files(const std::vector<std::string>& extensions_kept) const {
     std::error_code ignored;
     for (const auto& file : std::filesystem::directory_iterator(folder_, ignored)) {
-        if (!is_one_of(file.path().extension().string(), extensions_kept))
+        if (!is_one_of(file.path().extension().string(), extensions_kept)) {
             std::filesystem::remove(file, ignored);
+        }
     }
 }
 

@@ -19,8 +19,9 @@ Command about_jobs_named(const std::string& name, std::vector<std::string> argum
     Command command{arguments};
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string variable = split(*entry, '=').front();
-        if (variable.starts_with("SQUEUE_") || variable.starts_with("SCANCEL_"))
+        if (variable.starts_with("SQUEUE_") || variable.starts_with("SCANCEL_")) {
             command.environment[variable] = std::nullopt;
+        }
     }
     return command;
 }

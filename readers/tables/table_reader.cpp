@@ -229,8 +229,9 @@ bool TableReader::add_row(const Line& line) {
         vote_.hear(read_numeral(cells_[column]));
     }
     if (rows() > most_shapes && !descriptors_.empty()) {
-        if (is_by_shape())
+        if (is_by_shape()) {
             throw InputError(fmt::format("the table has more than {} shapes; split it", most_shapes));
+        }
         descriptors_.clear();
     }
     if (!descriptors_.empty()) shapes_.push_back(shape_of_row());
@@ -295,8 +296,9 @@ void TableReader::finish(Reading& reading) {
         finish_shapes(std::move(draft.columns), reading);
     } else {
         draft.places = std::move(places_);
-        for (SeriesDraft& part : labels_.groups().part(std::move(draft)))
+        for (SeriesDraft& part : labels_.groups().part(std::move(draft))) {
             reading.add(finish_series(std::move(part), options_));
+        }
     }
     if (incomplete_rows_ == 0) return;
     reading.source.readings.push_back(

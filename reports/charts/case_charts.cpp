@@ -20,7 +20,7 @@ std::vector<const CaseReport*> cases_to_draw(const Report& report, std::size_t m
     std::vector<const CaseReport*> cases = longest_first(report.cases);
     std::erase_if(cases, [](const CaseReport* entry) { return entry->passes.empty(); });
     const PassSet gaps = passes_with_findings(report);
-    std::ranges::stable_partition(cases, [&](const CaseReport* entry) {
+    std::stable_partition(cases.begin(), cases.end(), [&](const CaseReport* entry) {
         return std::ranges::any_of(entry->passes, [&](const auto& pass) {
             return gaps.contains({entry->id, pass.first});
         });
@@ -144,9 +144,10 @@ std::optional<Chart> chart_of_trace(const TraceReport& trace) {
         group.bars.push_back({part.primitive + " " + part.pass,
                               fmt::format("{}, {}", duration(part.ms), percent(part.share)), part.ms});
     }
-    if (trace.creation_ms > 0)
+    if (trace.creation_ms > 0) {
         group.bars.push_back(
             {"all creation", duration(trace.creation_ms), trace.creation_ms, {}, {}, Tone::quiet});
+    }
     if (group.bars.empty()) return std::nullopt;
     return Chart{"Time by primitive and pass", Bars{{"ms"}, {group}}};
 }
@@ -155,9 +156,10 @@ std::optional<Chart> chart_of_topology(const Machine& machine, const ProbeReadin
     std::map<std::pair<int, int>, std::map<int, Tile>> nodes;
     for (const Cpu& cpu : machine.cpus) {
         Tile& core = nodes[{cpu.package, cpu.numa_node}][cpu.core];
-        if (core.lines.empty())
+        if (core.lines.empty()) {
             core.lines = {
                 fmt::format("core {}{}", cpu.core, cpu.kind > 0 ? fmt::format(", kind {}", cpu.kind) : "")};
+        }
         std::vector<std::string> threads;
         for (std::size_t thread = 0; thread < probe.threads.size(); ++thread) {
             if (probe.threads[thread].cpu == cpu.number) threads.push_back(std::to_string(thread));

@@ -73,8 +73,9 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
     Panel panel{{title}, {{"measured", drawn(series.track)}}};
     const bool has_slowed = series.onset && series.shape != SeriesShape::warmup && series.ratio > 1;
     const Tone tone = has_slowed ? Tone::bad : Tone::plain;
-    if (!series.fit.x.empty())
+    if (!series.fit.x.empty()) {
         panel.curves.push_back({"fitted: " + name_of(series.shape), drawn(series.fit), Stroke::guide, tone});
+    }
     if (series.onset && series.shape != SeriesShape::warmup) {
         panel.markers.push_back(
             {place(*series.onset), fmt::format("from {} {:.0f}", series.axis, *series.onset), tone});
@@ -111,23 +112,27 @@ Panel panel_of_speed(const SeriesReport& series, const Report& report, double pe
 std::optional<Chart> chart_of_timeline(const Report& report) {
     constexpr std::size_t most_series = 8;
     double seconds = 0;
-    for (const auto& [name, track] : report.signals)
+    for (const auto& [name, track] : report.signals) {
         seconds = std::max(seconds, track.x.empty() ? 0 : track.x.back());
+    }
     std::pair unit{"seconds", 1.0};
-    if (seconds > 600)
+    if (seconds > 600) {
         unit = seconds > 3 * 3600 ? std::pair{"hours", 1.0 / 3600} : std::pair{"minutes", 1.0 / 60};
+    }
 
     Plots plots{{unit.first}, {}, true};
     for (const SeriesReport& series : report.series) {
         if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;
         plots.panels.push_back(panel_of_speed(series, report, unit.second));
     }
-    std::ranges::stable_partition(plots.panels, &Panel::is_tall);
+    std::stable_partition(plots.panels.begin(), plots.panels.end(),
+                          [](const Panel& panel) { return panel.is_tall; });
     if (!plots.panels.empty()) plots.panels.front().is_tall = true;
     for (const SignalPanel& wanted : signal_panels()) {
         Panel panel = panel_of_signals(wanted, report.signals, unit.second);
-        if (!panel.curves.empty() && panel.curves.front().track.x.size() > 1)
+        if (!panel.curves.empty() && panel.curves.front().track.x.size() > 1) {
             plots.panels.push_back(std::move(panel));
+        }
     }
     if (plots.panels.empty()) return std::nullopt;
     return Chart{"Speed and signals over time; a signal that stayed at zero is left out", plots};
@@ -148,8 +153,9 @@ std::vector<Chart> charts_of_series(const Report& report) {
         plots.panels.front().is_tall = true;
     }
     std::vector<Chart> charts;
-    for (const auto& [axis, plots] : by_axis)
+    for (const auto& [axis, plots] : by_axis) {
         charts.push_back({"The series, by " + axis, Plots{{axis}, plots.panels, true}});
+    }
     return charts;
 }
 

@@ -18,8 +18,9 @@ Ruler ruler_of_changes(const Bars& bars) {
         for (const Bar& bar : group.bars) {
             values.insert(values.end(),
                           {bar.value, 1 + bar.threshold.value_or(0), 1 - bar.threshold.value_or(0)});
-            for (const auto end : {bar.low, bar.high})
+            for (const auto end : {bar.low, bar.high}) {
                 values.push_back(std::clamp(end.value_or(1), bar.value / 1.1, bar.value * 1.1));
+            }
         }
     }
     return {Spacing::change, values, 0.04};
@@ -27,8 +28,9 @@ Ruler ruler_of_changes(const Bars& bars) {
 
 Ruler ruler_of_amounts(const BarGroup& group) {
     std::vector<double> values{0};
-    for (const Bar& bar : group.bars)
+    for (const Bar& bar : group.bars) {
         values.push_back(std::clamp(bar.high.value_or(0), bar.value, std::max(bar.value, 1.5 * bar.value)));
+    }
     return {Spacing::linear, values, 0};
 }
 
@@ -44,9 +46,10 @@ std::string bar_markup(const Bar& bar, const Ruler& ruler, bool is_change, int t
     if (bar.threshold) markup += block("band", 1 - *bar.threshold, 1 + *bar.threshold, 6);
     if (!is_change) markup += block("bar", 0, bar.value, 5);
     if (bar.low && bar.high) markup += block(is_change ? "bar" : "range", *bar.low, *bar.high, 1);
-    if (is_change)
+    if (is_change) {
         markup += fmt::format(R"(<circle cx="{}" cy="{}" r="4"/>)", percent_across(ruler.share_of(bar.value)),
                               top + 21);
+    }
     return markup +
            fmt::format(R"(<text y="{0}">{1}</text><text class="value" x="100%" y="{0}">{2}</text></g>)",
                        top + 11, markup_text(bar.label), markup_text(bar.text));
@@ -74,15 +77,17 @@ std::vector<Strip> draw(const Bars& bars) {
     for (const BarGroup& group : bars.groups) {
         const Ruler ruler = is_change ? shared : ruler_of_amounts(group);
         Strip& strip = strips.emplace_back(Strip{group.title});
-        if (is_change)
+        if (is_change) {
             strip.markup = fmt::format(R"(<line class="rule" x1="{0}" x2="{0}" y2="{1}"/>)",
                                        percent_across(ruler.share_of(1)), row_height * group.bars.size());
+        }
         for (const Bar& bar : group.bars) {
             strip.markup += bar_markup(bar, ruler, is_change, strip.height);
             strip.height += row_height;
         }
-        if (!is_change || strips.size() % groups_to_a_scale == 0 || strips.size() == bars.groups.size())
+        if (!is_change || strips.size() % groups_to_a_scale == 0 || strips.size() == bars.groups.size()) {
             add_scale(strip, ruler, bars.scale.title);
+        }
     }
     return strips;
 }

@@ -18,16 +18,18 @@ constexpr double square = 10'000;
 Ruler ruler_across(const Plots& plots) {
     std::vector<double> values;
     for (const Panel& panel : plots.panels) {
-        for (const Curve& curve : panel.curves)
+        for (const Curve& curve : panel.curves) {
             values.insert(values.end(), curve.track.x.begin(), curve.track.x.end());
+        }
     }
     return {plots.x.spacing, values, plots.zooms ? 0 : 0.03};
 }
 
 Ruler ruler_up(const Panel& panel) {
     std::vector<double> values;
-    for (const Curve& curve : panel.curves)
+    for (const Curve& curve : panel.curves) {
         values.insert(values.end(), curve.track.y.begin(), curve.track.y.end());
+    }
     if (panel.y.spacing == Spacing::change) values.insert(values.end(), {0.99, 1.01});
     return {panel.y.spacing, values, 0.06};
 }
@@ -59,8 +61,9 @@ public:
                 "{} {}", has_pattern ? fmt::format("pattern{}", pattern++ % 6) : "", class_of(curve.tone));
             curves += paths_of(curve, style);
             letters += letters_of(curve);
-            if (!curve.name.empty() && curve.letters.empty())
+            if (!curve.name.empty() && curve.letters.empty()) {
                 strip.legend.push_back({curve.name, swatch_of(curve, style)});
+            }
         }
         strip.markup = fmt::format(
             R"(<g class="panel" data-across="{0}" data-up="{1}" data-axis="{2}">{3}<rect class="frame" width="100%" height="{4}"/>)"

@@ -81,8 +81,9 @@ std::vector<Notch> Ruler::notches(const std::vector<Commit>& commits) const {
     for (const double value : round_values()) {
         const double share = share_of(value);
         const auto is_near = [&](const Notch& other) { return std::abs(other.share - share) < least_gap; };
-        if (stretched(value) < from_ || stretched(value) > to_ || std::ranges::any_of(notches, is_near))
+        if (stretched(value) < from_ || stretched(value) > to_ || std::ranges::any_of(notches, is_near)) {
             continue;
+        }
         if (spacing_ != Spacing::commits) {
             notches.push_back(
                 {share, spacing_ == Spacing::change ? label_of_change(value) : label_of(value)});

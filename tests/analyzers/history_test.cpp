@@ -90,9 +90,10 @@ TEST(HistorySteps, AreNotMadeOfOutliersOrOfAMachineThatChangesFromDayToDay) {
     MadeUpHistory history;
     double day = 1;
     for (int series = 0; series < 200; ++series) history.add(steps({}));
-    for (int series = 0; series < 20; ++series)
+    for (int series = 0; series < 20; ++series) {
         history.add(
             [&](int commit) { return day = commit % 8 == 0 ? std::exp(0.05 * history.normal()) : day; });
+    }
     EXPECT_THAT(changes_in(history), IsEmpty());
 }
 
@@ -156,8 +157,9 @@ TEST(HistoryChain, ShowsStepsAndCreepAndTakesItsRandomWalkForNeither) {
 TEST(HistoryChain, DoesNotCompoundRatiosToOneFixedBase) {
     MadeUpHistory history(30);
     HistorySeries& series = history.add(steps({}));
-    for (int i = 0; i < 30; ++i)
+    for (int i = 0; i < 30; ++i) {
         series.links.push_back({i < 10 ? 1 : 1.05, 0.002, "", "baseline", std::to_string(i)});
+    }
     EXPECT_THAT(changes_in(history), ElementsAre("10 open"));
 }
 

@@ -15,7 +15,7 @@ struct Errand {
     bool takes_output = true;
     bool needs_the_disk = true;
 
-    friend void PrintTo(const Errand& errand, std::ostream* out) { *out << errand.name; }
+    friend std::ostream& operator<<(std::ostream& out, const Errand& errand) { return out << errand.name; }
 };
 
 class Hardship : public MadeUpWorkers, public testing::WithParamInterface<Errand> {
@@ -46,12 +46,12 @@ protected:
         return outcome;
     }
 
-    void expect_right(const Outcome& outcome) const {
+    static void expect_right(const Outcome& outcome) {
         EXPECT_THAT(outcome.status, testing::AnyOf(0, 1)) << outcome.out;
         EXPECT_THAT(outcome.out, HasSubstr(GetParam().expected));
     }
 
-    void expect_refusal(const Outcome& outcome) const {
+    static void expect_refusal(const Outcome& outcome) {
         EXPECT_THAT(outcome.status, testing::AnyOf(2, 3)) << outcome.out;
         EXPECT_THAT(
             outcome.out,
@@ -87,8 +87,9 @@ TEST_P(Hardship, WithADecimalCommaOneCpuAndNoPapi) {
 TEST_P(Hardship, OnAFullDisk) {
     const std::string alone = "unshare --map-root-user --mount ";
     const std::string mount = "mount -t tmpfs -o size=2m disk ../disk";
-    if (in_repository("mkdir ../disk && " + alone + mount).status != 0)
+    if (in_repository("mkdir ../disk && " + alone + mount).status != 0) {
         GTEST_SKIP() << "no disk can be mounted";
+    }
     folder.write("on-disk", mount + R"sh( && cp -a . ../disk && cd ../disk || exit
         cat /dev/zero >filler 2>/dev/null
         BACKLASH_CACHE=$PWD/cache TMPDIR=$PWD "$@"

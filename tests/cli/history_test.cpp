@@ -141,8 +141,9 @@ TEST_F(History, EightWritersThatAreKilledAtRandomLoseNoAddThatEnded) {
         split(shell("backlash history export --db h.db | tail -n +2 | cut -d, -f1").out, '\n');
     EXPECT_EQ(shell("sqlite3 h.db 'PRAGMA integrity_check; PRAGMA foreign_key_check'").out, "ok\n");
     EXPECT_GE(words(contents("ended")).size(), 32);
-    for (const std::string& commit : words(contents("ended")))
+    for (const std::string& commit : words(contents("ended"))) {
         EXPECT_EQ(std::ranges::count(exported, commit), 200) << commit;
+    }
     EXPECT_EQ((exported.size() - 1) % 200, 0);
 }
 

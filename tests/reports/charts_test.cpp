@@ -20,8 +20,9 @@ Report comparison_of(int cases, int slower) {
             entry.passes[pass] = {};
             report.changes.push_back({entry.id, pass, ratio, ratio - 0.01, ratio + 0.01,
                                       is_slower ? Verdict::slower : Verdict::same});
-            if (is_slower)
+            if (is_slower) {
                 report.findings.push_back({FindingKind::regression, "it is slower", entry.id, pass});
+            }
         }
     }
     return report;

@@ -37,8 +37,9 @@ protected:
         std::vector<std::string> found;
         for (const std::string& line : words(contents("visits"), "\n")) {
             const std::vector<std::string> fields = words(line);
-            if (fields.size() == 3 && fields[0] == id && !is_one_of(fields[field], found))
+            if (fields.size() == 3 && fields[0] == id && !is_one_of(fields[field], found)) {
                 found.push_back(fields[field]);
+            }
         }
         return found;
     }
