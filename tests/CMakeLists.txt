@@ -9,16 +9,20 @@ function(backlash_test_program folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
     add_executable(${folder}_test ${sources})
     target_link_libraries(${folder}_test PRIVATE GTest::gmock_main ${ARGN})
-    target_compile_options(${folder}_test PRIVATE -O0)  # for a short build; the libraries do the work
+    # For a short build; the libraries do the work.
+    target_compile_options(${folder}_test PRIVATE $<$<CONFIG:Release>:-O0>)
 endfunction()
 
 # The tests that look at how threads fare need the machine to themselves. The others share it, and so
 # must not spin.
 set(alone Program.*:Watching.*:Soaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
 
+add_custom_target(test_programs)
+
 # One program for each folder, linked with that folder's library alone.
 function(backlash_test folder)
     backlash_test_program(${folder} backlash_${folder} ${ARGN})
+    add_dependencies(test_programs ${folder}_test)
     set(discovery TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
     gtest_discover_tests(${folder}_test ${discovery} TEST_FILTER ${alone} PROPERTIES TIMEOUT 600 RUN_SERIAL ON)
     gtest_discover_tests(${folder}_test ${discovery} TEST_FILTER -${alone}
