@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "experiments/git/repository.hpp"
+#include "experiments/process.hpp"
 #include "records/errors.hpp"
 #include "records/fingerprint.hpp"
 #include "records/text.hpp"
@@ -13,15 +14,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// By looking into the file, since a program that is started to find out might run for an hour.
+constexpr const char* gbench_flag = "benchmark_list_tests";
+
+/// For a script, which may only start the real program, as under numactl. One that drops its arguments might
+/// run for an hour, so it is not waited for.
+bool has_gbench_help(const fs::path& script) {
+    constexpr double patience_ms = 10'000;
+    Process process({{fs::absolute(script), "--help"}, {{channel_variable, std::nullopt}}});
+    process.wait(patience_ms);
+    return contains(process.output(), gbench_flag);
+}
+
+bool is_gbench(const fs::path& file, const std::string& content) {
+    if (contains(content, channel_variable)) return false;
+    return contains(content, gbench_flag) || contains(content, "libbenchmark") ||
+           (content.starts_with("#!") && has_gbench_help(file));
+}
+
 void identify_file(const fs::path& file, Contender& contender) {
     contender.kind = "saved";
     // A pipe can be read only once.
     if (!fs::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
     const std::string content = try_read(file).value_or("");
     if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
-    const bool is_gbench = contains(content, "benchmark_list_tests") || contains(content, "libbenchmark");
-    contender.kind = is_gbench && !contains(content, channel_variable) ? "gbench" : "worker";
+    contender.kind = is_gbench(file, content) ? "gbench" : "worker";
     contender.build = fingerprint_text(content);
 }
 

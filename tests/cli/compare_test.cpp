@@ -110,6 +110,19 @@ TEST_F(Compare, TheExampleWorkerAndAGoogleBenchmarkProgramAreSides) {
     EXPECT_EQ(gbench.json()["comparison"]["base"]["kind"], "gbench");
 }
 
+TEST_F(Compare, AScriptIsOfTheKindOfTheProgramThatItStarts) {
+    write_worker("worker", "200");
+    const auto kind_around = [&](const std::string& program, const std::string& options) {
+        folder.write("script", "#!/bin/sh\nexec " + program + " \"$@\"\n");
+        const Outcome outcome =
+            shell("chmod +x script && backlash compare script script --budget 1ms --format json" + options);
+        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        return outcome.json()["comparison"]["base"]["kind"];
+    };
+    EXPECT_EQ(kind_around("backlash-bench", " --filter lstm"), "gbench");
+    EXPECT_EQ(kind_around("./worker", ""), "worker");
+}
+
 TEST_F(Compare, SavedResultsSayThatTheyAreNotPairedAndOneSampleGetsNoVerdict) {
     const auto save = [&](const char* file, const std::vector<std::pair<std::string, double>>& rows) {
         nlohmann::json list;
