@@ -5,19 +5,19 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <utility>
 #include <vector>
 
 /// Lists the members that a struct carries in JSON, under their own names. json_codec.hpp does the rest, so
 /// that no shared header includes the JSON library. These names are file formats: never rename one.
+/// The members go to a visitor because a tuple for each struct would lengthen every file's build by seconds.
 #define BACKLASH_FIELDS(...)                                      \
     static constexpr std::string_view field_names = #__VA_ARGS__; \
-    auto fields() {                                               \
-        return std::tie(__VA_ARGS__);                             \
+    void pass_fields(const auto& field_visitor) {                 \
+        field_visitor(__VA_ARGS__);                               \
     }                                                             \
-    auto fields() const {                                         \
-        return std::tie(__VA_ARGS__);                             \
+    void pass_fields(const auto& field_visitor) const {           \
+        field_visitor(__VA_ARGS__);                               \
     }
 
 namespace backlash {

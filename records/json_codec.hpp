@@ -31,8 +31,8 @@ template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 template <class Type>
-concept Struct = requires(const Type& value) {
-    value.fields();
+concept Struct = requires {
+    Type::field_names;
 };
 
 /// A member whose key is a C++ keyword ends in an underscore, which the key does not have.
@@ -48,7 +48,7 @@ template <class Type, class Visitor>
 void for_each_field(Type& value, const Visitor& visit) {
     static const std::vector<std::string> names = keys_from(Type::field_names);
     std::size_t next = 0;
-    std::apply([&](auto&... field) { (visit(names[next++], field), ...); }, value.fields());
+    value.pass_fields([&](auto&... field) { (visit(names[next++], field), ...); });
 }
 
 /// A field that is an empty optional is left out.

@@ -72,10 +72,10 @@ TEST(Dispatch, PicksTheReasonAboutForwardsKernel) {
             "backlash_verbose,pass,bwd_weights\n" + line + "bad groups,src/cpu/x64/jit_1x1.cpp:3\n" + line +
             "bad param: kw > 3,src/cpu/x64/jit_uni_dw_conv.cpp:601\n",
         {{"fwd", {.impl = "jit_dw:avx2"}}, {"bwd_data", {}}, {"bwd_weights", {}}});
-    ASSERT_EQ(rejections.size(), 2);
-    EXPECT_EQ(rejections[0].fields(), std::tuple("bwd_data", "brg:avx2", "bad stride, too wide"));
-    EXPECT_EQ(rejections[1].fields(),
-              std::tuple("bwd_weights", "jit_uni_dw_conv.cpp:601", "bad param: kw > 3"));
+    EXPECT_THAT(rejections,
+                testing::ElementsAre(
+                    testing::FieldsAre("bwd_data", "brg:avx2", "bad stride, too wide"),
+                    testing::FieldsAre("bwd_weights", "jit_uni_dw_conv.cpp:601", "bad param: kw > 3")));
 }
 
 }  // namespace
