@@ -8,7 +8,7 @@ backlash=${BACKLASH:-$(dirname "$0")/../build/bin/backlash}
 scratch=$(mktemp -d)
 records=${RECORDS:-$scratch}
 launcher='' neighbour=''
-trap 'kill $launcher $neighbour 2>/dev/null; rm -rf "$scratch"' EXIT
+trap 'kill $launcher $neighbour 2>/dev/null || true; rm -rf "$scratch"' EXIT
 
 declare -A truth=([clean]="" [leak]="memory leak" [fragmentation]="memory allocator" [denormals]="drift denormals"
     [affinity]="drift affinity" [neighbour]="environment contention" [churn]="drift primitive_creation"
