@@ -101,7 +101,8 @@ void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
     }
     std::ranges::sort(seconds);
     if (seconds.size() == 1) {
-        blocks.emplace_back(Paragraph{fmt::format("--budget {:.0f}s should settle it.", seconds.front())});
+        blocks.emplace_back(Paragraph{fmt::format("--budget {:.0f}s should settle {}.", seconds.front(),
+                                                  report.unresolved.size() == 1 ? "it" : "one pass")});
     }
     if (seconds.size() > 1) {
         blocks.emplace_back(Paragraph{
