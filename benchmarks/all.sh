@@ -28,6 +28,7 @@ while (($#)); do
     case $1 in
         --benchdnn | --compare-py | --converter | --torch | --detectors | --onednn)
             peer[${1#--}]=$(realpath -es "${2:?$1 needs a path}") && shift ;;
+        help | --help | -h) usage && exit ;;
         *) [[ " ${parts[*]} " == *" $1 "* ]] || { usage >&2 && exit 2; } && chosen+=("$1") ;;
     esac
     shift
