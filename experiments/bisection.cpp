@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <tuple>
 
 #include "analyzers/bisect/search.hpp"
 #include "experiments/git/repository.hpp"

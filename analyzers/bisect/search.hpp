@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <tuple>
 
 #include "analyzers/compare/changes.hpp"
 #include "records/record.hpp"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/compare/differences.hpp"

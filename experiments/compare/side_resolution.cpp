@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 constexpr const char* gbench_flag = "benchmark_list_tests";
 
 /// For a script, which may only start the real program, as under numactl. One that drops its arguments might
-/// run for an hour, so it is not waited for.
+/// run for an hour, so the wait is bounded.
 bool has_gbench_help(const fs::path& script) {
     constexpr double patience_ms = 10'000;
     Process process({{fs::absolute(script), "--help"}, {{channel_variable, std::nullopt}}});

@@ -4,6 +4,7 @@
 // them.
 
 #include <algorithm>
+#include <tuple>
 #include <unordered_map>
 
 #include "readers/series/groups.hpp"

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "records/text.hpp"
 #include "reports/assets.hpp"
