@@ -3,23 +3,24 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "analyzers/environment.hpp"
+#include "analyzers/gaps/rounds.hpp"
+#include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
-#include "analyzers/sides.hpp"
-#include "analyzers/statistics.hpp"
-#include "records/errors.hpp"
+#include "base/errors.hpp"
+#include "stats/statistics.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
-bool has_times(const Side& side) {
+bool has_times(const Samples& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
         const Turns& turns = item.second;
-        return !turns.ms.empty() && is_a_time(turns.min_ms) && std::ranges::all_of(turns.ms, is_a_time);
+        return !turns.ms.empty() && stats::is_a_time(turns.min_ms) &&
+               std::ranges::all_of(turns.ms, stats::is_a_time);
     });
 }
 
-bool is_whole(const Side& side) {
+bool is_whole(const Samples& side) {
     return has_times(side) && std::ranges::all_of(side.turns, [&](const auto& item) {
                return item.second.ms.size() == rounds_of(side);
            });
@@ -29,7 +30,7 @@ bool is_whole(const Side& side) {
 void check_samples(const Record& record) {
     bool sound = true;
     for (const Measurement* measurement : record.all<Measurement>()) {
-        sound = sound && is_whole(measurement->own) && is_whole(measurement->twin.value_or(Side{}));
+        sound = sound && is_whole(measurement->own) && is_whole(measurement->twin.value_or(Samples{}));
     }
     for (const Trial* trial : record.all<Trial>()) {
         sound = sound && is_whole(trial->base) && is_whole(trial->changed);
@@ -96,4 +97,4 @@ Report analyse(const Record& record) {
     return report;
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "records/record.hpp"
-#include "records/report.hpp"
+#include "records/results/report.hpp"
+#include "records/samples/record.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// The report of the command that made the record. The same record always gives the same report.
 /// Throws InputError for a record whose lines contradict each other.
@@ -22,4 +22,4 @@ void analyse_checkup(const Record& record, Report& report);
 /// "2 gaps in 1 of 5 cases, 1 with a verified remedy"
 std::string gaps_in_words(const Report& report, std::size_t measured);
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

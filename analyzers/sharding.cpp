@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "records/figures.hpp"
-#include "records/shards.hpp"
-#include "records/text.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "records/samples/shards.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 void describe_shards(const Record& record, Report& report) {
     const auto* first = record.first<Shard>();
@@ -18,10 +18,10 @@ void describe_shards(const Record& record, Report& report) {
     } else {
         shards = {.count = first->count, .only = first->number};
     }
-    for (const Sitting& sitting : sittings_in(record)) {
-        if (sitting.shard == nullptr || sitting.context == nullptr) continue;
-        shards.runs.push_back({sitting.shard->number, sitting.shard->host, machine_name(*sitting.context),
-                               sitting.finished.size()});
+    for (const RecordPart& part : record_parts(record)) {
+        if (part.shard == nullptr || part.context == nullptr) continue;
+        shards.runs.push_back(
+            {part.shard->number, part.shard->host, machine_name(*part.context), part.finished.size()});
     }
     if (!has_several_machines(record)) return;
     report.context = {report.context.version, report.context.started, report.context.seconds};
@@ -33,10 +33,10 @@ void describe_shards(const Record& record, Report& report) {
 
 void assign_cases(const Record& record, Report& report) {
     if (!report.shards) return;
-    for (const Sitting& sitting : sittings_in(record)) {
-        if (sitting.context == nullptr) continue;
-        for (const std::size_t index : sitting.finished) {
-            report.cases.at(index).machine = machine_name(*sitting.context);
+    for (const RecordPart& part : record_parts(record)) {
+        if (part.context == nullptr) continue;
+        for (const std::size_t index : part.finished) {
+            report.cases.at(index).machine = machine_name(*part.context);
         }
     }
     if (!report.shards->only) return;
@@ -69,4 +69,4 @@ std::string shards_in_words(const Report& report) {
                        names.size() == 1 ? "is" : "are");
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

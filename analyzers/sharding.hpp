@@ -1,9 +1,9 @@
 #pragma once
 
-#include "records/record.hpp"
-#include "records/report.hpp"
+#include "records/results/report.hpp"
+#include "records/samples/record.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// Says which shards there are, and on what machines.
 void describe_shards(const Record& record, Report& report);
@@ -17,4 +17,4 @@ bool is_of_one_piece(const Record& record);
 /// What the verdict must add: "; shard 2/4 is missing". Empty if nothing.
 std::string shards_in_words(const Report& report);
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

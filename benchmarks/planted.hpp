@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/stopwatch.hpp"
 #include "kernels/step.hpp"
-#include "probes/clock.hpp"
 
 namespace backlash {
 
@@ -15,7 +15,7 @@ inline constexpr const char* planted_case = "conv:mb2ic64ih32oc64kh3ph1";
 
 inline Named<std::function<void()>> planted_passes() {
     const char* percent = std::getenv("SLOWDOWN");
-    const auto step = std::make_shared<Step>(parse_case(planted_case));
+    const auto step = std::make_shared<kernels::Step>(parse_case(planted_case));
     step->first_run();
     Named<std::function<void()>> passes;
     for (const std::string& name : step->plan().names()) {

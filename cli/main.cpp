@@ -5,14 +5,14 @@
 #include <csignal>
 #include <iterator>
 
-#include "cli/commands.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
-#include "experiments/interruption.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
+#include "experiments/process/interruption.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 int show(const std::string& text) {
@@ -70,15 +70,16 @@ void secure_output() {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli
 
 int main(int argc, char** argv) {
     using namespace backlash;
+    using namespace backlash::cli;
     secure_output();
     try {
         return dispatch({argv + 1, argv + argc});
-    } catch (const Interrupted&) {
-        return exit_status::signalled + interrupting_signal();
+    } catch (const experiments::Interrupted&) {
+        return exit_status::signalled + experiments::interrupting_signal();
     } catch (const std::exception& error) {
         tell(std::string("backlash: ") + error.what());
         return dynamic_cast<const InputError*>(&error) != nullptr ? exit_status::bad_input

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include "analyzers/analysis.hpp"
-#include "analyzers/environment.hpp"
-#include "cli/commands.hpp"
-#include "cli/sharding.hpp"
+#include "analyzers/machine/environment.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/options/sharding.hpp"
 #include "cli/terminal.hpp"
-#include "experiments/interruption.hpp"
-#include "records/shards.hpp"
-#include "records/text.hpp"
+#include "experiments/process/interruption.hpp"
+#include "records/samples/shards.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 /// Begins the lines of this process, after those of the cases that an earlier one finished.
@@ -23,7 +23,7 @@ void open_shard(const Shard& shard, bool resumes, Recorder& recorder) {
 }
 
 Recorder measure(const std::string& command, const Arguments& arguments,
-                 const std::function<Experiment(Progress&)>& prepare) {
+                 const std::function<Experiment(experiments::Progress&)>& prepare) {
     const std::optional<Shard> shard = read_shard(arguments);
     ProgressLine progress;
     const Experiment experiment = prepare(progress);
@@ -37,7 +37,7 @@ Recorder measure(const std::string& command, const Arguments& arguments,
         if (shard) open_shard(*shard, arguments.has("resume"), recorder);
         experiment(recorder, progress);
         recorder.add(End{.seconds = watch.seconds()});
-    } catch (const Interrupted&) {
+    } catch (const experiments::Interrupted&) {
         recorder.add(End{.interrupted = true, .seconds = watch.seconds()});
     } catch (const InputError&) {
         if (arguments.has("resume")) recorder.discard();
@@ -48,33 +48,35 @@ Recorder measure(const std::string& command, const Arguments& arguments,
 
 }  // namespace
 
-int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
-                   const std::function<void(const Lab&, Recorder&, Progress&)>& experiment) {
-    return measure_and_report(command, arguments, output, [&](Progress& progress) -> Experiment {
-        const LabSettings settings = read_lab_settings(arguments);
-        const auto lab = std::make_shared<const Lab>(settings, onednn_worker(settings.onednn, progress));
+int measure_in_testbed(
+    const std::string& command, const Arguments& arguments, const Output& output,
+    const std::function<void(const experiments::Testbed&, Recorder&, experiments::Progress&)>& experiment) {
+    return measure_and_report(command, arguments, output, [&](experiments::Progress& progress) -> Experiment {
+        const experiments::TestbedSettings settings = read_testbed_settings(arguments);
+        const auto testbed = std::make_shared<const experiments::Testbed>(
+            settings, experiments::onednn_worker(settings.onednn, progress));
         // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
-        for (const Finding& finding : check_setting(lab->context())) {
+        for (const Finding& finding : analyzers::check_setting(testbed->context())) {
             progress.note("warning: " + finding.summary);
         }
-        return [lab, &experiment](Recorder& recorder, Progress& shown) {
-            recorder.add(lab->context());
-            experiment(*lab, recorder, shown);
+        return [testbed, &experiment](Recorder& recorder, experiments::Progress& shown) {
+            recorder.add(testbed->context());
+            experiment(*testbed, recorder, shown);
         };
     });
 }
 
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
-                       const std::function<Experiment(Progress&)>& prepare) {
+                       const std::function<Experiment(experiments::Progress&)>& prepare) {
     output.protect(arguments.text("record"));
-    catch_interruptions();
+    experiments::catch_interruptions();
     const int status = report_from(measure(command, arguments, prepare), output);
-    throw_if_interrupted();
+    experiments::throw_if_interrupted();
     return status;
 }
 
 int report_from(const Recorder& recorder, const Output& output) {
-    const Report report = analyse(recorder.record());
+    const Report report = analyzers::analyse(recorder.record());
     const std::string file = shell_word(recorder.path().string());
     const std::string again =
         report.shards && report.shards->only
@@ -93,4 +95,4 @@ int report_from(const Recorder& recorder, const Output& output) {
     return status;
 }
 
-}  // namespace backlash
+}  // namespace backlash::cli

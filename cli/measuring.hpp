@@ -4,24 +4,25 @@
 
 #include <functional>
 
-#include "cli/measuring_options.hpp"
+#include "cli/options/measuring.hpp"
 #include "cli/output.hpp"
-#include "records/recorder.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 
-using Experiment = std::function<void(Recorder&, Progress&)>;
+using Experiment = std::function<void(Recorder&, experiments::Progress&)>;
 
 /// `prepare` checks the input and gives the experiment, so bad input leaves no record. What was measured is
 /// reported even if the experiment is interrupted. Gives the exit status.
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
-                       const std::function<Experiment(Progress&)>& prepare);
+                       const std::function<Experiment(experiments::Progress&)>& prepare);
 
 /// Analyses and delivers what has been recorded, and gives the exit status.
 int report_from(const Recorder& recorder, const Output& output);
 
 /// The same as `measure_and_report` for an experiment on the one library that the arguments name.
-int measure_in_lab(const std::string& command, const Arguments& arguments, const Output& output,
-                   const std::function<void(const Lab&, Recorder&, Progress&)>& experiment);
+int measure_in_testbed(
+    const std::string& command, const Arguments& arguments, const Output& output,
+    const std::function<void(const experiments::Testbed&, Recorder&, experiments::Progress&)>& experiment);
 
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "cli/commands.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
+#include "cli/commands/commands.hpp"
 #include "cli/terminal.hpp"
-#include "records/errors.hpp"
-#include "records/files.hpp"
-#include "records/text.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 std::vector<std::string> read_fail_on(const Arguments& arguments) {
@@ -30,17 +30,17 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> output_options() {
-    return {
-        {"format", "NAME", either(format_names()) + "\n(default: from the extension of --output, else text)",
-         false, "", format_names()},
-        {"output", "FILE", "write the report to this file"},
-        {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
-        {"fail-on",
-         "KIND,...",
-         "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none",
-         false,
-         "regression,drift",
-         {"gap", "regression", "drift", "memory", "unresolved", "none"}}};
+    return {{"format", "NAME",
+             either(reports::format_names()) + "\n(default: from the extension of --output, else text)",
+             false, "", reports::format_names()},
+            {"output", "FILE", "write the report to this file"},
+            {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
+            {"fail-on",
+             "KIND,...",
+             "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none",
+             false,
+             "regression,drift",
+             {"gap", "regression", "drift", "memory", "unresolved", "none"}}};
 }
 
 std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> options) {
@@ -51,7 +51,7 @@ std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> opt
 Output::Output(const Arguments& arguments, Stream usual)
     : stream_(arguments.has("output") ? Stream::output : usual),
       file_(arguments.text("output") == "-" ? "" : arguments.text("output")),
-      format_(choose_format(arguments.text("format"), file_)),
+      format_(reports::choose_format(arguments.text("format"), file_)),
       fail_on_(read_fail_on(arguments)) {
     if (!file_.empty()) check_writable(file_);
     if (!arguments.has("charts")) return;
@@ -71,10 +71,11 @@ void Output::protect(const std::filesystem::path& file) const {
 }
 
 int Output::deliver(const Report& report) const {
-    const Document document = compose(report);
+    const reports::Document document = reports::compose(report);
     if (!chart_folder_.empty()) {
         std::filesystem::create_directories(chart_folder_);
-        for (const auto& [name, svg] : render_charts(document)) replace_file(chart_folder_ / name, svg);
+        for (const auto& [name, svg] : reports::render_charts(document))
+            replace_file(chart_folder_ / name, svg);
     }
     const bool colour =
         file_.empty() && takes_colour(stream_ == Stream::error ? STDERR_FILENO : STDOUT_FILENO);
@@ -116,4 +117,4 @@ void print(const std::string& text) {
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::cli

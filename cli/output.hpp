@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cli/arguments.hpp"
-#include "reports/formats.hpp"
+#include "cli/options/arguments.hpp"
+#include "reports/formats/formats.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 
 std::vector<Option> output_options();
 
@@ -19,7 +19,7 @@ public:
     /// `usual` is where it goes without --output.
     explicit Output(const Arguments& arguments, Stream usual = Stream::output);
 
-    const Format& format() const { return format_; }
+    const reports::Format& format() const { return format_; }
 
     void fail_on_nothing() { fail_on_.clear(); }
 
@@ -36,11 +36,11 @@ private:
     Stream stream_;
     std::filesystem::path file_;
     std::filesystem::path chart_folder_;
-    const Format& format_;
+    const reports::Format& format_;
     std::vector<std::string> fail_on_;
 };
 
 /// Throws MeasurementError if standard output is full. A reader that has gone, such as `head`, is no error.
 void print(const std::string& text);
 
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -6,11 +6,11 @@
 
 #include <cstdlib>
 
-#include "records/figures.hpp"
-#include "records/files.hpp"
-#include "records/text.hpp"
+#include "base/figures.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 bool is_capable_terminal(int descriptor) {
@@ -62,4 +62,4 @@ void ProgressLine::draw(const std::string& line) const {
     if (is_terminal_) write_all(STDERR_FILENO, "\r\x1b[K" + line.substr(0, terminal_width() - 1));
 }
 
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "base/stopwatch.hpp"
 #include "experiments/progress.hpp"
-#include "probes/clock.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 
 bool takes_colour(int descriptor);
 
@@ -11,7 +11,7 @@ bool takes_colour(int descriptor);
 void tell(const std::string& message);
 
 /// One line on standard error that is drawn over, if that is a terminal. Notes are printed in any case.
-class ProgressLine : public Progress {
+class ProgressLine : public experiments::Progress {
 public:
     ProgressLine();
     ProgressLine(const ProgressLine&) = delete;
@@ -31,4 +31,4 @@ private:
     Stopwatch since_estimate_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::cli

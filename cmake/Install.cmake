@@ -1,4 +1,4 @@
-# The programs find their files relative to themselves (probes/installation.hpp), so these folders are fixed.
+# The programs find their files relative to themselves (probes/process/installation.hpp), so these folders are fixed.
 
 install(TARGETS backlash backlash-bench DESTINATION bin)
 install(TARGETS backlash-worker backlash-probe DESTINATION libexec/backlash)
@@ -6,7 +6,7 @@ if(BACKLASH_ONEDNN)
     set_target_properties(backlash-worker backlash-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 install(DIRECTORY suites DESTINATION share/backlash)
-install(DIRECTORY cmake kernels probes records DESTINATION share/backlash/source USE_SOURCE_PERMISSIONS)
+install(DIRECTORY base cases cmake kernels probes records DESTINATION share/backlash/source USE_SOURCE_PERMISSIONS)
 install(FILES CMakeLists.txt DESTINATION share/backlash/source)
 install(FILES README.md DESTINATION share/doc/backlash)
 install(DIRECTORY docs examples DESTINATION share/doc/backlash USE_SOURCE_PERMISSIONS)

@@ -27,8 +27,11 @@ target_compile_options(backlash_settings INTERFACE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     $<$<BOOL:${BACKLASH_WARNINGS_AS_ERRORS}>:-Werror>)
 
-# One library for each folder, so that a use of a folder that it must not depend on fails to link.
+# One library for each folder, so that a use of a folder that it must not depend on fails to link. It has
+# every source in the folder but those that follow its name.
 function(backlash_library folder)
-    add_library(backlash_${folder} STATIC ${ARGN})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    list(REMOVE_ITEM sources ${ARGN})
+    add_library(backlash_${folder} STATIC ${sources})
     target_link_libraries(backlash_${folder} PUBLIC backlash_settings)
 endfunction()

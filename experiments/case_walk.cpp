@@ -1,9 +1,9 @@
 #include "experiments/case_walk.hpp"
 
-#include "experiments/interruption.hpp"
-#include "records/errors.hpp"
+#include "base/errors.hpp"
+#include "experiments/process/interruption.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 void walk_cases(const std::vector<std::size_t>& indices, Recorder& recorder,
                 const std::function<void(std::size_t place)>& measure) {
@@ -24,4 +24,4 @@ void walk_cases(const std::vector<std::size_t>& indices, Recorder& recorder,
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// Hears how a long measurement is going. This one says nothing.
 class Progress {
@@ -18,4 +18,4 @@ public:
                          std::optional<double> /*seconds_left*/) {}
 };
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -1,10 +1,4 @@
-backlash_library(kernels
-    onednn.cpp step.cpp step_builder.cpp team.cpp tensor.cpp
-    layers/binary.cpp layers/broadcast.cpp layers/eltwise.cpp layers/matmul.cpp layers/normalisation.cpp
-    layers/pool.cpp layers/reorder.cpp layers/rnn.cpp layers/softmax.cpp layers/weighted.cpp
-    layers/pool_loop.cpp
-    training/case_loop.cpp training/controls.cpp training/heap_faults.cpp training/layer_memory.cpp
-    training/model_loop.cpp training/network.cpp training/sampler.cpp training/trainer.cpp training/update.cpp)
+backlash_library(kernels bench_main.cpp worker_main.cpp)
 set_source_files_properties(training/update.cpp PROPERTIES COMPILE_OPTIONS "-ffp-contract=fast;-fno-math-errno")
 target_link_libraries(backlash_kernels PUBLIC backlash_probes backlash_onednn ${CMAKE_DL_LIBS})
 # By flag and not by path, since a prebuilt oneDNN may bring the libgomp that is to be loaded.
@@ -18,5 +12,6 @@ set_target_properties(backlash-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 if(NOT BACKLASH_WORKER_ONLY)
     find_package(benchmark REQUIRED)
     add_executable(backlash-bench bench_main.cpp)
-    target_link_libraries(backlash-bench PRIVATE backlash_kernels backlash_allocation_counter benchmark::benchmark)
+    target_link_libraries(backlash-bench
+        PRIVATE backlash_kernels backlash_readers backlash_allocation_counter benchmark::benchmark)
 endif()

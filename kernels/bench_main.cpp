@@ -7,16 +7,16 @@
 #include <cstdlib>
 #include <memory>
 
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "kernels/onednn.hpp"
 #include "kernels/team.hpp"
-#include "probes/installation.hpp"
-#include "probes/placement.hpp"
-#include "probes/system.hpp"
-#include "records/errors.hpp"
-#include "records/suite.hpp"
-#include "records/text.hpp"
+#include "probes/machine/placement.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/installation.hpp"
+#include "readers/suites/suite.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 constexpr const char* usage =
@@ -25,7 +25,7 @@ constexpr const char* usage =
     "example: backlash-bench ip:mb64ic800oc500 --benchmark_filter=bwd --benchmark_format=json\n\n";
 
 struct Arguments {
-    CaseSelection selection;
+    readers::CaseSelection selection;
     std::optional<int> threads;
 };
 
@@ -43,7 +43,7 @@ Arguments read_arguments(const std::vector<std::string>& given) {
         } else if (flag == "--driver") {
             arguments.selection.driver = value();
         } else if (flag == "--threads") {
-            arguments.threads = parse_thread_count(flag, value());
+            arguments.threads = probes::parse_thread_count(flag, value());
         } else if (flag.starts_with('-')) {
             throw InputError("unknown or malformed flag " + given[i] + "; see --help");
         } else {
@@ -106,11 +106,13 @@ private:
 };
 
 void run_benchmarks(const Arguments& arguments) {
-    const std::vector<PlannedCase> cases = select_cases(arguments.selection, installation::suites());
+    const std::vector<PlannedCase> cases =
+        readers::select_cases(arguments.selection, probes::installation::suites());
     // Where OpenMP binds threads itself, it has already narrowed this thread's mask, and knows better.
-    Placement placement{.threads = arguments.threads.value_or(omp_get_max_threads())};
+    probes::Placement placement{.threads = arguments.threads.value_or(omp_get_max_threads())};
     if (omp_get_proc_bind() == omp_proc_bind_false) {
-        placement = choose_placement(describe_machine(Topology()), arguments.threads, true);
+        placement =
+            probes::choose_placement(probes::describe_machine(probes::Topology()), arguments.threads, true);
     }
     omp_set_num_threads(placement.threads);
     Bench bench(placement.pinned_to);
@@ -144,15 +146,15 @@ void run_benchmarks(const Arguments& arguments) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::kernels
 
 int main(int argc, char** argv) {
     benchmark::Initialize(&argc, argv, [] {
-        std::fputs(backlash::usage, stdout);
+        std::fputs(backlash::kernels::usage, stdout);
         benchmark::PrintDefaultHelp();
     });
     try {
-        backlash::run_benchmarks(backlash::read_arguments({argv + 1, argv + argc}));
+        backlash::kernels::run_benchmarks(backlash::kernels::read_arguments({argv + 1, argv + argc}));
         return EXIT_SUCCESS;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "backlash-bench: %s\n", error.what());

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "probes/loaded_code.hpp"
-#include "records/errors.hpp"
+#include "base/errors.hpp"
+#include "probes/process/loaded_code.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 using Tag = dnnl::memory::format_tag;
@@ -55,13 +55,13 @@ Library loaded_library() {
                         "count; build it with -DDNNL_CPU_RUNTIME=OMP",
                         dnnl_runtime2str(version.cpu_runtime)));
     }
-    if (const auto objects = loaded_objects({"libdnnl"}); !objects.empty()) {
+    if (const auto objects = probes::loaded_objects({"libdnnl"}); !objects.empty()) {
         library.path = objects.front().path;
         library.build_id = objects.front().build_id;
     }
     // By name, since the address of the function as this program sees it may be that of a stub.
     if (const void* function = dlsym(RTLD_NEXT, "dnnl_status2str")) {
-        library.optimised = is_optimised(function);
+        library.optimised = probes::is_optimised(function);
     }
     return library;
 }
@@ -133,4 +133,4 @@ std::string layout_name(const MemoryDesc& desc) {
     return "other";
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "records/machine.hpp"
-#include "records/shapes.hpp"
+#include "cases/shapes.hpp"
+#include "records/samples/machine.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 using MemoryDesc = dnnl::memory::desc;
 
@@ -68,7 +68,7 @@ Descriptor describe_backward(const Descriptor& forward, const Arguments&... argu
 #endif
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels
 
 /// An argument that only 3.x takes, with its comma: most are the descriptor of a destination.
 #if DNNL_VERSION_MAJOR >= 3

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "kernels/layers/layers.hpp"
-#include "records/errors.hpp"
-#include "records/sketch.hpp"
-#include "records/text.hpp"
+#include "records/samples/sketch.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 void build(StepBuilder& builder) {
@@ -141,4 +141,4 @@ Named<std::vector<float>> Step::results() const {
     return values_of(parts_->results);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "records/case.hpp"
-#include "records/protocol.hpp"
+#include "cases/case.hpp"
+#include "records/samples/protocol.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// Something that can be timed: a pass, the reorders of one, or the whole step.
 struct Routine {
@@ -53,4 +53,4 @@ private:
     std::unique_ptr<Parts> parts_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "probes/system.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "probes/machine/system.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 std::int64_t creations = 0;
@@ -43,7 +43,7 @@ std::int64_t primitives_created() {
 StepBuilder::StepBuilder(const Case& layer, Surroundings* surroundings)
     : layer_(layer),
       surroundings_(surroundings),
-      available_bytes_(surroundings == nullptr ? available_memory() : std::nullopt) {
+      available_bytes_(surroundings == nullptr ? probes::available_memory() : std::nullopt) {
     // Sizes far beyond memory can overflow inside oneDNN, so they must not reach it.
     reserve(layer.tensor_bytes);
     reserved_bytes_ = 0;
@@ -219,4 +219,4 @@ std::unique_ptr<Step::Parts> StepBuilder::finish() {
     return std::move(parts_);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -4,11 +4,11 @@
 #include <optional>
 #include <utility>
 
+#include "base/stopwatch.hpp"
 #include "kernels/step.hpp"
 #include "kernels/tensor.hpp"
-#include "probes/clock.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 enum class Role {
     kernel,   // the pass itself
@@ -113,4 +113,4 @@ private:
     std::vector<std::pair<Tensor, Tensor>> pending_copies_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

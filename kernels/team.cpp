@@ -5,10 +5,10 @@
 #include <atomic>
 #include <set>
 
-#include "probes/allocator.hpp"
-#include "records/errors.hpp"
+#include "base/errors.hpp"
+#include "probes/process/allocator.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 /// This comes before the topology is read: under OMP_PLACES, the process has one CPU until its team starts.
@@ -63,16 +63,17 @@ Team::~Team() {
 ProbeReading Team::probe(const Routine& routine, int repeats) {
     if (counters_.empty()) {
         counters_.resize(static_cast<std::size_t>(size_));
-        on_every_thread([&](std::size_t thread) { counters_[thread] = std::make_unique<ThreadCounters>(); });
+        on_every_thread(
+            [&](std::size_t thread) { counters_[thread] = std::make_unique<probes::ThreadCounters>(); });
     }
     const int executions = routine.untimed.empty() ? repeats : 1;
     ProbeReading reading{.threads = std::vector<ThreadReading>(counters_.size())};
 
     routine.prepare();
     on_every_thread([&](std::size_t thread) { counters_[thread]->start(); });
-    start_counting_allocations();
+    probes::start_counting_allocations();
     for (int i = 0; i < executions; ++i) routine.execute();
-    const auto allocations = stop_counting_allocations();
+    const auto allocations = probes::stop_counting_allocations();
     on_every_thread([&](std::size_t thread) {
         ThreadReading& own = reading.threads[thread];
         for (const auto& [name, count] : counters_[thread]->stop()) own.counters[name] = count / executions;
@@ -89,11 +90,11 @@ ProbeReading Team::probe(const Routine& routine, int repeats) {
     } else {
         reading.absent["allocations"] = "a sanitizer owns malloc in this build";
     }
-    reading.allocator = read_allocator();
+    reading.allocator = probes::read_allocator();
     if (!reading.allocator.in_use_bytes) {
         reading.absent["in_use_bytes"] = "the allocator keeps no statistics that backlash knows";
     }
     return reading;
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

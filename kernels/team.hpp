@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "kernels/step.hpp"
-#include "probes/counters.hpp"
-#include "probes/topology.hpp"
+#include "probes/machine/topology.hpp"
+#include "probes/process/counters.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 template <class Function>
 void on_every_thread(const Function& function) {
@@ -36,7 +36,7 @@ public:
     ~Team();
 
     int size() const { return size_; }
-    const Topology& topology() const { return topology_; }
+    const probes::Topology& topology() const { return topology_; }
 
     /// For each thread, the CPUs that it may run on.
     using Masks = std::vector<std::vector<int>>;
@@ -52,9 +52,10 @@ public:
 
 private:
     int size_;
-    Topology topology_;
+    probes::Topology topology_;
     Masks first_masks_;
-    std::vector<std::unique_ptr<ThreadCounters>> counters_;  // made on first use: PAPI is slow to start
+    std::vector<std::unique_ptr<probes::ThreadCounters>>
+        counters_;  // made on first use: PAPI is slow to start
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

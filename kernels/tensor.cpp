@@ -4,9 +4,9 @@
 #include <cstring>
 #include <span>
 
-#include "records/fingerprint.hpp"
+#include "base/fingerprint.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 MemoryDesc plain_f32(const Tensor& tensor) {
@@ -66,4 +66,4 @@ std::vector<float> read_values(const Tensor& tensor) {
     return values;
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -4,7 +4,7 @@
 
 #include "kernels/onednn.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// A named handle to memory; copies share the data.
 struct Tensor {
@@ -35,4 +35,4 @@ void clear(const Tensor& tensor);
 /// The values in logical, row-major order.
 std::vector<float> read_values(const Tensor& tensor);
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -7,15 +7,15 @@
 #include <memory>
 #include <thread>
 
+#include "base/errors.hpp"
+#include "base/line_channel.hpp"
+#include "base/text.hpp"
 #include "kernels/onednn.hpp"
 #include "kernels/training/trainer.hpp"
-#include "probes/allocator.hpp"
-#include "probes/loaded_code.hpp"
-#include "records/errors.hpp"
-#include "records/line_channel.hpp"
-#include "records/text.hpp"
+#include "probes/process/allocator.hpp"
+#include "probes/process/loaded_code.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 #ifdef __OPTIMIZE__
@@ -36,15 +36,19 @@ std::vector<int> numbers_in_environment(const char* variable) {
 }
 
 [[noreturn]] void keep_busy() {
-    for (const ArithmeticLoop loop = arithmetic_loops().front();;) loop.run(1'000'000);
+    for (const probes::ArithmeticLoop loop = probes::arithmetic_loops().front();;) loop.run(1'000'000);
 }
 
 class Server {
 public:
     Hello hello() const {
-        Hello hello{protocol_version,     loaded_library(), worker_is_optimised, team_.size(), {},
-                    read_allocator().name};
-        for (const LoadedObject& runtime : loaded_objects({"libgomp", "libomp", "libiomp"})) {
+        Hello hello{protocol_version,
+                    loaded_library(),
+                    worker_is_optimised,
+                    team_.size(),
+                    {},
+                    probes::read_allocator().name};
+        for (const probes::LoadedObject& runtime : probes::loaded_objects({"libgomp", "libomp", "libiomp"})) {
             hello.openmp.push_back(runtime.path);
         }
         return hello;
@@ -117,8 +121,8 @@ private:
             dnnl::set_primitive_cache_capacity(0);
             dnnl::set_primitive_cache_capacity(capacity);
         }
-        if (request.free_memory) trim_allocator();
-        return {.allocator = read_allocator()};
+        if (request.free_memory) probes::trim_allocator();
+        return {.allocator = probes::read_allocator()};
     }
 
     Reply serve(const request::Plant& request) {
@@ -151,11 +155,11 @@ void serve_launcher() {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::kernels
 
 int main() {
     try {
-        backlash::serve_launcher();
+        backlash::kernels::serve_launcher();
         return EXIT_SUCCESS;
     } catch (const std::exception& error) {
         std::fprintf(stderr, "backlash-worker: %s\n", error.what());

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "base/text_stream.hpp"
 #include "readers/log_reader.hpp"
-#include "records/errors.hpp"
-#include "records/figures.hpp"
-#include "records/text.hpp"
-#include "records/text_stream.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 /// The rest of a file that is read whole, cleaned as the lines of a log are.
@@ -92,4 +92,4 @@ Reading read_input(const std::filesystem::path& file, const ReadOptions& options
     return reading;
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -4,11 +4,11 @@
 
 #include "readers/reading.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// Recognises a log, a table, another tool's results or a record; `-` is standard input. Throws InputError
 /// for a file that is unreadable, ambiguous or beyond a limit. One that merely has no timing says so in its
 /// `lack`.
 Reading read_input(const std::filesystem::path& file, const ReadOptions& options = {});
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "records/text.hpp"
+#include "base/text.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 LogReader::LogReader(ReadOptions options)
     : options_(std::move(options)), verbose_([this](const Line& line) { skip(line); }), table_(options_) {
@@ -117,4 +117,4 @@ Reading LogReader::finish(const std::string& name) {
     return reading;
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "readers/onednn/verbose_reader.hpp"
+#include "readers/progress/layouts.hpp"
 #include "readers/tables/table_reader.hpp"
-#include "readers/training/layouts.hpp"
-#include "readers/verbose/verbose_reader.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// Offers each line to every reader, so that one pass suffices, and a log can mix a verbose trace with
 /// progress.
@@ -36,4 +36,4 @@ private:
     std::vector<SkippedLine> first_skipped_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "readers/numbers.hpp"
-#include "records/job/logged.hpp"
+#include "readers/text/numbers.hpp"
+#include "records/samples/logged.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// What the user says about a file, where it cannot speak for itself.
 struct ReadOptions {
@@ -13,4 +13,4 @@ struct ReadOptions {
     std::optional<DecimalMark> decimal;
 };
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "readers/saved/saved_results.hpp"
-#include "readers/series/draft.hpp"
-#include "records/recorder.hpp"
+#include "readers/benchmarks/saved_results.hpp"
+#include "readers/progress/draft.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// All that a user's file, or a job's output, holds.
 struct Reading {
@@ -30,4 +30,4 @@ struct Reading {
     }
 };
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "records/figures.hpp"
-#include "records/text.hpp"
-#include "reports/sections.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "reports/sections/sections.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 
 Document compose(Report report) {
     std::vector<Block> blocks;
@@ -84,4 +84,4 @@ std::string title_of(const CaseReport& entry) {
     return notes.empty() ? entry.id : fmt::format("{} ({})", entry.id, join(notes, ", "));
 }
 
-}  // namespace backlash
+}  // namespace backlash::reports

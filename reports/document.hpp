@@ -6,10 +6,10 @@
 #include <variant>
 #include <vector>
 
-#include "records/report.hpp"
-#include "reports/chart.hpp"
+#include "records/results/report.hpp"
+#include "reports/charts/chart.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 
 /// The verdict.
 struct Headline {
@@ -88,4 +88,4 @@ const std::vector<Commit>& commits_in(const Document& document);
 /// Its short id and its subject.
 std::string commit_title(const Commit& commit);
 
-}  // namespace backlash
+}  // namespace backlash::reports

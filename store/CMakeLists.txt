@@ -1,2 +1,2 @@
-backlash_library(store connection.cpp history_store.cpp)
+backlash_library(store)
 target_link_libraries(backlash_store PUBLIC backlash_records PRIVATE SQLiteCpp)

@@ -4,9 +4,9 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 
-#include "records/errors.hpp"
+#include "base/errors.hpp"
 
-namespace backlash {
+namespace backlash::store {
 namespace {
 
 constexpr int application_id = 0x424b4c53;  // BKLS
@@ -104,4 +104,4 @@ void explain_and_throw(const SQLite::Exception& error, const std::filesystem::pa
         fmt::format("cannot use {}: {}; what it held before is whole", file.string(), error.what()));
 }
 
-}  // namespace backlash
+}  // namespace backlash::store

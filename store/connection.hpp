@@ -8,7 +8,7 @@ class Database;
 class Exception;
 }  // namespace SQLite
 
-namespace backlash {
+namespace backlash::store {
 
 enum class Opening { existing, or_new };
 
@@ -19,4 +19,4 @@ std::unique_ptr<SQLite::Database> open_history(const std::filesystem::path& file
 /// As InputError or MeasurementError, with the fix.
 [[noreturn]] void explain_and_throw(const SQLite::Exception& error, const std::filesystem::path& file);
 
-}  // namespace backlash
+}  // namespace backlash::store

@@ -6,7 +6,7 @@
 #include <map>
 #include <unordered_map>
 
-namespace backlash {
+namespace backlash::store {
 namespace {
 
 /// Users' text reaches SQLite only as bound values.
@@ -241,4 +241,4 @@ std::vector<HistorySeries> HistoryStore::series(const std::vector<Commit>& commi
     });
 }
 
-}  // namespace backlash
+}  // namespace backlash::store

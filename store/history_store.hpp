@@ -1,9 +1,9 @@
 #pragma once
 
-#include "records/history/timings.hpp"
+#include "records/samples/history.hpp"
 #include "store/connection.hpp"
 
-namespace backlash {
+namespace backlash::store {
 
 /// The results of many commits in one SQLite file. Each call is one transaction, and waits for other writers.
 /// Any throws InputError for a file that is at fault, and MeasurementError for a full disk and the like.
@@ -50,4 +50,4 @@ private:
     std::unique_ptr<SQLite::Database> database_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::store

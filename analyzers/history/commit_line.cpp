@@ -4,7 +4,7 @@
 #include <array>
 #include <unordered_map>
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 struct AncestryNode {
@@ -74,4 +74,4 @@ std::vector<Commit> line_of_commits(const std::vector<Commit>& stored, const std
     return line;
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

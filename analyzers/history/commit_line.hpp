@@ -1,8 +1,8 @@
 #pragma once
 
-#include "records/history/commit.hpp"
+#include "records/samples/commit.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// Orders stored commits, which come as they were added, by an ancestry that lists parents first. Only those
 /// stay that make one line, since a branch that forked before a slowdown would look like its fix. The line is
@@ -10,4 +10,4 @@ namespace backlash {
 std::vector<Commit> line_of_commits(const std::vector<Commit>& stored, const std::vector<Commit>& ancestry,
                                     const std::string& tip);
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 /// The timings of each commit, oldest commit first.
@@ -101,7 +101,7 @@ Course course_of(const HistorySeries& series, const std::map<std::string, std::s
         Series ms;
         for (const std::size_t timing : timings) ms.push_back(series.ms[timing]);
         course.commits.push_back(series.commits[timings.front()]);
-        course.levels.push_back(std::log(median(std::move(ms))));
+        course.levels.push_back(std::log(stats::median(std::move(ms))));
         course.impls.emplace_back(series.impls[timings.back()]);
     }
     return course;
@@ -127,4 +127,4 @@ std::optional<Course> ratio_between(const Course& numerator, const Course& denom
     return ratio;
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
-#include "analyzers/statistics.hpp"
-#include "records/history/timings.hpp"
+#include "records/samples/history.hpp"
+#include "stats/statistics.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// A comparison's interval holds at every look and for a whole table, so it reaches about this many standard
 /// deviations from its centre.
@@ -58,4 +58,4 @@ struct Standard {
 Moves moves_in_unpaired(const Series& levels, const Standard& standard);
 Moves moves_in_paired(const Course& course, const Standard& standard);
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

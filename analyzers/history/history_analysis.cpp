@@ -5,14 +5,14 @@
 #include <tuple>
 
 #include "analyzers/analysis.hpp"
-#include "analyzers/compare/differences.hpp"
+#include "analyzers/changes/differences.hpp"
 #include "analyzers/history/standings.hpp"
-#include "records/case.hpp"
-#include "records/figures.hpp"
-#include "records/text.hpp"
-#include "records/thresholds.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
+#include "cases/thresholds.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 struct Judged {
@@ -31,8 +31,8 @@ void check_series(const HistorySeries& series, const HistoryPlan& plan) {
                             [&](std::size_t commit) { return commit < plan.commits.size(); }) &&
         std::ranges::all_of(series.impls,
                             [&](std::size_t impl) { return impl < series.impl_names.size(); }) &&
-        std::ranges::all_of(series.ms, is_a_time) &&
-        std::ranges::all_of(series.links, is_a_time, &Link::ratio);
+        std::ranges::all_of(series.ms, stats::is_a_time) &&
+        std::ranges::all_of(series.links, stats::is_a_time, &Link::ratio);
     if (!is_sound) throw std::invalid_argument("a series lacks some of its timings");
 }
 
@@ -147,7 +147,7 @@ void add_widening(const Judged& backward, const Judged& forward, const SeriesHis
         if (change.status != Standing::open) continue;
         Finding& finding = report.findings.emplace_back(history_finding(
             FindingKind::gap, pass::in_words(series.pass) + ", measured in forward passes,", series, change));
-        finding.against = Yardstick::forward;
+        finding.against = Baseline::forward;
         finding.summary +=
             fmt::format("; it now takes {} its forward pass", times(std::exp(ratio->levels.back())));
     }
@@ -231,4 +231,4 @@ void analyse_history(const Record& record, Report& report) {
     report.summary = history_sentence(report);
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

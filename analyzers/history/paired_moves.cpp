@@ -6,7 +6,7 @@
 
 #include "analyzers/history/course.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 class ChainJudge {
@@ -22,23 +22,24 @@ public:
         const bool has_spread = rises.size() >= fewest_for_a_spread;
         for (double& variance : variances_) {
             if (std::isnan(variance)) {
-                variance = has_spread ? 4 * std::pow(robust_deviation(rises), 2) : HUGE_VAL;
+                variance = has_spread ? 4 * std::pow(stats::robust_deviation(rises), 2) : HUGE_VAL;
             }
             variance = std::max(variance, least_variance);
         }
         if (!has_spread) return;
         // Builds differ by luck too, in ways that no comparison of two of them can see.
-        const double usual = median(rises);
+        const double usual = stats::median(rises);
         for (std::size_t i = 0; i < rises.size(); ++i) {
             rises[i] = (rises[i] - usual) / error_between(i, i + 1);
         }
-        const double excess = std::max(robust_deviation(rises), 1.0);
+        const double excess = std::max(stats::robust_deviation(rises), 1.0);
         for (double& variance : variances_) variance *= excess * excess;
     }
 
     Moves find() const {
         Moves moves;
-        const double critical = critical_t(standard_.alpha / static_cast<double>(course_.size()), HUGE_VAL);
+        const double critical =
+            stats::critical_t(standard_.alpha / static_cast<double>(course_.size()), HUGE_VAL);
         Series rest = course_.levels;
         double in_steps = 0;
         for (std::size_t point = 1; point < course_.size(); ++point) {
@@ -73,7 +74,7 @@ private:
 
     std::optional<Move> creep_in(const Series& rest) const {
         constexpr std::size_t marks = 16;
-        const double critical = critical_t(standard_.alpha * 2 / (marks * marks), HUGE_VAL);
+        const double critical = stats::critical_t(standard_.alpha * 2 / (marks * marks), HUGE_VAL);
         std::optional<Move> best;
         for (std::size_t start = 0; start < marks; ++start) {
             for (std::size_t end = start + 1; end <= marks; ++end) {
@@ -105,4 +106,4 @@ Moves moves_in_paired(const Course& course, const Standard& standard) {
     return ChainJudge(course, standard).find();
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

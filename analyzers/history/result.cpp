@@ -6,13 +6,13 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/history/course.hpp"
-#include "records/figures.hpp"
-#include "records/fingerprint.hpp"
+#include "base/figures.hpp"
+#include "base/fingerprint.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
-std::string build_of(const Contender& side) {
+std::string build_of(const SideInfo& side) {
     std::string identity =
         side.build.value_or("") + (side.worker ? side.worker->library.build_id.value_or("") : "");
     for (const auto& [name, value] : side.environment) identity += fmt::format("\n{}={}", name, value);
@@ -36,10 +36,10 @@ void add_links(const Report& report, std::vector<Timing>& timings) {
 void add_columns(const LoggedSeries& series, std::vector<Timing>& timings) {
     for (const LoggedColumn& column : series.columns) {
         Series values = column.values;
-        std::erase_if(values, [](double value) { return !is_a_time(value); });
+        std::erase_if(values, [](double value) { return !stats::is_a_time(value); });
         if (!column.is_timing() || values.empty()) continue;
         timings.push_back(
-            {column.name, "time", median({values.begin() + std::ssize(values) / 2, values.end()})});
+            {column.name, "time", stats::median({values.begin() + std::ssize(values) / 2, values.end()})});
     }
 }
 
@@ -85,4 +85,4 @@ std::string digest_of(const Result& result) {
     return fingerprint_text(text);
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

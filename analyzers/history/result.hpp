@@ -1,8 +1,8 @@
 #pragma once
 
-#include "records/record.hpp"
+#include "records/samples/record.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// What speed depends on, and nothing that a reboot, a host's name or a new kernel changes.
 struct MachineKey {
@@ -21,4 +21,4 @@ std::vector<Timing> timings_in(const Record& record);
 /// The same for results that are the same, however their files were saved.
 std::string digest_of(const Result& result);
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

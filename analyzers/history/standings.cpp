@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 void mark_fixes(std::vector<HistoryChange>& changes, double least) {
@@ -81,4 +81,4 @@ std::vector<HistoryChange> changes_from(std::vector<Move> moves, const Course& c
     return changes;
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

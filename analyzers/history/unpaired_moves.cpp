@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "analyzers/history/course.hpp"
-#include "analyzers/history/segments.hpp"
-#include "analyzers/series/level_change.hpp"
+#include "stats/level_change.hpp"
+#include "stats/segments.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 constexpr std::size_t fewest_commits = 6;
@@ -17,13 +17,13 @@ constexpr double least_noise = 5e-4;
 
 /// Where outliers are common, three in five points can be ones, so the median that replaces them is wider.
 Series without_outliers(const Series& levels, double noise) {
-    Series calm = without_spikes(levels);
+    Series calm = stats::without_spikes(levels);
     const std::size_t spikes = std::transform_reduce(calm.begin(), calm.end(), levels.begin(), std::size_t{0},
                                                      std::plus(), std::not_equal_to());
     if (spikes < std::max<std::size_t>(levels.size() / 70, 2)) return calm;
     for (std::size_t point = 2; point + 2 < levels.size(); ++point) {
         const std::size_t reach = std::min({std::size_t{4}, point, levels.size() - 1 - point});
-        const double middle = median({&levels[point - reach], &levels[point + reach] + 1});
+        const double middle = stats::median({&levels[point - reach], &levels[point + reach] + 1});
         calm[point] = std::abs(levels[point] - middle) > 3 * noise ? middle : levels[point];
     }
     return calm;
@@ -34,7 +34,7 @@ public:
     MoveFinder(const Series& levels, const Standard& standard)
         : raw_(levels),
           standard_(standard),
-          noise_(std::max(local_noise(levels), least_noise)),
+          noise_(std::max(stats::local_noise(levels), least_noise)),
           calm_(without_outliers(levels, noise_)) {
         constexpr int most_fits = 4;
         fit();
@@ -46,8 +46,8 @@ public:
         Series rest = calm_;
         std::size_t unsure = 0;
         for (std::size_t i = 1; i < segments_.size(); ++i) {
-            const Segment& left = segments_[i - 1];
-            const Segment& right = segments_[i];
+            const stats::Segment& left = segments_[i - 1];
+            const stats::Segment& right = segments_[i];
             const double size = jump(left, right);
             if (std::abs(size) < standard_.least || could_be_outliers(left, right) ||
                 could_be_outliers(right, left)) {
@@ -69,15 +69,15 @@ public:
     }
 
 private:
-    static double jump(const Segment& from, const Segment& to) {
+    static double jump(const stats::Segment& from, const stats::Segment& to) {
         const double edge = static_cast<double>(std::max(from.from, to.from)) - 0.5;
         return to.at(edge) - from.at(edge);
     }
 
     void fit() {
-        segments_ = segments_of(calm_, noise_);
+        segments_ = stats::segments_of(calm_, noise_);
         fitted_.clear();
-        for (const Segment& segment : segments_) {
+        for (const stats::Segment& segment : segments_) {
             while (fitted_.size() < segment.to) {
                 fitted_.push_back(segment.at(static_cast<double>(fitted_.size())));
             }
@@ -85,7 +85,7 @@ private:
     }
 
     /// Whether this series has outliers so often that the segment may be a few of them in a row.
-    bool could_be_outliers(const Segment& segment, const Segment& neighbour) const {
+    bool could_be_outliers(const stats::Segment& segment, const stats::Segment& neighbour) const {
         constexpr std::size_t longest_run = 30;
         if (segment.length() > longest_run) return false;
         const double size = jump(neighbour, segment);
@@ -104,7 +104,8 @@ private:
         const double rate = (1.5 * elsewhere + 0.5) / static_cast<double>(raw_.size() - segment.length() + 2);
         const bool is_at_an_end = segment.from == 0 || segment.to == raw_.size();
         const auto places = static_cast<double>(is_at_an_end ? 1 : raw_.size());
-        return places * chance_of_at_least(within, segment.length(), std::min(rate, 1.0)) > standard_.alpha;
+        return places * stats::chance_of_at_least(within, segment.length(), std::min(rate, 1.0)) >
+               standard_.alpha;
     }
 
     /// Gives whether there were any.
@@ -112,8 +113,8 @@ private:
         bool found = false;
         for (std::size_t i = 1; i < segments_.size(); ++i) {
             const bool is_left_shorter = segments_[i - 1].length() < segments_[i].length();
-            const Segment& shorter = segments_[is_left_shorter ? i - 1 : i];
-            const Segment& longer = segments_[is_left_shorter ? i : i - 1];
+            const stats::Segment& shorter = segments_[is_left_shorter ? i - 1 : i];
+            const stats::Segment& longer = segments_[is_left_shorter ? i : i - 1];
             if (std::abs(jump(longer, shorter)) < standard_.least || !could_be_outliers(shorter, longer)) {
                 continue;
             }
@@ -136,12 +137,12 @@ private:
             for (std::size_t i = 0; i < width; ++i) sum += calm_[place + i] - calm_[place - width + i];
             differences.push_back(sum / static_cast<double>(width));
         }
-        return 2 * std::max(std::pow(robust_deviation(differences), 2) -
+        return 2 * std::max(std::pow(stats::robust_deviation(differences), 2) -
                                 1.7 * 2 * variance / static_cast<double>(width),
                             0.0);
     }
 
-    double margin_of(const Segment& left, const Segment& right) const {
+    double margin_of(const stats::Segment& left, const stats::Segment& right) const {
         const auto count = static_cast<double>(raw_.size());
         double squares = 1e-30;
         double lagged = 0;
@@ -157,24 +158,25 @@ private:
         const double correlation =
             std::clamp(lagged / squares + absorbed * std::max(1 + 3 * lagged / squares, 0.0), 0.0, 0.9);
         // More points than these would only find how the machine differed between seasons.
-        const auto weight = [](const Segment& segment) {
+        const auto weight = [](const stats::Segment& segment) {
             return (segment.slope == 0 ? 1 : 4) / std::min(static_cast<double>(segment.length()), 40.0);
         };
         const double of_jump =
             variance * (weight(left) + weight(right)) * (1 + correlation) / (1 - correlation);
-        return critical_t(standard_.alpha / count, freedom) *
+        return stats::critical_t(standard_.alpha / count, freedom) *
                std::sqrt(of_jump + wandering(right.from, variance));
     }
 
     /// Finds the points at which the step may have been, or that it was a short ramp.
-    Move located(Move move, const Segment& left, const Segment& right) const {
+    Move located(Move move, const stats::Segment& left, const stats::Segment& right) const {
         constexpr std::size_t reach = 20;
         const std::size_t from = std::max(left.from + reach, move.at) - reach;
         const std::size_t to = std::min(right.to, move.at + reach);
         const Series near(calm_.begin() + static_cast<std::ptrdiff_t>(from),
                           calm_.begin() + static_cast<std::ptrdiff_t>(to));
         if (left.slope == 0 && right.slope == 0) {
-            if (const LevelChange change = fit_level_change(near, false); change.shape == SeriesShape::ramp) {
+            if (const stats::LevelChange change = stats::fit_level_change(near, false);
+                change.shape == SeriesShape::ramp) {
                 return {true,
                         from + change.last_before + 1,
                         from + change.last,
@@ -186,7 +188,7 @@ private:
         // Twice the log likelihood, in which a point far from both levels speaks for neither.
         constexpr double worst_misfit = 12;
         constexpr double one_in_twenty = 6;
-        const auto misfit = [&](const Segment& segment, std::size_t point) {
+        const auto misfit = [&](const stats::Segment& segment, std::size_t point) {
             return std::min(std::pow((raw_[point] - segment.at(static_cast<double>(point))) / noise_, 2),
                             worst_misfit);
         };
@@ -211,13 +213,13 @@ private:
         const auto start_of = [&](std::size_t bin) { return bin * rest.size() / count; };
         Series bins;
         for (std::size_t bin = 0; bin < count; ++bin) {
-            bins.push_back(mean({&rest[start_of(bin)], &rest[start_of(bin + 1) - 1] + 1}));
+            bins.push_back(stats::mean({&rest[start_of(bin)], &rest[start_of(bin + 1) - 1] + 1}));
         }
-        const LevelChange change = fit_level_change(bins, false);
+        const stats::LevelChange change = stats::fit_level_change(bins, false);
         // Its margin lets 1 series in 100 through.
         const auto freedom = static_cast<double>(count - 4);
-        const double margin =
-            change.margin * critical_t(standard_.alpha / 100, freedom) / critical_t(1e-4, freedom);
+        const double margin = change.margin * stats::critical_t(standard_.alpha / 100, freedom) /
+                              stats::critical_t(1e-4, freedom);
         if (change.shape != SeriesShape::ramp || std::abs(change.size) < std::max(standard_.least, margin)) {
             return std::nullopt;
         }
@@ -229,7 +231,7 @@ private:
     Standard standard_;
     double noise_;
     Series calm_;  // without outliers
-    std::vector<Segment> segments_;
+    std::vector<stats::Segment> segments_;
     Series fitted_;
 };
 
@@ -244,4 +246,4 @@ Moves moves_in_unpaired(const Series& levels, const Standard& standard) {
     return moves;
 }
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -4,31 +4,32 @@
 
 #include <algorithm>
 
-#include "analyzers/compare/changes.hpp"
-#include "analyzers/compare/differences.hpp"
+#include "analyzers/changes/changes.hpp"
+#include "analyzers/changes/differences.hpp"
+#include "base/figures.hpp"
+#include "base/fingerprint.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "cases/thresholds.hpp"
 #include "experiments/case_walk.hpp"
-#include "probes/clock.hpp"
-#include "probes/installation.hpp"
-#include "probes/placement.hpp"
-#include "probes/system.hpp"
-#include "records/figures.hpp"
-#include "records/fingerprint.hpp"
-#include "records/shards.hpp"
-#include "records/text.hpp"
-#include "records/thresholds.hpp"
+#include "probes/machine/placement.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/installation.hpp"
+#include "records/samples/shards.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
-std::vector<std::string> passes_of(const Repertoire& side, const std::string& id) {
+std::vector<std::string> passes_of(const PassesByCase& side, const std::string& id) {
     if (const auto* own = side.find(id)) return *own;
     const std::optional<Case> layer = side.empty() ? try_parse_case(id) : std::nullopt;
     return layer ? layer->passes.names() : std::vector<std::string>{};
 }
 
-std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& changed,
-                                      CaseSelection selection) {
-    if (base.empty() && changed.empty()) return select_cases(selection, installation::suites());
+std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCase& changed,
+                                      readers::CaseSelection selection) {
+    if (base.empty() && changed.empty())
+        return readers::select_cases(selection, probes::installation::suites());
     // These sides name their own cases, which need not be descriptors.
     std::vector<PlannedCase> cases;
     for (const std::string& id : std::exchange(selection.cases, {})) {
@@ -39,8 +40,8 @@ std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& 
         cases.push_back({.id = id});
     }
     if (!selection.suites.empty()) {
-        for (PlannedCase& entry :
-             select_cases({.suites = selection.suites, .driver = selection.driver}, installation::suites())) {
+        for (PlannedCase& entry : readers::select_cases(
+                 {.suites = selection.suites, .driver = selection.driver}, probes::installation::suites())) {
             cases.push_back(std::move(entry));
         }
     } else if (cases.empty()) {
@@ -49,37 +50,39 @@ std::vector<PlannedCase> wanted_cases(const Repertoire& base, const Repertoire& 
             if (!base.contains(id)) cases.push_back({.id = id});
         }
     }
-    apply_filter(cases, selection.filter);
+    readers::apply_filter(cases, selection.filter);
     return cases;
 }
 
-void play_case(Arena& arena, const ComparePlan& plan, std::size_t index, const CompareSettings& settings,
-               Recorder& recorder, Progress& progress) {
+void play_case(PairSource& source, const ComparePlan& plan, std::size_t index,
+               const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const std::string& id = plan.cases[index].id;
-    Bout bout{id, passes_of_both(arena.base_cases, arena.new_cases, id), true, settings.allowance_ms()};
+    PairRequest request{id, passes_of_both(source.base_cases, source.new_cases, id), true,
+                        settings.allowance_ms()};
     std::vector<Pair> played;
     const Stopwatch watch;
-    while (!bout.passes.empty() &&
+    while (!request.passes.empty() &&
            (played.empty() || watch.ms() + 1000 * played.back().seconds <= settings.budget_ms)) {
         progress.activity(fmt::format("{}: pair {}, {} undecided", id, played.size() + 1,
-                                      counted(bout.passes.size(), "pass")));
+                                      counted(request.passes.size(), "pass")));
         const Stopwatch pair_watch;
-        Pair& pair = played.emplace_back(arena.play(bout));
+        Pair& pair = played.emplace_back(source.play(request));
         pair.index = index;
         pair.seconds = pair_watch.seconds();
         recorder.add(pair);
-        bout.is_first = false;
+        request.is_first = false;
 
-        Pairs pairs;
+        analyzers::Pairs pairs;
         for (const Pair& one : played) pairs.push_back(&one);
-        std::erase_if(bout.passes,
-                      [&](const std::string& pass) { return is_settled(change_of(pass, pairs, plan)); });
+        std::erase_if(request.passes, [&](const std::string& pass) {
+            return analyzers::is_settled(analyzers::change_of(pass, pairs, plan));
+        });
     }
 }
 
-void play_all(Arena& arena, const ComparePlan& plan, const CompareSettings& settings, Recorder& recorder,
-              Progress& progress) {
-    recorder.add(arena.context);
+void play_all(PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
+              Recorder& recorder, Progress& progress) {
+    recorder.add(source.context);
     recorder.add(plan);
     const std::vector<std::size_t> indices = cases_left(recorder.record());
     const Stopwatch watch;
@@ -88,13 +91,13 @@ void play_all(Arena& arena, const ComparePlan& plan, const CompareSettings& sett
         const double seconds_each =
             place == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(place);
         progress.advance(place, indices.size(), seconds_each * static_cast<double>(indices.size() - place));
-        play_case(arena, plan, indices[place], settings, recorder, progress);
+        play_case(source, plan, indices[place], settings, recorder, progress);
     });
 }
 
 }  // namespace
 
-std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
+std::vector<std::string> passes_of_both(const PassesByCase& base, const PassesByCase& changed,
                                         const std::string& id) {
     std::vector<std::string> passes = passes_of(base, id);
     std::erase_if(passes, [theirs = passes_of(changed, id)](const std::string& pass) {
@@ -103,9 +106,9 @@ std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire
     return passes;
 }
 
-void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& changed,
+void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCase& changed,
                   const CompareSettings& settings) {
-    const auto note_unshared = [](const std::string& id, const Repertoire& side, const Repertoire& other,
+    const auto note_unshared = [](const std::string& id, const PassesByCase& side, const PassesByCase& other,
                                   std::vector<std::string>& list) {
         const std::vector<std::string> theirs = passes_of(other, id);
         if (theirs.empty() && !passes_of(side, id).empty()) list.push_back(id);
@@ -130,55 +133,55 @@ void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& c
                                  example(plan.only_in_base), plan.new_.label, example(plan.only_in_new)));
 }
 
-std::unique_ptr<Arena> open_arena(const ResolvedSide& base, const ResolvedSide& changed,
-                                  const LabSettings& settings) {
+std::unique_ptr<PairSource> open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
+                                             const TestbedSettings& settings) {
     static const Named<std::string> families{{"onednn", "a library or worker"},
                                              {"worker", "a library or worker"},
                                              {"gbench", "a Google Benchmark program"},
                                              {"saved", "a file of results"}};
-    const std::string& family = families.at(base.contender.kind);
-    if (family != families.at(changed.contender.kind)) {
-        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind",
-                                     base.contender.label, family, changed.contender.label,
-                                     families.at(changed.contender.kind)));
+    const std::string& family = families.at(base.info.kind);
+    if (family != families.at(changed.info.kind)) {
+        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
+                                     family, changed.info.label, families.at(changed.info.kind)));
     }
-    if (base.contender.kind == "saved") {
+    if (base.info.kind == "saved") {
         throw InputError(
             "the artifact is no program, and saved results cannot take turns; name a worker or a benchmark");
     }
-    return (base.contender.kind == "gbench" ? gbench_arena : worker_arena)(base, changed, settings);
+    return (base.info.kind == "gbench" ? gbench_pairs : worker_pairs)(base, changed, settings);
 }
 
-ComparePlan plan_in(const Arena& arena, CompareSettings settings, Progress& progress) {
-    CaseSelection& selection = settings.selection;
-    if (arena.base_cases.empty() && arena.new_cases.empty() && selection.cases.empty() &&
+ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {
+    readers::CaseSelection& selection = settings.selection;
+    if (source.base_cases.empty() && source.new_cases.empty() && selection.cases.empty() &&
         selection.suites.empty()) {
         progress.note("No case was given, so the demo suite is compared.");
         selection.suites = {"demo"};
     }
-    ComparePlan plan{.base = arena.base, .new_ = arena.new_};
-    choose_cases(plan, arena.base_cases, arena.new_cases, settings);
-    for (const Finding& finding : setting_differences(plan)) progress.note("warning: " + finding.summary);
+    ComparePlan plan{.base = source.base, .new_ = source.new_};
+    choose_cases(plan, source.base_cases, source.new_cases, settings);
+    for (const Finding& finding : analyzers::setting_differences(plan))
+        progress.note("warning: " + finding.summary);
     return plan;
 }
 
 Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                               const CompareSettings& settings, Progress& progress) {
-    if (base.contender.kind == "saved" && changed.contender.kind == "saved") {
+    if (base.info.kind == "saved" && changed.info.kind == "saved") {
         return prepare_saved_comparison(base, changed, settings);
     }
-    const std::shared_ptr<Arena> arena = open_arena(base, changed, settings.lab);
-    arena->context.arguments.insert(arena->context.arguments.end(), settings.flags.begin(),
-                                    settings.flags.end());
-    return [arena, plan = plan_in(*arena, settings, progress), settings](
-               Recorder& recorder, Progress& shown) { play_all(*arena, plan, settings, recorder, shown); };
+    const std::shared_ptr<PairSource> source = open_pair_source(base, changed, settings.testbed);
+    source->context.arguments.insert(source->context.arguments.end(), settings.flags.begin(),
+                                     settings.flags.end());
+    return [source, plan = plan_in(*source, settings, progress), settings](
+               Recorder& recorder, Progress& shown) { play_all(*source, plan, settings, recorder, shown); };
 }
 
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings) {
-    const CaseSelection& selection = settings.selection;
+    const readers::CaseSelection& selection = settings.selection;
     std::string text =
         fmt::format("{}\n{} {}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, recipe.is_clean,
-                    join(selection.cases, " "), selection.filter, settings.lab.pin, settings.threshold);
+                    join(selection.cases, " "), selection.filter, settings.testbed.pin, settings.threshold);
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
     for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);
@@ -188,10 +191,10 @@ std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& set
 
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,
                            const std::string& commits) {
-    const Machine machine = describe_machine(Topology());
-    return fingerprint_text(fmt::format("{}\n{}\n{} {}", fingerprint_of(recipe, settings), commits,
-                                        machine.processor,
-                                        choose_placement(machine, settings.lab.threads, false).threads));
+    const Machine machine = probes::describe_machine(probes::Topology());
+    return fingerprint_text(
+        fmt::format("{}\n{}\n{} {}", fingerprint_of(recipe, settings), commits, machine.processor,
+                    probes::choose_placement(machine, settings.testbed.threads, false).threads));
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -2,18 +2,19 @@
 
 #include <functional>
 
-#include "experiments/compare/arena.hpp"
-#include "records/recorder.hpp"
+#include "experiments/pairing/pair_source.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 struct CompareSettings {
-    CaseSelection selection;
-    LabSettings lab;
+    readers::CaseSelection selection;
+    TestbedSettings testbed;
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
     Named<double> case_thresholds;
-    std::vector<std::string> flags;  // beside those of the lab, that it takes to compare the same sides again
+    std::vector<std::string>
+        flags;  // beside those of the testbed, that it takes to compare the same sides again
 
     /// What one pair may take if enough of them are to fit in the budget.
     double allowance_ms() const { return budget_ms / 20; }
@@ -36,19 +37,19 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
 // The parts that a bisection and saved sides use too.
 
 /// Throws InputError unless the sides are programs that can meet.
-std::unique_ptr<Arena> open_arena(const ResolvedSide& base, const ResolvedSide& changed,
-                                  const LabSettings& settings);
+std::unique_ptr<PairSource> open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
+                                             const TestbedSettings& settings);
 
-ComparePlan plan_in(const Arena& arena, CompareSettings settings, Progress& progress);
+ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress);
 
-std::vector<std::string> passes_of_both(const Repertoire& base, const Repertoire& changed,
+std::vector<std::string> passes_of_both(const PassesByCase& base, const PassesByCase& changed,
                                         const std::string& id);
 
 /// Fills in the plan's cases, their thresholds and number of passes, and the cases of one side only.
-void choose_cases(ComparePlan& plan, const Repertoire& base, const Repertoire& changed,
+void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCase& changed,
                   const CompareSettings& settings);
 
 Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                                     const CompareSettings& settings);
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -1,35 +1,35 @@
 #include <fmt/core.h>
 
 #include "experiments/compare/comparison.hpp"
-#include "readers/saved/saved_results.hpp"
+#include "readers/benchmarks/saved_results.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 struct SavedSide {
     explicit SavedSide(const ResolvedSide& side)
-        : results(read_saved_results(side.program.command.arguments.front())), contender(side.contender) {
-        if (!contender.environment.empty()) {
+        : results(readers::read_saved_results(side.program.command.arguments.front())), info(side.info) {
+        if (!info.environment.empty()) {
             throw InputError("--base-env and --new-env cannot change saved results; leave them out");
         }
-        if (results.ids().empty()) throw InputError(contender.label + " holds no timing");
-        contender.worker = results.worker;
+        if (results.ids().empty()) throw InputError(info.label + " holds no timing");
+        info.worker = results.worker;
     }
 
     /// A case that failed is credited with the other side's passes, so that it is reported as failed and not
     /// as missing.
-    Repertoire repertoire(const SavedSide& other) const {
-        Repertoire cases;
+    PassesByCase repertoire(const SavedSide& other) const {
+        PassesByCase cases;
         for (const std::string& id : results.ids()) {
-            const SavedCase* theirs = other.results.find(id);
-            const SavedCase& ours = *results.find(id);
+            const readers::SavedCase* theirs = other.results.find(id);
+            const readers::SavedCase& ours = *results.find(id);
             cases[id] = (ours.failure && theirs != nullptr ? *theirs : ours).side.turns.names();
         }
         return cases;
     }
 
-    SavedResults results;
-    Contender contender;
+    readers::SavedResults results;
+    SideInfo info;
 };
 
 }  // namespace
@@ -38,7 +38,7 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
                                     const CompareSettings& settings) {
     const SavedSide before(base);
     const SavedSide after(changed);
-    ComparePlan plan{.base = before.contender, .new_ = after.contender};
+    ComparePlan plan{.base = before.info, .new_ = after.info};
     plan.of_logs = before.results.is_of_one_run || after.results.is_of_one_run;
     choose_cases(plan, before.repertoire(after), after.repertoire(before), settings);
 
@@ -46,8 +46,8 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {
         PlannedCase& planned = plan.cases[index];
         if (planned.skipped) continue;
-        const SavedCase& old_case = *before.results.find(planned.id);
-        const SavedCase& new_case = *after.results.find(planned.id);
+        const readers::SavedCase& old_case = *before.results.find(planned.id);
+        const readers::SavedCase& new_case = *after.results.find(planned.id);
         planned.repeats = std::max(planned.repeats, new_case.repeats);
         if (old_case.failure || new_case.failure) {
             entries.emplace_back(Omission{
@@ -64,4 +64,4 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
     };
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

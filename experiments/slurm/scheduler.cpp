@@ -4,13 +4,13 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "experiments/interruption.hpp"
-#include "experiments/process.hpp"
-#include "probes/clock.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
+#include "base/errors.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "experiments/process/interruption.hpp"
+#include "experiments/process/process.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 /// Without the user's defaults, such as SQUEUE_PARTITION, which would hide some of the jobs.
@@ -94,4 +94,4 @@ bool Scheduler::cancel() const {
     return false;
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// The user's jobs of one name. Slurm itself keeps that list, so a launcher that dies loses none of them.
 class Scheduler {
@@ -31,4 +31,4 @@ private:
     std::vector<std::string> sbatch_options_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <random>
 
-#include "analyzers/soak/outcomes.hpp"
-#include "probes/clock.hpp"
-#include "probes/system.hpp"
+#include "analyzers/drift/soak/outcomes.hpp"
+#include "base/stopwatch.hpp"
+#include "probes/machine/system.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 constexpr double stint_ms = 12;
@@ -27,8 +27,8 @@ bool is_fresh(Intervention what) {
 
 class Intervener {
 public:
-    Intervener(const Lab& lab, const AgedJob& job, const SoakEvidence& evidence)
-        : lab_(lab), job_(job), soak_(evidence.soak()) {
+    Intervener(const Testbed& testbed, const AgedJob& job, const analyzers::SoakEvidence& evidence)
+        : testbed_(testbed), job_(job), soak_(evidence.soak()) {
         const double step_ms = evidence.timeline.stretches().back()->pace.step_ms;
         base_ = {.file = job.late.path(),
                  // The first step finds cold caches, and denormals that flushing has not met yet.
@@ -41,7 +41,7 @@ public:
                 std::min<std::int64_t>(2 * soak_.job.batch, std::llround(std::ceil(warming_ms / step_ms)));
         }
         const auto each = evidence.timeline.first().allocator.resident_bytes;
-        if (const auto available = available_memory(); available && each) {
+        if (const auto available = probes::available_memory(); available && each) {
             fresh_count_ =
                 std::min(fresh_count_, static_cast<std::size_t>(std::max(*available, 0.0) / (1.5 * *each)));
         }
@@ -52,7 +52,7 @@ public:
         try {
             if (what == Intervention::trim) trim();
             if (is_fresh(what)) start_fresh();
-            for (const Stopwatch watch; !is_done(trial, watch.ms());) play_round(trial);
+            for (const Stopwatch watch; !is_done(trial, watch.ms());) time_round(trial);
         } catch (const std::runtime_error& error) {
             trial.dropped = error.what();
             fresh_.clear();
@@ -80,7 +80,7 @@ private:
         if (fresh_count_ == 0) throw Unsupported("a second process would not fit in memory");
         while (fresh_.size() < fresh_count_) {
             stop_all_but(nullptr);
-            fresh_.push_back(lab_.start_worker());
+            fresh_.push_back(testbed_.start_worker());
             fresh_.back()->set_patience(job_.worker.patience_ms());
             fresh_.back()->train(soak_.job);
             fresh_.back()->resume({.file = base_.file, .steps = warming_steps_});
@@ -94,12 +94,12 @@ private:
         }
     }
 
-    Stint take_turn(Worker& worker, const request::Resume& request) {
+    TurnSample take_turn(Worker& worker, const request::Resume& request) {
         stop_all_but(&worker);
         return worker.resume(request);
     }
 
-    void play_round(SoakTrial& trial) {
+    void time_round(SoakTrial& trial) {
         const Intervention what = trial.what;
         base_.shape_seed += base_.warmup_steps + base_.steps;
         request::Resume changed = base_;
@@ -110,25 +110,25 @@ private:
 
         Worker& other = is_fresh(what) ? *fresh_[trial.base.size() % fresh_.size()] : job_.worker;
         // The second turn finds the first one's primitives in the cache, so the order is left to chance.
-        std::optional<Stint> before;
+        std::optional<TurnSample> before;
         if (random_() % 2 == 0) before = take_turn(job_.worker, base_);
-        const Stint after = take_turn(other, changed);
+        const TurnSample after = take_turn(other, changed);
         trial.base.push_back(before ? *before : take_turn(job_.worker, base_));
         trial.changed.push_back(after);
     }
 
     /// It stops on the interval's width, and not on which side of the threshold that lies.
     bool is_done(const SoakTrial& trial, double spent_ms) const {
-        if (trial.base.size() < fewest_soak_rounds) {
+        if (trial.base.size() < analyzers::fewest_soak_rounds) {
             if (spent_ms >= longest_trial_ms) throw Unsupported("the steps are too long for enough turns");
             return false;
         }
-        const Ratio speedup = speedup_in(trial, soak_).value();
+        const Ratio speedup = analyzers::speedup_in(trial, soak_).value();
         const double wanted_width = std::max(soak_.threshold, std::abs(std::log(speedup.ratio))) / 2;
         return spent_ms >= trial_budget_ms || std::log(*speedup.high / *speedup.low) <= wanted_width;
     }
 
-    const Lab& lab_;
+    const Testbed& testbed_;
     const AgedJob& job_;
     const SoakPlan& soak_;
     request::Resume base_;
@@ -141,26 +141,26 @@ private:
 
 }  // namespace
 
-void intervene(const Lab& lab, const AgedJob& job, Recorder& recorder, Progress& progress) {
+void intervene(const Testbed& testbed, const AgedJob& job, Recorder& recorder, Progress& progress) {
     const Record record = recorder.record();
-    const SoakEvidence evidence(record);
-    Intervener intervener(lab, job, evidence);
+    const analyzers::SoakEvidence evidence(record);
+    Intervener intervener(testbed, job, evidence);
     const auto run = [&](Intervention what) {
         progress.activity("experiment: " + name_of(what));
         const SoakTrial trial = intervener.run(what);
         recorder.add(trial);
-        return speedup_in(trial, evidence.soak());
+        return analyzers::speedup_in(trial, evidence.soak());
     };
-    for (const Intervention what : interventions_for(evidence.timeline, evidence.symptoms)) {
+    for (const Intervention what : analyzers::interventions_for(evidence.timeline, evidence.symptoms)) {
         const auto speedup = run(what);
         // The state matters, and denormals need not be stored to be the reason.
         if (what == Intervention::rewind && speedup && speedup->low > 1 && !evidence.symptoms.denormals) {
             run(Intervention::flush);
         }
     }
-    if (!is_growing(evidence.symptoms.resident)) return;
+    if (!analyzers::is_growing(evidence.symptoms.resident)) return;
     progress.activity("experiment: what memory can be given back");
     recorder.add(intervener.release());
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "experiments/lab.hpp"
+#include "experiments/sides/testbed.hpp"
 #include "experiments/soak/snapshot.hpp"
-#include "records/recorder.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// A soak whose training has ended.
 struct AgedJob {
@@ -14,6 +14,6 @@ struct AgedJob {
 };
 
 /// Runs the experiments that the record's symptoms call for, and records them.
-void intervene(const Lab& lab, const AgedJob& job, Recorder& recorder, Progress& progress);
+void intervene(const Testbed& testbed, const AgedJob& job, Recorder& recorder, Progress& progress);
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "records/figures.hpp"
+#include "base/figures.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 Schedule::Schedule(const SoakLength& length, const SoakPlan& soak)
     : soak_(soak), steps_(length.steps), ms_(length.ms) {
     if (length.epochs) steps_ = std::llround(std::ceil(*length.epochs * soak.plan.steps_per_epoch.value()));
 }
 
-void Schedule::advance(const Stretch& stretch) {
+void Schedule::advance(const TrainingSample& stretch) {
     // The first steps are cold, and later ones are smoothed so that the time left does not jump about.
     recent_step_ms_ = std::lerp(recent_step_ms_, stretch.pace.step_ms, last_.steps <= 1 ? 1 : 0.3);
     line_bytes_ = static_cast<double>(to_line(stretch).size());
@@ -63,4 +63,4 @@ std::string Schedule::status() const {
                               last_.loss ? figure(*last_.loss) : "NaN");
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

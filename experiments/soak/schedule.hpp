@@ -2,14 +2,14 @@
 
 #include "experiments/soak/soak.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// How far a soak has come, and how long its next stretch is.
 class Schedule {
 public:
     Schedule(const SoakLength& length, const SoakPlan& soak);
 
-    void advance(const Stretch& stretch);
+    void advance(const TrainingSample& stretch);
 
     bool is_over() const { return share_done() >= 1; }
     double share_done() const;
@@ -25,9 +25,9 @@ private:
     const SoakPlan& soak_;
     std::optional<std::int64_t> steps_;
     std::optional<double> ms_;
-    Stretch last_;
+    TrainingSample last_;
     double recent_step_ms_ = 0;
     double line_bytes_ = 0;
 };
 
-}  // namespace backlash
+}  // namespace backlash::experiments

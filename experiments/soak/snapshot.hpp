@@ -1,9 +1,9 @@
 #pragma once
 
-#include "experiments/worker.hpp"
-#include "records/files.hpp"
+#include "base/files.hpp"
+#include "experiments/sides/worker.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// A worker's training state, in a file in the launcher's memory.
 class Snapshot {
@@ -16,4 +16,4 @@ private:
     FileHandle file_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -4,32 +4,32 @@
 
 #include <algorithm>
 
+#include "base/stopwatch.hpp"
 #include "experiments/soak/interventions.hpp"
 #include "experiments/soak/schedule.hpp"
-#include "probes/clock.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 constexpr double forecast_after_seconds = 1.5;
 constexpr double plant_after_share = 1.0 / 3;
 
 /// Plenty to see, and never a danger to the machine.
-double heap_bytes_per_step(const Lab& lab, const Stretch& last, double seconds_left) {
+double heap_bytes_per_step(const Testbed& testbed, const TrainingSample& last, double seconds_left) {
     constexpr double mebibyte = 1 << 20;
     const double total =
-        std::min(400 * mebibyte, lab.context().machine.available_bytes.value_or(HUGE_VAL) / 4);
+        std::min(400 * mebibyte, testbed.context().machine.available_bytes.value_or(HUGE_VAL) / 4);
     return std::min(4 * mebibyte, total / seconds_left) * last.pace.step_ms / 1000;
 }
 
 class Soak {
 public:
-    Soak(const Lab& lab, const SoakSettings& settings, Recorder& recorder, Progress& progress)
-        : lab_(lab),
+    Soak(const Testbed& testbed, const SoakSettings& settings, Recorder& recorder, Progress& progress)
+        : testbed_(testbed),
           settings_(settings),
           recorder_(recorder),
           progress_(progress),
-          worker_(lab.start_worker()) {
+          worker_(testbed.start_worker()) {
         worker_->set_patience(patience_ms());
     }
 
@@ -40,14 +40,14 @@ public:
         const Snapshot early(*worker_);
         train(plan);
         const Snapshot late(*worker_);
-        if (settings_.experiments) intervene(lab_, {*worker_, early, late}, recorder_, progress_);
+        if (settings_.experiments) intervene(testbed_, {*worker_, early, late}, recorder_, progress_);
         neighbour_.reset();
         progress_.activity("testing the model");
         if (const auto accuracy = worker_->evaluate(late.path())) recorder_.add(Evaluation{*accuracy});
     }
 
 private:
-    double patience_ms() const { return lab_.timeout_ms().value_or(600'000); }
+    double patience_ms() const { return testbed_.timeout_ms().value_or(600'000); }
 
     void train(const SoakPlan& plan) {
         Schedule schedule(settings_.length, plan);
@@ -57,7 +57,7 @@ private:
         for (const Stopwatch watch; !schedule.is_over();) {
             const request::Steps limits = schedule.next_stretch();
             worker_->set_patience(limits.ms + patience_ms());
-            Stretch stretch = worker_->steps(limits);
+            TrainingSample stretch = worker_->steps(limits);
             stretch.seconds = std::round(watch.ms()) / 1000;
             recorder_.add(stretch);
             schedule.advance(stretch);
@@ -72,18 +72,18 @@ private:
                 progress_.note(
                     fmt::format("Planting the fault '{}' after step {}.", name_of(*pending), stretch.steps));
                 plant({*std::exchange(pending, std::nullopt),
-                       heap_bytes_per_step(lab_, stretch, schedule.seconds_left())});
+                       heap_bytes_per_step(testbed_, stretch, schedule.seconds_left())});
             }
             progress_.activity(schedule.status());
         }
     }
 
     void plant(const request::Plant& request) {
-        if (request.fault == Fault::neighbour) neighbour_ = lab_.start_worker(1);
+        if (request.fault == Fault::neighbour) neighbour_ = testbed_.start_worker(1);
         (neighbour_ ? neighbour_ : worker_)->plant(request);
     }
 
-    const Lab& lab_;
+    const Testbed& testbed_;
     const SoakSettings& settings_;
     Recorder& recorder_;
     Progress& progress_;
@@ -93,14 +93,14 @@ private:
 
 }  // namespace
 
-void run_soak(const Lab& lab, const SoakSettings& settings, Recorder& recorder, Progress& progress) {
+void run_soak(const Testbed& testbed, const SoakSettings& settings, Recorder& recorder, Progress& progress) {
     progress.activity("measuring the machine's limits");
-    recorder.add(lab.measure_limits());
+    recorder.add(testbed.measure_limits());
     try {
-        Soak(lab, settings, recorder, progress).run();
+        Soak(testbed, settings, recorder, progress).run();
     } catch (const std::runtime_error& failure) {
         recorder.add(Omission{.error = failure.what()});
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "experiments/lab.hpp"
-#include "records/recorder.hpp"
+#include "experiments/sides/testbed.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 /// One of these is set.
 struct SoakLength {
@@ -22,6 +22,6 @@ struct SoakSettings {
 
 /// Trains, records as it goes, and then tests what the signals suggest. A worker that fails ends the soak,
 /// and that is recorded too.
-void run_soak(const Lab& lab, const SoakSettings& settings, Recorder& recorder, Progress& progress);
+void run_soak(const Testbed& testbed, const SoakSettings& settings, Recorder& recorder, Progress& progress);
 
-}  // namespace backlash
+}  // namespace backlash::experiments

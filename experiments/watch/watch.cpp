@@ -3,23 +3,23 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "probes/float_mode.hpp"
-#include "probes/installation.hpp"
-#include "probes/job/job_sampler.hpp"
-#include "probes/system.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/float_mode.hpp"
+#include "probes/process/installation.hpp"
+#include "probes/process/job_sampler.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 /// Glances grow rarer as the job goes on, and so that each takes no more than a 400th of the time.
-double ms_to_next_glance(double seconds, double cost_ms) {
+double ms_to_next_sample(double seconds, double cost_ms) {
     return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 400 * cost_ms);
 }
 
 void preload_probe(Environment& environment) {
-    const std::filesystem::path probe = installation::probe();
+    const std::filesystem::path probe = probes::installation::probe();
     if (!std::filesystem::exists(probe)) {
         throw InputError(probe.string() + " is missing; install backlash again, or give --no-probe");
     }
@@ -36,9 +36,9 @@ void preload_probe(Environment& environment) {
 Watch::Watch(WatchSettings settings)
     : settings_(std::move(settings)),
       reader_(settings_.reading),
-      splitters_(2, LineSplitter([this](const Line& line) { reader_.read(line); })),
-      machine_(describe_machine(Topology())) {
-    if (settings_.flushes && !flushes_denormals().has_value()) {
+      splitters_(2, readers::LineSplitter([this](const readers::Line& line) { reader_.read(line); })),
+      machine_(probes::describe_machine(probes::Topology())) {
+    if (settings_.flushes && !probes::flushes_denormals().has_value()) {
         throw InputError("--flush-denormals is for x86-64 only");
     }
     if (!settings_.process && settings_.probes) board_.emplace();
@@ -52,9 +52,9 @@ Command Watch::command() const {
     Environment& environment = command.environment;
     if (board_) {
         preload_probe(environment);
-        environment[board_variable] = board_->path();
+        environment[probes::board_variable] = board_->path();
     }
-    if (settings_.flushes) environment[flush_variable] = "1";
+    if (settings_.flushes) environment[probes::flush_variable] = "1";
     if (settings_.threads) environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);
     for (const std::string prefix : {"ONEDNN_", "DNNL_", "MKLDNN_"}) {
         if (!settings_.traces) break;
@@ -65,9 +65,9 @@ Command Watch::command() const {
 }
 
 void Watch::read(const OutputPiece& piece) {
-    LineSplitter& splitter = splitters_.at(piece.stream);
+    readers::LineSplitter& splitter = splitters_.at(piece.stream);
     if (piece.follows_loss) {
-        for (LineSplitter& each : splitters_) each.drop_unfinished();
+        for (readers::LineSplitter& each : splitters_) each.drop_unfinished();
         reading_trouble_ = "backlash fell behind";
     }
     try {
@@ -79,22 +79,23 @@ void Watch::read(const OutputPiece& piece) {
 
 void Watch::record(Recorder& recorder) {
     const pid_t id = subject_->id();
-    machine_.cpu_quota = cpu_quota("/", id);
-    recorder.add(WatchPlan{settings_.process ? command_of(id) : settings_.command, id, !settings_.process,
-                           board_.has_value(), settings_.flushes, machine_, settings_.threshold});
+    machine_.cpu_quota = probes::cpu_quota("/", id);
+    recorder.add(WatchPlan{settings_.process ? probes::command_of(id) : settings_.command, id,
+                           !settings_.process, board_.has_value(), settings_.flushes, machine_,
+                           settings_.threshold});
     std::vector<int> cpus;
     for (const Cpu& cpu : machine_.cpus) cpus.push_back(cpu.number);
-    JobSampler sampler(id, board_ ? &board_->board() : nullptr, cpus, clock_.seconds());
+    probes::JobSampler sampler(id, board_ ? &board_->board() : nullptr, cpus, clock_.seconds());
 
     const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
     double cost_ms = 0;
     double runtimes_due_ms = 0;
     while (clock_.ms() < end_ms &&
-           subject_->follow(std::min(ms_to_next_glance(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
+           subject_->follow(std::min(ms_to_next_sample(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
                             [&](const OutputPiece& piece) { read(piece); })) {
-        const double cpu_before = cpu_seconds(0).value_or(0);
-        if (const auto glance = sampler.glance(clock_.seconds())) recorder.add(*glance);
-        cost_ms = 1000 * (cpu_seconds(0).value_or(0) - cpu_before);
+        const double cpu_before = probes::cpu_seconds(0).value_or(0);
+        if (const auto sample = sampler.sample(clock_.seconds())) recorder.add(*sample);
+        cost_ms = 1000 * (probes::cpu_seconds(0).value_or(0) - cpu_before);
         if (clock_.ms() < runtimes_due_ms) continue;
         // Libraries are loaded early, so these looks grow rarer.
         runtimes_due_ms = std::min(1.5 * clock_.ms(), clock_.ms() + 300'000);
@@ -102,9 +103,9 @@ void Watch::record(Recorder& recorder) {
     }
     recorder.add(JobEnding{finish(), sampler.threads()});
 
-    Reading reading{{.name = "the job's output"}};
+    readers::Reading reading{{.name = "the job's output"}};
     try {
-        for (LineSplitter& splitter : splitters_) splitter.finish();
+        for (readers::LineSplitter& splitter : splitters_) splitter.finish();
         reading = reader_.finish(reading.source.name);
     } catch (const InputError& error) {
         reading_trouble_ = error.what();
@@ -114,4 +115,4 @@ void Watch::record(Recorder& recorder) {
     recorder.add(End{.seconds = clock_.seconds()});
 }
 
-}  // namespace backlash
+}  // namespace backlash::experiments

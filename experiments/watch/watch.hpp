@@ -1,11 +1,11 @@
 #pragma once
 
-#include "experiments/watch/subject.hpp"
-#include "probes/job/shared_board.hpp"
+#include "experiments/process/watched_job.hpp"
+#include "probes/preload/shared_board.hpp"
 #include "readers/log_reader.hpp"
-#include "records/recorder.hpp"
+#include "records/samples/recorder.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 
 struct WatchSettings {
     std::vector<std::string> command;  // or else
@@ -16,7 +16,7 @@ struct WatchSettings {
     bool traces = false;
     std::optional<int> threads;
     double threshold = 0.05;
-    ReadOptions reading;
+    readers::ReadOptions reading;
 };
 
 class Watch {
@@ -35,13 +35,13 @@ private:
     void read(const OutputPiece& piece);
 
     WatchSettings settings_;
-    LogReader reader_;
-    std::vector<LineSplitter> splitters_;
+    readers::LogReader reader_;
+    std::vector<readers::LineSplitter> splitters_;
     std::optional<std::string> reading_trouble_;
     Machine machine_;
-    std::optional<SharedBoard> board_;
+    std::optional<probes::SharedBoard> board_;
     Stopwatch clock_;
-    std::unique_ptr<Subject> subject_;
+    std::unique_ptr<WatchedJob> subject_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -44,7 +44,7 @@ struct Case {
 
 namespace detail {
 
-inline std::string quoted(const std::string& text) {
+inline std::string json_string(const std::string& text) {
     std::string json = "\"";
     for (const char character : text) {
         const auto byte = static_cast<unsigned char>(character);
@@ -143,7 +143,7 @@ public:
             return R"({"cases":{)" +
                    joined(cases_,
                           [](const Case& one) {
-                              return quoted(one.name) + ":[" + joined(one.passes, quoted) + "]";
+                              return json_string(one.name) + ":[" + joined(one.passes, json_string) + "]";
                           }) +
                    "}}";
         }
@@ -152,7 +152,7 @@ public:
             return R"({"first_ms":{)" +
                    joined(passes_,
                           [&](const std::string& pass) {
-                              return quoted(pass) + ":" + number(milliseconds_of(kernel(pass)));
+                              return json_string(pass) + ":" + number(milliseconds_of(kernel(pass)));
                           }) +
                    "}}";
         }
@@ -164,7 +164,7 @@ public:
         }
         if (op == "digest") {
             const auto write = [](const auto& result) {
-                return quoted(result.first) + ":[" + joined(sketch(result.second()), number) + "]";
+                return json_string(result.first) + ":[" + joined(sketch(result.second()), number) + "]";
             };
             return R"({"outputs":{)" + joined(kernels_.results, write) + "}}";
         }
@@ -179,7 +179,7 @@ private:
             kernels_ = one.prepare();
             passes_ = one.passes;
             const auto write = [&](const std::string& pass) {
-                return quoted(pass) + R"(:{"impl":)" + quoted(kernels_.implementations[pass]) + "}";
+                return json_string(pass) + R"(:{"impl":)" + json_string(kernels_.implementations[pass]) + "}";
             };
             return R"({"passes":{)" + joined(passes_, write) + "}}";
         }
@@ -228,7 +228,7 @@ inline int serve(const std::vector<Case>& cases) {
         try {
             dprintf(descriptor, "%s\n", server.answer(request).c_str());
         } catch (const std::exception& error) {
-            dprintf(descriptor, "{\"error\":%s}\n", detail::quoted(error.what()).c_str());
+            dprintf(descriptor, "{\"error\":%s}\n", detail::json_string(error.what()).c_str());
         }
         request.clear();
     }

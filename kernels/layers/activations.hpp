@@ -2,7 +2,7 @@
 
 #include "kernels/step_builder.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// The tensors of a layer with one input and one output, and the layout in which it computes them.
 struct Activations {
@@ -26,4 +26,4 @@ struct Activations {
     MemoryDesc out;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

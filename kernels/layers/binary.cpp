@@ -3,7 +3,7 @@
 #include "kernels/layers/broadcast.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 using dnnl::algorithm;
@@ -109,4 +109,4 @@ void build_binary(StepBuilder& builder) {
     if (layer.algorithm == "sub" || layer.algorithm == "div") backward.negate(diff_right);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 /// Axes that are neighbours in memory, and are all broadcast or all not.
@@ -95,4 +95,4 @@ void sum_by_matmul(StepBuilder& builder, const Tensor& full, const Tensor& small
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

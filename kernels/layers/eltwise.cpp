@@ -1,7 +1,7 @@
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 void build_eltwise(StepBuilder& builder) {
     using dnnl::algorithm;
@@ -39,4 +39,4 @@ void build_eltwise(StepBuilder& builder) {
                 {{DNNL_ARG_DIFF_SRC, data.diff_src}});
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -4,7 +4,7 @@
 
 #include "kernels/step_builder.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 void build_conv(StepBuilder& builder);
 void build_deconv(StepBuilder& builder);
@@ -20,4 +20,4 @@ void build_eltwise(StepBuilder& builder);
 void build_softmax(StepBuilder& builder);
 void build_reorder(StepBuilder& builder);
 
-}  // namespace backlash
+}  // namespace backlash::kernels

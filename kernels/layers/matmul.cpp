@@ -5,7 +5,7 @@
 #include "kernels/layers/broadcast.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 MemoryDesc matrices(const Dims& dims, DataType type, bool transposed) {
@@ -86,4 +86,4 @@ void build_matmul(StepBuilder& builder) {
              stacks ? diff_dst.stacked() : diff_dst, gradient_of(weights));
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

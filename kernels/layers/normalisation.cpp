@@ -3,7 +3,7 @@
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 template <class Forward, class Backward>
@@ -50,4 +50,4 @@ void build_lnorm(StepBuilder& builder) {
         builder, std::get<TensorShape>(builder.layer().shape).dims.back());
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

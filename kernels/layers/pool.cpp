@@ -1,7 +1,7 @@
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 // In 2.x, only the second version of pooling takes a dilation.
@@ -48,4 +48,4 @@ void build_pool(StepBuilder& builder) {
                 backward_reads, {{DNNL_ARG_DIFF_SRC, data.diff_src}});
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

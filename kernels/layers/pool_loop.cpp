@@ -3,9 +3,9 @@
 
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
-#include "probes/vector_loops.hpp"
+#include "probes/machine/vector_loops.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 using Channels = float __attribute__((vector_size(PoolShape::loop_channels * sizeof(float)), aligned(4)));
@@ -101,4 +101,4 @@ void build_pool_loop(StepBuilder& builder) {
     add_pass(pass::bwd, unpool_image);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -1,6 +1,6 @@
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 void build_reorder(StepBuilder& builder) {
     const Case& layer = builder.layer();
@@ -15,4 +15,4 @@ void build_reorder(StepBuilder& builder) {
     builder.copy(builder.input("diff_dst", to), builder.result("diff_src", from), Role::kernel);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,7 +2,7 @@
 
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 enum class Use { input, parameter, output };
@@ -137,4 +137,4 @@ void build_rnn(StepBuilder& builder) {
     builder.run(backward, reads, writes);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -1,7 +1,7 @@
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 template <class Forward, class Backward>
@@ -37,4 +37,4 @@ void build_softmax(StepBuilder& builder) {
 #endif
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
 #include "kernels/layers/layers.hpp"
-#include "records/text.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 /// One pass's problem, as it is put to oneDNN.
@@ -202,4 +202,4 @@ void build_ip(StepBuilder& builder) {
     build_weighted<InnerProduct>(builder);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -1,9 +1,9 @@
 // Cases run as a network would run them: every forward pass, then every backward pass in reverse.
 
+#include "base/errors.hpp"
 #include "kernels/training/network.hpp"
-#include "records/errors.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 class CaseLoop : public Workload {
@@ -47,4 +47,4 @@ std::unique_ptr<Workload> case_loop(const Job& job) {
     return std::make_unique<CaseLoop>(job);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "probes/clock.hpp"
+#include "base/stopwatch.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 // Each takes under 0.1 ms.
 constexpr std::size_t control_iterations = 30'000;
 constexpr std::size_t control_floats = 1 << 17;
 
-ArithmeticLoop widest_f32_loop() {
-    std::vector<ArithmeticLoop> loops = arithmetic_loops();
-    std::erase_if(loops, [](const ArithmeticLoop& loop) { return loop.data_type != "f32"; });
+probes::ArithmeticLoop widest_f32_loop() {
+    std::vector<probes::ArithmeticLoop> loops = probes::arithmetic_loops();
+    std::erase_if(loops, [](const probes::ArithmeticLoop& loop) { return loop.data_type != "f32"; });
     return loops.back();
 }
 
@@ -45,7 +45,7 @@ void Controls::run() {
         const auto slice =
             std::span(lane.memory).subspan(runs_ * control_floats % lane.memory.size(), control_floats);
         const Stopwatch moving;
-        add_into(slice.first(control_floats / 2), slice.last(control_floats / 2));
+        probes::add_into(slice.first(control_floats / 2), slice.last(control_floats / 2));
         lane.memory_ms.push_back(moving.ms());
     });
     ++runs_;
@@ -60,4 +60,4 @@ Controls::Times Controls::take() {
     return slowest;
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -3,9 +3,9 @@
 #include <vector>
 
 #include "kernels/team.hpp"
-#include "probes/vector_loops.hpp"
+#include "probes/machine/vector_loops.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// Two small kernels whose work never changes, one bound by arithmetic and one by memory. When they slow
 /// down, the machine has. Each thread times itself, so they tell the speed of a core and not the wait for it.
@@ -30,9 +30,9 @@ private:
         std::vector<double> memory_ms;
     };
 
-    ArithmeticLoop loop_;
+    probes::ArithmeticLoop loop_;
     std::vector<Lane> lanes_;
     std::size_t runs_ = 0;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "records/text.hpp"
+#include "base/text.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 /// A dense tensor of another shape is only renamed, as when an image is flattened.
@@ -77,4 +77,4 @@ void LayerMemory::gather_gradients() const {
     for (const auto& gather : gatherers_) gather();
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

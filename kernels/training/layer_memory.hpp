@@ -3,7 +3,7 @@
 #include "kernels/step_builder.hpp"
 #include "kernels/training/workload.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// What passes from one layer to the next.
 struct Flow {
@@ -50,4 +50,4 @@ private:
     std::vector<std::function<void()>> gatherers_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

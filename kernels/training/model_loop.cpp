@@ -5,11 +5,11 @@
 #include <numeric>
 #include <random>
 
+#include "cases/training/dataset.hpp"
 #include "kernels/training/network.hpp"
 #include "kernels/training/update.hpp"
-#include "records/training/dataset.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 /// Gives the loss of one row of scores, and writes its gradient times `scale`.
@@ -178,4 +178,4 @@ std::unique_ptr<Workload> model_loop(const Job& job) {
     return std::make_unique<ModelLoop>(job);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -1,11 +1,11 @@
 #include "kernels/training/network.hpp"
 
+#include "base/errors.hpp"
 #include "kernels/team.hpp"
-#include "probes/system.hpp"
-#include "probes/vector_loops.hpp"
-#include "records/errors.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/machine/vector_loops.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 MemoryDesc image_desc(const Geometry& geometry) {
@@ -15,7 +15,8 @@ MemoryDesc image_desc(const Geometry& geometry) {
 Stage addition(std::string name, Phase phase, const Tensor& sums, const Tensor& terms) {
     if (sums.desc() != terms.desc()) throw std::logic_error("a shortcut joins tensors of two layouts");
     return {{std::move(name), phase}, [sums = sums.floats(), terms = terms.floats()] {
-                on_every_thread([&](std::size_t /*thread*/) { add_into(own_share(sums), own_share(terms)); });
+                on_every_thread(
+                    [&](std::size_t /*thread*/) { probes::add_into(own_share(sums), own_share(terms)); });
             }};
 }
 
@@ -37,7 +38,8 @@ Network::Network(const Model& model, const Geometry& largest) : model_(model), g
         bytes += parse_case(layer.id).tensor_bytes;
         memories_.emplace_back(layer.name);
     }
-    if (const auto obstacle = memory_obstacle(bytes, available_memory())) throw Unsupported(*obstacle);
+    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory()))
+        throw Unsupported(*obstacle);
     images_ = {"images", dnnl::memory(image_desc(largest), engine())};
     clear(images_);
     set_batch(largest.batch);
@@ -84,4 +86,4 @@ std::vector<Parameter> Network::parameters() const {
     return all;
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,10 +2,10 @@
 
 #include <deque>
 
+#include "cases/training/models.hpp"
 #include "kernels/training/layer_memory.hpp"
-#include "records/training/models.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// One stage for each pass of a step, with its reorders.
 std::vector<Stage> stages_of(const Step& step, const std::string& name, const std::string& id);
@@ -42,4 +42,4 @@ private:
     std::vector<Stage> backward_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

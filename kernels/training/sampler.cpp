@@ -4,12 +4,12 @@
 
 #include <bit>
 
-#include "probes/allocator.hpp"
-#include "probes/float_mode.hpp"
-#include "records/figures.hpp"
-#include "records/fingerprint.hpp"
+#include "base/figures.hpp"
+#include "base/fingerprint.hpp"
+#include "probes/process/allocator.hpp"
+#include "probes/process/float_mode.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 std::optional<double> denormal_share(const std::vector<Floats>& tensors) {
     constexpr std::size_t samples = 2000;
@@ -48,26 +48,26 @@ Sampler::~Sampler() {
 }
 
 void Sampler::adopt(Thread& thread) {
-    thread = {gettid(), std::make_unique<ThreadCounters>(), read_scheduling(gettid())};
+    thread = {gettid(), std::make_unique<probes::ThreadCounters>(), probes::read_scheduling(gettid())};
     thread.counters->start();
-    take_denormal_flag();
+    probes::take_denormal_flag();
 }
 
 ThreadSample Sampler::sample_own(Thread& thread, double elapsed_ms) const {
     ThreadSample sample{.cpu = team_.topology().current_cpu(),
                         .allowed_cpus = team_.topology().allowed_cpus(),
-                        .met_denormals = take_denormal_flag(),
-                        .flushes_denormals = flushes_denormals()};
+                        .met_denormals = probes::take_denormal_flag(),
+                        .flushes_denormals = probes::flushes_denormals()};
     // OpenMP replaces the threads that a smaller team left out, and their counts go with them.
     if (thread.id != gettid()) {
         thread.id = gettid();
-        thread.scheduling = read_scheduling(thread.id);
+        thread.scheduling = probes::read_scheduling(thread.id);
         return sample;
     }
     for (const auto& [name, count] : thread.counters->stop()) sample.counters[name] = rounded(count);
     thread.counters->start();
-    const Scheduling before = std::exchange(thread.scheduling, read_scheduling(thread.id));
-    const Scheduling& now = thread.scheduling;
+    const probes::Scheduling before = std::exchange(thread.scheduling, probes::read_scheduling(thread.id));
+    const probes::Scheduling& now = thread.scheduling;
     if (before.waited_ms && now.waited_ms) {
         sample.waiting = rounded(std::min((*now.waited_ms - *before.waited_ms) / elapsed_ms, 1.0));
     }
@@ -75,13 +75,13 @@ ThreadSample Sampler::sample_own(Thread& thread, double elapsed_ms) const {
     return sample;
 }
 
-void Sampler::sample(Stretch& stretch, Workload& workload) {
+void Sampler::sample(TrainingSample& stretch, Workload& workload) {
     const double elapsed_ms = std::exchange(since_sample_, {}).ms();
     stretch.threads.resize(threads_.size());
     on_every_thread(
         [&](std::size_t thread) { stretch.threads[thread] = sample_own(threads_[thread], elapsed_ms); });
     stretch.system = system_.sample(elapsed_ms);
-    stretch.allocator = read_allocator();
+    stretch.allocator = probes::read_allocator();
 
     const rusage before = usage_;
     getrusage(RUSAGE_SELF, &usage_);
@@ -93,4 +93,4 @@ void Sampler::sample(Stretch& stretch, Workload& workload) {
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,12 +2,12 @@
 
 #include <sys/resource.h>
 
+#include "base/stopwatch.hpp"
 #include "kernels/team.hpp"
 #include "kernels/training/workload.hpp"
-#include "probes/clock.hpp"
-#include "probes/load.hpp"
+#include "probes/machine/load.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// Reads the signals that are recorded beside the step times.
 class Sampler {
@@ -18,13 +18,13 @@ public:
     ~Sampler();
 
     /// Adds what happened since the last call, and the state as it is now.
-    void sample(Stretch& stretch, Workload& workload);
+    void sample(TrainingSample& stretch, Workload& workload);
 
 private:
     struct Thread {
         pid_t id = 0;
-        std::unique_ptr<ThreadCounters> counters;
-        Scheduling scheduling;
+        std::unique_ptr<probes::ThreadCounters> counters;
+        probes::Scheduling scheduling;
     };
 
     static void adopt(Thread& thread);
@@ -32,7 +32,7 @@ private:
 
     const Team& team_;
     std::vector<Thread> threads_;
-    SystemWatch system_;
+    probes::SystemWatch system_;
     rusage usage_{};
     Stopwatch since_sample_;
 };
@@ -40,4 +40,4 @@ private:
 /// Estimated from a few thousand values. Nothing if there are none.
 std::optional<double> denormal_share(const std::vector<Floats>& tensors);
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -5,15 +5,15 @@
 
 #include <cmath>
 
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/files.hpp"
+#include "base/fingerprint.hpp"
 #include "kernels/step_builder.hpp"
-#include "probes/float_mode.hpp"
-#include "probes/system.hpp"
-#include "records/errors.hpp"
-#include "records/figures.hpp"
-#include "records/files.hpp"
-#include "records/fingerprint.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/float_mode.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 constexpr double ms_between_controls = 30;
@@ -22,7 +22,7 @@ std::int64_t smallest_batch(const Job& job) {
     return job.vary_shapes ? (job.batch + 1) / 2 : job.batch;
 }
 
-Pace averaged(Pace sums, std::int64_t steps) {
+StepTimes averaged(StepTimes sums, std::int64_t steps) {
     const auto average = [&](double& sum) { sum = rounded(sum / static_cast<double>(steps)); };
     average(sums.step_ms);
     average(sums.batch);
@@ -32,9 +32,9 @@ Pace averaged(Pace sums, std::int64_t steps) {
 
 /// Gives the mode that the threads had.
 bool flush_on_every_thread(bool on) {
-    const std::optional<bool> before = flushes_denormals();
+    const std::optional<bool> before = probes::flushes_denormals();
     if (!before) throw Unsupported("backlash cannot flush denormals on this processor");
-    on_every_thread([&](std::size_t /*thread*/) { set_flushing(on); });
+    on_every_thread([&](std::size_t /*thread*/) { probes::set_flushing(on); });
     return *before;
 }
 
@@ -61,11 +61,11 @@ JobPlan Trainer::plan() const {
     return plan;
 }
 
-Pace Trainer::empty_sums() const {
+StepTimes Trainer::empty_sums() const {
     return {0, std::vector<double>(workload_->stages().size()), 0};
 }
 
-void Trainer::step(Pace& sums) {
+void Trainer::step(StepTimes& sums) {
     const auto choices = static_cast<std::uint64_t>(job_.batch - smallest_batch(job_) + 1);
     const std::int64_t batch = job_.batch - static_cast<std::int64_t>(scramble(shape_seed_++) % choices);
     workload_->set_batch(batch);
@@ -83,16 +83,16 @@ void Trainer::step(Pace& sums) {
     sums.batch += static_cast<double>(batch);
 }
 
-Pace Trainer::time_steps(std::int64_t steps) {
-    Pace sums = empty_sums();
+StepTimes Trainer::time_steps(std::int64_t steps) {
+    StepTimes sums = empty_sums();
     for (std::int64_t i = 0; i < steps; ++i) step(sums);
     return averaged(sums, steps);
 }
 
-Stretch Trainer::train(const request::Steps& limits) {
+TrainingSample Trainer::train(const request::Steps& limits) {
     if (!sampler_) sampler_.emplace(team_);
     const std::int64_t created_before = primitives_created();
-    Pace sums = empty_sums();
+    StepTimes sums = empty_sums();
     std::int64_t count = 0;
     double loss_sum = 0;
     double controlled_at_ms = -ms_between_controls;
@@ -107,12 +107,12 @@ Stretch Trainer::train(const request::Steps& limits) {
     }
     const Controls::Times controls = controls_.take();
     const auto per_step = [&](double sum) { return rounded(sum / static_cast<double>(count)); };
-    Stretch stretch{.steps = steps_,
-                    .pace = averaged(sums, count),
-                    .nan_step = nan_step_,
-                    .arithmetic_ms = rounded(controls.arithmetic_ms),
-                    .memory_ms = rounded(controls.memory_ms),
-                    .creations = per_step(static_cast<double>(primitives_created() - created_before))};
+    TrainingSample stretch{.steps = steps_,
+                           .pace = averaged(sums, count),
+                           .nan_step = nan_step_,
+                           .arithmetic_ms = rounded(controls.arithmetic_ms),
+                           .memory_ms = rounded(controls.memory_ms),
+                           .creations = per_step(static_cast<double>(primitives_created() - created_before))};
     if (workload_->loss() && std::isfinite(loss_sum)) stretch.loss = per_step(loss_sum);
     sampler_->sample(stretch, *workload_);
     return stretch;
@@ -136,7 +136,7 @@ void Trainer::load(const std::string& file) {
     }
 }
 
-Stint Trainer::resume(const request::Resume& request) {
+TurnSample Trainer::resume(const request::Resume& request) {
     load(request.file);
     shape_seed_ = request.shape_seed;
     const Team::Masks masks = team_.masks();
@@ -148,10 +148,10 @@ Stint Trainer::resume(const request::Resume& request) {
     const bool varied = std::exchange(job_.vary_shapes, job_.vary_shapes && !request.fixed_shapes);
 
     if (request.warmup_steps > 0) time_steps(request.warmup_steps);
-    const std::vector<double> waited_before_ms = run_queue_ms(getpid());
+    const std::vector<double> waited_before_ms = probes::run_queue_ms(getpid());
     const Stopwatch watch;
-    Stint stint{time_steps(request.steps)};
-    stint.waiting = longest_wait(waited_before_ms, run_queue_ms(getpid()), watch.ms());
+    TurnSample stint{time_steps(request.steps)};
+    stint.waiting = probes::longest_wait(waited_before_ms, probes::run_queue_ms(getpid()), watch.ms());
 
     job_.vary_shapes = varied;
     if (request.flush) flush_on_every_thread(flushed);
@@ -181,4 +181,4 @@ void Trainer::plant(const request::Plant& request) {
     }
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -1,31 +1,31 @@
 #pragma once
 
+#include "kernels/faults/heap_faults.hpp"
 #include "kernels/training/controls.hpp"
-#include "kernels/training/heap_faults.hpp"
 #include "kernels/training/sampler.hpp"
-#include "records/protocol.hpp"
+#include "records/samples/protocol.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
-/// The worker's side of a soak. records/protocol.hpp says what each request means.
+/// The worker's side of a soak. records/samples/protocol.hpp says what each request means.
 class Trainer {
 public:
     Trainer(const Team& team, const Job& job);
 
     JobPlan plan() const;
-    Stretch train(const request::Steps& limits);
+    TrainingSample train(const request::Steps& limits);
     void save(const std::string& file);
-    Stint resume(const request::Resume& request);
+    TurnSample resume(const request::Resume& request);
     std::optional<double> evaluate(const std::string& file);
     void plant(const request::Plant& request);
 
     /// Steps alone, with no control, probe or snapshot between them.
-    Pace time_steps(std::int64_t steps);
+    StepTimes time_steps(std::int64_t steps);
 
 private:
     /// Adds to sums, which `averaged` turns into a pace.
-    void step(Pace& sums);
-    Pace empty_sums() const;
+    void step(StepTimes& sums);
+    StepTimes empty_sums() const;
     void load(const std::string& file);
 
     const Team& team_;
@@ -39,4 +39,4 @@ private:
     std::optional<std::int64_t> nan_step_;
 };
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "kernels/team.hpp"
-#include "probes/vector_loops.hpp"
+#include "probes/machine/vector_loops.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 constexpr float first_decay = 0.9F;
@@ -86,4 +86,4 @@ void update(Optimizer optimizer, double rate, std::int64_t step, std::span<Train
     });
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

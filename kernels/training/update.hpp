@@ -2,7 +2,7 @@
 
 #include "kernels/training/workload.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 /// One parameter and what the optimiser keeps for it.
 struct Trainable {
@@ -20,4 +20,4 @@ void update(Optimizer optimizer, double rate, std::int64_t step, std::span<Train
 /// Shares about that many divisions of the gradient among the threads, and leaves the gradient as it is.
 void divide_repeatedly(Floats gradient, double divisions);
 
-}  // namespace backlash
+}  // namespace backlash::kernels

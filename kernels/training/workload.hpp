@@ -4,9 +4,9 @@
 #include <memory>
 #include <span>
 
-#include "records/training/job.hpp"
+#include "cases/training/job.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 
 using Floats = std::span<float>;
 
@@ -41,4 +41,4 @@ public:
 std::unique_ptr<Workload> model_loop(const Job& job);
 std::unique_ptr<Workload> case_loop(const Job& job);
 
-}  // namespace backlash
+}  // namespace backlash::kernels

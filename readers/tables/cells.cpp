@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "readers/numbers.hpp"
-#include "records/text.hpp"
+#include "base/text.hpp"
+#include "readers/text/numbers.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 std::string_view without_blanks(std::string_view text) {
@@ -59,4 +59,4 @@ Amount amount_in(std::string_view cell) {
     return std::ranges::any_of(after, is_digit) ? Amount{} : Amount{cell.substr(0, end), after};
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-namespace backlash {
+namespace backlash::readers {
 
 using Cells = std::vector<std::string_view>;
 
@@ -21,4 +21,4 @@ struct Amount {
 
 Amount amount_in(std::string_view cell);
 
-}  // namespace backlash
+}  // namespace backlash::readers

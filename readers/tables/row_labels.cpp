@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "records/text.hpp"
+#include "base/text.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 bool names_rows(const std::string& title) {
     return is_one_of(lowered(title), {"case", "layer", "name", "shape", "kernel", "op", "benchmark"});
@@ -66,4 +66,4 @@ Groups RowLabels::groups() const {
     return groups;
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

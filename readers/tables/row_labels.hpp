@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "readers/series/groups.hpp"
+#include "readers/progress/groups.hpp"
 #include "readers/tables/cells.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// Follows the columns of a table that are neither times nor steps, for what they tell about its rows.
 class RowLabels {
@@ -44,4 +44,4 @@ bool names_rows(const std::string& title);
 /// For titles such as "batch_size" and "threads".
 bool names_a_size(const std::string& title);
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
-#include "readers/numbers.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
 #include "readers/tables/cells.hpp"
-#include "readers/vocabulary.hpp"
-#include "records/case.hpp"
-#include "records/text.hpp"
+#include "readers/text/numbers.hpp"
+#include "readers/text/vocabulary.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 /// R is the filter's height, and S its width.
@@ -67,4 +67,4 @@ std::string name_of_shape(const Named<std::string>& cells) {
     return join(parts, " ");
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

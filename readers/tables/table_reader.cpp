@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <map>
 
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
 #include "readers/tables/shape_names.hpp"
-#include "records/case.hpp"
-#include "records/errors.hpp"
-#include "records/figures.hpp"
-#include "records/text.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 constexpr std::size_t most_header_offers = 20'000;
@@ -306,4 +306,4 @@ void TableReader::finish(Reading& reading) {
                     counted(incomplete_rows_, "row"), first_incomplete_));
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

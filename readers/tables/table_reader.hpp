@@ -1,12 +1,12 @@
 #pragma once
 
-#include "readers/lines.hpp"
+#include "readers/progress/value_column.hpp"
 #include "readers/reading.hpp"
-#include "readers/series/value_column.hpp"
 #include "readers/tables/cells.hpp"
 #include "readers/tables/row_labels.hpp"
+#include "readers/text/lines.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 /// Finds a table of times among other lines. It is a series, or else it has forward and backward times by
 /// shape.
@@ -75,4 +75,4 @@ private:
     std::int64_t first_incomplete_ = 0;
 };
 
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -6,13 +6,13 @@
 #include <cctype>
 #include <map>
 
-#include "records/case.hpp"
-#include "records/figures.hpp"
-#include "records/text.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
 #include "reports/charts/charts.hpp"
-#include "reports/sections.hpp"
+#include "reports/sections/sections.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 namespace {
 
 /// Those with a gap first, and then the longest.
@@ -179,4 +179,4 @@ std::optional<Chart> chart_of_topology(const Machine& machine, const ProbeReadin
     return Chart{"The cores that may be used, and where the threads ran", tiles};
 }
 
-}  // namespace backlash
+}  // namespace backlash::reports

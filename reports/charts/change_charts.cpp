@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "records/figures.hpp"
-#include "records/text.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
 #include "reports/charts/charts.hpp"
-#include "reports/sections.hpp"
+#include "reports/sections/sections.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 namespace {
 
 Tone tone_of(Verdict verdict) {
@@ -91,4 +91,4 @@ std::optional<Chart> chart_of_history(const std::vector<const SeriesHistory*>& p
     return Chart{"Over the commits", plots};
 }
 
-}  // namespace backlash
+}  // namespace backlash::reports

@@ -4,10 +4,10 @@
 
 #include <span>
 
-#include "records/report.hpp"
-#include "reports/chart.hpp"
+#include "records/results/report.hpp"
+#include "reports/charts/chart.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 
 std::optional<Chart> chart_of_passes(const Report& report);
 std::optional<Chart> chart_of_remedies(const Report& report);
@@ -30,4 +30,4 @@ std::optional<Chart> chart_of_timeline(const Report& report);
 /// Those of a log that are not on the timeline, with a chart for each kind of axis.
 std::vector<Chart> charts_of_series(const Report& report);
 
-}  // namespace backlash
+}  // namespace backlash::reports

@@ -6,10 +6,10 @@
 #include <cmath>
 #include <functional>
 
-#include "records/text.hpp"
+#include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 namespace {
 
 constexpr std::size_t spans_of_time = 1200;
@@ -159,4 +159,4 @@ std::vector<Chart> charts_of_series(const Report& report) {
     return charts;
 }
 
-}  // namespace backlash
+}  // namespace backlash::reports

@@ -1,11 +1,11 @@
 #include <random>
 
 #include "analyzers/analysis.hpp"
-#include "analyzers/bisect/search.hpp"
-#include "records/text.hpp"
+#include "analyzers/changes/bisect/search.hpp"
+#include "base/text.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 struct MadeUpRepository {
@@ -34,13 +34,13 @@ struct MadeUpRepository {
         const BisectPlan plan{{"0"}, commits, {{"bwd"}}, 30'000};
         Record record{{Header{.command = "bisect"}, ends, plan}};
         std::mt19937 random(seed);
-        const auto showing = [](double ms) { return Showing{{.turns = {{"bwd", {{ms}, ms}}}}}; };
+        const auto run = [](double ms) { return SideRun{{.turns = {{"bwd", {{ms}, ms}}}}}; };
         search_commits(ends, plan, [&](const Wanted& wanted) {
             BisectSample sample{wanted.stage, wanted.base, wanted.commit, 0, {}, {}, "it does not build"};
             if (!broken.contains(wanted.commit)) {
                 const double luck = std::exp(noise * std::student_t_distribution(3.0)(random));
-                sample.pair = {.base = showing(ms_at(wanted.base)),
-                               .new_ = showing(ms_at(wanted.commit) * luck),
+                sample.pair = {.base = run(ms_at(wanted.base)),
+                               .new_ = run(ms_at(wanted.commit) * luck),
                                .seconds = 0.5};
             }
             record.entries.emplace_back(sample);
@@ -115,4 +115,4 @@ TEST(Bisection, CouldNotTellOnAMachineThatIsTooNoisy) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -1,8 +1,8 @@
-#include "analyzers/remedies.hpp"
+#include "analyzers/gaps/remedies.hpp"
 #include "tests/analyzers/made_up_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 class SlowWeights : public testing::Test {
@@ -152,4 +152,4 @@ TEST(Search, CombinesChangesUnlessTheyContradict) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -3,10 +3,10 @@
 #include <random>
 
 #include "analyzers/analysis.hpp"
-#include "analyzers/compare/differences.hpp"
+#include "analyzers/changes/differences.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 struct Noise {
@@ -171,4 +171,4 @@ TEST(Compare, TheReportSaysWhatMovedWhatDiffersAndWhatTheNetworkLoses) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -1,9 +1,9 @@
-#include "analyzers/statistics.hpp"
-#include "records/errors.hpp"
+#include "base/errors.hpp"
+#include "stats/statistics.hpp"
 #include "tests/analyzers/made_up_run.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 MadeUpRun::Timings with_backward_weights(double ms, const std::string& impl = "jit:avx2") {
@@ -42,7 +42,7 @@ TEST(Gaps, ABroadcastIsHeldAgainstItsTwin) {
     measurement.twin = run.side({{"fwd", 0.2, "jit:uni"}, {"bwd", 0.4}});
     const Report report = run.report();
     ASSERT_EQ(report.findings.size(), 1);
-    EXPECT_EQ(report.findings.front().against, Yardstick::twin);
+    EXPECT_EQ(report.findings.front().against, Baseline::twin);
     EXPECT_NEAR(*report.findings.front().ratio, 300, 10);
 }
 
@@ -59,7 +59,7 @@ TEST(Gaps, ReordersThatOnlyBackwardNeedsCanBeTheGap) {
     MadeUpRun run;
     run.measure(depthwise, {{"fwd", 2}, {"bwd_data", 2}, {"bwd_data:reorders", 8}, {"bwd_weights", 2}});
     const Finding gap = run.report().findings.at(0);
-    EXPECT_EQ(gap.against, Yardstick::reorders);
+    EXPECT_EQ(gap.against, Baseline::reorders);
     EXPECT_EQ(gap.causes.at(0).cause, Suspect::reorders);
     EXPECT_EQ(gap.causes.at(0).status, Status::confirmed);
 }
@@ -159,4 +159,4 @@ TEST(Checkup, NamesEachProblemWithWhatToDo) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -4,7 +4,7 @@
 #include "analyzers/history/commit_line.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 using Level = std::function<double(int)>;
@@ -177,4 +177,4 @@ TEST(CommitLine, FollowsAncestryAndLeavesOutOtherBranches) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

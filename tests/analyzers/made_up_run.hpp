@@ -5,9 +5,9 @@
 #include <random>
 
 #include "analyzers/analysis.hpp"
-#include "records/case.hpp"
+#include "cases/case.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 
 /// Builds the record of a run that never happened, with seeded noise.
 class MadeUpRun {
@@ -22,8 +22,8 @@ public:
 
     explicit MadeUpRun(unsigned seed = 1) : random_(seed) {}
 
-    Side side(const Timings& timings) {
-        Side made;
+    Samples side(const Timings& timings) {
+        Samples made;
         for (const Timing& timing : timings) {
             const std::size_t colon = timing.name.find(':');
             if (colon != std::string::npos) made.plan[timing.name.substr(0, colon)].reorders = {"weights"};
@@ -95,4 +95,4 @@ private:
 /// 222 MFLOP and 19 MB in each pass: about 1.1 ms at the made-up roofline.
 inline constexpr const char* depthwise = "conv:g96mb8ic96ih56oc96kh7ph3";
 
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -4,11 +4,11 @@
 #include <numeric>
 #include <random>
 
-#include "analyzers/series/growth.hpp"
-#include "analyzers/series/trend.hpp"
+#include "analyzers/drift/growth.hpp"
+#include "stats/trend.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 using Curve = std::function<double(double)>;  // of the share of the series that is done
@@ -34,8 +34,8 @@ Series noisy(const Curve& curve, std::size_t count, double noise, double correla
     return times;
 }
 
-Trend trend_in(const Series& times) {
-    return find_trend(counting(times.size()), times, 0.05);
+stats::Trend trend_in(const Series& times) {
+    return stats::find_trend(counting(times.size()), times, 0.05);
 }
 
 struct KnownShape {
@@ -52,7 +52,7 @@ TEST_P(Shapes, AreToldApartWithTheirOnsetAndSize) {
     for (const std::size_t count : {200, 20'000}) {
         int right = 0;
         for (unsigned seed = 0; seed < 40; ++seed) {
-            const Trend trend = trend_in(noisy(truth.curve, count, 0.02, 0.4, seed));
+            const stats::Trend trend = trend_in(noisy(truth.curve, count, 0.02, 0.4, seed));
             const double onset = static_cast<double>(trend.onset) / static_cast<double>(count);
             right += trend.shape == truth.shape && std::abs(onset - truth.onset) < 0.07 &&
                              std::abs(trend.ratio.ratio / truth.ratio - 1) < 0.08
@@ -81,7 +81,7 @@ TEST(Trend, ASlowDecayIsOneRamp) {
                  1502.34, 1498.91, 1490.70, 1477.59, 1459.92, 1433.61, 1402.28, 1356.30, 1342.68, 1306.84,
                  1263.10, 1236.72, 1209.60, 1183.91, 1157.60, 1140.60, 1112.54, 1086.06, 1071.61, 1055.94};
     for (double& rate : times) rate = 1 / rate;
-    const SeriesReport report = report_of("decay", trend_in(times), counting(30), counting(30));
+    const SeriesReport report = stats::report_of("decay", trend_in(times), counting(30), counting(30));
     EXPECT_EQ(report.shape, SeriesShape::ramp);
     EXPECT_NEAR(report.onset.value_or(0), 12.5, 1.5);
     EXPECT_NEAR(report.ratio.value_or(0), 1.42, 0.05);
@@ -104,7 +104,7 @@ TEST(Trend, ASureChangeBelowTheThresholdIsSteady) {
     const Series times = noisy([](double x) { return x < 0.5 ? 1 : 1.03; }, 200, 0.002, 0, 1);
     EXPECT_EQ(trend_in(times).shape, SeriesShape::steady);
     EXPECT_NEAR(trend_in(times).ratio.ratio, 1.03, 0.003);
-    EXPECT_EQ(find_trend(counting(200), times, 0.02).shape, SeriesShape::step);
+    EXPECT_EQ(stats::find_trend(counting(200), times, 0.02).shape, SeriesShape::step);
 }
 
 TEST(Trend, NoLargerEarlierChangeHidesALastingSlowdown) {
@@ -112,7 +112,7 @@ TEST(Trend, NoLargerEarlierChangeHidesALastingSlowdown) {
     const Curve after_transient = [](double x) { return (x > 0.2 && x < 0.4 ? 3 : 1) * (x < 0.7 ? 1 : 1.2); };
     const Curve after_speedup = [](double x) { return (x < 0.3 ? 1.6 : 1) * (x < 0.7 ? 1 : 1.2); };
     for (const Curve& curve : {after_warmup, after_transient, after_speedup}) {
-        const Trend trend = trend_in(noisy(curve, 200, 0.02, 0, 3));
+        const stats::Trend trend = trend_in(noisy(curve, 200, 0.02, 0, 3));
         EXPECT_EQ(trend.shape, SeriesShape::step);
         EXPECT_NEAR(static_cast<double>(trend.onset), 140, 2);
         EXPECT_NEAR(trend.ratio.ratio, 1.2, 0.03);
@@ -122,7 +122,7 @@ TEST(Trend, NoLargerEarlierChangeHidesALastingSlowdown) {
 TEST(Trend, ARegularSpikeHasItsPeriodEvenInALongSeries) {
     Series times(50'000, 1);
     for (std::size_t i = 99; i < times.size(); i += 100) times[i] = 4;
-    const Trend trend = trend_in(times);
+    const stats::Trend trend = trend_in(times);
     EXPECT_EQ(trend.shape, SeriesShape::periodic);
     EXPECT_DOUBLE_EQ(trend.period, 100);
     EXPECT_DOUBLE_EQ(trend.ratio.ratio, 4);
@@ -154,4 +154,4 @@ TEST(Growth, ALeakKeepsItsPaceAndACacheLevelsOff) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -1,8 +1,8 @@
-#include "records/errors.hpp"
+#include "base/errors.hpp"
 #include "tests/analyzers/made_up_soak.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::analyzers {
 namespace {
 
 /// "drift: denormals confirmed", for each finding with its causes that are blamed.
@@ -19,16 +19,16 @@ std::vector<std::string> blame_of(const Report& report) {
     return lines;
 }
 
-void just_slower(Stretch& stretch, double /*age*/) {
+void just_slower(TrainingSample& stretch, double /*age*/) {
     MadeUpSoak::slow_down(stretch, 1.4);
 }
 
-void slowed_by_denormals(Stretch& stretch, double age) {
+void slowed_by_denormals(TrainingSample& stretch, double age) {
     stretch.denormals["first_moment"] = 0.7;
     MadeUpSoak::slow_down(stretch, 1 + age / 100);
 }
 
-void leaking(Stretch& stretch, double age) {
+void leaking(TrainingSample& stretch, double age) {
     for (auto* amount : {&stretch.allocator.in_use_bytes, &stretch.allocator.held_bytes,
                          &stretch.allocator.resident_bytes}) {
         **amount += age * MadeUpSoak::mebibyte;
@@ -41,7 +41,7 @@ AllocatorState memory_of(double in_use, double resident) {
 }
 
 TEST(Soak, AnEvenRunHasNoFindingAndItsFigures) {
-    const Report report = MadeUpSoak([](Stretch&, double) {}).report();
+    const Report report = MadeUpSoak([](TrainingSample&, double) {}).report();
     EXPECT_THAT(report.findings, IsEmpty());
     EXPECT_THAT(report.unresolved, IsEmpty());
     EXPECT_EQ(report.series.front().shape, SeriesShape::steady);
@@ -76,7 +76,9 @@ TEST(Soak, WithoutExperimentsNothingIsConfirmed) {
 }
 
 TEST(Soak, DenormalsThatCostNothingAreRuledOut) {
-    const auto with_denormals = [](Stretch& stretch, double) { stretch.denormals["first_moment"] = 0.7; };
+    const auto with_denormals = [](TrainingSample& stretch, double) {
+        stretch.denormals["first_moment"] = 0.7;
+    };
     const Report report =
         MadeUpSoak(with_denormals).tried(Intervention::flush, 1).tried(Intervention::rewind, 1).report();
     ASSERT_THAT(blame_of(report), ElementsAre("environment:"));
@@ -85,7 +87,7 @@ TEST(Soak, DenormalsThatCostNothingAreRuledOut) {
 }
 
 TEST(Soak, ABystanderIsNotBlamed) {
-    const auto collapsed = [](Stretch& stretch, double age) {
+    const auto collapsed = [](TrainingSample& stretch, double age) {
         leaking(stretch, age);
         stretch.denormals["first_moment"] = 0.7;
         stretch.threads = {{0, {0}, 0.5}, {0, {0}, 0.5}};
@@ -103,7 +105,7 @@ TEST(Soak, ABystanderIsNotBlamed) {
 }
 
 TEST(Soak, ChangingShapesAreConfirmedByKeepingOne) {
-    const auto churning = [](Stretch& stretch, double) {
+    const auto churning = [](TrainingSample& stretch, double) {
         stretch.creations = 20;
         stretch.pace.part_ms.back() = stretch.pace.step_ms;
         stretch.pace.step_ms *= 2;
@@ -117,7 +119,7 @@ TEST(Soak, ChangingShapesAreConfirmedByKeepingOne) {
 }
 
 TEST(Soak, WhatTheControlsFollowIsTheMachines) {
-    const auto slow_machine = [](Stretch& stretch, double) {
+    const auto slow_machine = [](TrainingSample& stretch, double) {
         MadeUpSoak::slow_down(stretch, 1.3);
         stretch.arithmetic_ms *= 1.3;
     };
@@ -135,7 +137,7 @@ TEST(Soak, ASlowdownThatAFreshProcessSharesIsTheMachinesEvenIfTheControlsMissIt)
 
 TEST(Soak, WaitingIsContentionUnlessTheQuotaAccountsForIt) {
     const auto starved = [](double throttled) {
-        return MadeUpSoak([=](Stretch& stretch, double) {
+        return MadeUpSoak([=](TrainingSample& stretch, double) {
             MadeUpSoak::slow_down(stretch, 2);
             stretch.threads[0].waiting = 0.5;
             stretch.system.throttled = throttled;
@@ -161,7 +163,7 @@ TEST(Soak, ADriftThatNothingExplainsIsSaidToBeSo) {
 }
 
 TEST(Soak, AnUnluckyProcessIsNoDrift) {
-    const auto slightly = [](Stretch& stretch, double) { MadeUpSoak::slow_down(stretch, 1.1); };
+    const auto slightly = [](TrainingSample& stretch, double) { MadeUpSoak::slow_down(stretch, 1.1); };
     const Report report =
         MadeUpSoak(slightly).tried(Intervention::rewind, 1).tried(Intervention::replay, 1.08).report();
     EXPECT_THAT(report.findings, IsEmpty());
@@ -180,7 +182,7 @@ TEST(Soak, GrowthIsALeakAFillingCacheOrFragmentationByWhatGivesItBack) {
     ASSERT_THAT(blame_of(cache), ElementsAre("memory: primitive_creation confirmed"));
     EXPECT_FALSE(cache.findings[0].seconds_to_exhaustion);
 
-    const auto fragmenting = [](Stretch& stretch, double age) {
+    const auto fragmenting = [](TrainingSample& stretch, double age) {
         stretch.allocator = memory_of(100, 100 + age);
     };
     const AllocatorState holed = memory_of(100, 140);
@@ -203,7 +205,7 @@ TEST(Soak, TheWeightsAreBlamedOnlyOnceFlushingIsCleared) {
 TEST(Soak, ARestartConfirmsALeakOnlyBeyondAProcessesLuck) {
     for (const auto& [slowdown, blame] :
          {std::pair(1.12, "drift: leak suspected"), {1.4, "drift: leak confirmed"}}) {
-        MadeUpSoak soak([factor = slowdown](Stretch& stretch, double age) {
+        MadeUpSoak soak([factor = slowdown](TrainingSample& stretch, double age) {
             leaking(stretch, age);
             MadeUpSoak::slow_down(stretch, factor);
         });
@@ -215,7 +217,7 @@ TEST(Soak, ARestartConfirmsALeakOnlyBeyondAProcessesLuck) {
 }
 
 TEST(Soak, WithoutSchedulerStatisticsASeriesAloneIsNoDrift) {
-    const auto unseen = [](Stretch& stretch, double age) {
+    const auto unseen = [](TrainingSample& stretch, double age) {
         just_slower(stretch, age);
         for (ThreadSample& thread : stretch.threads) thread.waiting.reset();
     };
@@ -230,9 +232,9 @@ TEST(Soak, FreeMemoryFromTheStartDoesNotMakeALeakTheAllocators) {
 }
 
 TEST(Soak, AnEditedRecordIsRefused) {
-    MadeUpSoak soak([](Stretch& stretch, double) { stretch.pace.part_ms.pop_back(); });
+    MadeUpSoak soak([](TrainingSample& stretch, double) { stretch.pace.part_ms.pop_back(); });
     EXPECT_THAT(message_of<InputError>([&] { soak.report(); }), HasSubstr("damaged"));
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::analyzers

@@ -1,6 +1,6 @@
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 using Bisect = MadeUpWorkers;
@@ -75,4 +75,4 @@ TEST_F(Bisect, BadEndsAreStatusTwoWithTheFix) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

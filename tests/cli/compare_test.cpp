@@ -1,6 +1,6 @@
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 using Compare = MadeUpWorkers;
@@ -201,4 +201,4 @@ TEST_F(Compare, MarkdownInAFileCanHaveItsChartsBesideIt) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -1,7 +1,7 @@
 #include "tests/cli/program.hpp"
 #include "tests/support/logs.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class Explaining : public Program {
@@ -205,4 +205,4 @@ TEST_F(Explaining, ValidationBeforeTrainingIsNoDrift) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

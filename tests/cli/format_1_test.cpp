@@ -3,11 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "records/record.hpp"
-#include "records/text_stream.hpp"
+#include "base/text_stream.hpp"
+#include "records/samples/record.hpp"
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 constexpr const char* format_1 = SOURCE_FOLDER "/tests/format-1/";
@@ -53,4 +53,4 @@ TEST_F(Program, AHistoryOfFormat1OpensWholeAndTakesMore) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

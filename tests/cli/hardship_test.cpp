@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "probes/topology.hpp"
+#include "probes/machine/topology.hpp"
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 struct Errand {
@@ -78,8 +78,8 @@ TEST_P(Hardship, WithADecimalCommaOneCpuAndNoPapi) {
     ASSERT_EQ(shell("localedef -i de_DE -f ISO-8859-1 ./comma").status, 0);
     const std::string locale = "export LOCPATH=.. LC_ALL=comma; ";
     ASSERT_EQ(in_repository(locale + "env printf %.1f 1").out, "1,0");
-    const Outcome outcome = under(
-        fmt::format("{} LIBPFM_FORCE_PMU=none taskset -c {} @", locale, Topology().cpus().back().number));
+    const Outcome outcome = under(fmt::format("{} LIBPFM_FORCE_PMU=none taskset -c {} @", locale,
+                                              probes::Topology().cpus().back().number));
     expect_right(outcome);
     EXPECT_THAT(outcome.out, Not(testing::ContainsRegex("[0-9],[0-9]+ ?(ms|%|x)")));
 }
@@ -134,4 +134,4 @@ INSTANTIATE_TEST_SUITE_P(
     [](const testing::TestParamInfo<Errand>& errand) { return errand.param.name; });
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

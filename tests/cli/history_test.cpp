@@ -1,7 +1,7 @@
 #include "tests/cli/made_up_workers.hpp"
 #include "tests/support/logs.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class History : public MadeUpWorkers {
@@ -148,4 +148,4 @@ TEST_F(History, EightWritersThatAreKilledAtRandomLoseNoAddThatEnded) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -1,6 +1,6 @@
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 /// Installed, and then moved, so that no path from the install can be at work.
@@ -86,4 +86,4 @@ TEST_F(Installed, CompletesCommandsFlagsAndValues) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

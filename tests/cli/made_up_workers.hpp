@@ -6,7 +6,7 @@
 
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 
 class MadeUpWorkers : public Program {
 protected:
@@ -82,4 +82,4 @@ done
     }
 };
 
-}  // namespace backlash
+}  // namespace backlash::cli

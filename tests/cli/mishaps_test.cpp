@@ -2,7 +2,7 @@
 
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 /// A run of a short case, then one that takes hours, then a short one.
@@ -36,7 +36,7 @@ protected:
         return contains(try_read("/proc/" + std::to_string(process) + "/stat").value_or(") Z"), ") Z");
     }
 
-    std::unique_ptr<Process> launcher;
+    std::unique_ptr<experiments::Process> launcher;
 };
 
 TEST_F(LongRun, ACrashCostsThatCaseOnly) {
@@ -93,4 +93,4 @@ TEST_F(Program, AFullDiskLosesNeitherTheReportNorTheRecord) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -5,12 +5,12 @@
 
 #include <thread>
 
-#include "experiments/process.hpp"
-#include "probes/clock.hpp"
-#include "records/text.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "experiments/process/process.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 
 /// Runs the built programs as a user would: from a shell, in an empty folder.
 class Program : public testing::Test {
@@ -23,18 +23,19 @@ protected:
         nlohmann::json json() const { return nlohmann::json::parse(out); }
     };
 
-    std::unique_ptr<Process> start(const std::string& line) const {
+    std::unique_ptr<experiments::Process> start(const std::string& line) const {
         const std::string programs =
             std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "bin";
         const std::string script =
             "cd " + shell_word(folder.path().string()) + " && exec >stdout 2>stderr && " + line;
-        return std::make_unique<Process>(Command{{"bash", "-c", script},
-                                                 {{"PATH", programs + ":" + std::getenv("PATH")},
-                                                  {"BACKLASH_CACHE", folder.path() / "cache"},
-                                                  {"OMP_NUM_THREADS", std::nullopt}}});
+        return std::make_unique<experiments::Process>(
+            experiments::Command{{"bash", "-c", script},
+                                 {{"PATH", programs + ":" + std::getenv("PATH")},
+                                  {"BACKLASH_CACHE", folder.path() / "cache"},
+                                  {"OMP_NUM_THREADS", std::nullopt}}});
     }
 
-    Outcome finish(Process& process) const {
+    Outcome finish(experiments::Process& process) const {
         const int ending = process.wait(500'000).value();
         return {WIFEXITED(ending) ? WEXITSTATUS(ending) : -1, contents("stdout"), contents("stderr")};
     }
@@ -57,4 +58,4 @@ protected:
     ScratchFolder folder;
 };
 
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -2,7 +2,7 @@
 
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 TEST_F(Program, MeasuresEveryPassAndReportsTheSameFromItsRecord) {
@@ -141,4 +141,4 @@ TEST_F(Program, BenchIsAGoogleBenchmarkProgramWithProbesAsCounters) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

@@ -1,7 +1,7 @@
-#include "probes/topology.hpp"
+#include "probes/machine/topology.hpp"
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 constexpr const char* quick_run = "backlash run ip:mb8ic64oc64 --no-remedies --budget 1ms --format json";
@@ -17,7 +17,7 @@ TEST_F(Program, DoctorShowsTheMachineAndItsReportComesAgain) {
 }
 
 TEST_F(Program, HonoursTasksetAndRunsWhereItPinned) {
-    const int cpu = Topology().cpus().back().number;
+    const int cpu = probes::Topology().cpus().back().number;
     const auto report = shell("taskset -c " + std::to_string(cpu) + " " + quick_run).json();
     EXPECT_EQ(report["context"]["threads"], 1);
     EXPECT_EQ(report["context"]["pinned_to"], nlohmann::json::array({cpu}));
@@ -103,4 +103,4 @@ TEST_F(OtherPrefix, OfAnUnknownVersionGetsAWorkerBuiltOnce) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

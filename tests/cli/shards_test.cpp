@@ -1,6 +1,6 @@
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class Shards : public MadeUpWorkers {
@@ -142,4 +142,4 @@ TEST_F(Shards, BadOptionsAreNamed) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

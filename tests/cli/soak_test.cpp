@@ -4,7 +4,7 @@
 
 #include "tests/cli/program.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class Soaking : public Program {
@@ -20,7 +20,7 @@ protected:
             to_integer(trimmed(try_read("/proc/" + id + "/task/" + id + "/children").value())).value());
     }
 
-    std::unique_ptr<Process> launcher;
+    std::unique_ptr<experiments::Process> launcher;
 };
 
 TEST_F(Soaking, LeNetLearnsFashionMnistInOneEpoch) {
@@ -110,4 +110,4 @@ TEST_F(Soaking, BadInputIsNamedAndLeavesNoRecord) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

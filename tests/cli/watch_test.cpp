@@ -4,7 +4,7 @@
 #include "tests/cli/program.hpp"
 #include "tests/support/logs.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class Watching : public Program {
@@ -19,9 +19,9 @@ protected:
     }
 
     /// The kind and the first cause of each finding, once the job has been seen that often.
-    std::string findings_after(std::ptrdiff_t glances, const std::string& line) {
+    std::string findings_after(std::ptrdiff_t samples, const std::string& line) {
         const auto process = start(line);
-        EXPECT_TRUE(has_glanced(glances));
+        EXPECT_TRUE(has_glanced(samples));
         folder.write("stop", "");
         EXPECT_EQ(finish(*process).status, 0);
         std::string found;
@@ -165,4 +165,4 @@ TEST_F(Watching, SaysWhenTheJobsOutputIsLost) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

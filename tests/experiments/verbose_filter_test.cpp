@@ -1,8 +1,8 @@
-#include "experiments/watch/verbose_filter.hpp"
+#include "experiments/process/verbose_filter.hpp"
 
 #include <gtest/gtest.h>
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 TEST(VerboseFilter, LeavesAllOtherBytesWhereverTheStreamIsCut) {
@@ -19,4 +19,4 @@ TEST(VerboseFilter, LeavesAllOtherBytesWhereverTheStreamIsCut) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::experiments

@@ -1,14 +1,14 @@
-#include "experiments/worker.hpp"
+#include "experiments/sides/worker.hpp"
 
 #include <csignal>
 
-#include "experiments/alternation.hpp"
-#include "experiments/lab.hpp"
-#include "experiments/time_left.hpp"
-#include "records/text.hpp"
+#include "base/text.hpp"
+#include "experiments/pairing/alternation.hpp"
+#include "experiments/run/time_left.hpp"
+#include "experiments/sides/testbed.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::experiments {
 namespace {
 
 /// A worker in a line of shell, which says hello and then does `rest`. `say` sends a line, and `hear` waits
@@ -46,10 +46,10 @@ TEST(Worker, OneThatSpinsOrSleepsForeverIsGivenUp) {
 
 TEST(Worker, TheBuiltInOneHasItsPlacesInOpenMpToo) {
     Progress progress;
-    const Lab lab({.threads = 1}, onednn_worker("", progress));
-    const auto worker = lab.start_worker();
+    const Testbed testbed({.threads = 1}, onednn_worker("", progress));
+    const auto worker = testbed.start_worker();
     EXPECT_THAT(try_read("/proc/" + std::to_string(worker->process().id()) + "/environ").value(),
-                HasSubstr("OMP_PLACES={" + std::to_string(lab.context().pinned_to.at(0)) + "}"));
+                HasSubstr("OMP_PLACES={" + std::to_string(testbed.context().pinned_to.at(0)) + "}"));
 }
 
 TEST(Worker, NonsenseIsAnErrorThatNamesIt) {
@@ -79,13 +79,13 @@ TEST(Alternation, GivesEachPassOneTurnInARoundAndStopsTheIdleWorker) {
     };
     Worker slow(answering("300"));
     Worker fast(answering("100"));
-    Side slow_side;
-    Side fast_side;
+    Samples slow_side;
+    Samples fast_side;
     Alternation alternation;
     alternation.add(slow, slow_side, {"fwd", "bwd"});
     alternation.add(fast, fast_side, {"fwd"});
     for (int round = 0; round < 3; ++round) {
-        alternation.play_round();
+        alternation.time_round();
         EXPECT_NE(state_of(slow.process().id()) == 'T', state_of(fast.process().id()) == 'T');
     }
     EXPECT_THAT(slow_side.turns.names(), ElementsAre("fwd", "bwd"));
@@ -93,12 +93,12 @@ TEST(Alternation, GivesEachPassOneTurnInARoundAndStopsTheIdleWorker) {
     EXPECT_THAT(fast_side.turns.at("fwd").ms, ElementsAre(100, 100, 100));
 }
 
-TEST(Lab, RefusesAWorkerThatLoadedAnotherLibrary) {
+TEST(Testbed, RefusesAWorkerThatLoadedAnotherLibrary) {
     const ScratchFolder folder;
     Progress quiet;
     WorkerProgram program = onednn_worker("system", quiet);
     program.library = folder.write("libdnnl.so.3", "");
-    EXPECT_THAT(message_of<MeasurementError>([&] { Lab({}, program); }),
+    EXPECT_THAT(message_of<MeasurementError>([&] { Testbed({}, program); }),
                 HasSubstr("but the worker loaded oneDNN"));
 }
 
@@ -114,4 +114,4 @@ TEST(TimeLeft, WeighsCasesByTheirWorkAndLearnsThePace) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::experiments

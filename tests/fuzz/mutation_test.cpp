@@ -7,8 +7,8 @@
 #include <random>
 #include <set>
 
-#include "records/files.hpp"
-#include "records/text.hpp"
+#include "base/files.hpp"
+#include "base/text.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace backlash {

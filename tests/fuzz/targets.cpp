@@ -3,11 +3,12 @@
 #include <algorithm>
 
 #include "analyzers/analysis.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
 #include "readers/input.hpp"
-#include "records/case.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
-#include "reports/formats.hpp"
+#include "readers/suites/suite.hpp"
+#include "reports/formats/formats.hpp"
 
 namespace backlash {
 namespace {
@@ -33,9 +34,9 @@ FileHandle file_with(std::string_view bytes) {
 }
 
 void render(const Report& report) {
-    const Document document = compose(report);
-    for (const std::string& name : format_names()) {
-        require(!contains(choose_format(name, "").render(document, {}), "\x1b"),
+    const reports::Document document = reports::compose(report);
+    for (const std::string& name : reports::format_names()) {
+        require(!contains(reports::choose_format(name, "").render(document, {}), "\x1b"),
                 "no input steers the terminal");
     }
 }
@@ -53,23 +54,23 @@ void fuzz_descriptor(std::string_view bytes) {
 void fuzz_suite(std::string_view bytes) {
     if (contains(lowered(bytes), "batch=")) return;  // it would open other files
     const FileHandle file = file_with(bytes);
-    const auto cases = unless_refused([&] { return read_suite(path_of(file)); });
+    const auto cases = unless_refused([&] { return readers::read_suite(path_of(file)); });
     if (!cases) return;
     for (const PlannedCase& planned : *cases) {
         require(planned.skipped || try_parse_case(planned.id), "a case is sound or skipped");
     }
-    require(!to_suite(*cases).empty(), "a suite has cases");
+    require(!readers::to_suite(*cases).empty(), "a suite has cases");
 }
 
-void explain(std::string_view bytes, const ReadOptions& options) {
+void explain(std::string_view bytes, const readers::ReadOptions& options) {
     const FileHandle file = file_with(bytes);
-    const auto reading = unless_refused([&] { return read_input(path_of(file), options); });
+    const auto reading = unless_refused([&] { return readers::read_input(path_of(file), options); });
     if (!reading || reading->lack || reading->record) return;
     require(reading->source.skipped >= 0 && reading->source.skipped <= reading->source.lines * 64,
             "skipped lines are counted");
     Recorder recorder("/dev/null", "explain");
     reading->add_to(recorder);
-    const Report report = analyse(recorder.record());
+    const Report report = analyzers::analyse(recorder.record());
     for (const Finding& finding : report.findings) {
         require(std::ranges::count(finding.causes, Status::confirmed, &Cause::status) == 0,
                 "a log confirms no cause");
@@ -83,11 +84,12 @@ void fuzz_log(std::string_view bytes) {
 
 void fuzz_table(std::string_view bytes) {
     explain(bytes, {});
-    explain(bytes, {.columns = {"2"}, .decimal = DecimalMark::comma});
+    explain(bytes, {.columns = {"2"}, .decimal = readers::DecimalMark::comma});
 }
 
 void fuzz_record(std::string_view bytes) {
-    if (const auto report = unless_refused([&] { return analyse(parse_record(bytes, "record")); })) {
+    if (const auto report =
+            unless_refused([&] { return analyzers::analyse(parse_record(bytes, "record")); })) {
         render(*report);
     }
 }

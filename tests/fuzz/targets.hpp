@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "records/fields.hpp"
+#include "base/fields.hpp"
 
 namespace backlash {
 

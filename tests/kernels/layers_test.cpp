@@ -4,12 +4,12 @@
 #include <numeric>
 #include <random>
 
+#include "base/errors.hpp"
 #include "kernels/step.hpp"
-#include "records/errors.hpp"
 #include "tests/kernels/reference.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 Named<Values> widened(const Named<std::vector<float>>& tensors) {
@@ -167,4 +167,4 @@ INSTANTIATE_TEST_SUITE_P(OtherRewrites, Layer,
                          name_for);
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::kernels

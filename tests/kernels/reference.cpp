@@ -7,7 +7,7 @@
 #include <numbers>
 #include <numeric>
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 void for_each_index(const Dims& dims, const std::function<void(const Dims&)>& visit) {
@@ -271,4 +271,4 @@ Named<Values> reference_forward(const Case& layer, const Named<Values>& inputs) 
         layer.shape);
 }
 
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -4,10 +4,10 @@
 #include "kernels/training/network.hpp"
 #include "kernels/training/trainer.hpp"
 #include "kernels/training/update.hpp"
-#include "probes/allocator.hpp"
+#include "probes/process/allocator.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::kernels {
 namespace {
 
 void run_all(const std::vector<Stage>& stages) {
@@ -68,9 +68,9 @@ TEST_P(EveryModel, LearnsAlsoWithChangingShapes) {
     varied.vary_shapes = true;
     const Team team({});
     Trainer trainer(team, varied);
-    const Stretch first = trainer.train({0, 1});
+    const TrainingSample first = trainer.train({0, 1});
     trainer.train({1e9, 150});
-    const Stretch last = trainer.train({1e9, 30});
+    const TrainingSample last = trainer.train({1e9, 30});
     EXPECT_LT(*last.loss, 0.8 * *first.loss);
     EXPECT_NEAR(last.pace.batch, 12, 2);
     EXPECT_GT(last.creations, 3);
@@ -88,7 +88,7 @@ TEST_P(EveryModel, GoesOnFromASnapshotInAnotherTrainer) {
         trainer.train({1e9, 5});
         trainer.save(file);
         trainer.time_steps(3);
-        const Stretch next = trainer.train({0, 1});
+        const TrainingSample next = trainer.train({0, 1});
         EXPECT_EQ(next.creations, 0);
         expected = *next.loss;
     }
@@ -138,7 +138,7 @@ TEST(Faults, VanishingGradientsShowInTheSharesAndTheFlags) {
     Trainer trainer(team, {.model = "mlp", .rate = 0.01, .batch = 8, .data = synthetic_data});
     EXPECT_EQ(trainer.train({0, 1}).denormals.at("gradients"), 0);
     trainer.plant({Fault::denormals});
-    const Stretch stretch = trainer.train({0, 1});
+    const TrainingSample stretch = trainer.train({0, 1});
     EXPECT_GT(stretch.denormals.at("gradients"), 0.3);
     EXPECT_NE(stretch.threads.front().met_denormals, false);
 }
@@ -156,9 +156,9 @@ TEST(Faults, TheDivisionsForDenormalsChangeNoResult) {
 TEST(Faults, ALeakIsInUseAndFragmentsAreOnlyHeld) {
     constexpr double bytes = 128 << 20;
     for (const Fault fault : {Fault::fragmentation, Fault::leak}) {
-        const AllocatorState before = read_allocator();
+        const AllocatorState before = probes::read_allocator();
         HeapFault(fault, bytes).step();
-        const AllocatorState after = read_allocator();
+        const AllocatorState after = probes::read_allocator();
         EXPECT_NEAR((*after.in_use_bytes - *before.in_use_bytes) / bytes, fault == Fault::leak ? 1 : 0, 0.1);
         if (fault == Fault::fragmentation) {
             EXPECT_GT((*after.held_bytes - *before.held_bytes) / bytes, 0.5);
@@ -167,4 +167,4 @@ TEST(Faults, ALeakIsInUseAndFragmentsAreOnlyHeld) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::kernels

@@ -2,10 +2,10 @@
 #include <linux/perf_event.h>
 #include <unistd.h>
 
-#include "probes/job/process_files.hpp"
-#include "probes/system.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/process_files.hpp"
 
-namespace backlash {
+namespace backlash::probes {
 namespace {
 
 TEST(OutsideCounter, CountsAThreadByItsIdOrGivesNothing) {
@@ -18,4 +18,4 @@ TEST(OutsideCounter, CountsAThreadByItsIdOrGivesNothing) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::probes

@@ -1,12 +1,12 @@
-#include "probes/load.hpp"
+#include "probes/machine/load.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include "probes/float_mode.hpp"
+#include "probes/process/float_mode.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::probes {
 namespace {
 
 TEST(SystemWatch, GivesSharesOfTheTimeForItsOwnCpus) {
@@ -51,4 +51,4 @@ TEST(FloatMode, FlagsADenormalInputUnlessItIsFlushed) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::probes

@@ -2,16 +2,14 @@
 
 #include <thread>
 
-#include "probes/installation.hpp"
-#include "probes/limits.hpp"
-#include "probes/placement.hpp"
-#include "probes/system.hpp"
-#include "probes/vector_loops.hpp"
-#include "records/errors.hpp"
-#include "records/suite.hpp"
+#include "base/errors.hpp"
+#include "probes/machine/limits.hpp"
+#include "probes/machine/placement.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/machine/vector_loops.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::probes {
 namespace {
 
 TEST(Topology, SeesSmtAndNumaOnAMadeUpMachine) {
@@ -106,27 +104,5 @@ TEST(Limits, EndWithMainMemory) {
     EXPECT_GT(limits.bandwidths.back().gigabytes_per_second, 0);
 }
 
-TEST(Installation, HasEverySuiteWithItsCases) {
-    const auto cases = [](const std::string& suite) {
-        return select_cases({.suites = {suite}}, installation::suites());
-    };
-    const auto layers = [&](const std::string& suite, const char* kind) {
-        std::int64_t count = 0;
-        for (const PlannedCase& entry : cases(suite)) count += entry.id.starts_with(kind) ? entry.repeats : 0;
-        return count;
-    };
-    for (const std::string& suite : built_in_suites(installation::suites())) {
-        EXPECT_THAT(cases(suite), Not(IsEmpty()));
-    }
-    EXPECT_EQ(cases("deepbench-conv").size(), 94);
-    EXPECT_EQ(cases("deepbench-gemm").size(), 160);
-    EXPECT_EQ(cases("deepbench-rnn").size(), 53);
-    EXPECT_EQ(cases("rnn-table").size(), 16);
-    EXPECT_EQ(layers("resnet50", "conv:"), 53);
-    EXPECT_EQ(layers("mobilenet", "conv:g"), 17);
-    EXPECT_EQ(layers("convnext", "conv:g"), 18);
-    EXPECT_EQ(layers("bert", "ip:"), 72);
-}
-
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::probes

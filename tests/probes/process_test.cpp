@@ -3,14 +3,14 @@
 
 #include <cstdlib>
 
-#include "probes/allocator.hpp"
-#include "probes/counters.hpp"
-#include "probes/loaded_code.hpp"
+#include "probes/process/allocator.hpp"
+#include "probes/process/counters.hpp"
+#include "probes/process/loaded_code.hpp"
 #include "tests/support/scratch.hpp"
 
 extern "C" const char* dnnl_status2str(int status);
 
-namespace backlash {
+namespace backlash::probes {
 namespace {
 
 TEST(Counters, CountThisThreadsPageFaultsOrSayWhyNot) {
@@ -87,4 +87,4 @@ TEST(LoadedCode, FindsALibraryAndItsBuildId) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::probes

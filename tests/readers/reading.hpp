@@ -1,12 +1,12 @@
 #pragma once
 
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "readers/input.hpp"
-#include "records/errors.hpp"
-#include "records/text.hpp"
 #include "tests/support/logs.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 
 using testing::DoubleNear;
 using testing::Each;
@@ -32,4 +32,4 @@ inline auto are_near(const std::vector<double>& values) {
     return Pointwise(DoubleNear(1e-6), values);
 }
 
-}  // namespace backlash
+}  // namespace backlash::readers

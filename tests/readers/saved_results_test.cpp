@@ -1,9 +1,9 @@
-#include "readers/saved/saved_results.hpp"
+#include "readers/benchmarks/saved_results.hpp"
 
-#include "records/errors.hpp"
+#include "base/errors.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 std::vector<double> samples_of(const SavedResults& results, const std::string& id,
@@ -60,4 +60,4 @@ TEST(Benchdnn, EachLineIsASampleOfItsDirection) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -2,7 +2,7 @@
 
 #include "tests/readers/reading.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 class SavedTable : public testing::TestWithParam<std::string> {};
@@ -157,4 +157,4 @@ TEST(Table, IsReadBesideVerboseLines) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::readers

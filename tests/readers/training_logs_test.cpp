@@ -1,6 +1,6 @@
 #include "tests/readers/reading.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 TEST(Keras, VersionTwoGivesOnePointAnEpochAndIgnoresUnfinishedBars) {
@@ -263,4 +263,4 @@ TEST(Pattern, TakesItsGroupsByPlaceOrByName) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::readers

@@ -1,8 +1,8 @@
-#include "readers/logged_suite.hpp"
-#include "readers/verbose/verbose_reader.hpp"
+#include "readers/onednn/logged_suite.hpp"
+#include "readers/onednn/verbose_reader.hpp"
 #include "tests/readers/reading.hpp"
 
-namespace backlash {
+namespace backlash::readers {
 namespace {
 
 const std::string conv_id = std::string("conv:") + small_conv;
@@ -149,4 +149,4 @@ TEST(VerboseLog, BecomesASuiteWithTheRepeatsOfOneStep) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::readers

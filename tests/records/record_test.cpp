@@ -1,14 +1,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "records/errors.hpp"
-#include "records/figures.hpp"
-#include "records/recorder.hpp"
-#include "records/sketch.hpp"
-#include "records/text.hpp"
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "records/samples/recorder.hpp"
+#include "records/samples/sketch.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::inline records {
 namespace {
 
 std::string sample_record() {
@@ -118,4 +118,4 @@ TEST(Figures, HaveThreeSignificantDigits) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::inline records

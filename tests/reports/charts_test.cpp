@@ -1,12 +1,12 @@
 #include <cmath>
 
-#include "records/text.hpp"
-#include "reports/formats.hpp"
-#include "reports/svg/ruler.hpp"
-#include "reports/text_layout.hpp"
+#include "base/text.hpp"
+#include "reports/charts/svg/ruler.hpp"
+#include "reports/formats/formats.hpp"
+#include "reports/formats/text_layout.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 namespace {
 
 Report comparison_of(int cases, int slower) {
@@ -85,4 +85,4 @@ TEST(Text, BreaksACommandOnlyBetweenItsArguments) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::reports

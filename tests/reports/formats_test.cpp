@@ -1,12 +1,12 @@
-#include "reports/formats.hpp"
+#include "reports/formats/formats.hpp"
 
 #include <nlohmann/json.hpp>
 
-#include "records/errors.hpp"
-#include "records/text.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::reports {
 namespace {
 
 Report sample_report(const std::string& id = "conv:g96mb8ic96ih56oc96kh7ph3") {
@@ -91,4 +91,4 @@ TEST(Formats, AreChosenByNameThenByExtension) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::reports

@@ -4,7 +4,7 @@
 
 #include "tests/cli/made_up_workers.hpp"
 
-namespace backlash {
+namespace backlash::cli {
 namespace {
 
 class OnSlurm : public MadeUpWorkers {
@@ -45,7 +45,7 @@ protected:
     }
 
     /// Apart from the shell's own output, which a second command would overwrite.
-    std::unique_ptr<Process> start_launcher() const {
+    std::unique_ptr<experiments::Process> start_launcher() const {
         return start(std::string("exec ") + compare + ">report.json 2>notes");
     }
 
@@ -179,4 +179,4 @@ TEST_F(OnSlurm, ComparesRevisionsAndFillsAHistoryOnce) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::cli

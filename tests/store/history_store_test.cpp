@@ -2,7 +2,7 @@
 
 #include "tests/support/scratch.hpp"
 
-namespace backlash {
+namespace backlash::store {
 namespace {
 
 TEST(HistoryStore, KeepsPairedTimingsApartAndGivesThoseOfTheCommitsAskedFor) {
@@ -24,4 +24,4 @@ TEST(HistoryStore, KeepsPairedTimingsApartAndGivesThoseOfTheCommitsAskedFor) {
 }
 
 }  // namespace
-}  // namespace backlash
+}  // namespace backlash::store

@@ -1,0 +1,281 @@
+#include "analyzers/changes/bisect/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "analyzers/changes/bisect/commit_graph.hpp"
+#include "analyzers/changes/differences.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+/// How many budgets a comparison gets before it is given up as undecided.
+constexpr double budgets_for_a_doubt = 4;
+/// The steps of one search share the chance of a wrong interval.
+constexpr std::size_t steps_in_a_search = 10;
+/// A commit within this share of the change from either end counts as being at that end.
+constexpr double near_an_end = 0.2;
+constexpr int deepest_split = 3;
+
+struct OutOfSamples {};
+
+/// Two commits, and the pairs that they have played of one case.
+struct CommitPairs {
+    Wanted wanted;
+    std::deque<Pair> played;
+    std::optional<std::string> failure;
+    double seconds = 0;
+
+    Pairs pairs() const {
+        Pairs all;
+        for (const Pair& pair : played) all.push_back(&pair);
+        return all;
+    }
+};
+
+/// Commits within which the time changed by `size`, a log ratio.
+struct Span {
+    std::string good;
+    std::size_t bad = 0;
+    CommitGraph::Set suspects;
+    double size = 0;
+};
+
+double size_of(const PassChange& change) {
+    return std::abs(std::log(change.ratio));
+}
+
+bool differs(const PassChange& change) {
+    return change.verdict == Verdict::slower || change.verdict == Verdict::faster;
+}
+
+/// Whether its interval is narrow beside a change of that size.
+bool is_sharp(const PassChange& change, double size) {
+    return change.low && std::log(*change.high / *change.low) <= std::abs(size) * 2 / 3;
+}
+
+Placing placing_of(const PassChange& change, double size) {
+    if (!change.low) return Placing::undecided;
+    const auto [low, high] = std::minmax({std::log(*change.low) / size, std::log(*change.high) / size});
+    if (low > near_an_end && high < 1 - near_an_end) return Placing::between;
+    if (low > 0.5) return Placing::bad;
+    return high < 0.5 ? Placing::good : Placing::undecided;
+}
+
+class Search {
+public:
+    Search(const ComparePlan& ends, const BisectPlan& plan, const SampleSource& source)
+        : ends_(ends), steps_(ends), plan_(plan), source_(source), graph_(plan.commits) {
+        steps_.passes = steps_in_a_search;
+    }
+
+    SearchOutcome run() && {
+        try {
+            choose_pass();
+            if (outcome_.chosen) {
+                narrow(
+                    {plan_.good.id, plan_.commits.size() - 1, graph_.all(), std::log(outcome_.chosen->ratio)},
+                    0);
+            }
+        } catch (const OutOfSamples&) {
+            outcome_.is_complete = false;
+        }
+        return std::move(outcome_);
+    }
+
+private:
+    /// Plays for as long as `open_passes` names any.
+    void play(CommitPairs& match, double budgets,
+              const std::function<std::vector<std::string>()>& open_passes) {
+        while (!match.failure && match.seconds * 1000 < budgets * plan_.budget_ms) {
+            if (!match.played.empty()) match.wanted.passes = open_passes();
+            if (match.wanted.passes.empty()) return;
+            match.wanted.pairs_so_far = match.played.size();
+            const std::optional<BisectSample> sample = source_(match.wanted);
+            if (!sample) throw OutOfSamples{};
+            if (match.wanted.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
+            if (sample->pair) {
+                match.seconds += match.played.emplace_back(*sample->pair).seconds;
+            } else {
+                match.failure = sample->failure.value_or(sample->skipped.value_or(""));
+            }
+        }
+    }
+
+    /// Of the chosen pass. Nothing if the commits cannot be compared.
+    std::optional<PassChange> play_until(CommitPairs& match,
+                                         const std::function<bool(const PassChange&)>& is_decided) {
+        const std::string pass = outcome_.chosen->pass;
+        const auto change = [&] {
+            return change_of(pass, match.pairs(), match.wanted.stage == BisectStage::ends ? ends_ : steps_);
+        };
+        match.wanted.passes = {pass};
+        play(match, budgets_for_a_doubt, [&] { return std::vector(is_decided(change()) ? 0 : 1, pass); });
+        return match.failure || match.played.empty() ? std::nullopt : std::optional(change());
+    }
+
+    void play_ends(CommitPairs& match, double budgets) {
+        const auto open_passes = [&] {
+            std::vector<std::string> passes = plan_.passes.at(match.wanted.index);
+            std::erase_if(passes, [&](const std::string& pass) {
+                return is_settled(change_of(pass, match.pairs(), ends_));
+            });
+            return passes;
+        };
+        play(match, budgets, open_passes);
+        if (match.failure || match.played.empty()) return;
+        // The ends are called good and bad, so any slowdown comes before an improvement.
+        const auto weight = [](const PassChange& change) {
+            return std::pair(change.ratio > 1, size_of(change));
+        };
+        for (const std::string& pass : plan_.passes.at(match.wanted.index)) {
+            const PassChange change = change_of(pass, match.pairs(), ends_);
+            if (!differs(change) || (outcome_.chosen && weight(change) <= weight(*outcome_.chosen))) continue;
+            outcome_.chosen = change;
+            index_ = match.wanted.index;
+        }
+    }
+
+    void choose_pass() {
+        std::vector<CommitPairs> matches;
+        for (std::size_t index = 0; index < ends_.cases.size(); ++index) {
+            matches.push_back(
+                {{BisectStage::ends, plan_.good.id, plan_.commits.at(plan_.commits.size() - 1).id, index,
+                  plan_.passes.at(index), 0, plan_.commits.size()}});
+        }
+        for (const double budgets : {1.0, budgets_for_a_doubt}) {
+            if (outcome_.chosen) break;
+            for (CommitPairs& match : matches) play_ends(match, budgets);
+        }
+        if (!outcome_.chosen) return;
+        // Every later step is held against this size.
+        const auto sharper = play_until(
+            matches[index_], [](const PassChange& change) { return is_sharp(change, size_of(change)); });
+        note(matches[index_], sharper, Placing::bad);
+        outcome_.chosen = sharper && differs(*sharper) ? sharper : std::nullopt;
+    }
+
+    void note(const CommitPairs& match, const std::optional<PassChange>& change, Placing verdict) {
+        BisectStep step{.stage = match.wanted.stage,
+                        .commit = match.wanted.commit,
+                        .base = match.wanted.base,
+                        .verdict = change ? verdict : Placing::skipped,
+                        .pairs = match.played.size(),
+                        .reason = match.failure};
+        step.subject = std::ranges::find(plan_.commits, step.commit, &Commit::id)->subject;
+        if (change) {
+            std::tie(step.ratio, step.low, step.high) = std::tuple(change->ratio, change->low, change->high);
+        }
+        outcome_.steps.push_back(std::move(step));
+    }
+
+    double threshold() const { return ends_.cases[index_].threshold.value_or(ends_.threshold); }
+
+    void narrow(Span span, int depth) {
+        // Within the threshold, or after many splits, no one commit is worth naming.
+        if (depth > 0 && (depth > deepest_split || std::abs(span.size) < 0.75 * std::log1p(threshold()))) {
+            outcome_.contributions.push_back({commits_in(span.suspects)});
+            return;
+        }
+        std::vector<std::string> goods{span.good};
+        while (const auto middle = graph_.middle(span.suspects, skipped_)) {
+            const std::string& id = plan_.commits[*middle].id;
+            CommitPairs match{{.stage = BisectStage::search,
+                               .base = span.good,
+                               .commit = id,
+                               .index = index_,
+                               .suspects = span.suspects.size()}};
+            const auto change = play_until(match, [&](const PassChange& so_far) {
+                return placing_of(so_far, span.size) != Placing::undecided;
+            });
+            const Placing placing = change ? placing_of(*change, span.size) : Placing::skipped;
+            note(match, change, placing);
+
+            CommitGraph::Set before = graph_.ancestors(*middle, span.suspects);
+            CommitGraph::Set after = span.suspects;
+            std::erase_if(after, [&](std::size_t commit) { return before.contains(commit); });
+            if (placing == Placing::between) {
+                narrow({span.good, *middle, std::move(before), std::log(change->ratio)}, depth + 1);
+                narrow({id, span.bad, std::move(after), span.size - std::log(change->ratio)}, depth + 1);
+                return;
+            }
+            if (placing == Placing::good) {
+                span.suspects = std::move(after);
+                goods.push_back(id);
+            } else if (placing == Placing::bad) {
+                span.suspects = std::move(before);
+                span.bad = *middle;
+            } else {
+                skipped_.insert(*middle);
+            }
+        }
+        confirm(span, goods.back());
+    }
+
+    void confirm(const Span& span, const std::string& last_good) {
+        const Commit& bad = plan_.commits[span.bad];
+        std::vector<std::string> bases = span.suspects.size() == 1 ? bad.parents : std::vector<std::string>{};
+        if (std::ranges::count(bases, last_good) == 0) bases.push_back(last_good);
+
+        const double least = std::min(threshold(), std::abs(span.size) / 2);
+        const auto verdict = [&](const PassChange& change) {
+            return verdict_for({change.ratio, change.low, change.high}, least);
+        };
+        Contribution contribution{commits_in(span.suspects)};
+        for (const std::string& base : bases) {
+            CommitPairs match{
+                {.stage = BisectStage::confirmation, .base = base, .commit = bad.id, .index = index_}};
+            const auto change = play_until(match, [&](const PassChange& so_far) {
+                return verdict(so_far) != Verdict::unresolved &&
+                       is_sharp(so_far, std::max(std::abs(span.size), size_of(so_far)));
+            });
+            const bool holds =
+                change && verdict(*change) == (span.size > 0 ? Verdict::slower : Verdict::faster);
+            note(match, change, holds ? Placing::confirmed : Placing::not_confirmed);
+            if (holds) {
+                contribution.confirmed = change;
+                contribution.causes = reasons_for(*change, match.pairs());
+            }
+            if (change) break;
+        }
+        outcome_.contributions.push_back(std::move(contribution));
+    }
+
+    std::vector<Commit> commits_in(const CommitGraph::Set& places) const {
+        std::vector<Commit> commits;
+        for (const std::size_t place : places) commits.push_back(plan_.commits[place]);
+        return commits;
+    }
+
+    const ComparePlan& ends_;
+    ComparePlan steps_;
+    const BisectPlan& plan_;
+    const SampleSource& source_;
+    CommitGraph graph_;
+    std::size_t index_ = 0;
+    CommitGraph::Set skipped_;
+    SearchOutcome outcome_;
+};
+
+}  // namespace
+
+RecordedSamples::RecordedSamples(const Record& record) {
+    for (const BisectSample* sample : record.all<BisectSample>()) {
+        waiting_[{sample->stage, sample->base, sample->commit, sample->index}].push_back(*sample);
+    }
+}
+
+std::optional<BisectSample> RecordedSamples::operator()(const Wanted& wanted) {
+    std::deque<BisectSample>& queue = waiting_[{wanted.stage, wanted.base, wanted.commit, wanted.index}];
+    if (queue.empty()) return std::nullopt;
+    BisectSample sample = std::move(queue.front());
+    queue.pop_front();
+    return sample;
+}
+
+SearchOutcome search_commits(const ComparePlan& ends, const BisectPlan& plan, const SampleSource& source) {
+    return Search(ends, plan, source).run();
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,163 @@
+#include "analyzers/changes/changes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzers/drift/blame.hpp"
+#include "analyzers/gaps/trials.hpp"
+#include "stats/confidence_sequence.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+/// Nearly as deaf to outliers as the median, with a sixth less variance on real turns.
+double interquartile_mean(Series values) {
+    std::ranges::sort(values);
+    const auto quarter = (std::ssize(values) + 1) / 4;
+    return stats::mean({values.begin() + quarter, values.end() - quarter});
+}
+
+Ratio from_logarithms(double centre, const std::optional<stats::Interval>& interval) {
+    if (!interval) return {std::exp(centre)};
+    return {std::exp(centre), std::exp(interval->low), std::exp(interval->high)};
+}
+
+/// Intervals shrink about as the root of the time. Nothing where the ratio is so near the threshold that the
+/// answer would be absurd.
+std::optional<double> time_to_settle(const Ratio& ratio, double threshold, double seconds,
+                                     std::size_t pairs) {
+    constexpr double pairs_for_a_first_interval = 10;
+    constexpr double longest_worth_saying = 24 * 3600;
+    if (!ratio.low) return seconds * std::max(2.0, pairs_for_a_first_interval / static_cast<double>(pairs));
+    const double size = std::abs(std::log(ratio.ratio));
+    const double limit = std::log1p(threshold);
+    const double needed = size > limit ? size - limit / 2 : limit - size;
+    const double factor = std::log(*ratio.high / *ratio.low) / 2 / needed;
+    const double total = seconds * std::max(factor * factor, 1.5);
+    return total < longest_worth_saying ? std::optional(total) : std::nullopt;
+}
+
+double tolerance_of_case(const std::string& id) {
+    const std::optional<Case> layer = try_parse_case(id);
+    if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
+    // Rounding can flip one ReLU, and then that unit's whole gradient differs.
+    return std::max(tolerance_for(layer->type), layer->algorithm == "rnn_relu" ? 1e-2 : 0);
+}
+
+}  // namespace
+
+bool is_paired(const ComparePlan& plan) {
+    return plan.base.kind != "saved";
+}
+
+std::vector<std::string> shared_passes(const Pair& pair) {
+    std::vector<std::string> passes = pair.base.side.turns.names();
+    std::erase_if(passes, [&](const std::string& pass) { return !pair.new_.side.turns.contains(pass); });
+    return passes;
+}
+
+double alpha_for_a_pass(const ComparePlan& plan) {
+    return 0.05 / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
+}
+
+Verdict verdict_for(const Ratio& ratio, double threshold) {
+    if (!ratio.low) return Verdict::unresolved;
+    if (*ratio.low >= 1 - threshold && *ratio.high <= 1 + threshold) return Verdict::same;
+    if (ratio.ratio > 1 + threshold && *ratio.low > 1 + threshold / 2) return Verdict::slower;
+    if (ratio.ratio < 1 - threshold && *ratio.high < 1 - threshold / 2) return Verdict::faster;
+    return Verdict::unresolved;
+}
+
+Series calm_log_ratios(const Series& before, const Series& after) {
+    // Each side is held against its own good turns, so a real change is never taken for a disturbance.
+    constexpr double held_up = 1.5;
+    const double before_limit = held_up * stats::quantile(before, 0.1);
+    const double after_limit = held_up * stats::quantile(after, 0.1);
+    const Series all = stats::logarithms(stats::ratios_of(after, before));
+    Series calm;
+    for (std::size_t round = 0; round < all.size(); ++round) {
+        if (before[round] <= before_limit && after[round] <= after_limit) calm.push_back(all[round]);
+    }
+    return calm.empty() ? all : calm;
+}
+
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck) {
+    Series base_ms;
+    Series new_ms;
+    // One for each pair: a process has a speed of its own, so its turns are not independent.
+    Series log_ratios;
+    double seconds = 0;
+    for (const Pair* pair : pairs) {
+        const Turns* before = pair->base.side.turns.find(pass);
+        const Turns* after = pair->new_.side.turns.find(pass);
+        if (before == nullptr || after == nullptr) continue;
+        base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
+        new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
+        if (is_paired(plan)) log_ratios.push_back(interquartile_mean(calm_log_ratios(before->ms, after->ms)));
+        seconds += pair->seconds;
+    }
+
+    const double alpha = alpha_for_a_pass(plan);
+    Ratio ratio =
+        is_paired(plan)
+            ? from_logarithms(stats::median(log_ratios), stats::confidence_sequence(log_ratios, alpha))
+            : from_logarithms(
+                  stats::mean(stats::logarithms(new_ms)) - stats::mean(stats::logarithms(base_ms)),
+                  stats::difference_of_means(stats::logarithms(new_ms), stats::logarithms(base_ms), alpha));
+    if (ratio.low) ratio = {ratio.ratio, *ratio.low / luck, *ratio.high * luck};
+    const PlannedCase& planned = plan.cases.at(pairs.front()->index);
+    const double threshold = planned.threshold.value_or(plan.threshold);
+    PassChange change{
+        .case_ = planned.id,
+        .pass = pass,
+        .ratio = ratio.ratio,
+        .low = ratio.low,
+        .high = ratio.high,
+        .verdict = verdict_for(ratio, threshold),
+        .base_ms = stats::median(base_ms),
+        .new_ms = stats::median(new_ms),
+        .samples = is_paired(plan) ? log_ratios.size() : std::min(base_ms.size(), new_ms.size()),
+        .threshold = threshold};
+    for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
+    if (change.verdict == Verdict::unresolved && is_paired(plan)) {
+        change.seconds_to_settle = time_to_settle(ratio, threshold, seconds, log_ratios.size());
+    }
+    return change;
+}
+
+double luck_between_logs(const Pairs& pairs) {
+    // On a shared machine, the same code was seen to move by 1.6x from one log to the next.
+    constexpr double most_luck = 1.75;
+    constexpr double medians_to_clear = 6;  // four standard deviations
+    Series moves;
+    for (const Pair* pair : pairs) {
+        for (const std::string& pass : shared_passes(*pair)) {
+            moves.push_back(std::abs(std::log(stats::median(pair->new_.side.turns.at(pass).ms) /
+                                              stats::median(pair->base.side.turns.at(pass).ms))));
+        }
+    }
+    if (moves.size() < stats::fewest_for_interval) return most_luck;
+    return std::clamp(std::exp(medians_to_clear * stats::median(moves)), beyond_luck, most_luck);
+}
+
+bool is_settled(const PassChange& change) {
+    constexpr std::size_t pairs_for_a_size = 9;
+    constexpr double narrow = 1.1;
+    return change.verdict != Verdict::unresolved &&
+           (change.samples >= pairs_for_a_size || *change.high / *change.low < narrow);
+}
+
+std::optional<std::string> disagreement(const std::string& id, std::optional<double> difference) {
+    if (!difference) {
+        return "the two sides' results cannot be matched: they differ in name or size, or one is not finite";
+    }
+    if (*difference <= tolerance_of_case(id)) return std::nullopt;
+    return fmt::format(
+        "the two sides compute different numbers: their results differ by {:.2g} of their size, and "
+        "rounding explains {:.2g}",
+        *difference, tolerance_of_case(id));
+}
+
+}  // namespace backlash::analyzers

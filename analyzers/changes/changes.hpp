@@ -1,0 +1,45 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "stats/statistics.hpp"
+
+namespace backlash::analyzers {
+
+using Pairs = std::vector<const Pair*>;
+
+bool is_paired(const ComparePlan& plan);
+
+/// The passes that both sides of a case have.
+std::vector<std::string> shared_passes(const Pair& pair);
+
+/// The chance of a wrong interval that each pass gets: 5% for the whole table.
+double alpha_for_a_pass(const ComparePlan& plan);
+
+/// `same` if the interval lies within the threshold. `slower` or `faster` if the ratio is beyond the
+/// threshold and the interval clears half of it: a margin for what no number of pairs averages out, such as
+/// where the linker put the code.
+Verdict verdict_for(const Ratio& ratio, double threshold);
+
+/// The log ratios of the rounds in which neither turn was held up, by another process say. Such a turn says
+/// nothing about the code, and where they are many, even a median suffers. All rounds if none was calm.
+Series calm_log_ratios(const Series& before, const Series& after);
+
+/// From the pairs of one case, of which at least one timed this pass. The interval is widened by `luck`.
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck = 1);
+
+/// For a change that is slower or faster. Without pairs it has no causes.
+Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats);
+
+/// The factor by which a pass can differ between two logs for no reason but the machine. A log's samples
+/// share their machine and minute, so it is taken from how far all the passes moved.
+double luck_between_logs(const Pairs& pairs);
+
+/// Whether more pairs would add little. A large change is certain after four, but its size only after more.
+bool is_settled(const PassChange& change);
+
+/// Why the two sides cannot be said to compute the same thing, if so.
+std::optional<std::string> disagreement(const std::string& id, std::optional<double> difference);
+
+}  // namespace backlash::analyzers

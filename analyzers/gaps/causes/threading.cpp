@@ -1,0 +1,56 @@
+#include <fmt/core.h>
+
+#include "analyzers/gaps/causes/causes.hpp"
+#include "base/figures.hpp"
+#include "stats/statistics.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+bool is_on_one_thread(const Trial& trial, const Gap& /*gap*/) {
+    return trial.change.threads == 1;
+}
+
+/// How many times faster the pass is on all threads than on one, in each round.
+Series scaling_of(const Trial& trial, const std::string& pass) {
+    return stats::ratios_of(trial.changed.turns.at(pass).ms, trial.base.turns.at(pass).ms);
+}
+
+}  // namespace
+
+std::optional<Cause> judge_threading(const Evidence& evidence) {
+    const Gap& gap = evidence.gap;
+    const Trial* trial = evidence.best_trial(is_on_one_thread);
+    if (trial == nullptr || gap.against == Baseline::reorders) return std::nullopt;
+    if (is_disturbed(trial->waiting)) {
+        return Cause{Suspect::threading, Status::not_measurable,
+                     fmt::format("the threads waited for a CPU {} of the time", percent(*trial->waiting))};
+    }
+
+    const int threads = evidence.context.threads;
+    const Series own = scaling_of(*trial, gap.pass);
+    std::string facts =
+        fmt::format("{} threads run it at {} the speed of one", threads, times(stats::median(own)));
+    // Forward shows how well this machine's threads can scale. Without it, perfect scaling is only a guess
+    // (they may share cores), so nothing can be confirmed.
+    const bool has_control = gap.against == Baseline::forward;
+    Series control = has_control ? scaling_of(*trial, pass::fwd) : Series(own.size(), threads);
+    if (has_control) facts += ", and forward at " + times(stats::median(control));
+
+    // Forward can gain more than the threads' number, by fitting their caches. No pass owes that.
+    for (double& gain : control) gain = std::min<double>(gain, threads);
+    const Ratio shortfall = stats::paired_ratio(control, own);
+    const auto explains = [&](double factor, double share) { return share_taken_back(gap, factor) >= share; };
+    Status status = Status::not_measurable;
+    if (explains(shortfall.ratio, negligible_share)) {
+        const bool is_proved = has_control && gives_same_results(*trial, evidence.layer.type) &&
+                               explains(shortfall.low.value_or(1), decisive_share);
+        status = is_proved ? Status::confirmed : Status::suspected;
+    } else if (shortfall.high && !explains(*shortfall.high, decisive_share)) {
+        status = Status::ruled_out;
+    }
+    if (status == Status::not_measurable) facts += ", with too much noise to tell more";
+    return Cause{Suspect::threading, status, facts};
+}
+
+}  // namespace backlash::analyzers

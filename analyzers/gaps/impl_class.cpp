@@ -1,0 +1,43 @@
+#include "analyzers/gaps/impl_class.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/text.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+ImplClass classify_one(std::string_view impl) {
+    // A wrapper, such as a deconvolution, names the kernel that it runs last.
+    const std::string_view name = impl.substr(impl.rfind('+') + 1);
+    // In this order, because of names such as brgemm, gemm:ref and gemm:jit.
+    if (contains(name, "brg") || contains(name, "brdgmm")) return ImplClass::generated;
+    if (contains(name, "ref")) return ImplClass::reference;
+    if (contains(name, "gemm")) return ImplClass::gemm;
+    if (contains(name, "jit") || contains(name, "acl")) return ImplClass::generated;
+    if (contains(name, "simple") || contains(name, "ncsp") || contains(name, "nspc")) {
+        return ImplClass::plain_loops;
+    }
+    return ImplClass::unknown;
+}
+
+}  // namespace
+
+ImplClass classify(std::string_view impl, std::string_view layer_kind) {
+    // The RNN's only implementation is called ref, and runs on GEMM inside.
+    if (layer_kind == "rnn") return ImplClass::unknown;
+    ImplClass slowest = ImplClass::unknown;
+    for (const std::string& name : words(impl)) slowest = std::max(slowest, classify_one(name));
+    // For a product of matrices, GEMM is no fallback.
+    const bool is_product = layer_kind == "ip" || layer_kind == "matmul" || layer_kind == "binary";
+    return is_product && slowest == ImplClass::gemm ? ImplClass::generated : slowest;
+}
+
+std::string in_words(ImplClass kind) {
+    constexpr std::array phrases{"code of an unknown kind", "a kernel generated for this CPU",
+                                 "the GEMM fallback", "plain C++ loops", "the reference code"};
+    return phrases.at(static_cast<std::size_t>(kind));
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,131 @@
+// A replay is a `run` of the log's worst cases, in the same record.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "analyzers/analysis.hpp"
+#include "analyzers/changes/differences.hpp"
+#include "analyzers/drift/logs/log_findings.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+/// Versions name one instruction set in more or fewer words, so only its last level counts.
+std::string isa_level(const std::string& name) {
+    const std::string lower = lowered(name);
+    if (contains(lower, "amx")) return "AMX";
+    if (contains(lower, "512")) return "AVX-512";
+    return contains(lower, "avx2") ? "AVX2" : lower;
+}
+
+std::vector<std::string> differences_in_setting(const Record& record) {
+    const auto* trace = record.first<Trace>();
+    const auto* context = record.first<Context>();
+    if (trace == nullptr || context == nullptr) {
+        return {"the machine and the library, which the file does not name"};
+    }
+    const Library& library = context->worker.library;
+    std::vector<std::string> differences;
+    const auto compare = [&](const char* what, const std::optional<std::string>& logged,
+                             const std::string& here) {
+        if (logged && *logged != here) {
+            differences.push_back(fmt::format("{} {} (here {})", what, *logged, here));
+        }
+    };
+    compare("oneDNN", trace->version, library.version);
+    if (trace->isa && library.isa) compare("the ISA", isa_level(*trace->isa), isa_level(*library.isa));
+    if (trace->threads) {
+        compare("a thread count of", std::to_string(*trace->threads), std::to_string(context->threads));
+    }
+    return differences;
+}
+
+Finding* gap_in(Report& report, const Finding& like) {
+    const auto found = std::ranges::find_if(report.findings, [&](const Finding& finding) {
+        return finding.kind == FindingKind::gap && finding.case_ == like.case_ && finding.pass == like.pass;
+    });
+    return found != report.findings.end() ? &*found : nullptr;
+}
+
+/// What is proved here is proved for the log only if the same implementation ran there.
+void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& here, const Finding* gap_here,
+                Replay replay) {
+    const PassReport* pass = here.passes.find(finding.pass.value());
+    if (pass == nullptr) {
+        replay.summary = "it could not be run here: " +
+                         here.error.value_or(here.skipped.value_or("the case has no such pass"));
+        finding.replay = std::move(replay);
+        return;
+    }
+    const std::string& logged_impl = logged.passes.at(*finding.pass).impl;
+    replay.differences.insert(replay.differences.end(), logged.extras.begin(), logged.extras.end());
+    if (is_other_implementation(logged_impl, pass->impl)) {
+        replay.differences.push_back(fmt::format("the implementation {} (here {})", logged_impl, pass->impl));
+    }
+    replay.reproduced = gap_here != nullptr;
+    replay.summary = gap_here != nullptr ? "here too, " + gap_here->summary
+                                         : fmt::format("no gap is certain here, where it takes {} on {}",
+                                                       duration(pass->ms), pass->impl);
+    finding.replay = std::move(replay);
+    if (gap_here == nullptr) return;
+    finding.remedy = gap_here->remedy;
+    finding.no_remedy = gap_here->no_remedy;
+    finding.reproduce = gap_here->reproduce;
+    if (!logged_impl.empty() && !is_other_implementation(logged_impl, pass->impl)) {
+        finding.causes = gap_here->causes;
+    }
+}
+
+}  // namespace
+
+void add_replay(const Record& record, Report& report) {
+    if (record.first<RunPlan>() == nullptr) return;
+    Report run{.context = report.context};
+    analyse_run(record, run);
+    const Replay setting{.differences = differences_in_setting(record)};
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        const auto here = std::ranges::find(run.cases, logged->id, &CaseReport::id);
+        if (here == run.cases.end()) continue;
+        // Only a run has a roofline, so it can find a gap that the log could not show.
+        for (const Finding& found : run.findings) {
+            const LoggedPass* pass =
+                found.case_ == logged->id ? logged->passes.find(found.pass.value()) : nullptr;
+            if (pass == nullptr || pass->impl.empty() || found.against != Baseline::roofline ||
+                gap_in(report, found) != nullptr ||
+                is_other_implementation(pass->impl, here->passes.at(*found.pass).impl)) {
+                continue;
+            }
+            report.findings.push_back(found);
+        }
+        for (Finding& finding : report.findings) {
+            if (finding.kind != FindingKind::gap || finding.case_ != logged->id) continue;
+            replay_gap(finding, *logged, *here, gap_in(run, finding), setting);
+        }
+    }
+    for (const Finding& finding : run.findings) {
+        if (finding.kind == FindingKind::environment) report.findings.push_back(finding);
+    }
+    report.replayed = std::move(run.cases);
+}
+
+std::vector<PlannedCase> worst_cases(const Report& report) {
+    constexpr std::size_t most_cases = 3;
+    std::vector<PlannedCase> worst;
+    const auto offer = [&](const std::string& id) {
+        if (worst.size() < most_cases && std::ranges::count(worst, id, &PlannedCase::id) == 0 &&
+            !id.starts_with("reorder") && try_parse_case(id)) {
+            worst.push_back({.id = id});
+        }
+    };
+    for (const Finding& finding : report.findings) offer(finding.case_.value_or(""));
+    for (const Doubt& doubt : report.unresolved) offer(doubt.case_);
+    if (!worst.empty()) return worst;
+    for (const CaseReport* entry : longest_first(report.cases)) offer(entry->id);
+    return worst;
+}
+
+}  // namespace backlash::analyzers

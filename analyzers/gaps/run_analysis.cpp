@@ -1,0 +1,177 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+#include "analyzers/analysis.hpp"
+#include "analyzers/gaps/case_report.hpp"
+#include "analyzers/gaps/gap_finding.hpp"
+#include "analyzers/gaps/roofline.hpp"
+#include "analyzers/gaps/rounds.hpp"
+#include "analyzers/machine/environment.hpp"
+#include "analyzers/sharding.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "records/samples/shards.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+/// A record's entries about one case.
+struct CaseEntries {
+    const RecordPart* part = nullptr;  // that measured it
+    const Measurement* measurement = nullptr;
+    const Omission* omission = nullptr;
+    const Investigation* investigation = nullptr;
+    std::vector<Trial> trials;  // without warm-up
+};
+
+std::vector<CaseEntries> by_case(const Record& record, const std::vector<RecordPart>& parts,
+                                 const RunPlan& plan) {
+    std::vector<CaseEntries> cases(plan.cases.size());
+    for (const RecordPart& part : parts) {
+        for (const Entry& entry : part.entries) {
+            const auto* measurement = std::get_if<Measurement>(&entry);
+            if (measurement == nullptr) continue;
+            if (part.context == nullptr || part.limits == nullptr) {
+                throw std::invalid_argument("it has samples but no machine");
+            }
+            cases.at(measurement->index) = {&part, measurement};
+        }
+    }
+    for (const auto* entry : record.all<Omission>()) cases.at(entry->index).omission = entry;
+    for (const auto* entry : record.all<Investigation>()) cases.at(entry->index).investigation = entry;
+    for (const auto* entry : record.all<Trial>()) {
+        cases.at(entry->index).trials.push_back(without_warmup(*entry));
+    }
+    return cases;
+}
+
+CaseReport unmeasured(const PlannedCase& planned, const CaseEntries& entries) {
+    CaseReport report{
+        .id = planned.id, .name = planned.name, .repeats = planned.repeats, .skipped = planned.skipped};
+    if (entries.omission != nullptr) {
+        report.skipped = entries.omission->skipped;
+        report.error = entries.omission->error;
+    } else if (entries.measurement == nullptr && !planned.skipped) {
+        report.skipped = "the run ended before it";
+    }
+    return report;
+}
+
+void note_contention(const Record& record, Report& report) {
+    Series waits;
+    for (const Measurement* measurement : record.all<Measurement>()) {
+        if (is_disturbed(measurement->waiting)) waits.push_back(*measurement->waiting);
+    }
+    if (!waits.empty()) {
+        report.findings.push_back(
+            contention_finding(stats::median(waits), "in " + counted(waits.size(), "case")));
+    }
+}
+
+std::string summary_of(const Report& report) {
+    const auto count = [&](const auto& holds) {
+        return static_cast<std::size_t>(std::ranges::count_if(report.cases, holds));
+    };
+    const std::size_t measured = count([](const CaseReport& entry) { return !entry.passes.empty(); });
+    const std::size_t failed = count([](const CaseReport& entry) { return entry.error.has_value(); });
+    const std::size_t skipped = count([](const CaseReport& entry) { return entry.skipped.has_value(); });
+
+    std::vector<std::string> parts{measured == 0 ? "Nothing was measured" : gaps_in_words(report, measured)};
+    if (!report.unresolved.empty()) {
+        parts.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
+    }
+    if (failed > 0) parts.push_back(counted(failed, "case") + " failed");
+    if (skipped > 0) parts.push_back(counted(skipped, "case") + " skipped");
+    if (!report.complete) parts.emplace_back("the run was cut short");
+    return join(parts, "; ") + ".";
+}
+
+/// Only where repeat counts say that the cases are a network, and all of it was measured.
+std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
+    if (std::ranges::all_of(cases, [](const CaseReport& entry) { return entry.repeats == 1; })) {
+        return std::nullopt;
+    }
+    double total = 0;
+    for (const CaseReport& entry : cases) {
+        if (!entry.step_ms) return std::nullopt;
+        total += *entry.step_ms * static_cast<double>(entry.repeats);
+    }
+    return total;
+}
+
+/// As first measured on each kind of machine, and raised where a kernel was faster.
+Named<Limits> roofs_by_machine(const std::vector<CaseEntries>& cases, const RunPlan& plan) {
+    Named<Limits> roofs;
+    for (const CaseEntries& entries : cases) {
+        if (entries.measurement == nullptr) continue;
+        const std::string machine = machine_name(*entries.part->context);
+        if (!roofs.contains(machine)) roofs[machine] = *entries.part->limits;
+        raise_peak(roofs[machine], parse_case(plan.cases[entries.measurement->index].id),
+                   entries.measurement->own);
+    }
+    return roofs;
+}
+
+void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
+    const std::vector<RecordPart> parts = record_parts(record);
+    const std::vector<CaseEntries> cases = by_case(record, parts, plan);
+    const Named<Limits> roofs = roofs_by_machine(cases, plan);
+    if (report.context.limits && roofs.size() == 1) report.context.limits = roofs.begin()->second;
+
+    std::vector<Finding> gaps;
+    for (std::size_t index = 0; index < cases.size(); ++index) {
+        const CaseEntries& entries = cases[index];
+        CaseReport& result = report.cases.emplace_back(unmeasured(plan.cases[index], entries));
+        if (entries.measurement == nullptr) continue;
+
+        const Case layer = parse_case(result.id);
+        const Context& context = *entries.part->context;
+        fill_passes(result, layer, *entries.measurement, roofs.at(machine_name(context)));
+        result.sweep = sweep_of(layer, result, entries.trials, context.threads);
+        const Measurement steady = without_warmup(*entries.measurement);
+        // Against the limits as they were measured, like the run when it chose what to investigate.
+        const Assessment assessment = assess(layer, steady, *entries.part->limits, plan.gap);
+        for (const Gap& gap : assessment.gaps) {
+            gaps.push_back(
+                gap_finding({layer, steady, gap, entries.trials, entries.investigation, context}, plan));
+        }
+        report.unresolved.insert(report.unresolved.end(), assessment.doubts.begin(), assessment.doubts.end());
+    }
+    std::ranges::stable_sort(gaps, std::greater(), &Finding::lost_ms);
+    report.findings.insert(report.findings.end(), gaps.begin(), gaps.end());
+    assign_cases(record, report);
+}
+
+}  // namespace
+
+std::string gaps_in_words(const Report& report, std::size_t measured) {
+    std::vector<const Finding*> gaps;
+    std::set<std::string> cases;
+    for (const Finding& finding : report.findings) {
+        if (finding.kind != FindingKind::gap) continue;
+        gaps.push_back(&finding);
+        cases.insert(*finding.case_);
+    }
+    if (gaps.empty()) {
+        return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
+                           counted(measured, "case"));
+    }
+    const std::string where =
+        measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
+    const auto remedied =
+        std::ranges::count_if(gaps, [](const Finding* gap) { return gap->remedy.has_value(); });
+    return fmt::format("{} in {}{}", counted(gaps.size(), "gap"), where,
+                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
+}
+
+void analyse_run(const Record& record, Report& report) {
+    note_contention(record, report);
+    if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
+    if (is_of_one_piece(record)) report.network_step_ms = network_step_ms(report.cases);
+    report.summary = summary_of(report);
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,210 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "analyzers/drift/blame.hpp"
+#include "analyzers/drift/logs/log_findings.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "stats/statistics.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+constexpr double notable_reorder_share = 0.2;
+constexpr double notable_creation_share = 0.1;
+
+/// A network has one layer in a few sizes at most. More come from inputs that change.
+constexpr std::size_t many_shapes = 8;
+
+TraceReport time_by_primitive(const Record& record, const Trace& trace) {
+    TraceReport report{trace};
+    std::map<std::pair<std::string, std::string>, TimeShare> shares;
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        for (const auto& [name, pass] : logged->passes) {
+            TimeShare& share =
+                shares.try_emplace({logged->kind(), name}, TimeShare{logged->kind(), name}).first->second;
+            share.executions += std::clamp<std::int64_t>(pass.executions, 0, std::int64_t{1} << 40);
+            share.ms += pass.total_ms;
+            share.create_ms += pass.create_ms;
+            report.execution_ms += pass.total_ms;
+            report.creation_ms += pass.create_ms;
+            if (logged->kind() == "reorder") report.reorder_ms += pass.total_ms;
+        }
+    }
+    for (const auto& [key, share] : shares) {
+        report.by_primitive.push_back(share);
+        if (report.execution_ms > 0) report.by_primitive.back().share = share.ms / report.execution_ms;
+    }
+    std::ranges::stable_sort(report.by_primitive, std::greater(), &TimeShare::ms);
+    if (trace.wall_ms) report.wall_share = (report.execution_ms + report.creation_ms) / *trace.wall_ms;
+    return report;
+}
+
+/// A layer without the sizes that come from its input: the batch, the image and the sequence.
+std::string family_of(const LoggedCase& logged) {
+    const std::string descriptor = split(logged.id, ',').front().substr(logged.kind().size());
+    if (contains(descriptor, "x")) {
+        // Of a matmul, the weights; of an image, the channels; of a sequence, the features.
+        const std::vector<std::string> sizes = split(descriptor.substr(descriptor.rfind(':') + 1), 'x');
+        if (logged.kind() == "matmul") return logged.kind() + join(sizes, "x");
+        return logged.kind() + (sizes.size() > 3 ? sizes[1] : sizes.back());
+    }
+    const std::vector<std::string> keys = words(descriptor, ":_0123456789");
+    const std::vector<std::string> values = words(descriptor, ":_abcdefghijklmnopqrstuvwxyz");
+    std::string family = logged.kind();
+    for (std::size_t i = 0; i < std::min(keys.size(), values.size()); ++i) {
+        if (!is_one_of(keys[i], {"mb", "t", "id", "ih", "iw", "od", "oh", "ow"})) {
+            family += keys[i] + values[i];
+        }
+    }
+    return family;
+}
+
+/// Why creation is more than the start-up that every job has, if it is.
+std::optional<std::string> sign_of_churn(const Record& record, const Trace& trace) {
+    std::map<std::string, std::size_t> shapes;
+    std::pair<std::size_t, const LoggedCase*> most{0, nullptr};
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        if (logged->kind() == "reorder") continue;
+        if (const std::size_t count = ++shapes[family_of(*logged)]; count > most.first) {
+            most = {count, logged};
+        }
+    }
+    if (most.first >= many_shapes) {
+        return fmt::format("one layer ran in {} shapes, such as {}, and each new shape needs new primitives",
+                           most.first, most.second->id);
+    }
+    if (trace.repeated_creations < static_cast<std::int64_t>(many_shapes) ||
+        trace.repeated_creations < trace.creations / 4) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "{} of {} creations were of a primitive that had been created before, so the cache does not hold "
+        "them",
+        trace.repeated_creations, trace.creations);
+}
+
+std::optional<Finding> creation_finding(const Record& record, const TraceReport& trace) {
+    if (trace.execution_ms <= 0 || trace.creation_ms < notable_creation_share * trace.execution_ms) {
+        return std::nullopt;
+    }
+    const auto sign = sign_of_churn(record, trace.log);
+    if (!sign) return std::nullopt;
+    Finding finding{.summary = fmt::format("creating primitives takes {} beside {} of execution",
+                                           duration(trace.creation_ms), duration(trace.execution_ms)),
+                    .lost_ms = trace.creation_ms,
+                    .causes = {{Suspect::primitive_creation, Status::suspected, *sign}}};
+    rank_with_fixes(finding.causes);
+    return finding;
+}
+
+std::optional<Finding> reorder_finding(const Record& record, const TraceReport& trace) {
+    if (trace.reorder_ms <= 0 || trace.reorder_ms < notable_reorder_share * trace.execution_ms) {
+        return std::nullopt;
+    }
+    std::map<std::string, double> by_route;
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        if (logged->kind() != "reorder" || logged->passes.empty()) continue;
+        by_route[logged->id.substr(logged->id.find(',') + 1)] += logged->passes.begin()->second.total_ms;
+    }
+    const auto& [route, ms] =
+        *std::ranges::max_element(by_route, {}, [](const auto& item) { return item.second; });
+    return Finding{.summary = fmt::format("reorders take {} of the execution ({} of {})",
+                                          percent(trace.reorder_ms / trace.execution_ms),
+                                          duration(trace.reorder_ms), duration(trace.execution_ms)),
+                   .lost_ms = trace.reorder_ms,
+                   .causes = {{Suspect::reorders, Status::suspected,
+                               fmt::format("the costliest are {}, with {}", join(words(route, ",="), " "),
+                                           duration(ms))}},
+                   .advice =
+                       "keep activations in one layout from layer to layer; in PyTorch, convert the model "
+                       "and its input to channels_last"};
+}
+
+using TimedPasses = std::vector<const LoggedPass*>;
+
+/// Each execution counts against its own primitive's median, so that a change in the mix of layers is no
+/// drift.
+LoggedSeries kernel_series(const TimedPasses& passes, std::size_t bins, double seconds) {
+    Series weighted(bins);
+    Series weights(bins);
+    for (const LoggedPass* pass : passes) {
+        const double usual = stats::median(pass->ms);
+        const double weight =
+            usual * static_cast<double>(pass->executions) / static_cast<double>(pass->ms.size());
+        for (std::size_t i = 0; i < pass->ms.size(); ++i) {
+            const double share = std::fmax(std::fmin(pass->seconds[i] / seconds, 1), 0);
+            const auto bin = std::min(static_cast<std::size_t>(share * static_cast<double>(bins)), bins - 1);
+            weighted[bin] += weight * pass->ms[i] / usual;
+            weights[bin] += weight;
+        }
+    }
+    LoggedSeries series{
+        .axis = "second",
+        .columns = {{.name = "time in kernels", .values = stats::ratios_of(weighted, weights)}}};
+    for (std::size_t bin = 0; bin < bins; ++bin) {
+        series.labels.push_back(seconds * static_cast<double>(bin) / static_cast<double>(bins));
+    }
+    return series;
+}
+
+/// The samples are an even number of executions apart, so their spacing is the pace of the whole job.
+LoggedSeries pace_series(const LoggedPass& pass) {
+    constexpr std::size_t samples_in_a_point = 4;
+    LoggedSeries series{.axis = "second", .columns = {{.name = "time between executions"}}};
+    for (std::size_t i = samples_in_a_point; i < pass.seconds.size(); i += samples_in_a_point) {
+        const double start = pass.seconds[i - samples_in_a_point];
+        if (!(pass.seconds[i] > start) || (!series.labels.empty() && start <= series.labels.back())) continue;
+        series.labels.push_back(start);
+        series.columns.front().values.push_back(pass.seconds[i] - start);
+    }
+    return series;
+}
+
+}  // namespace
+
+void judge_trace(const Record& record, Report& report) {
+    const auto* trace = record.first<Trace>();
+    if (trace == nullptr || record.first<LoggedCase>() == nullptr) return;
+    report.trace = time_by_primitive(record, *trace);
+    for (const auto judge : {creation_finding, reorder_finding}) {
+        if (auto finding = judge(record, *report.trace)) report.findings.push_back(std::move(*finding));
+    }
+}
+
+std::vector<LoggedSeries> series_in_trace(const Record& record) {
+    constexpr std::size_t fewest_samples = 16;
+    constexpr std::size_t most_bins = 64;
+    const auto* trace = record.first<Trace>();
+    TimedPasses passes;
+    TimedPasses backward;
+    double lead_of_sampled_ms = 0;
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        for (const auto& [name, pass] : logged->passes) {
+            const bool is_sampled =
+                pass.seconds.size() >= fewest_samples && pass.seconds.size() == pass.ms.size();
+            if (is_sampled) passes.push_back(&pass);
+            if (is_sampled && name.starts_with(pass::bwd)) backward.push_back(&pass);
+            lead_of_sampled_ms += is_sampled ? pass.total_ms : -pass.total_ms;
+        }
+    }
+    if (trace == nullptr || !(trace->wall_ms > 0)) return {};
+    // They must be most of the time to speak for it.
+    if (passes.empty() || lead_of_sampled_ms < 0) {
+        return {{.axis = "second", .labels = {0}, .columns = {{.name = "time in kernels", .values = {1}}}}};
+    }
+    const double seconds = *trace->wall_ms / 1000;
+    const LoggedPass& heaviest = *std::ranges::max(passes, {}, &LoggedPass::total_ms);
+    std::vector<LoggedSeries> series{
+        kernel_series(passes, std::min(heaviest.ms.size() / 2, most_bins), seconds)};
+    // Validation runs forward passes at a pace of its own.
+    const LoggedPass& pacer =
+        backward.empty() ? heaviest : *std::ranges::max(backward, {}, &LoggedPass::total_ms);
+    if (pacer.seconds.back() - pacer.seconds.front() >= 0.8 * seconds) series.push_back(pace_series(pacer));
+    return series;
+}
+
+}  // namespace backlash::analyzers

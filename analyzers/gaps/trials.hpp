@@ -1,0 +1,34 @@
+#pragma once
+
+// What one trial says about a gap.
+
+#include "analyzers/gaps/gaps.hpp"
+
+namespace backlash::analyzers {
+
+/// Shares of a gap's lost time: a cause that surely takes back the first is confirmed, and one that takes
+/// back less than the second can be ruled out.
+inline constexpr double decisive_share = 0.5;
+inline constexpr double negligible_share = 0.25;
+
+bool was_timed(const Trial& trial);
+
+/// Whether the change gave the same results, up to the rounding of a different order of summation.
+bool gives_same_results(const Trial& trial, DataType type);
+/// The largest relative difference that such rounding explains.
+double tolerance_for(DataType type);
+
+/// How many times faster the changed side is.
+Ratio speedup_of_pass(const Trial& trial, const Gap& gap);
+Ratio speedup_of_step(const Trial& trial);
+
+/// The share of the gap's lost time that a pass which is this much faster takes back; at most 1.
+double share_taken_back(const Gap& gap, double speedup);
+
+/// Whether the trial proves that its change takes back most of the gap.
+bool closes_gap(const Trial& trial, const Gap& gap, DataType type);
+
+/// The case that the trial ran.
+std::string changed_id(const Case& layer, const Change& change);
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "cases/kinds/kinds.hpp"
+
+namespace backlash::inline cases {
+namespace {
+
+Dims product_shape(const CaseReader& reader, const Dims& src, const Dims& weights) {
+    const std::size_t rank = src.size();
+    if (rank < 2) reader.fail_at_shape(0, "a matrix needs two sizes, as in 128x256:256x512");
+    if (weights.size() != rank) {
+        reader.fail_at_shape(1,
+                             fmt::format("this shape needs {} sizes like the first; write 1 for a batch axis "
+                                         "that is shared",
+                                         rank));
+    }
+    if (src[rank - 1] != weights[rank - 2]) {
+        reader.fail_at_shape(
+            1, fmt::format("the first matrix has {} columns but this one {} rows; write MxK:KxN",
+                           src[rank - 1], weights[rank - 2]));
+    }
+    Dims dst = src;
+    dst.back() = weights.back();
+    for (std::size_t axis = 0; axis + 2 < rank; ++axis) {
+        if (src[axis] != weights[axis] && src[axis] != 1 && weights[axis] != 1) {
+            reader.fail_at_shape(
+                1, fmt::format("the batch sizes {} and {} differ; make them equal, or one of them 1",
+                               src[axis], weights[axis]));
+        }
+        dst[axis] = std::max(src[axis], weights[axis]);
+    }
+    return dst;
+}
+
+struct Operand {
+    Dims dims;
+    bool transposed = false;
+
+    Operand flipped() const {
+        Operand other{dims, !transposed};
+        std::swap(other.dims.back(), other.dims[dims.size() - 2]);
+        return other;
+    }
+
+    Operand stacked() const { return {stacked_rows(dims)}; }
+
+    std::string tag() const {
+        std::string axes = std::string("abcdefghijkl").substr(0, dims.size());
+        if (transposed) std::swap(axes.back(), axes[axes.size() - 2]);
+        return axes;
+    }
+};
+
+/// The product as the kernel computes it: a transposed result is the product of the transposes.
+std::string benchdnn_arguments(const Operand& left, const Operand& right, bool transposed_result = false) {
+    if (transposed_result) return benchdnn_arguments(right.flipped(), left.flipped());
+    return fmt::format("--matmul --stag={} --wtag={} --dtag=abx {}:{}", left.tag(), right.tag(),
+                       to_text(left.dims), to_text(right.dims));
+}
+
+}  // namespace
+
+void describe_matmul(CaseReader& reader, Case& layer) {
+    const std::vector<Dims> shapes = reader.read_shapes(2, 3, "128x256:256x512");
+    MatmulShape shape{.src = shapes[0], .weights = shapes[1]};
+    const Dims typed_dst = product_shape(reader, shape.src, shape.weights);
+    if (shapes.size() == 3 && shapes[2] != typed_dst) {
+        reader.fail_at_shape(
+            2, fmt::format("the product is {}; write that or leave it out", to_text(typed_dst)));
+    }
+    layer.batch = reader.count("mb").value_or(typed_dst.front());
+    if (shape.src.size() > 2 && shape.weights.front() == typed_dst.front() && typed_dst.front() > 1) {
+        shape.weights.front() = layer.batch;
+    }
+    if (shape.src.front() == typed_dst.front()) shape.src.front() = layer.batch;
+    shape.dst = product_shape(reader, shape.src, shape.weights);
+
+    const std::string transpose = reader.choice("transpose", {"none", "a", "b", "ab"});
+    shape.src_transposed = contains(transpose, "a");
+    shape.weights_transposed = contains(transpose, "b");
+    layer.shape = shape;
+
+    const double flops = 2 * element_count(shape.dst) * static_cast<double>(shape.src.back());
+    const double bytes = layer.element_bytes() *
+                         (element_count(shape.src) + element_count(shape.weights) + element_count(shape.dst));
+    layer.tensor_bytes = 2 * bytes;
+    const Operand src{shape.src, shape.src_transposed};
+    const Operand weights{shape.weights, shape.weights_transposed};
+    const Operand diff_dst{shape.dst};
+    const bool stacks = shape.stacks_its_batch();
+    layer.passes = {
+        {pass::fwd, {flops, bytes, benchdnn_arguments(src, weights)}},
+        {pass::bwd_data, {flops, bytes, benchdnn_arguments(diff_dst, weights.flipped(), src.transposed)}},
+        {pass::bwd_weights,
+         {flops, bytes,
+          benchdnn_arguments((stacks ? src.stacked() : src).flipped(), stacks ? diff_dst.stacked() : diff_dst,
+                             weights.transposed)}}};
+
+    for (const std::string& pass : layer.passes.names()) {
+        reader.choice(pass + ".via", {"any", "nchw"});
+        const std::string operands = fmt::format("copy the operands of {} into ", pass::in_words(pass));
+        layer.rewrites.push_back({{{pass + ".via", "nchw"}}, operands + "row-major order", {pass}});
+        layer.rewrites.push_back(
+            {{{pass + ".via", "any"}}, operands + "the layout that oneDNN chooses", {pass}});
+    }
+}
+
+}  // namespace backlash::inline cases

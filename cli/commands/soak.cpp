@@ -1,0 +1,147 @@
+#include "experiments/soak/soak.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "cases/training/dataset.hpp"
+#include "cases/training/models.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/measuring.hpp"
+#include "cli/terminal.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/installation.hpp"
+
+namespace backlash::cli {
+namespace {
+
+constexpr const char* debian_data = "/usr/share/datasets/fashion-mnist";
+
+std::string read_data_source(const Arguments& arguments) {
+    if (arguments.has("data")) return arguments.text("data");
+    if (std::filesystem::exists(debian_data)) return debian_data;
+    tell("Debian's dataset-fashion-mnist is not installed, so the data are synthetic.");
+    return synthetic_data;
+}
+
+/// What the worker would fail on is found here, where it is bad input and leaves no record.
+void check_model_job(const Job& job) {
+    const Dataset data = load_dataset(job.data);
+    if (job.batch > std::ssize(data.train.labels)) {
+        throw InputError(fmt::format("--batch is {}, but {} has only {} examples", job.batch, job.data,
+                                     data.train.labels.size()));
+    }
+    double bytes = 0;
+    for (const ModelLayer& layer :
+         models().at(job.model).layers({job.batch, data.rows, data.columns, data.classes})) {
+        bytes += parse_case(layer.id).tensor_bytes;
+    }
+    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
+        throw InputError(job.model + ": " + *obstacle);
+    }
+}
+
+Job read_model_job(const Arguments& arguments) {
+    Job job{.model = arguments.choice("model", models().names()).value_or("lenet"),
+            .vary_shapes = arguments.has("vary-shapes"),
+            .divides_gradient = arguments.text("inject") == "denormals"};
+    const Model& model = models().at(job.model);
+    job.optimizer = from_name<Optimizer>(arguments.choice("optimizer", names_of<Optimizer>()).value_or(""))
+                        .value_or(model.optimizer);
+    job.rate = arguments.amount("rate").value_or(default_rate(model, job.optimizer));
+    job.batch = arguments.count("batch").value_or(model.batch);
+    job.data = read_data_source(arguments);
+    if (job.batch == 1 && (job.vary_shapes || arguments.text("inject") == "churn")) {
+        throw InputError("a batch of 1 cannot vary; give a larger --batch");
+    }
+    check_model_job(job);
+    return job;
+}
+
+Job read_case_job(const Arguments& arguments) {
+    for (const char* flag : {"model", "optimizer", "rate", "batch", "data", "epochs", "vary-shapes"}) {
+        if (arguments.has(flag)) {
+            throw InputError(fmt::format("--{} is for a model; leave out either it or the cases", flag));
+        }
+    }
+    if (is_one_of(arguments.text("inject"), {"denormals", "churn"})) {
+        throw InputError(
+            fmt::format("--inject {} needs a model; leave out the cases", arguments.text("inject")));
+    }
+    Job job{.cases = readers::select_cases(read_case_selection(arguments), probes::installation::suites())};
+    double bytes = 0;
+    for (const PlannedCase& planned : job.cases) {
+        if (planned.skipped) {
+            throw InputError(fmt::format("{} cannot be run: {}; leave it out with --filter", planned.id,
+                                         *planned.skipped));
+        }
+        bytes += parse_case(planned.id).tensor_bytes;
+    }
+    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
+        throw InputError("all cases at once: " + *obstacle);
+    }
+    return job;
+}
+
+experiments::SoakLength read_length(const Arguments& arguments) {
+    experiments::SoakLength length{arguments.count("steps"), arguments.amount("epochs"),
+                                   arguments.duration_ms("duration")};
+    const std::array given{length.steps.has_value(), length.epochs.has_value(), length.ms.has_value()};
+    if (std::ranges::count(given, true) > 1) {
+        throw InputError("give only one of --steps, --epochs and --duration");
+    }
+    if (!length.steps && !length.epochs && !length.ms) length.ms = 60'000;
+    return length;
+}
+
+int soak_and_report(const Arguments& arguments) {
+    const Output output(arguments);
+    for (const std::string& suite : arguments.all("suite")) output.protect(suite);
+    experiments::SoakSettings settings{.length = read_length(arguments),
+                                       .experiments = !arguments.has("no-experiments")};
+    settings.threshold = arguments.share("threshold").value_or(settings.threshold);
+    settings.fault = from_name<Fault>(arguments.choice("inject", names_of<Fault>()).value_or(""));
+    const bool has_cases =
+        !arguments.positional().empty() || arguments.has("suite") || arguments.has("filter");
+    settings.job = has_cases ? read_case_job(arguments) : read_model_job(arguments);
+    return measure_in_testbed(
+        "soak", arguments, output,
+        [&](const experiments::Testbed& testbed, Recorder& recorder, experiments::Progress& progress) {
+            if (settings.fault == Fault::affinity && testbed.context().threads == 1) {
+                progress.note("warning: one thread loses nothing on one CPU, so this fault will do no harm");
+            }
+            progress.note("To follow it from elsewhere: backlash report " +
+                          shell_word(recorder.path().string()));
+            experiments::run_soak(testbed, settings, recorder, progress);
+        });
+}
+
+}  // namespace
+
+Subcommand soak_command() {
+    return {
+        .name = "soak",
+        .usage = "[CASE...]",
+        .summary = "Train for a long time, find any drift, and test its causes",
+        .options = with_measuring_options(with_case_options({
+            {"model", "NAME", either(models().names()) + " (default: lenet, unless cases are given)"},
+            {"optimizer", "NAME", either(names_of<Optimizer>()) + " (default: the model's own)"},
+            {"rate", "NUMBER", "the learning rate"},
+            {"batch", "N", "default: 64 for lenet, else 32"},
+            {"data", "DIR|synthetic", "MNIST-format files (default: Debian's Fashion-MNIST)"},
+            {"vary-shapes", "", "draw each step's batch size from half of --batch to all of it"},
+            {"steps", "N", "how long to train, in steps"},
+            {"epochs", "N", "or in epochs"},
+            {"duration", "TIME", "or in time (default: 1m)"},
+            {"threshold", "PERCENT", "the least slowdown that matters (default: 5%)"},
+            {"inject", "FAULT", "plant a real fault a third of the way in:\n" + either(names_of<Fault>())},
+            {"no-experiments", "", "judge by the signals alone"},
+            onednn_option(),
+        })),
+        .examples = {"backlash soak --model mlp --optimizer adam --duration 10m",
+                     "backlash soak --model lenet --batch 10 --epochs 1",
+                     "backlash soak --inject affinity --duration 30s",
+                     "backlash soak --suite mobilenet --duration 2h --output soak.md"},
+        .run = soak_and_report};
+}
+
+}  // namespace backlash::cli

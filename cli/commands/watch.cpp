@@ -1,0 +1,95 @@
+#include "experiments/watch/watch.hpp"
+
+#include <fmt/core.h>
+
+#include "analyzers/analysis.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/measuring.hpp"
+#include "cli/options/reading.hpp"
+#include "cli/terminal.hpp"
+
+namespace backlash::cli {
+namespace {
+
+experiments::WatchSettings read_watch_settings(const Arguments& arguments) {
+    experiments::WatchSettings settings{.command = arguments.positional(),
+                                        .longest_ms = arguments.duration_ms("duration"),
+                                        .probes = !arguments.has("no-probe"),
+                                        .flushes = arguments.has("flush-denormals"),
+                                        .traces = arguments.has("onednn-trace"),
+                                        .threads = read_testbed_settings(arguments).threads,
+                                        .reading = read_reading_options(arguments)};
+    settings.threshold = arguments.share("threshold").value_or(settings.threshold);
+    if (arguments.has("pid") != settings.command.empty()) {
+        throw InputError(
+            "watch takes either a command, as in: backlash watch -- python train.py, or --pid N");
+    }
+    if (settings.flushes && !settings.probes) {
+        throw InputError("it is the probe that flushes denormals; leave out --no-probe");
+    }
+    if (!arguments.has("pid")) {
+        if (settings.longest_ms) {
+            throw InputError("--duration is for --pid; a job that backlash starts is watched to its end");
+        }
+        return settings;
+    }
+    for (const char* flag : {"flush-denormals", "onednn-trace", "threads"}) {
+        if (arguments.has(flag)) {
+            throw InputError(fmt::format("--{} needs a job that backlash starts, not --pid", flag));
+        }
+    }
+    if (!std::in_range<pid_t>(*arguments.count("pid"))) {
+        throw InputError("there is no process " + arguments.text("pid"));
+    }
+    settings.process = static_cast<pid_t>(*arguments.count("pid"));
+    return settings;
+}
+
+int watch_job(const Arguments& arguments) {
+    const Output output(arguments, Output::Stream::error);
+    output.protect(arguments.text("record"));
+    const experiments::WatchSettings settings = read_watch_settings(arguments);
+    Recorder recorder(for_looking(arguments).text("record"), "watch");
+    std::optional<experiments::Watch> watch;
+    try {
+        watch.emplace(settings);
+    } catch (const std::exception&) {
+        recorder.discard();
+        throw;
+    }
+
+    // From here on, whatever becomes of backlash, the job runs to its end and its status is ours.
+    int own_status = exit_status::not_measured;
+    try {
+        watch->record(recorder);
+        own_status = report_from(recorder, output);
+    } catch (const std::exception& error) {
+        tell(std::string("backlash: ") + error.what());
+    }
+    const std::optional<int> status = watch->finish();
+    const bool was_asked_to_fail = status == 0 && own_status == exit_status::found;
+    return status && !was_asked_to_fail ? *status : own_status;
+}
+
+}  // namespace
+
+Subcommand watch_command() {
+    return {.name = "watch",
+            .usage = "[--pid N | -- COMMAND...]",
+            .summary = "Watch your own job's threads, memory and progress, with no change to it",
+            .options = failing_on(
+                "none", with_reading_options({
+                            {"pid", "N", "watch a job that is running, until it ends or Ctrl-C"},
+                            {"duration", "TIME", "with --pid, stop after this long"},
+                            {"flush-denormals", "", "run the job with denormals flushed on every thread"},
+                            {"onednn-trace", "", "add the analysis of oneDNN's verbose lines, and hide them"},
+                            {"no-probe", "", "preload nothing; allocator statistics and denormals are lost"},
+                            {"threads", "N", "set OMP_NUM_THREADS for the job"},
+                        })),
+            .examples = {"backlash watch -- python train.py", "backlash watch --pid 4711 --duration 5m",
+                         "backlash watch --flush-denormals --output flushed.md -- python train.py --epochs 3",
+                         "backlash watch --onednn-trace -- python train.py"},
+            .run = watch_job};
+}
+
+}  // namespace backlash::cli

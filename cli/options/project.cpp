@@ -1,0 +1,140 @@
+#include "cli/options/project.hpp"
+
+#include <fmt/core.h>
+#include <toml++/toml.h>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "base/text_stream.hpp"
+#include "cli/options/measuring.hpp"
+#include "probes/machine/placement.hpp"
+
+namespace backlash::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<fs::path> find_project_file(const std::string& start) {
+    std::error_code ignored;
+    const fs::path first = through_links(start.empty() ? "." : start);
+    for (fs::path folder = first;; folder = folder.parent_path()) {
+        if (fs::exists(folder / "backlash.toml", ignored)) return folder / "backlash.toml";
+        if (fs::exists(folder / ".git", ignored) || folder == folder.parent_path()) return std::nullopt;
+    }
+}
+
+std::string text_of(const std::string& key, const toml::node& value) {
+    if (const auto text = value.value_exact<std::string>()) return *text;
+    // The reader of the flag will say what unit it lacks.
+    if (const auto number = value.value<double>(); number && value.is_number()) {
+        return fmt::format("{}", *number);
+    }
+    throw InputError(key + " takes text in quotes");
+}
+
+std::vector<std::string> texts_of(const std::string& key, const toml::node& value) {
+    if (!value.is_array()) return {text_of(key, value)};
+    std::vector<std::string> texts;
+    for (const toml::node& item : *value.as_array()) texts.push_back(text_of(key, item));
+    return texts;
+}
+
+/// So that a value is read, and refused, as on the command line.
+Arguments as_flag(const std::string& name, const std::string& value) {
+    Arguments flag({}, {});
+    flag.fall_back_on(name, value);
+    return flag;
+}
+
+void take_setting(const std::string& key, const toml::node& value, const fs::path& folder, Project& project) {
+    if (key == "cases") {
+        project.usual_cases.cases = texts_of(key, value);
+    } else if (key == "suite") {
+        for (const std::string& suite : texts_of(key, value)) {
+            project.usual_cases.suites.push_back(
+                fs::is_regular_file(folder / suite) ? (folder / suite).string() : suite);
+        }
+    } else if (key == "thresholds") {
+        if (!value.is_table()) {
+            throw InputError(R"(thresholds is a table: [thresholds], then lines such as "conv:*" = "5%")");
+        }
+        for (const auto& [pattern, threshold] : *value.as_table()) {
+            project.case_thresholds[pattern.str()] =
+                *as_flag("threshold", text_of("a threshold", threshold)).share("threshold");
+        }
+    } else if (key == "db") {
+        project.arguments.fall_back_on(key, folder / text_of(key, value));
+    } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "threads"})) {
+        const Arguments flag = as_flag(key, text_of(key, value));
+        flag.share("threshold");
+        flag.duration_ms("budget");
+        if (key == "threads") probes::parse_thread_count(key, flag.text(key));
+        project.arguments.fall_back_on(key, flag.text(key));
+    } else {
+        throw InputError(
+            fmt::format("the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
+                        "budget, threads or db",
+                        key));
+    }
+}
+
+toml::table parse_project_file(const fs::path& file) {
+    try {
+        return toml::parse(read_text(file));
+    } catch (const toml::parse_error& error) {
+        throw InputError(
+            fmt::format("{}, line {}: {}", file.string(), error.source().begin.line, error.description()));
+    }
+}
+
+}  // namespace
+
+Project::Project(Arguments given) : arguments(std::move(given)) {
+    const auto file = find_project_file(arguments.text("repo"));
+    if (!file) return;
+    const toml::table settings = parse_project_file(*file);
+    for (const auto& [key, value] : settings) {
+        try {
+            take_setting(std::string(key.str()), value, file->parent_path(), *this);
+        } catch (const InputError& error) {
+            const std::string_view cause = error.what();
+            throw InputError(fmt::format("{}, line {}: {}", file->string(), key.source().begin.line,
+                                         cause.substr(cause.find_first_not_of('-'))));
+        }
+    }
+}
+
+readers::CaseSelection Project::cases(std::ptrdiff_t skipped) const {
+    readers::CaseSelection selection = read_case_selection(arguments, skipped);
+    if (selection.cases.empty() && selection.suites.empty()) {
+        selection.cases = usual_cases.cases;
+        selection.suites = usual_cases.suites;
+    }
+    return selection;
+}
+
+experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped) const {
+    experiments::CompareSettings settings{.selection = cases(skipped),
+                                          .testbed = read_testbed_settings(arguments),
+                                          .case_thresholds = case_thresholds};
+    settings.threshold = arguments.share("threshold").value_or(settings.threshold);
+    settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);
+    return settings;
+}
+
+experiments::BuildRecipe Project::recipe(std::ptrdiff_t skipped) const {
+    return {arguments.text("repo"), arguments.text("build"), arguments.text("artifact"),
+            arguments.has("clean-builds"), cases(skipped)};
+}
+
+std::vector<Option> with_comparing_options(std::vector<Option> own) {
+    own.insert(own.end(), {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
+                           {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
+                           {"repo", "DIR", "the git repository (default: the current one)"},
+                           {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
+                           {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
+                           {"clean-builds", "", "build each commit from nothing, not on top of another"}});
+    return with_measuring_options(with_case_options(own));
+}
+
+}  // namespace backlash::cli

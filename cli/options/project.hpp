@@ -1,0 +1,28 @@
+#pragma once
+
+#include "cli/options/arguments.hpp"
+#include "experiments/compare/comparison.hpp"
+
+namespace backlash::cli {
+
+/// A command's arguments, with what backlash.toml says in place of those that were not given.
+struct Project {
+    /// Looks from --repo, or the current folder, up to the top of its repository. Throws InputError, with the
+    /// line, for a file that is malformed or has an unknown key.
+    explicit Project(Arguments given);
+
+    /// Those of the command line after the first `skipped` arguments, else those of the file.
+    readers::CaseSelection cases(std::ptrdiff_t skipped) const;
+
+    experiments::CompareSettings compare_settings(std::ptrdiff_t skipped) const;
+    experiments::BuildRecipe recipe(std::ptrdiff_t skipped) const;
+
+    Arguments arguments;
+    readers::CaseSelection usual_cases;
+    Named<double> case_thresholds;
+};
+
+/// The command's own options, and then those that compare and build revisions.
+std::vector<Option> with_comparing_options(std::vector<Option> own);
+
+}  // namespace backlash::cli

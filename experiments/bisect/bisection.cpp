@@ -1,0 +1,167 @@
+#include "experiments/bisect/bisection.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <tuple>
+
+#include "analyzers/changes/bisect/search.hpp"
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "experiments/builds/repository.hpp"
+#include "experiments/process/interruption.hpp"
+#include "probes/process/installation.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+namespace fs = std::filesystem;
+
+BisectPlan plan_between(const BisectSettings& settings) {
+    const Repository repository(settings.recipe.repository);
+    for (const std::string& end : {settings.good, settings.bad}) {
+        if (end == work_tree) {
+            throw InputError("bisect takes commits, not the work tree; commit your changes, or give HEAD");
+        }
+    }
+    BisectPlan plan{.good = repository.resolve(settings.good), .budget_ms = settings.compare.budget_ms};
+    plan.commits =
+        repository.range(plan.good.id, repository.resolve(settings.bad).id, Repository::Follow::all_parents);
+    if (plan.commits.empty()) {
+        throw InputError(
+            fmt::format("no commit leads from {} to {}; give the older one first, also for an improvement",
+                        settings.good, settings.bad));
+    }
+    plan.key = fingerprint_of(settings.recipe, settings.compare, plan.good.id + plan.commits.back().id);
+    return plan;
+}
+
+/// Holds the path of the record of a search that has not ended.
+fs::path bookmark_of(const BisectPlan& plan) {
+    return probes::installation::cache() / "bisections" / plan.key;
+}
+
+Record unfinished_record(const BisectPlan& plan) {
+    try {
+        Record record = read_record(try_read(bookmark_of(plan)).value_or(""));
+        const auto* earlier = record.first<BisectPlan>();
+        return earlier != nullptr && earlier->key == plan.key ? std::move(record) : Record{};
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+/// Measures what the search asks for, and keeps the last two builds at hand.
+class Tester {
+public:
+    Tester(BisectSettings settings, ComparePlan ends)
+        : settings_(std::move(settings)), ends_(std::move(ends)) {}
+
+    BisectSample measure(const analyzers::Wanted& wanted, Progress& progress) {
+        throw_if_interrupted();
+        BisectSample sample{wanted.stage, wanted.base, wanted.commit, wanted.index};
+        const std::string& id = ends_.cases.at(wanted.index).id;
+        try {
+            meet(wanted, progress);
+            progress.activity(
+                fmt::format("{}: {}, pair {}", short_id(wanted.commit), id, wanted.pairs_so_far + 1));
+            for (const std::string& pass : wanted.passes) {
+                if (!is_one_of(pass, passes_of_both(source_->base_cases, source_->new_cases, id))) {
+                    throw Unsupported("it lacks the case");
+                }
+            }
+            const Stopwatch watch;
+            sample.pair = source_->play(
+                {id, wanted.passes, wanted.pairs_so_far == 0, settings_.compare.allowance_ms()});
+            sample.pair->index = wanted.index;
+            sample.pair->seconds = watch.seconds();
+        } catch (const Unsupported& reason) {
+            sample.skipped = reason.what();
+        } catch (const std::runtime_error& error) {
+            sample.failure = error.what();
+            if (wanted.stage == BisectStage::search) {
+                progress.note(fmt::format("Skipping {}: {}", short_id(wanted.commit),
+                                          split(error.what(), '\n').front()));
+            }
+        }
+        return sample;
+    }
+
+private:
+    void meet(const analyzers::Wanted& wanted, Progress& progress) {
+        if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == met_) return;
+        met_ = {wanted.stage, wanted.base, wanted.commit};
+        source_.reset();
+        BuildRecipe recipe = settings_.recipe;
+        if (wanted.stage == BisectStage::search) {
+            progress.note(fmt::format("{} left, about {}", counted(wanted.suspects, "suspect"),
+                                      counted(std::bit_width(wanted.suspects - 1) + 1, "step")));
+        } else if (wanted.stage == BisectStage::confirmation) {
+            // A build that misses a dependency shows a change at a later commit than the one that made it.
+            recipe.is_clean = true;
+            progress.note(
+                fmt::format("Confirming {} against {}", short_id(wanted.commit), short_id(wanted.base)));
+        }
+        const ResolvedSide base = side_of_revision(wanted.base, recipe, progress);
+        source_ = open_pair_source(base, side_of_revision(wanted.commit, recipe, progress),
+                                   settings_.compare.testbed);
+    }
+
+    BisectSettings settings_;
+    ComparePlan ends_;
+    std::tuple<BisectStage, std::string, std::string> met_;
+    std::unique_ptr<PairSource> source_;
+};
+
+}  // namespace
+
+Comparison prepare_bisection(const BisectSettings& settings, Progress& progress) {
+    BisectPlan plan = plan_between(settings);
+    const Record earlier = unfinished_record(plan);
+    Context context;
+    ComparePlan ends;
+    if (earlier.first<ComparePlan>() != nullptr && earlier.first<Context>() != nullptr) {
+        progress.note(fmt::format("Going on from {} of an earlier run",
+                                  counted(earlier.all<BisectSample>().size(), "sample")));
+        context = *earlier.first<Context>();
+        ends = *earlier.first<ComparePlan>();
+        plan.passes = earlier.first<BisectPlan>()->passes;
+    } else {
+        const ResolvedSide good = side_of_revision(plan.good.id, settings.recipe, progress);
+        const auto source =
+            open_pair_source(good, side_of_revision(plan.commits.back().id, settings.recipe, progress),
+                             settings.compare.testbed);
+        context = source->context;
+        ends = plan_in(*source, settings.compare, progress);
+        ends.base.label = settings.good;
+        ends.new_.label = settings.bad;
+        for (const PlannedCase& planned : ends.cases) {
+            plan.passes.push_back(planned.skipped
+                                      ? std::vector<std::string>{}
+                                      : passes_of_both(source->base_cases, source->new_cases, planned.id));
+        }
+    }
+    return [=](Recorder& recorder, Progress& shown) {
+        recorder.add(context);
+        recorder.add(ends);
+        recorder.add(plan);
+        for (const BisectSample* sample : earlier.all<BisectSample>()) recorder.add(*sample);
+        fs::create_directories(bookmark_of(plan).parent_path());
+        if (fs::is_regular_file(recorder.path())) {
+            replace_file(bookmark_of(plan), fs::absolute(recorder.path()).string());
+        }
+
+        analyzers::RecordedSamples recorded(earlier);
+        Tester tester(settings, ends);
+        analyzers::search_commits(ends, plan, [&](const analyzers::Wanted& wanted) {
+            std::optional<BisectSample> sample = recorded(wanted);
+            if (!sample) recorder.add(sample.emplace(tester.measure(wanted, shown)));
+            return sample;
+        });
+        fs::remove(bookmark_of(plan));
+    };
+}
+
+}  // namespace backlash::experiments

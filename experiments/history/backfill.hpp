@@ -1,0 +1,18 @@
+#pragma once
+
+#include "experiments/compare/comparison.hpp"
+#include "store/history_store.hpp"
+
+namespace backlash::experiments {
+
+/// The first commit is the base of the others. `A..B` follows first parents from A, and `B` from the root.
+/// Throws InputError for a range that is unknown or empty.
+std::vector<Commit> commits_to_backfill(const std::string& range, const std::string& repository);
+
+/// Compares each of the shard's commits with the first that builds, and stores the result at once. It leaves
+/// out those that were measured in this way before, and notes those that fail. Throws MeasurementError if all
+/// do.
+void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
+              const CompareSettings& settings, store::HistoryStore& store, Progress& progress);
+
+}  // namespace backlash::experiments

@@ -1,0 +1,127 @@
+// An unmodified Google Benchmark program cannot be stopped between turns, so each turn is a short run of it.
+
+#include <fmt/core.h>
+
+#include <map>
+#include <random>
+
+#include "base/text.hpp"
+#include "experiments/pairing/pair_source.hpp"
+#include "probes/machine/system.hpp"
+#include "readers/benchmarks/saved_results.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+std::string exactly(const std::string& name) {
+    std::string pattern = "^";
+    for (const char character : name) {
+        if (contains(R"(\.[()*+?{|^$)", std::string_view(&character, 1))) pattern += '\\';
+        pattern += character;
+    }
+    return pattern + "$";
+}
+
+class BenchmarkProgram {
+public:
+    BenchmarkProgram(const ResolvedSide& side, const TestbedSettings& settings)
+        : command_(side.program.command),
+          hold_(side.program.hold),
+          label_(side.info.label),
+          timeout_ms_(settings.timeout_ms.value_or(600'000)) {
+        if (settings.threads && !side.info.environment.contains("OMP_NUM_THREADS")) {
+            command_.environment["OMP_NUM_THREADS"] = std::to_string(*settings.threads);
+        }
+        // Through the shell, to leave out what the program prints on standard error.
+        Command listing = with({"--benchmark_list_tests=true"});
+        listing.arguments.insert(listing.arguments.begin(), {"sh", "-c", R"(exec "$@" 2>/dev/null)", "sh"});
+        for (const std::string& name :
+             words(run_to_end(listing, "listing the benchmarks of " + label_, timeout_ms_), "\r\n")) {
+            const readers::CaseAndPass parts = readers::split_benchmark_name(name);
+            if (names_.emplace(std::pair(parts.id, parts.pass), name).second) {
+                cases_[parts.id].push_back(parts.pass);
+            }
+        }
+        if (cases_.empty()) throw InputError(label_ + " lists no benchmark");
+    }
+
+    const PassesByCase& cases() const { return cases_; }
+
+    void take_turn(const std::string& id, const std::string& pass, Samples& side) const {
+        const FileHandle results = memory_file("backlash-results");
+        const std::string path = path_of(results);
+        // A bare number of seconds suits every version.
+        run_to_end(
+            with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
+                  "--benchmark_repetitions=3", "--benchmark_out_format=json", "--benchmark_out=" + path}),
+            "the benchmark in " + label_, timeout_ms_);
+        const readers::SavedResults saved = read_results(try_read(path).value_or(""));
+        const readers::SavedCase* found = saved.find(id);
+        if (found != nullptr && found->failure) {
+            throw MeasurementError(fmt::format("the benchmark in {} reports: {}", label_, *found->failure));
+        }
+        if (found == nullptr || !found->side.turns.contains(pass)) throw Unsupported(label_ + " skips it");
+        side.plan[pass] = found->side.plan.at(pass);
+        side.turns[pass] = found->side.turns.at(pass);
+    }
+
+private:
+    Command with(const std::vector<std::string>& flags) const {
+        Command command = command_;
+        command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
+        return command;
+    }
+
+    readers::SavedResults read_results(const std::string& text) const {
+        try {
+            return readers::parse_gbench(text, "the output of " + label_);
+        } catch (const InputError& error) {
+            throw MeasurementError(error.what());
+        }
+    }
+
+    Command command_;
+    std::shared_ptr<FileHandle> hold_;
+    std::string label_;
+    double timeout_ms_;
+    PassesByCase cases_;
+    std::map<std::pair<std::string, std::string>, std::string> names_;
+};
+
+class GbenchPairs : public PairSource {
+public:
+    GbenchPairs(const ResolvedSide& before, const ResolvedSide& after, const TestbedSettings& settings)
+        : before_(before, settings), after_(after, settings) {
+        context.machine = probes::describe_machine(probes::Topology());
+        base = before.info;
+        new_ = after.info;
+        base_cases = before_.cases();
+        new_cases = after_.cases();
+    }
+
+    Pair play(const PairRequest& request) override {
+        Pair pair;
+        for (const std::string& pass : request.passes) {
+            const bool base_first = random_() % 2 == 0;
+            for (const bool is_base : {base_first, !base_first}) {
+                (is_base ? before_ : after_)
+                    .take_turn(request.id, pass, (is_base ? pair.base : pair.new_).side);
+            }
+        }
+        return pair;
+    }
+
+private:
+    BenchmarkProgram before_;
+    BenchmarkProgram after_;
+    std::mt19937 random_{std::random_device()()};
+};
+
+}  // namespace
+
+std::unique_ptr<PairSource> gbench_pairs(const ResolvedSide& base, const ResolvedSide& changed,
+                                         const TestbedSettings& settings) {
+    return std::make_unique<GbenchPairs>(base, changed, settings);
+}
+
+}  // namespace backlash::experiments

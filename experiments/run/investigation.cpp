@@ -1,0 +1,85 @@
+#include "experiments/run/investigation.hpp"
+
+#include <algorithm>
+
+#include "analyzers/gaps/dispatch.hpp"
+#include "analyzers/gaps/remedies.hpp"
+#include "analyzers/gaps/rounds.hpp"
+#include "base/text.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+using Implementations = Named<std::vector<std::string>>;
+
+/// If forward is as slow on the slow pass's implementation, that implementation is the cause. It is only
+/// needed where no change closed the gap.
+void reproduce_on_forward(TrialRunner& runner, const Case& layer, const Measurement& steady,
+                          const analyzers::Gap& gap, const Implementations& later) {
+    const std::string& impl = steady.own.plan.at(gap.pass).impl;
+    const Change change{.options = {{std::string(pass::fwd) + ".impl", impl}},
+                        .summary = "run forward on " + impl};
+    const auto makes_it_needless = [&](const Trial& trial) {
+        return trial.change == change ||
+               (trial.purpose == Purpose::screen && analyzers::closes_gap(trial, gap, layer.type) &&
+                trial.changed.plan.at(gap.pass).impl != impl);
+    };
+    if (gap.against == Baseline::forward && is_one_of(impl, later.at(pass::fwd)) &&
+        std::ranges::none_of(runner.trials(), makes_it_needless)) {
+        runner.run(Purpose::reproduce, change);
+    }
+}
+
+void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<analyzers::Gap>& gaps) {
+    constexpr std::size_t attempts_for_a_gap = 2;
+    const std::vector<Trial> screened = runner.trials();
+
+    // Each gap's best change helps the step only so far while the others remain, so first try them together.
+    std::vector<Change> winners;
+    double best_alone = 1;
+    for (const analyzers::Gap& gap : gaps) {
+        const auto ranked = analyzers::ranked_for(gap, layer, screened);
+        if (ranked.empty() || std::ranges::count(winners, ranked.front()->change) > 0) continue;
+        winners.push_back(ranked.front()->change);
+        best_alone = std::max(best_alone, analyzers::speedup_of_step(*ranked.front()).ratio);
+    }
+    if (const auto together = analyzers::combined(layer, winners); together && winners.size() > 1) {
+        const Trial trial = runner.run(Purpose::confirm, *together);
+        if (analyzers::is_verified(trial, layer) && analyzers::speedup_of_step(trial).ratio >= best_alone)
+            return;
+    }
+
+    std::vector<Change> confirmed;
+    for (const analyzers::Gap& gap : gaps) {
+        auto ranked = analyzers::ranked_for(gap, layer, screened);
+        ranked.resize(std::min(ranked.size(), attempts_for_a_gap));
+        for (const Trial* candidate : ranked) {
+            if (std::ranges::count(confirmed, candidate->change) == 0) {
+                runner.run(Purpose::confirm, confirmed.emplace_back(candidate->change));
+            }
+            if (analyzers::remedy_for(gap, layer, runner.trials()) != nullptr) break;
+        }
+    }
+}
+
+std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const Measurement& steady) {
+    const PreparedWorker verbose = testbed.set_up(layer.id, {}, {{"ONEDNN_VERBOSE", "dispatch"}});
+    return analyzers::read_rejections(verbose.worker->process().output(), steady.own.plan);
+}
+
+}  // namespace
+
+void investigate(const Testbed& testbed, const Case& layer, const Measurement& steady,
+                 const std::vector<analyzers::Gap>& gaps, Recorder& recorder, Progress& progress) {
+    const Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
+    TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
+    const Implementations later = runner.base_worker().later_implementations();
+    for (const Change& change : analyzers::changes_to_try(layer, gaps, later, testbed.context().threads)) {
+        runner.run(Purpose::screen, change);
+    }
+    for (const analyzers::Gap& gap : gaps) reproduce_on_forward(runner, layer, steady, gap, later);
+    confirm_remedies(runner, layer, gaps);
+    recorder.add(investigation);
+}
+
+}  // namespace backlash::experiments

@@ -1,0 +1,111 @@
+#include "experiments/sides/side_resolution.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "base/errors.hpp"
+#include "base/fingerprint.hpp"
+#include "base/text.hpp"
+#include "experiments/builds/repository.hpp"
+#include "experiments/process/process.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* gbench_flag = "benchmark_list_tests";
+
+/// For a script, which may only start the real program, as under numactl. One that drops its arguments might
+/// run for an hour, so the wait is bounded.
+bool has_gbench_help(const fs::path& script) {
+    constexpr double patience_ms = 10'000;
+    Process process({{fs::absolute(script), "--help"}, {{channel_variable, std::nullopt}}});
+    process.wait(patience_ms);
+    return contains(process.output(), gbench_flag);
+}
+
+bool is_gbench(const fs::path& file, const std::string& content) {
+    if (contains(content, channel_variable)) return false;
+    return contains(content, gbench_flag) || contains(content, "libbenchmark") ||
+           (content.starts_with("#!") && has_gbench_help(file));
+}
+
+void identify_file(const fs::path& file, SideInfo& info) {
+    info.kind = "saved";
+    // A pipe can be read only once.
+    if (!fs::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
+    const std::string content = try_read(file).value_or("");
+    if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
+    info.kind = is_gbench(file, content) ? "gbench" : "worker";
+    info.build = fingerprint_text(content);
+}
+
+ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
+    ResolvedSide side{.info = {.label = label, .kind = "onednn"}};
+    if (path == "system" || fs::is_directory(path)) {
+        side.program = onednn_worker(path, progress);
+    } else {
+        identify_file(path, side.info);
+        side.program = {{{side.info.kind == "saved" ? fs::path(path) : fs::absolute(path)}}};
+    }
+    return side;
+}
+
+bool is_revision(const BuildRecipe& recipe, const std::string& name) {
+    const auto repository = Repository::around(recipe.repository);
+    return repository && repository->find(name);
+}
+
+bool is_onednn_folder(const fs::path& path) {
+    return fs::is_directory(path) && onednn_library_in(path).has_value();
+}
+
+}  // namespace
+
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress) {
+    const BuiltRevision built = build_revision(recipe, revision, progress);
+    ResolvedSide side = side_at(built.artifact, revision, progress);
+    side.info.commit = built.commit;
+    side.info.draft = built.draft;
+    side.program.hold = built.hold;
+    return side;
+}
+
+bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
+    std::error_code ignored;
+    const bool is_there = typed == "system" || (fs::exists(typed, ignored) &&
+                                                (!fs::is_directory(typed) || is_onednn_folder(typed)));
+    // A name can be both a file and a branch. The flags for building say that revisions are meant.
+    const bool wants_revisions = !(recipe.repository + recipe.command + recipe.artifact).empty();
+    const bool is_built =
+        (wants_revisions && !is_there) || ((wants_revisions || !is_there) && is_revision(recipe, typed));
+    if (!is_built && !is_there) {
+        throw InputError(fmt::format(
+            "'{}' is not `system`, a folder with oneDNN, a program, a file of results or a git revision",
+            typed));
+    }
+    return is_built;
+}
+
+std::string stamp_of(const std::string& path) {
+    std::error_code absent;
+    const fs::path file = onednn_library_in(path).value_or(path);
+    return fmt::format("{} {}", fs::file_size(file, absent),
+                       fs::last_write_time(file, absent).time_since_epoch().count());
+}
+
+ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
+                          const BuildRecipe& recipe, Progress& progress) {
+    ResolvedSide side = names_a_revision(typed, recipe) ? side_of_revision(typed, recipe, progress)
+                                                        : side_at(typed, typed, progress);
+    side.info.environment = environment;
+    for (const auto& [name, value] : environment) {
+        // The folder of the library that was asked for stays first on the search path.
+        auto& setting = side.program.command.environment[name];
+        setting = setting ? *setting + ":" + value : value;
+    }
+    return side;
+}
+
+}  // namespace backlash::experiments

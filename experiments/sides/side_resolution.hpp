@@ -1,0 +1,26 @@
+#pragma once
+
+#include "experiments/builds/build_cache.hpp"
+#include "experiments/sides/onednn_worker.hpp"
+#include "records/samples/entries.hpp"
+
+namespace backlash::experiments {
+
+struct ResolvedSide {
+    SideInfo info;
+    WorkerProgram program;  // for saved results, just their file
+};
+
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
+
+/// Throws InputError if it names no side at all.
+bool names_a_revision(const std::string& typed, const BuildRecipe& recipe);
+
+/// Changes when the program, or the library in the folder, is replaced.
+std::string stamp_of(const std::string& path);
+
+/// Works out what a side is, and builds it if it is a revision.
+ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
+                          const BuildRecipe& recipe, Progress& progress);
+
+}  // namespace backlash::experiments

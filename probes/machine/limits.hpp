@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "probes/machine/topology.hpp"
+#include "records/samples/machine.hpp"
+
+namespace backlash::probes {
+
+/// Measures peak arithmetic and bandwidth with one thread on each of the CPUs, in about half a second. Each
+/// figure is the best of many short bursts, since noise only ever slows a burst down.
+Limits measure_limits(const Topology& topology, const std::vector<int>& cpus);
+
+}  // namespace backlash::probes

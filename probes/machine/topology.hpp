@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "records/samples/machine.hpp"
+
+struct hwloc_topology;
+
+namespace backlash::probes {
+
+/// The part of the machine that this process may use: taskset and cpusets are honoured.
+class Topology {
+public:
+    Topology();
+
+    std::vector<Cpu> cpus() const;
+    std::string processor() const;
+    /// The largest cache that a core has to itself, and the last level, summed over its instances.
+    std::optional<double> core_cache_bytes() const;
+    std::optional<double> shared_cache_bytes() const;
+
+    // These are about the calling thread.
+    bool pin(int cpu) const { return allow({cpu}); }
+    bool allow(const std::vector<int>& cpus) const;
+    std::optional<int> current_cpu() const;
+    std::vector<int> allowed_cpus() const;
+
+private:
+    std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;
+};
+
+}  // namespace backlash::probes

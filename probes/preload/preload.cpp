@@ -1,0 +1,178 @@
+// The probe that `watch` preloads into a job. It must change nothing that the job can notice, so:
+// - it starts no thread, which would make forks unsafe;
+// - it needs only libc, since the job may bring a newer C++ runtime than the system's;
+// - it looks at a thread from a timer of that thread's CPU time, which never interrupts a sleep;
+// - that timer's signal is SIGURG, which does no harm where the handler is gone;
+// - it reads the heap from within malloc, where no allocator's lock is held.
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "probes/preload/board.hpp"
+#include "probes/process/float_mode.hpp"
+#include "probes/process/heap.hpp"
+
+namespace backlash::probes {
+namespace {
+
+constexpr long nanoseconds_between_looks = 50'000'000;
+
+/// Reading a fragmented heap takes long, and gets no more than this share of the time.
+constexpr double heap_reading_share = 0.001;
+
+Board* board = nullptr;
+Heap heap;
+bool has_handler = false;
+pthread_key_t timer_key;
+[[gnu::tls_model("initial-exec")]] thread_local timer_t timer;
+
+std::atomic<std::uint32_t> round_answered;
+std::atomic<double> next_heap_reading;
+bool wants_flushing = false;
+
+template <class Function>
+Function* following(std::atomic<Function*>& known, const char* name) {
+    Function* function = known.load(std::memory_order_relaxed);
+    if (function == nullptr) known = function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+    return function;
+}
+
+double monotonic_seconds() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
+}
+
+[[gnu::noinline]] void post_heap(std::uint32_t round) {
+    const double start = monotonic_seconds();
+    if (round_answered.exchange(round) == round || start < next_heap_reading) return;
+    const int earlier_errno = errno;
+    const HeapStatistics statistics = heap.statistics();
+    BoardSlot& slot = board->claim(getpid());
+    std::strncpy(slot.allocator.data(), statistics.allocator, slot.allocator.size() - 1);
+    slot.in_use_bytes = static_cast<std::uint64_t>(statistics.in_use_bytes.value_or(0));
+    slot.held_bytes = static_cast<std::uint64_t>(statistics.held_bytes.value_or(0));
+    next_heap_reading = start + (monotonic_seconds() - start) / heap_reading_share;
+    errno = earlier_errno;
+}
+
+void post_heap_if_asked() {
+    if (board == nullptr) return;
+    const std::uint32_t round = board->round.load(std::memory_order_relaxed);
+    if (round != round_answered.load(std::memory_order_relaxed)) post_heap(round);
+}
+
+void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    const auto state = take_interrupted_state(context, wants_flushing);
+    if (!state || board == nullptr) return;
+    BoardSlot& slot = board->claim(gettid());
+    slot.flushes = state->flushes;
+    slot.looks_with_denormals += state->met_denormal ? 1 : 0;
+    ++slot.looks;
+}
+
+void begin_thread() {
+    if (wants_flushing) set_flushing(true);
+    if (!has_handler) return;
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = SIGURG;
+    event._sigev_un._tid = gettid();
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return;
+    const itimerspec period{{0, nanoseconds_between_looks}, {0, nanoseconds_between_looks}};
+    timer_settime(timer, 0, &period, nullptr);
+    pthread_setspecific(timer_key, &timer);
+}
+
+/// Once `watch` has gone, the path may lead to another process's file.
+Board* open_board(const char* path) {
+    struct stat facts {};
+    if (path == nullptr || stat(path, &facts) != 0 || facts.st_size != sizeof(Board)) return nullptr;
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    void* memory = mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return memory != MAP_FAILED && static_cast<Board*>(memory)->magic == Board::expected_magic
+               ? static_cast<Board*>(memory)
+               : nullptr;
+}
+
+void begin_process() {
+    const int earlier_errno = errno;
+    wants_flushing = std::getenv(flush_variable) != nullptr;
+    heap = Heap::find();
+    board = open_board(std::getenv(board_variable));
+    struct sigaction action {};
+    sigaction(SIGURG, nullptr, &action);
+    if (action.sa_handler == SIG_DFL &&
+        pthread_key_create(&timer_key, [](void* own) { timer_delete(*static_cast<timer_t*>(own)); }) == 0) {
+        action.sa_sigaction = look;
+        action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
+        has_handler = sigaction(SIGURG, &action, nullptr) == 0;
+    }
+    pthread_atfork(nullptr, nullptr, begin_thread);
+    begin_thread();
+    errno = earlier_errno;
+}
+
+/// Another library may start its threads before the loader comes to this one.
+[[gnu::constructor]] void begin_once() {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, begin_process);
+}
+
+struct ThreadStart {
+    void* (*routine)(void*);
+    void* argument;
+};
+
+void* start_thread(void* boxed) {
+    const ThreadStart start = *static_cast<ThreadStart*>(boxed);
+    std::free(boxed);
+    begin_thread();
+    return start.routine(start.argument);
+}
+
+}  // namespace
+}  // namespace backlash::probes
+
+#pragma GCC visibility push(default)
+extern "C" {
+
+void* malloc(std::size_t size) noexcept {
+    static std::atomic<void* (*)(std::size_t)> real;
+    backlash::probes::post_heap_if_asked();
+    return backlash::probes::following(real, "malloc")(size);
+}
+
+int posix_memalign(void** memptr, std::size_t alignment, std::size_t size) noexcept {
+    static std::atomic<int (*)(void**, std::size_t, std::size_t)> real;
+    backlash::probes::post_heap_if_asked();
+    return backlash::probes::following(real, "posix_memalign")(memptr, alignment, size);
+}
+
+int pthread_create(pthread_t* newthread, const pthread_attr_t* attr, void* (*start_routine)(void*),
+                   void* arg) noexcept {
+    static std::atomic<int (*)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> real;
+    backlash::probes::begin_once();
+    auto* start =
+        static_cast<backlash::probes::ThreadStart*>(std::calloc(1, sizeof(backlash::probes::ThreadStart)));
+    if (start == nullptr) return EAGAIN;
+    *start = {start_routine, arg};
+    const int error = backlash::probes::following(real, "pthread_create")(
+        newthread, attr, backlash::probes::start_thread, start);
+    if (error != 0) std::free(start);
+    return error;
+}
+
+}  // extern "C"
+#pragma GCC visibility pop

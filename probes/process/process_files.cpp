@@ -1,0 +1,124 @@
+#include "probes/process/process_files.hpp"
+
+#include <fmt/core.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "base/text.hpp"
+#include "probes/machine/kernel_files.hpp"
+
+namespace backlash::probes {
+namespace {
+
+std::string thread_file(pid_t process, pid_t thread, const char* name) {
+    return try_read(fmt::format("/proc/{}/task/{}/{}", process, thread, name)).value_or("");
+}
+
+std::vector<int> cpus_allowed_to(pid_t thread) {
+    std::array<cpu_set_t, 8> mask{};
+    if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
+    std::vector<int> cpus;
+    const int count = CPU_COUNT_S(sizeof mask, mask.data());
+    for (int cpu = 0; std::ssize(cpus) < count; ++cpu) {
+        if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+    }
+    return cpus;
+}
+
+/// Wheels add a hash to the name, as in libgomp-a34b3233.so.1.
+bool is_openmp_runtime(std::string_view path) {
+    const std::string_view name = path.substr(path.rfind('/') + 1);
+    return is_one_of(name.substr(0, name.find_first_of(".-")), {"libgomp", "libiomp5", "libomp"});
+}
+
+}  // namespace
+
+std::vector<pid_t> threads_of(pid_t process) {
+    std::vector<pid_t> threads;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(fmt::format("/proc/{}/task", process), error), end;
+         !error && entry != end; entry.increment(error)) {
+        threads.push_back(static_cast<pid_t>(to_integer(entry->path().filename().string()).value_or(0)));
+    }
+    return threads;
+}
+
+std::vector<pid_t> children_of(pid_t process, pid_t thread) {
+    std::vector<pid_t> children;
+    for (const std::string& id : words(thread_file(process, thread, "children"))) {
+        children.push_back(static_cast<pid_t>(to_integer(id).value_or(0)));
+    }
+    return children;
+}
+
+std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread) {
+    // The name may hold anything, so the fields are counted from its last bracket. It is the second in
+    // proc(5).
+    const std::string status = thread_file(process, thread, "stat");
+    const std::size_t name_start = status.find('(') + 1;
+    const std::size_t name_end = status.rfind(')');
+    const std::vector<std::string> fields = words(status.substr(name_end + 1));
+    if (fields.size() < 37 || fields.front() == "Z" || fields.front() == "X") return std::nullopt;
+    const auto field = [&](std::size_t number) { return to_number(fields[number - 3]).value_or(0); };
+
+    ThreadFacts facts{.name = status.substr(name_start, name_end - name_start),
+                      .running_seconds = (field(14) + field(15)) / static_cast<double>(sysconf(_SC_CLK_TCK)),
+                      .minor_faults = field(10),
+                      .major_faults = field(12),
+                      .cpu = static_cast<int>(field(39)),
+                      .allowed_cpus = cpus_allowed_to(thread)};
+    if (const auto nanoseconds = words(thread_file(process, thread, "schedstat")); nanoseconds.size() >= 2) {
+        facts.running_seconds = to_number(nanoseconds[0]).value_or(0) / 1e9;
+        facts.waiting_seconds = to_number(nanoseconds[1]).value_or(0) / 1e9;
+    }
+    return facts;
+}
+
+std::optional<double> anonymous_memory(pid_t process) {
+    const std::vector<std::string> pages =
+        words(try_read(fmt::format("/proc/{}/statm", process)).value_or(""));
+    if (pages.size() < 3) return std::nullopt;
+    return (to_number(pages[1]).value_or(0) - to_number(pages[2]).value_or(0)) *
+           static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+std::vector<std::string> openmp_runtimes_in(pid_t process) {
+    std::vector<std::string> paths;
+    for (const std::string& line :
+         words(try_read(fmt::format("/proc/{}/maps", process)).value_or(""), "\n")) {
+        if (!contains(line, "omp")) continue;
+        const std::string path = line.substr(std::min(line.find('/'), line.size()));
+        if (is_openmp_runtime(path) && !is_one_of(path, paths)) paths.push_back(path);
+    }
+    std::ranges::sort(paths);
+    return paths;
+}
+
+std::vector<std::string> command_of(pid_t process) {
+    return words(try_read(fmt::format("/proc/{}/cmdline", process)).value_or(""), std::string_view("\0", 1));
+}
+
+OutsideCounter::OutsideCounter(pid_t thread, unsigned type, unsigned long event) {
+    perf_event_attr attributes{};
+    attributes.type = type;
+    attributes.size = sizeof attributes;
+    attributes.config = event;
+    attributes.exclude_kernel = attributes.exclude_hv = 1;  // so that it needs no root
+    file_ = FileHandle(
+        static_cast<int>(syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+}
+
+std::optional<double> OutsideCounter::count() const {
+    std::uint64_t value = 0;
+    return file_ && read(file_.number(), &value, sizeof value) == sizeof value
+               ? std::optional(static_cast<double>(value))
+               : std::nullopt;
+}
+
+}  // namespace backlash::probes

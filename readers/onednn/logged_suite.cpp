@@ -1,0 +1,43 @@
+#include "readers/onednn/logged_suite.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
+#include "readers/suites/suite.hpp"
+
+namespace backlash::readers {
+
+std::string suite_from(const Reading& reading) {
+    std::vector<PlannedCase> cases;
+    std::int64_t divisor = 0;
+    for (const LoggedCase& logged : reading.cases) {
+        // `run` makes and times the reorders that each case needs.
+        if (logged.kind() == "reorder") continue;
+        PlannedCase planned{.id = logged.id, .repeats = 0};
+        for (const auto& [name, pass] : logged.passes) {
+            planned.repeats =
+                std::max({planned.repeats, pass.executions, std::int64_t{pass.ms.empty() ? 0 : 1}});
+        }
+        if (planned.repeats == 0) continue;
+        if (try_parse_case(logged.id) && words(logged.id).size() == 1) {
+            divisor = std::gcd(divisor, planned.repeats);
+        } else {
+            planned.skipped = "backlash has no such case";
+        }
+        cases.push_back(std::move(planned));
+    }
+    if (divisor == 0) {
+        throw InputError(reading.source.name +
+                         " has no problem that backlash can run, so there is no suite to write");
+    }
+    for (PlannedCase& planned : cases) planned.repeats /= divisor;
+    return fmt::format("{}{}. Each ran {} times its repeat count.\n{}", emitted_suite_start,
+                       printable(reading.source.name), divisor, to_suite(cases));
+}
+
+}  // namespace backlash::readers

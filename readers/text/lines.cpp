@@ -1,0 +1,72 @@
+#include "readers/text/lines.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "base/text.hpp"
+
+namespace backlash::readers {
+namespace {
+
+/// GitHub, GitLab and Jenkins put 2025-01-31T09:15:02.1234567Z before each line, the last in brackets.
+std::string_view without_ci_timestamp(std::string_view text) {
+    const std::string_view stamp = text.substr(text.starts_with('[') ? 1 : 0);
+    if (stamp.size() < 20 || stamp[4] != '-' || stamp[10] != 'T' || stamp[13] != ':') return text;
+    const std::size_t end = std::min(stamp.find_first_not_of("0123456789-:.TZ]"), stamp.size());
+    if (end == stamp.size()) return "";
+    return stamp[end] == ' ' && contains(stamp.substr(0, end), "Z") ? stamp.substr(end + 1) : text;
+}
+
+}  // namespace
+
+void LineSplitter::feed(std::string_view bytes, std::optional<double> seconds) {
+    seconds_ = seconds;
+    // Keras erases its bar with backspaces.
+    std::string replaced;
+    if (bytes.find('\b') != std::string_view::npos) {
+        replaced = bytes;
+        std::ranges::replace(replaced, '\b', '\r');
+        bytes = replaced;
+    }
+    while (true) {
+        const std::size_t newline = bytes.find('\n');
+        std::string_view piece = bytes.substr(0, newline);
+        for (std::size_t end = piece.find('\r'); end != std::string_view::npos; end = piece.find('\r')) {
+            end_line(piece.substr(0, end));
+            piece.remove_prefix(end + 1);
+        }
+        if (newline == std::string_view::npos) return keep(piece);
+        end_line(piece);
+        ++number_;
+        bytes.remove_prefix(newline + 1);
+    }
+}
+
+void LineSplitter::keep(std::string_view text) {
+    if (unfinished_.size() + text.size() <= longest_line_) {
+        unfinished_ += text;
+        return;
+    }
+    unfinished_.clear();
+    throw InputError(fmt::format("line {} is longer than {}, which is the limit; were its newlines lost?",
+                                 number_, byte_size(static_cast<double>(longest_line_))));
+}
+
+void LineSplitter::end_line(std::string_view last_part) {
+    std::string whole;
+    std::string_view text = last_part;
+    if (!unfinished_.empty() || text.size() > longest_line_) {
+        keep(last_part);
+        text = whole = std::exchange(unfinished_, {});
+    }
+    if (!is_plain_ascii(text)) text = whole = as_typed(text);
+    text = without_ci_timestamp(text);
+    // Tabs stay, since they can be a row's empty cells.
+    while (text.ends_with(' ')) text.remove_suffix(1);
+    if (text.find_first_not_of(" \t") != std::string_view::npos) sink_({text, number_, seconds_});
+}
+
+}  // namespace backlash::readers

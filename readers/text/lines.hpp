@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace backlash::readers {
+
+struct Line {
+    std::string_view text;
+    std::int64_t number = 0;        // as an editor counts them
+    std::optional<double> seconds;  // when it arrived, from a job that is running
+};
+
+/// Cuts bytes into lines, also where a progress bar redraws itself. The lines are `as_typed`, and lose a CI
+/// service's timestamp and the blanks at their end, and blank ones are left out.
+class LineSplitter {
+public:
+    using Sink = std::function<void(const Line&)>;
+
+    static constexpr std::size_t usual_limit = std::size_t{1} << 20;
+
+    explicit LineSplitter(Sink sink, std::size_t longest_line = usual_limit)
+        : sink_(std::move(sink)), longest_line_(longest_line) {}
+
+    /// Throws InputError for a line that is too long, and is then fit to go on.
+    void feed(std::string_view bytes, std::optional<double> seconds = {});
+
+    /// Ends a last line that has no newline.
+    void finish() { end_line(""); }
+
+    /// Bytes were lost, so the line that has begun will not go on.
+    void drop_unfinished() { unfinished_.clear(); }
+
+private:
+    void keep(std::string_view text);
+    void end_line(std::string_view last_part);
+
+    Sink sink_;
+    std::size_t longest_line_;
+    std::string unfinished_;
+    std::int64_t number_ = 1;
+    std::optional<double> seconds_;
+};
+
+}  // namespace backlash::readers

@@ -1,0 +1,77 @@
+#include "readers/text/pattern.hpp"
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <fmt/core.h>
+#include <pcre2.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/errors.hpp"
+
+namespace backlash::readers {
+namespace {
+
+std::string pcre_message(int error) {
+    std::array<PCRE2_UCHAR, 256> text{};
+    pcre2_get_error_message(error, text.data(), text.size());
+    return reinterpret_cast<const char*>(text.data());
+}
+
+pcre2_code* compile(const std::string& expression) {
+    int error = 0;
+    PCRE2_SIZE position = 0;
+    pcre2_code* code = pcre2_compile(reinterpret_cast<PCRE2_SPTR>(expression.data()), expression.size(), 0,
+                                     &error, &position, nullptr);
+    if (code == nullptr) {
+        throw InputError(fmt::format("'{}' is no regular expression: {}, at character {}", expression,
+                                     pcre_message(error), position));
+    }
+    pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);  // where that is not allowed, matching is only slower
+    return code;
+}
+
+template <class Value>
+Value info_of(const pcre2_code* code, std::uint32_t what) {
+    Value value{};
+    pcre2_pattern_info(code, what, &value);
+    return value;
+}
+
+}  // namespace
+
+Pattern::Pattern(const std::string& expression)
+    : code_(compile(expression), pcre2_code_free),
+      match_(pcre2_match_data_create_from_pattern(code_.get(), nullptr), pcre2_match_data_free),
+      names_(info_of<std::uint32_t>(code_.get(), PCRE2_INFO_CAPTURECOUNT)) {
+    // Each entry is a group's number in two bytes, and then its name.
+    const auto* entry = info_of<PCRE2_SPTR>(code_.get(), PCRE2_INFO_NAMETABLE);
+    for (auto left = info_of<std::uint32_t>(code_.get(), PCRE2_INFO_NAMECOUNT); left > 0; --left) {
+        names_.at(entry[0] * 256U + entry[1] - 1) = reinterpret_cast<const char*>(entry + 2);
+        entry += info_of<std::uint32_t>(code_.get(), PCRE2_INFO_NAMEENTRYSIZE);
+    }
+}
+
+bool Pattern::find_in(std::string_view text) {
+    if (text.empty()) return false;
+    text_ = text;
+    const int result = pcre2_match(code_.get(), reinterpret_cast<PCRE2_SPTR>(text.data()), text.size(), 0, 0,
+                                   match_.get(), nullptr);
+    if (result < PCRE2_ERROR_NOMATCH) {
+        throw InputError("a line is too hard for the regular expression: " + pcre_message(result));
+    }
+    return result >= 0;
+}
+
+std::string_view Pattern::group(std::size_t number) const {
+    if (number > names_.size()) return {};
+    const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(match_.get()) + 2 * number;
+    return ends[0] == PCRE2_UNSET ? std::string_view() : text_.substr(ends[0], ends[1] - ends[0]);
+}
+
+std::string_view Pattern::group(std::string_view name) const {
+    return group(static_cast<std::size_t>(std::find(names_.begin(), names_.end(), name) - names_.begin()) +
+                 1);
+}
+
+}  // namespace backlash::readers

@@ -1,0 +1,196 @@
+#include "readers/text/vocabulary.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+
+#include "cases/case.hpp"
+#include "readers/text/numbers.hpp"
+
+namespace backlash::readers {
+namespace {
+
+using Words = std::vector<std::string>;
+using Choices = std::initializer_list<std::string_view>;
+
+bool is_among(const std::string& word, Choices choices) {
+    return std::ranges::find(choices, word) != choices.end();
+}
+
+bool has_any(const Words& words, Choices choices) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return is_among(word, choices); });
+}
+
+bool is_rate_word(const std::string& word) {
+    return is_among(word, {"throughput", "speed", "fps", "ips", "qps", "sps", "tps", "wps", "hz", "flops",
+                           "gflops", "tflops", "teraflops"});
+}
+
+/// The unit of time after the first "per", within the first few words.
+std::optional<double> unit_of_rate(const Words& words, std::size_t reach) {
+    for (std::size_t i = 0; i + 1 < std::min(words.size(), reach); ++i) {
+        if (words[i] != "per") continue;
+        if (const auto unit = milliseconds_in(words[i + 1])) return unit;
+    }
+    return std::nullopt;
+}
+
+std::optional<double> bytes_in(const std::string& unit) {
+    static const Named<double> units{{"bytes", 1},    {"kb", 0x1p10}, {"kib", 0x1p10}, {"mb", 0x1p20},
+                                     {"mib", 0x1p20}, {"gb", 0x1p30}, {"gib", 0x1p30}};
+    return units.contains(unit) ? std::optional(units.at(unit)) : std::nullopt;
+}
+
+Cumulative cumulative_from(const Words& words, std::optional<double> unit) {
+    if (has_any(words,
+                {"per", "step", "batch", "iter", "iteration", "epoch", "latency", "duration", "took"})) {
+        return Cumulative::unlikely;
+    }
+    if (has_any(words, {"elapsed", "cumulative", "timestamp", "since"})) return Cumulative::surely;
+    if (has_any(words, {"wall", "walltime", "clock", "total"})) return Cumulative::likely;
+    return unit && *unit < 1000 ? Cumulative::unlikely : Cumulative::maybe;
+}
+
+bool is_only_a_pass(const Words& words) {
+    return std::ranges::all_of(words, [](const std::string& word) {
+        return pass_named(word) || is_among(word, {"pass", "data", "input", "inputs", "weight", "weights",
+                                                   "filter", "params", "parameters", "d", "w"});
+    });
+}
+
+}  // namespace
+
+std::vector<std::string> name_words(std::string_view name) {
+    Words words(1);
+    const auto end_word = [&] {
+        if (!words.back().empty()) words.emplace_back();
+    };
+    for (std::size_t i = 0; i < name.size(); ++i) {
+        const char character = name[i];
+        const bool is_upper = is_letter(character) && character < 'a';
+        // Two small letters before it, so that MiB stays whole.
+        if (is_upper && i > 1 && name[i - 1] >= 'a' && name[i - 2] >= 'a') end_word();
+        if (name.substr(i, 2) == "\xc2\xb5" || name.substr(i, 2) == "\xce\xbc") {
+            words.back() += 'u';
+            ++i;
+        } else if (is_letter(character) || is_digit(character)) {
+            words.back() += is_upper ? static_cast<char>(character - 'A' + 'a') : character;
+        } else {
+            end_word();
+            if (character == '/') words.insert(words.end() - 1, "per");
+        }
+    }
+    if (words.back().empty()) words.pop_back();
+    return words;
+}
+
+std::optional<double> milliseconds_in(const std::string& unit) {
+    if (is_among(unit, {"ms", "msec", "msecs", "millis", "millisecond", "milliseconds"})) return 1;
+    if (is_among(unit, {"s", "sec", "secs", "second", "seconds"})) return 1e3;
+    if (is_among(unit, {"us", "usec", "microsecond", "microseconds"})) return 1e-3;
+    if (is_among(unit, {"ns", "nsec", "nanosecond", "nanoseconds"})) return 1e-6;
+    if (is_among(unit, {"min", "mins", "minute", "minutes"})) return 60e3;
+    if (is_among(unit, {"hr", "hrs", "hour", "hours"})) return 3600e3;
+    return std::nullopt;
+}
+
+bool is_never_timing(std::string_view name) {
+    const Words words = name_words(name);
+    return has_any(words, {"eta", "remaining", "left", "estimated", "std", "stddev", "stdev", "zone", "mhz",
+                           "ghz", "free", "available", "avail"}) ||
+           (!words.empty() && is_among(words.back(), {"loss", "acc", "accuracy", "lr", "norm", "ppl"}));
+}
+
+std::optional<Meaning> meaning_of_name(std::string_view name) {
+    const Words words = name_words(name);
+    if (words.empty() || is_never_timing(name)) return std::nullopt;
+    if (has_any(words, {"denormal", "denormals", "subnormal", "subnormals"})) {
+        return Meaning{Quantity::denormals};
+    }
+    if (has_any(words, {"rss", "memory", "mem", "resident"})) {
+        const auto unit = bytes_in(words.back());
+        return unit ? std::optional(Meaning{Quantity::memory, unit}) : std::nullopt;
+    }
+    const auto per = unit_of_rate(words, words.size());
+    if (per || std::ranges::any_of(words, is_rate_word) || words == Words{"rate"}) {
+        return Meaning{Quantity::rate, per};
+    }
+
+    const bool says_time = has_any(words, {"time", "times", "duration", "latency", "elapsed", "walltime",
+                                           "runtime", "timestamp", "took", "clock"});
+    std::optional<double> unit;
+    for (const std::string& word : words) {
+        // Alone, these two are more often a minimum and a filter's width.
+        const bool is_doubtful = (word == "min" && (!says_time || word != words.back())) ||
+                                 (word == "s" && (words.size() == 1 || has_any(words, {"filter"})));
+        if (!is_doubtful && milliseconds_in(word)) unit = milliseconds_in(word);
+    }
+    if (!unit && !says_time && !(pass_named(name) && is_only_a_pass(words))) return std::nullopt;
+    return Meaning{Quantity::duration, unit, cumulative_from(words, unit)};
+}
+
+std::optional<Meaning> meaning_of_unit(std::string_view text) {
+    const Words words = name_words(text);
+    if (words.empty() || has_any(words, {"remaining", "left"})) return std::nullopt;
+    if (const auto unit = milliseconds_in(words.front())) {
+        return Meaning{Quantity::duration, unit, cumulative_from(words, unit)};
+    }
+    constexpr std::size_t longest_rate = 5;
+    const auto per = unit_of_rate(words, longest_rate);
+    if (per || (is_rate_word(words.front()) && !is_among(words.front(), {"speed", "throughput"}))) {
+        return Meaning{Quantity::rate, per};
+    }
+    const auto bytes = bytes_in(words.front());
+    return bytes ? std::optional(Meaning{Quantity::memory, bytes}) : std::nullopt;
+}
+
+std::optional<Axis> axis_named(std::string_view name) {
+    Words words = name_words(name);
+    if (words.size() > 1 && is_among(words.back(), {"idx", "index", "id", "no", "num", "number"})) {
+        words.pop_back();
+        if (words.back() == "batch") return Axis::step;
+    }
+    if (words.empty() || (words.size() > 1 && words[words.size() - 2] == "per" && meaning_of_name(name))) {
+        return std::nullopt;
+    }
+    if (is_among(words.back(), {"epoch", "epochs", "ep"})) return Axis::epoch;
+    const bool is_step = is_among(words.back(), {"step", "steps", "iter", "iters", "iteration", "iterations",
+                                                 "it", "itr", "minibatch", "episode", "round"});
+    return is_step ? std::optional(Axis::step) : std::nullopt;
+}
+
+bool names_a_replica(std::string_view name) {
+    Words words = name_words(name);
+    if (words.size() > 1 && words.back() == "id") words.pop_back();
+    return !words.empty() &&
+           is_among(words.back(), {"rank", "worker", "node", "replica", "run", "seed", "fold", "trial"});
+}
+
+bool is_counted_thing(std::string_view text) {
+    const Words words = name_words(text);
+    return words.size() == 1 && is_among(words.front(), {"steps", "timesteps", "frames", "iterations",
+                                                         "epochs", "batches", "samples", "tokens"});
+}
+
+std::optional<std::string> pass_named(std::string_view name) {
+    const Words words = name_words(name);
+    const bool is_forward = has_any(words, {"forward", "fwd", "fprop"});
+    const bool is_backward = has_any(words, {"backward", "bwd", "bprop", "wrt", "dgrad", "wgrad"});
+    if (is_forward && is_backward) return std::nullopt;
+    if (is_forward) return pass::fwd;
+    if (!is_backward) {
+        return has_any(words, {"update", "optimizer", "optimiser"}) ? std::optional("update") : std::nullopt;
+    }
+    if (has_any(words, {"data", "input", "inputs", "dgrad", "d"})) return pass::bwd_data;
+    const bool is_of_weights =
+        has_any(words, {"weight", "weights", "params", "parameters", "filter", "wgrad", "w"});
+    return is_of_weights ? pass::bwd_weights : pass::bwd;
+}
+
+bool is_about_evaluation(std::string_view text) {
+    const Words words = name_words(text);
+    return !has_any(words, {"train", "training"}) &&
+           has_any(words, {"val", "valid", "validate", "validating", "validation", "test", "testing", "eval",
+                           "evaluating", "evaluation", "sanity", "predict", "predicting"});
+}
+
+}  // namespace backlash::readers

@@ -1,0 +1,49 @@
+#pragma once
+
+// What the name of a column, or the words around a number, say about it.
+
+#include "records/samples/logged.hpp"
+
+namespace backlash::readers {
+
+/// How likely a duration is to be a clock that runs on, before its values are seen.
+enum class Cumulative { never, unlikely, maybe, likely, surely };
+
+struct Meaning {
+    Quantity quantity = Quantity::duration;
+    /// The milliseconds in the unit of time, also of a rate; the bytes in a unit of memory.
+    std::optional<double> unit;
+    Cumulative cumulative = Cumulative::maybe;
+};
+
+enum class Axis { step, epoch };
+
+/// In lower case, also out of camelCase. A slash is the word "per".
+std::vector<std::string> name_words(std::string_view name);
+
+/// For "forward_ms", "Speed (img/s)" or "elapsed"; nothing for "loss" or "ETA".
+std::optional<Meaning> meaning_of_name(std::string_view name);
+
+/// For the text that follows a number: " ms", "s/it", " connections processed per second".
+std::optional<Meaning> meaning_of_unit(std::string_view text);
+
+std::optional<double> milliseconds_in(const std::string& unit);
+
+/// For names such as "loss" and "ETA", whose number is no timing whatever follows it.
+bool is_never_timing(std::string_view name);
+
+std::optional<Axis> axis_named(std::string_view name);
+
+/// For names such as "rank" and "seed", whose number tells one copy of a job from another.
+bool names_a_replica(std::string_view name);
+
+/// Whether the text that follows a number starts with something that is counted, such as " steps".
+bool is_counted_thing(std::string_view text);
+
+/// fwd, bwd_data, bwd_weights, bwd or update.
+std::optional<std::string> pass_named(std::string_view name);
+
+/// Whether the text speaks of validation or testing, and not of training.
+bool is_about_evaluation(std::string_view text);
+
+}  // namespace backlash::readers

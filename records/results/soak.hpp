@@ -1,0 +1,88 @@
+#pragma once
+
+// The parts of a report that are about a long run.
+
+#include "base/series.hpp"
+#include "cases/training/job.hpp"
+
+namespace backlash::inline records {
+
+enum class SeriesShape { steady, warmup, step, ramp, transient, periodic, too_short };
+
+constexpr auto spellings(SeriesShape) {
+    return std::array{"steady", "warmup", "step", "ramp", "transient", "periodic", "too_short"};
+}
+
+struct SeriesReport {
+    std::string name;
+    SeriesShape shape = SeriesShape::too_short;
+    std::optional<double> onset;  // these three are in the input's own steps or epochs
+    std::optional<double> end;
+    std::optional<double> period;
+    std::optional<double> ratio;  // late time over early time
+    std::optional<double> low;
+    std::optional<double> high;
+    std::string axis = "step";    // or epoch, row or second
+    Track track;                  // the times that were judged, along that axis
+    Track fit;                    // its shape, as the corners of a line
+    std::vector<double> seconds;  // of each of those, where the axis can be laid beside signals
+    std::string unit;             // empty where only their ratios mean something
+    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, axis)
+};
+
+struct PartReport {
+    std::string name;
+    Phase phase = Phase::other;
+    std::optional<std::string> case_;
+    std::optional<std::string> pass;
+    std::optional<std::string> impl;
+    double ms = 0;
+    double share = 0;
+    std::optional<double> roofline_share;
+    BACKLASH_FIELDS(name, phase, case_, pass, impl, ms, share, roofline_share)
+};
+
+/// A signal's level at the two ends of a run.
+struct Shift {
+    double early = 0;
+    double late = 0;
+    BACKLASH_FIELDS(early, late)
+};
+
+enum class Growth {
+    flat,
+    levelled,  // it grew and stopped, as a cache does
+    growing,   // steadily, up to the end
+    unsettled  // in jumps, or too lately to tell
+};
+
+constexpr auto spellings(Growth) {
+    return std::array{"flat", "levelled", "growing", "unsettled"};
+}
+
+struct TrainingReport {
+    Job job;
+    std::int64_t steps = 0;
+    std::optional<double> epochs;
+    std::optional<double> steps_per_epoch;
+    double seconds = 0;
+    double step_ms = 0;
+    std::optional<double> samples_per_second;
+    std::optional<double> first_loss;
+    std::optional<double> last_loss;
+    std::optional<std::int64_t> nan_step;
+    std::optional<double> test_accuracy;
+    std::optional<double> roofline_share;
+    double outside_kernels = 0;  // as a share of the step
+    double probe_share = 0;      // of the wall time: controls, probes and the record
+    Named<double> phase_shares;
+    std::vector<PartReport> parts;
+    Named<Shift> signals;
+    std::optional<Growth> memory;
+    std::optional<std::string> error;
+    BACKLASH_FIELDS(job, steps, epochs, steps_per_epoch, seconds, step_ms, samples_per_second, first_loss,
+                    last_loss, nan_step, test_accuracy, roofline_share, outside_kernels, probe_share,
+                    phase_shares, parts, signals, memory, error)
+};
+
+}  // namespace backlash::inline records

@@ -1,0 +1,197 @@
+#pragma once
+
+// What a launcher and a worker say to each other: one JSON object to a line. docs/worker-protocol.md is the
+// reference.
+
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "records/samples/machine.hpp"
+#include "records/samples/soak.hpp"
+
+namespace backlash::inline records {
+
+inline constexpr int protocol_version = 1;
+/// The number of the descriptor to talk on. Standard output will not do, since oneDNN prints there.
+inline constexpr const char* channel_variable = "BACKLASH_FD";
+/// The CPU for each thread, separated by commas; unset where threads are not to be pinned.
+inline constexpr const char* pinning_variable = "BACKLASH_CPUS";
+
+/// Under ONEDNN_VERBOSE, the built-in worker prints this and a pass's name before it creates the pass, since
+/// most of oneDNN's dispatch lines do not say which pass they are about.
+inline constexpr const char* pass_marker = "backlash_verbose,pass,";
+
+/// Beside the passes, a worker times these.
+namespace timed {
+/// Every pass in order, with its reorders.
+inline constexpr const char* step = "step";
+/// The reorders around one pass.
+inline std::string reorders_of(const std::string& pass) {
+    return pass + ":reorders";
+}
+}  // namespace timed
+
+/// The worker's first line.
+struct Hello {
+    int protocol = 0;
+    Library library;
+    std::optional<bool> optimised;  // the worker itself
+    std::optional<int> threads;
+    std::vector<std::string> openmp;  // the runtimes that are mapped
+    std::optional<std::string> allocator;
+    BACKLASH_FIELDS(protocol, library, optimised, threads, openmp, allocator)
+};
+
+struct PassPlan {
+    std::string impl;
+    std::optional<std::string> layout;
+    std::vector<std::string> reorders;
+    std::optional<double> create_ms;
+    BACKLASH_FIELDS(impl, layout, reorders, create_ms)
+};
+
+/// Some numbers for each result; two workers agree if these do.
+using Outputs = Named<std::vector<double>>;
+
+namespace request {
+
+/// Answered with `passes`, or `skipped`.
+struct Prepare {
+    static constexpr const char* tag = "prepare";
+    std::string id;
+    BACKLASH_FIELDS(id)
+};
+
+/// Runs the step for the first time. Answered with `first_ms`.
+struct FirstRun {
+    static constexpr const char* tag = "first_run";
+};
+
+/// Answered with `ms`, one for each repeat.
+struct Time {
+    static constexpr const char* tag = "time";
+    std::string pass;
+    int repeats = 1;
+    BACKLASH_FIELDS(pass, repeats)
+};
+
+/// Answered with `outputs`.
+struct Digest {
+    static constexpr const char* tag = "digest";
+};
+
+/// Answered with `probe`. Without a pass, it reads the probes around nothing.
+struct Probe {
+    static constexpr const char* tag = "probe";
+    std::optional<std::string> pass;
+    int repeats = 1;
+    BACKLASH_FIELDS(pass, repeats)
+};
+
+/// Answered with `implementations`: for each pass, those that the library lists after the one in use.
+struct Implementations {
+    static constexpr const char* tag = "implementations";
+};
+
+/// Answered with `cases`: the passes of each case that the worker has. Empty if it takes any descriptor.
+struct Cases {
+    static constexpr const char* tag = "cases";
+};
+
+// The rest is for a soak, and only the built-in worker gets it.
+
+/// Answered with `job`.
+struct Train {
+    static constexpr const char* tag = "train";
+    Job job;
+    BACKLASH_FIELDS(job)
+};
+
+/// Trains until either limit is reached. Answered with `stretch`.
+struct Steps {
+    static constexpr const char* tag = "steps";
+    double ms = 0;
+    std::int64_t most = 1;
+    BACKLASH_FIELDS(ms, most)
+};
+
+/// Writes a snapshot: the weights, the optimiser's state and the place in the data.
+struct Save {
+    static constexpr const char* tag = "save";
+    std::string file;
+    BACKLASH_FIELDS(file)
+};
+
+/// Loads a snapshot and times some steps from it. Answered with `stint`.
+struct Resume {
+    static constexpr const char* tag = "resume";
+    std::string file;
+    std::int64_t warmup_steps = 0;
+    std::int64_t steps = 1;
+    std::int64_t shape_seed = 0;
+    bool flush = false;
+    bool pin = false;
+    bool fixed_shapes = false;
+    BACKLASH_FIELDS(file, warmup_steps, steps, shape_seed, flush, pin, fixed_shapes)
+};
+
+/// Answered with `allocator`, as it is afterwards.
+struct Release {
+    static constexpr const char* tag = "release";
+    bool primitives = false;
+    bool free_memory = false;
+    BACKLASH_FIELDS(primitives, free_memory)
+};
+
+/// Tests a snapshot. Answered with `accuracy`, if there are test data.
+struct Evaluate {
+    static constexpr const char* tag = "evaluate";
+    std::string file;
+    BACKLASH_FIELDS(file)
+};
+
+struct Plant {
+    static constexpr const char* tag = "plant";
+    Fault fault = Fault::leak;
+    double bytes_per_step = 0;
+    BACKLASH_FIELDS(fault, bytes_per_step)
+};
+
+}  // namespace request
+
+using Request =
+    std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest, request::Probe,
+                 request::Implementations, request::Cases, request::Train, request::Steps, request::Save,
+                 request::Resume, request::Release, request::Evaluate, request::Plant>;
+
+/// Any request can be answered with `error` instead.
+struct Reply {
+    std::optional<std::string> error;
+    std::optional<std::string> skipped;
+    std::optional<Named<PassPlan>> passes;
+    std::optional<Named<double>> first_ms;
+    std::optional<std::vector<double>> ms;
+    std::optional<Outputs> outputs;
+    std::optional<ProbeReading> probe;
+    std::optional<Named<std::vector<std::string>>> implementations;
+    std::optional<Named<std::vector<std::string>>> cases;
+    std::optional<JobPlan> job;
+    std::optional<TrainingSample> stretch;
+    std::optional<TurnSample> stint;
+    std::optional<AllocatorState> allocator;
+    std::optional<double> accuracy;
+    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
+                    stretch, stint, allocator, accuracy)
+};
+
+std::string to_line(const Hello& hello);
+std::string to_line(const Request& request);
+std::string to_line(const Reply& reply);
+
+// These throw MeasurementError for a line that breaks the protocol.
+Hello parse_hello(std::string_view line);
+Request parse_request(std::string_view line);
+Reply parse_reply(std::string_view line);
+
+}  // namespace backlash::inline records

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "records/samples/entries.hpp"
+
+namespace backlash::inline records {
+
+/// Everything that one command measured, in the order in which it arrived.
+struct Record {
+    std::vector<Entry> entries;
+
+    template <class Kind>
+    std::vector<const Kind*> all() const {
+        std::vector<const Kind*> found;
+        for (const Entry& entry : entries) {
+            if (const Kind* match = std::get_if<Kind>(&entry)) found.push_back(match);
+        }
+        return found;
+    }
+
+    /// Null if the record was cut off before it.
+    template <class Kind>
+    const Kind* first() const {
+        for (const Entry& entry : entries) {
+            if (const Kind* match = std::get_if<Kind>(&entry)) return match;
+        }
+        return nullptr;
+    }
+};
+
+/// Reads up to the last whole line. Throws InputError for a file that is no record, is damaged, or is of a
+/// newer format.
+Record read_record(const std::filesystem::path& file);
+Record parse_record(std::string_view text, const std::string& source);
+
+std::string to_line(const Entry& entry);
+
+}  // namespace backlash::inline records

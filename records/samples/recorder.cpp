@@ -1,0 +1,122 @@
+#include "records/samples/recorder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <ctime>
+#include <span>
+
+#include "base/errors.hpp"
+#include "base/text_stream.hpp"
+
+namespace backlash::inline records {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int append_flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
+
+std::string utc_now(const char* pattern) {
+    const std::time_t now = std::time(nullptr);
+    std::tm parts{};
+    std::array<char, 32> text{};
+    return {text.data(), std::strftime(text.data(), text.size(), pattern, gmtime_r(&now, &parts))};
+}
+
+[[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
+    throw InputError(fmt::format("cannot write the record {}: {}; choose another place with --record",
+                                 path.string(), reason));
+}
+
+bool is_record(const fs::path& path) {
+    try {
+        const std::string text = read_text(path);
+        parse_record(text.substr(0, text.find('\n')), path.string());
+        return true;
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+}  // namespace
+
+Recorder::Recorder(const fs::path& path, const std::string& command) : path_(path) {
+    if (path.empty()) {
+        open_new(fmt::format("{}-{}", command, utc_now("%Y%m%d-%H%M%S")));
+    } else {
+        open_named();
+    }
+    if (!file_) refuse(path_, system_error_text());
+    std::error_code error;
+    is_readable_ = fs::is_regular_file(path_of(file_), error) && try_read(path_of(file_));
+    add(Header{.command = command, .version = BACKLASH_VERSION, .started = utc_now("%Y-%m-%dT%H:%M:%SZ")});
+    if (failure_) refuse(path_, *failure_);
+}
+
+void Recorder::open_new(const std::string& stem) {
+    const fs::path folder = ".backlash";
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) refuse(folder / (stem + ".jsonl"), error.message());
+    for (int attempt = 1;; ++attempt) {
+        path_ = folder / (attempt == 1 ? stem + ".jsonl" : fmt::format("{}-{}.jsonl", stem, attempt));
+        const int number = open(path_.c_str(), append_flags | O_EXCL, 0666);
+        if (number < 0 && errno == EEXIST) continue;
+        file_ = FileHandle(number);
+        return;
+    }
+}
+
+void Recorder::open_named() {
+    std::error_code error;
+    if (fs::is_regular_file(path_, error) && fs::file_size(path_, error) > 0) {
+        if (!is_record(path_)) refuse(path_, "the file exists and is not a record");
+        for (int number = 1; !earlier_record_; ++number) {
+            const fs::path kept = fmt::format("{}.{}", path_.string(), number);
+            if (!fs::exists(kept, error)) earlier_record_ = kept;
+        }
+        fs::rename(path_, *earlier_record_, error);
+        if (error) refuse(path_, error.message());
+    }
+    file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
+}
+
+Record Recorder::record() const {
+    std::string saved = is_readable_ ? try_read(path_of(file_)).value_or("") : "";
+    if (saved.size() < saved_bytes_) {
+        throw MeasurementError(fmt::format("the record {} was cut short by another program", path_.string()));
+    }
+    saved.resize(saved_bytes_);
+    return parse_record(saved + unsaved_, path_.string());
+}
+
+void Recorder::throw_if_incomplete() const {
+    if (failure_) {
+        throw MeasurementError(fmt::format("the record {} is incomplete: {}", path_.string(), *failure_));
+    }
+}
+
+void Recorder::discard() {
+    std::error_code ignored;
+    if (is_readable_ && !fs::is_symlink(path_, ignored)) fs::remove(path_, ignored);
+    if (earlier_record_) fs::rename(*earlier_record_, path_, ignored);
+}
+
+void Recorder::add_all(const Record& record) {
+    for (const Entry& entry : std::span(record.entries).subspan(1)) add(entry);
+}
+
+void Recorder::add(const Entry& entry) {
+    const std::string line = to_line(entry);
+    // After a failed write the file ends in a part of a line, and nothing may follow that.
+    if (!failure_ && !write_all(file_.number(), line)) failure_ = system_error_text();
+    if (is_readable_ && !failure_) {
+        saved_bytes_ += line.size();
+    } else {
+        unsaved_ += line;
+    }
+}
+
+}  // namespace backlash::inline records

@@ -1,0 +1,82 @@
+#pragma once
+
+// The lines of a record that hold what `watch` saw of a job from outside.
+
+#include "records/samples/soak.hpp"
+
+namespace backlash::inline records {
+
+struct WatchPlan {
+    static constexpr const char* tag = "watch";
+    std::vector<std::string> command;
+    int pid = 0;
+    bool was_started = false;  // by backlash
+    bool has_probe = false;
+    bool flushes = false;
+    Machine machine;  // with the job's quota
+    double threshold = 0.05;
+    BACKLASH_FIELDS(command, pid, was_started, has_probe, flushes, machine, threshold)
+};
+
+/// Busy threads that may run only on these CPUs.
+struct Crowd {
+    int threads = 0;
+    std::vector<int> cpus;
+    BACKLASH_FIELDS(threads, cpus)
+};
+
+/// The whole process tree, since the sample before.
+struct ProcessSample {
+    static constexpr const char* tag = "glance";
+    double seconds = 0;
+    int processes = 0;
+    int threads = 0;
+    int busy_threads = 0;                 // that ran, or were ready to, for a fifth of the time
+    int allowed_cpus = 0;                 // to any of the busy threads
+    Crowd crowd;                          // with the most threads to a CPU
+    double running = 0;                   // in CPUs
+    std::optional<double> waiting;        // in threads that were ready and had no CPU
+    std::optional<double> met_denormals;  // the share of the probe's looks, for the thread with the most
+    std::optional<double> flushing;       // the share of the threads that the probe looked at
+    std::optional<double> ipc;
+    AllocatorState allocator;  // its resident bytes leave out those of files
+    double minor_faults = 0;   // in a second
+    double major_faults = 0;
+    SystemSample system;
+    BACKLASH_FIELDS(seconds, processes, threads, busy_threads, allowed_cpus, crowd, running, waiting,
+                    met_denormals, flushing, ipc, allocator, minor_faults, major_faults, system)
+};
+
+/// One thread, over all the time that it was watched.
+struct WatchedThread {
+    int id = 0;
+    int process = 0;
+    std::string name;
+    double running_seconds = 0;
+    std::optional<double> waiting_seconds;
+    double faults = 0;
+    std::optional<int> cpu;
+    std::vector<int> allowed_cpus;
+    std::optional<double> met_denormals;
+    std::optional<bool> flushes_denormals;
+    Named<double> counters;
+    BACKLASH_FIELDS(id, process, name, running_seconds, waiting_seconds, faults, cpu, allowed_cpus,
+                    met_denormals, flushes_denormals, counters)
+};
+
+/// Written when a process is first seen with these OpenMP runtimes.
+struct Runtimes {
+    static constexpr const char* tag = "runtimes";
+    int process = 0;
+    std::vector<std::string> openmp;
+    BACKLASH_FIELDS(process, openmp)
+};
+
+struct JobEnding {
+    static constexpr const char* tag = "job_ending";
+    std::optional<int> status;           // as a shell gives it
+    std::vector<WatchedThread> threads;  // those that ran longest
+    BACKLASH_FIELDS(status, threads)
+};
+
+}  // namespace backlash::inline records

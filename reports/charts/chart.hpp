@@ -1,0 +1,106 @@
+#pragma once
+
+// What a chart shows, apart from how it is drawn.
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/series.hpp"
+
+namespace backlash::reports {
+
+enum class Tone { plain, quiet, warning, bad };
+
+enum class Spacing {
+    linear,
+    log,
+    change,  // ratios, with room both for a few percent and for a hundredfold
+    commits  // places in the report's history
+};
+
+struct Scale {
+    std::string title;  // with the unit
+    Spacing spacing = Spacing::linear;
+};
+
+enum class Stroke { line, guide, dots, joined_dots };
+
+struct Curve {
+    std::string name;
+    Track track;
+    Stroke stroke = Stroke::line;
+    Tone tone = Tone::plain;
+    /// For each point, a letter that stands in for it. Such curves are too many for a legend.
+    std::vector<std::string> letters;
+};
+
+struct Marker {
+    double x = 0;
+    std::string text;
+    Tone tone = Tone::plain;
+};
+
+struct Panel {
+    Scale y;
+    std::vector<Curve> curves;
+    std::vector<Marker> markers;
+    bool is_tall = false;
+};
+
+/// Panels over one horizontal axis.
+struct Plots {
+    Scale x;
+    std::vector<Panel> panels;
+    bool zooms = false;
+};
+
+struct Bar {
+    std::string label;
+    std::string text;  // its value in words
+    double value = 0;
+    std::optional<double> low;
+    std::optional<double> high;
+    Tone tone = Tone::plain;
+    std::optional<double> threshold;
+};
+
+struct BarGroup {
+    std::string title;
+    std::vector<Bar> bars;
+};
+
+/// Changes are points on one scale. Amounts are bars, and each group has a scale of its own.
+struct Bars {
+    Scale scale;
+    std::vector<BarGroup> groups;
+};
+
+struct Tile {
+    std::vector<std::string> lines;
+    bool is_marked = false;
+};
+
+struct TileGroup {
+    std::string title;
+    std::vector<Tile> tiles;
+};
+
+struct Tiles {
+    std::vector<TileGroup> groups;
+};
+
+struct Chart {
+    std::string title;
+    std::variant<Plots, Bars, Tiles> content;
+};
+
+/// At most two points for each of so many equal spans of x: its lowest and its highest, so that spikes stay.
+/// Points that are not finite go.
+Track thinned(const Track& track, std::size_t spans);
+
+/// Up to `length` values from 0 to 1. Each is the median of its span, since a sparkline is for the course.
+std::vector<double> spark_of(const Track& track, std::size_t length);
+
+}  // namespace backlash::reports

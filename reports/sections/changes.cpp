@@ -1,0 +1,160 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "cases/case.hpp"
+#include "reports/charts/charts.hpp"
+#include "reports/sections/grid.hpp"
+#include "reports/sections/sections.hpp"
+
+namespace backlash::reports {
+namespace {
+
+/// A layer has either `bwd` or `bwd_data`, so they share a column.
+std::string column_for(const std::string& pass) {
+    return pass == pass::bwd ? pass::bwd_data : pass;
+}
+
+Named<std::vector<std::string>> columns_of(const std::vector<PassChange>& changes) {
+    Named<std::vector<std::string>> columns;
+    for (const PassChange& change : changes) {
+        std::vector<std::string>& passes = columns[column_for(change.pass)];
+        if (!is_one_of(change.pass, passes)) passes.push_back(change.pass);
+    }
+    return columns;
+}
+
+Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& columns) {
+    Row row{.tone = Tone::quiet};
+    for (const std::string& column : columns) {
+        std::vector<std::string> cells;
+        for (const PassChange& change : changes) {
+            if (column_for(change.pass) != column) continue;
+            cells.push_back(change_with_verdict(change));
+            if (change.verdict == Verdict::slower) row.tone = Tone::bad;
+            if (change.verdict != Verdict::same && row.tone == Tone::quiet) row.tone = Tone::plain;
+        }
+        row.cells.push_back(join(cells, ", "));
+    }
+    return row;
+}
+
+std::vector<ChangesOfCase> changes_by_case(const Report& report) {
+    std::vector<ChangesOfCase> cases;
+    std::span<const PassChange> rest = report.changes;
+    for (const CaseReport& entry : report.cases) {
+        if (!entry.passes.empty()) cases.push_back({&entry, rest.first(entry.passes.size())});
+        rest = rest.subspan(entry.passes.size());
+    }
+    return cases;
+}
+
+void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
+    // A page with the samples of a thousand cases would be too large to attach.
+    constexpr std::size_t most_panels = 300;
+    std::set<const CaseReport*> detailed;
+    std::size_t panels = 0;
+    for (const ChangesOfCase& one : changes_by_weight(report)) {
+        if ((panels += one.changes.size()) <= most_panels) detailed.insert(one.entry);
+    }
+    const std::vector<ChangesOfCase> cases = changes_by_case(report);
+    std::vector<std::string> ids;
+    ids.reserve(cases.size());
+    for (const ChangesOfCase& one : cases) ids.push_back(one.entry->id);
+    const std::optional<Grid> grid = grid_of(ids);
+    const Named<std::vector<std::string>> columns = columns_of(report.changes);
+
+    Table table{.group_title = grid ? "" : "case"};
+    for (const std::string& parameter : grid ? grid->parameters : std::vector<std::string>{}) {
+        table.columns.push_back({parameter});
+    }
+    for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+        Row row = row_of(cases[i].changes, columns.names());
+        if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
+        table.groups.push_back(
+            {grid ? "" : title_of(*cases[i].entry),
+             {row},
+             detailed.contains(cases[i].entry) ? chart_of_pairs(cases[i].changes) : std::nullopt});
+    }
+    blocks.emplace_back(Heading{(report.bisect ? "Change between the ends" : "Change in time") +
+                                (grid ? " for " + grid->common : "") +
+                                ", with intervals that all hold with 95% confidence"});
+    // A long chart would push the table out of sight.
+    constexpr std::size_t most_cases_above = 20;
+    blocks.emplace_back(table);
+    if (auto chart = chart_of_changes(report); chart && !report.bisect) {
+        blocks.insert(blocks.end() - (cases.size() <= most_cases_above ? 1 : 0), std::move(*chart));
+    }
+}
+
+void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
+    std::vector<double> seconds;
+    bool has_single_sample = false;
+    for (const PassChange& change : report.changes) {
+        if (change.seconds_to_settle) seconds.push_back(std::ceil(*change.seconds_to_settle));
+        has_single_sample = has_single_sample || change.samples < 2;
+    }
+    std::ranges::sort(seconds);
+    if (seconds.size() == 1) {
+        blocks.emplace_back(Paragraph{fmt::format("--budget {:.0f}s should settle {}.", seconds.front(),
+                                                  report.unresolved.size() == 1 ? "it" : "one pass")});
+    }
+    if (seconds.size() > 1) {
+        blocks.emplace_back(Paragraph{
+            fmt::format("--budget {:.0f}s should settle half of the unresolved passes, and {:.0f}s all {}.",
+                        seconds[(seconds.size() - 1) / 2], seconds.back(), seconds.size())});
+    }
+    if (seconds.size() < report.unresolved.size() && report.comparison->paired) {
+        blocks.emplace_back(Paragraph{
+            fmt::format("{} too near the threshold for any budget to settle.",
+                        report.unresolved.size() - seconds.size() == 1 ? "One pass is" : "Some passes are")});
+    }
+    if (has_single_sample && !report.comparison->paired) {
+        blocks.emplace_back(
+            Paragraph{"A single sample gets no verdict; save several repetitions of each side."});
+    }
+}
+
+}  // namespace
+
+std::string change_with_verdict(const PassChange& change) {
+    return with_interval({change.ratio, change.low, change.high}) + " " + name_of(change.verdict);
+}
+
+std::vector<ChangesOfCase> changes_by_weight(const Report& report) {
+    const auto weight_of = [](const PassChange& change) {
+        constexpr std::array ranks{3, 2, 0, 1};
+        return std::pair(ranks.at(static_cast<std::size_t>(change.verdict)),
+                         change.verdict == Verdict::same ? 0 : std::abs(std::log(change.ratio)));
+    };
+    std::vector<ChangesOfCase> cases = changes_by_case(report);
+    std::ranges::stable_sort(cases, std::greater(), [&](const ChangesOfCase& one) {
+        return weight_of(*std::ranges::max_element(one.changes, {}, weight_of));
+    });
+    return cases;
+}
+
+void add_changes(const Report& report, std::vector<Block>& blocks) {
+    if (!report.comparison) return;
+    const ComparisonReport& comparison = *report.comparison;
+    if (!report.changes.empty()) add_table_of_changes(report, blocks);
+    if (const auto& network = comparison.network) {
+        blocks.emplace_back(
+            Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});
+    }
+    if (!report.bisect || !report.bisect->case_) add_what_would_settle(report, blocks);
+    for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
+                                                                   {"new", comparison.only_in_new}}) {
+        if (!ids.empty()) {
+            blocks.emplace_back(Callout{"NOTE", Tone::warning, "",
+                                        fmt::format("only the {} side has {}", side, listed(ids))});
+        }
+    }
+}
+
+}  // namespace backlash::reports

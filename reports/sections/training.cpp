@@ -1,0 +1,111 @@
+// A soak: what was trained, where the step's time goes, and how each series and signal moved.
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/figures.hpp"
+#include "base/text.hpp"
+#include "reports/sections/sections.hpp"
+
+namespace backlash::reports {
+namespace {
+
+std::string job_in_words(const Job& job) {
+    if (job.model.empty()) return counted(job.cases.size(), "case") + ", looped forward and backward";
+    return fmt::format("{} with {} at rate {:g}, batch {}{}, on {}", job.model, name_of(job.optimizer),
+                       job.rate, job.vary_shapes ? fmt::format("{} to ", (job.batch + 1) / 2) : "", job.batch,
+                       job.data == synthetic_data ? "synthetic data" : job.data);
+}
+
+std::string learning_in_words(const TrainingReport& training) {
+    const auto loss = [](std::optional<double> value) { return value ? figure(*value) : "NaN"; };
+    std::string text = fmt::format("the loss went from {} to {} in {} epochs", loss(training.first_loss),
+                                   loss(training.last_loss), figure(training.epochs.value_or(0)));
+    if (training.test_accuracy) text += fmt::format("; test accuracy {:.1f}%", *training.test_accuracy * 100);
+    return text;
+}
+
+Facts training_facts(const TrainingReport& training) {
+    std::vector<Fact> facts{{"job", job_in_words(training.job)}, {"step", duration(training.step_ms)}};
+    if (training.samples_per_second) {
+        facts.back().text += fmt::format(", or {:.0f} samples a second", *training.samples_per_second);
+    }
+    if (training.roofline_share) {
+        facts.back().text +=
+            fmt::format(", at {} of this machine's roofline", percent(*training.roofline_share));
+    }
+    if (const auto steps = training.steps_per_epoch) {
+        facts.push_back({"epoch", fmt::format("{:.0f} steps, which take {}", std::ceil(*steps),
+                                              clock_time(*steps * training.step_ms / 1000))});
+        facts.push_back({"learning", learning_in_words(training)});
+    }
+    std::vector<std::string> shares;
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update}) {
+        if (const double* share = training.phase_shares.find(name_of(phase))) {
+            shares.push_back(name_of(phase) + " " + percent(*share));
+        }
+    }
+    facts.push_back({"shares", fmt::format("{}, outside kernels {}", join(shares, ", "),
+                                           percent(training.outside_kernels))});
+    if (training.memory) {
+        facts.push_back({"memory", growth_in_words(*training.memory)});
+    }
+    facts.push_back({"probes", fmt::format("with the controls, they took {} of the wall time",
+                                           percent(training.probe_share))});
+    return {facts};
+}
+
+const SeriesReport* series_of_part(const Report& report, const PartReport& part) {
+    const auto found =
+        std::ranges::find(report.series, part.name + " " + part.pass.value_or(""), &SeriesReport::name);
+    return found != report.series.end() ? &*found : nullptr;
+}
+
+Table table_of_parts(const Report& report) {
+    Table table{
+        "",
+        {{"part"}, {"pass"}, {"ms", true}, {"share", true}, {"roof", true}, {"implementation"}, {"shape"}},
+        {{}}};
+    for (const PartReport& part : report.training->parts) {
+        if (part.phase == Phase::creation && part.share < 0.001) continue;
+        const SeriesReport* series = series_of_part(report, part);
+        std::string course;
+        if (series != nullptr && series->ratio) {
+            course = name_of(series->shape) +
+                     (series->shape == SeriesShape::steady ? "" : " " + change_text(*series->ratio));
+        }
+        table.groups.front().rows.push_back(
+            {{part.name, part.pass.value_or(part.phase < Phase::creation ? name_of(part.phase) : "-"),
+              figure(part.ms), percent(part.share), part.roofline_share ? percent(*part.roofline_share) : "-",
+              part.impl.value_or("-"), course}});
+    }
+    return table;
+}
+
+}  // namespace
+
+/// The layers' series come last, and are in the table of parts.
+std::vector<SeriesReport> series_of_whole(const Report& report) {
+    std::vector<SeriesReport> whole;
+    for (const SeriesReport& series : report.series) {
+        const auto is_its_part = [&](const PartReport& part) {
+            return series_of_part(report, part) == &series;
+        };
+        if (std::ranges::any_of(report.training->parts, is_its_part)) break;
+        whole.push_back(series);
+    }
+    return whole;
+}
+
+void add_training(const Report& report, std::vector<Block>& blocks) {
+    if (!report.training) return;
+    blocks.emplace_back(Heading{"Training"});
+    blocks.emplace_back(training_facts(*report.training));
+    blocks.emplace_back(Heading{"The step, part by part"});
+    blocks.emplace_back(table_of_parts(report));
+    add_signals(report.training->signals, blocks);
+}
+
+}  // namespace backlash::reports

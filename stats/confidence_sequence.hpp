@@ -1,0 +1,19 @@
+#pragma once
+
+#include "stats/statistics.hpp"
+
+namespace backlash::stats {
+
+/// An interval for the centre of independent samples that holds at every length at once: the chance that it
+/// ever misses, however often it is looked at while samples arrive, is `alpha`. Nothing while it is
+/// unbounded.
+///
+/// It is the overlap of two such intervals. One is from bets, needs only that the samples scatter evenly, and
+/// shrugs off outliers, but needs nine samples or more. The other is a t interval, which settles a large
+/// change in four or five.
+std::optional<Interval> confidence_sequence(const Series& samples, double alpha);
+
+/// Welch's interval for the difference of two means, for one look at samples that are not paired.
+std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha);
+
+}  // namespace backlash::stats

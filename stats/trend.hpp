@@ -1,0 +1,39 @@
+#pragma once
+
+#include "records/results/report.hpp"
+#include "stats/statistics.hpp"
+
+namespace backlash::stats {
+
+/// The shape of a series of times.
+struct Trend {
+    SeriesShape shape = SeriesShape::too_short;
+    std::size_t onset = 0;  // the first point that has left the early level
+    std::size_t end = 0;    // the first point at the late level; the last one of a transient
+    /// Late over early. For a transient, during over around; for a period, crest over trough.
+    Ratio ratio{1};
+    double period = 0;  // in the unit of the positions
+
+    /// Whether it ends slower than it began.
+    bool is_slowdown() const {
+        return (shape == SeriesShape::step || shape == SeriesShape::ramp) && ratio.ratio > 1;
+    }
+    bool is_sure() const { return ratio.low > 1 || (ratio.high && *ratio.high < 1); }
+    bool is_slow_spell() const { return shape == SeriesShape::transient && ratio.ratio > 1; }
+};
+
+/// `positions` rise, not always evenly, and `times` are positive. A change that is smaller than the
+/// threshold, or that the series' own noise could have made, leaves it steady.
+Trend find_trend(const Series& positions, const Series& times, double threshold);
+
+/// The same, but noise is no excuse: the change that fits best, whose interval may well hold 1. It says where
+/// to look when other evidence is at hand.
+Trend guess_trend(const Series& positions, const Series& times, double threshold);
+
+/// `labels` name each point in the input's own steps or epochs.
+SeriesReport report_of(std::string name, const Trend& trend, const Series& positions, const Series& labels);
+
+/// Gives the report its times, and its shape as a line through them.
+void add_tracks(SeriesReport& report, Track times);
+
+}  // namespace backlash::stats
