@@ -49,7 +49,7 @@ double tolerance_of_case(const std::string& id) {
 }  // namespace
 
 bool is_paired(const ComparePlan& plan) {
-    return plan.base.kind != "saved";
+    return plan.base.kind != SideKind::saved;
 }
 
 std::vector<std::string> shared_passes(const Pair& pair) {

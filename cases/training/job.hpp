@@ -30,8 +30,8 @@ struct Job {
     std::int64_t batch = 1;
     std::string data;
     bool vary_shapes = false;
-    /// Adds a stage of divisions, which on some processors are all that denormals slow.
-    bool divides_gradient = false;
+    /// Only in records of version 0.1.0, where it says that the step had an added stage of divisions.
+    std::optional<bool> divides_gradient;
     BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes, divides_gradient)
 };
 

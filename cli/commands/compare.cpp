@@ -76,7 +76,7 @@ int compare_sides(const Arguments& arguments) {
             experiments::resolve_side(given[0], base_environment, recipe, progress);
         const experiments::ResolvedSide changed =
             experiments::resolve_side(given[1], new_environment, recipe, progress);
-        if (base.info.kind == "saved") {
+        if (base.info.kind == SideKind::saved) {
             if (arguments.has("shard")) {
                 throw InputError("saved results are not measured, so they have no shards");
             }

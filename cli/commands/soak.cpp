@@ -42,8 +42,7 @@ void check_model_job(const Job& job) {
 
 Job read_model_job(const Arguments& arguments) {
     Job job{.model = arguments.choice("model", models().names()).value_or("lenet"),
-            .vary_shapes = arguments.has("vary-shapes"),
-            .divides_gradient = arguments.text("inject") == "denormals"};
+            .vary_shapes = arguments.has("vary-shapes")};
     const Model& model = models().at(job.model);
     job.optimizer = from_name<Optimizer>(arguments.choice("optimizer", names_of<Optimizer>()).value_or(""))
                         .value_or(model.optimizer);

@@ -135,20 +135,20 @@ void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCas
 
 std::unique_ptr<PairSource> open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
                                              const TestbedSettings& settings) {
-    static const Named<std::string> families{{"onednn", "a library or worker"},
-                                             {"worker", "a library or worker"},
-                                             {"gbench", "a Google Benchmark program"},
-                                             {"saved", "a file of results"}};
-    const std::string& family = families.at(base.info.kind);
-    if (family != families.at(changed.info.kind)) {
+    const auto family_of = [](SideKind kind) -> std::string {
+        if (kind == SideKind::saved) return "a file of results";
+        return kind == SideKind::gbench ? "a Google Benchmark program" : "a library or worker";
+    };
+    const std::string family = family_of(base.info.kind);
+    if (family != family_of(changed.info.kind)) {
         throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
-                                     family, changed.info.label, families.at(changed.info.kind)));
+                                     family, changed.info.label, family_of(changed.info.kind)));
     }
-    if (base.info.kind == "saved") {
+    if (base.info.kind == SideKind::saved) {
         throw InputError(
             "the artifact is no program, and saved results cannot take turns; name a worker or a benchmark");
     }
-    return (base.info.kind == "gbench" ? gbench_pairs : worker_pairs)(base, changed, settings);
+    return (base.info.kind == SideKind::gbench ? gbench_pairs : worker_pairs)(base, changed, settings);
 }
 
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {
@@ -167,7 +167,7 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
 
 Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                               const CompareSettings& settings, Progress& progress) {
-    if (base.info.kind == "saved" && changed.info.kind == "saved") {
+    if (base.info.kind == SideKind::saved && changed.info.kind == SideKind::saved) {
         return prepare_saved_comparison(base, changed, settings);
     }
     const std::shared_ptr<PairSource> source = open_pair_source(base, changed, settings.testbed);

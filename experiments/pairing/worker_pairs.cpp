@@ -55,7 +55,7 @@ public:
                     testbeds_.at(side).emplace(settings_for(resolved.info, settings), resolved.program);
                 info = resolved.info;
                 info.worker = testbed.context().worker;
-                if (info.kind == "worker") cases = testbed.start_worker()->cases();
+                if (info.kind == SideKind::worker) cases = testbed.start_worker()->cases();
             });
         };
         open(0, before, base, base_cases);

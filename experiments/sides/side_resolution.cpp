@@ -32,22 +32,22 @@ bool is_gbench(const fs::path& file, const std::string& content) {
 }
 
 void identify_file(const fs::path& file, SideInfo& info) {
-    info.kind = "saved";
+    info.kind = SideKind::saved;
     // A pipe can be read only once.
     if (!fs::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
     const std::string content = try_read(file).value_or("");
     if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
-    info.kind = is_gbench(file, content) ? "gbench" : "worker";
+    info.kind = is_gbench(file, content) ? SideKind::gbench : SideKind::worker;
     info.build = fingerprint_text(content);
 }
 
 ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
-    ResolvedSide side{.info = {.label = label, .kind = "onednn"}};
+    ResolvedSide side{.info = {.label = label, .kind = SideKind::onednn}};
     if (path == "system" || fs::is_directory(path)) {
         side.program = onednn_worker(path, progress);
     } else {
         identify_file(path, side.info);
-        side.program = {{{side.info.kind == "saved" ? fs::path(path) : fs::absolute(path)}}};
+        side.program = {{{side.info.kind == SideKind::saved ? fs::path(path) : fs::absolute(path)}}};
     }
     return side;
 }

@@ -39,7 +39,6 @@ public:
         add_stages(network_.forward());
         stages_.push_back({{"loss", Phase::other}, [this] { take_loss(); }});
         add_stages(network_.backward());
-        if (job.divides_gradient) add_divisions();
         stages_.push_back({{name_of(job.optimizer), Phase::update},
                            [this] { update(job_.optimizer, job_.rate, ++place_.steps, parameters_); }});
     }
@@ -100,19 +99,6 @@ private:
         for (std::size_t i = 0; i < stages.size(); ++i) {  // NOLINT(modernize-loop-convert)
             stages_.push_back({stages[i].part, [&stages, i] { stages[i].run(); }});
         }
-    }
-
-    void add_divisions() {
-        // In proportion to the arithmetic, so that they weigh alike in every model.
-        constexpr double flops_for_a_division = 25;
-        double flops = 0;
-        for (const Stage& stage : stages_) {
-            if (stage.part.pass) flops += parse_case(*stage.part.case_).passes.at(*stage.part.pass).flops;
-        }
-        stages_.push_back({{"divisions", Phase::update}, [this, flops] {
-                               divide_repeatedly(network_.scores().gradient->floats(),
-                                                 flops / flops_for_a_division);
-                           }});
     }
 
     Floats row_of(Floats scores, std::size_t slot) const {

@@ -1,6 +1,5 @@
 #include "kernels/training/update.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "kernels/team.hpp"
@@ -37,12 +36,6 @@ BACKLASH_WIDEST_VECTORS void descend_by_adam(Floats values, Floats gradient, Flo
     }
 }
 
-BACKLASH_WIDEST_VECTORS void divide(Floats quotients, Floats values, float divisor) {
-#pragma omp simd
-    for (std::size_t i = 0; i < values.size(); ++i) quotients[i] = values[i] / divisor;
-    asm volatile("" : : "r"(quotients.data()) : "memory");  // nothing else reads them
-}
-
 }  // namespace
 
 Trainable::Trainable(Optimizer optimizer, Floats own_values, Floats own_gradient)
@@ -50,19 +43,6 @@ Trainable::Trainable(Optimizer optimizer, Floats own_values, Floats own_gradient
       gradient(own_gradient),
       first_moment(optimizer == Optimizer::sgd ? 0 : values.size()),
       second_moment(optimizer == Optimizer::adam ? values.size() : 0) {}
-
-void divide_repeatedly(Floats gradient, double divisions) {
-    constexpr std::size_t most_values = 1024;
-    const Floats values = gradient.first(std::min(gradient.size(), most_values));
-    on_every_thread([&](std::size_t /*thread*/) {
-        std::array<float, most_values> quotients;
-        const auto rounds =
-            std::llround(divisions / omp_get_num_threads() / static_cast<double>(values.size()));
-        for (long long round = 0; round < rounds; ++round) {
-            divide(quotients, values, static_cast<float>(values.size() + 1));
-        }
-    });
-}
 
 void update(Optimizer optimizer, double rate, std::int64_t step, std::span<Trainable> parameters) {
     // The moments start at zero, and these undo that bias.

@@ -17,7 +17,4 @@ struct Trainable {
 /// With PyTorch's formulas and defaults: momentum 0.9; Adam's betas 0.9 and 0.999. `step` counts from 1.
 void update(Optimizer optimizer, double rate, std::int64_t step, std::span<Trainable> parameters);
 
-/// Shares about that many divisions of the gradient among the threads, and leaves the gradient as it is.
-void divide_repeatedly(Floats gradient, double divisions);
-
 }  // namespace backlash::kernels

@@ -1,6 +1,5 @@
 #include "probes/machine/denormals.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <span>
@@ -34,9 +33,8 @@ Named<Turns> time_denormal_update(int rounds) {
         for (const auto& [name, first_moment] : first_moments) {
             const Stopwatch watch;
             for (int i = 0; i < updates_in_a_turn; ++i) adam_update(weights, first_moment, second_moment);
-            Turns& turns = timings[name];
-            turns.ms.push_back(watch.ms());
-            turns.min_ms = std::ranges::min(turns.ms);
+            const double ms = watch.ms();
+            timings[name].add({{ms}});
         }
     }
     return timings;

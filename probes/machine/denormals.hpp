@@ -1,6 +1,6 @@
 #pragma once
 
-#include "records/samples/entries.hpp"
+#include "records/samples/turns.hpp"
 
 namespace backlash::probes {
 

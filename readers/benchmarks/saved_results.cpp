@@ -81,9 +81,7 @@ void SavedResults::add_sample(const std::string& id, const std::string& pass, do
     // Tools write 0 or NaN for a run that did not happen.
     if (!(ms > 0) || !std::isfinite(ms)) return;
     side.plan[pass].impl = impl;
-    Turns& turns = side.turns[pass];
-    turns.min_ms = turns.ms.empty() ? ms : std::min(turns.min_ms, ms);
-    turns.ms.push_back(ms);
+    side.turns[pass].add({{ms}});
 }
 
 SavedResults read_saved_results(const std::filesystem::path& file) {

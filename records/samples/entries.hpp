@@ -14,6 +14,7 @@
 #include "records/samples/machine.hpp"
 #include "records/samples/protocol.hpp"
 #include "records/samples/soak.hpp"
+#include "records/samples/turns.hpp"
 #include "records/samples/watched.hpp"
 
 namespace backlash::inline records {
@@ -37,21 +38,6 @@ struct Context {
     std::vector<int> pinned_to;          // empty where backlash did not pin
     std::vector<std::string> arguments;  // the flags that a command needs to run in this setting again
     BACKLASH_FIELDS(machine, worker, threads, pinned_to, arguments)
-};
-
-/// One sample for each round. A sample is the median of a turn: `repeats` executions in a row.
-struct Turns {
-    std::vector<double> ms;
-    double min_ms = 0;  // of any one execution
-    int repeats = 1;
-    BACKLASH_FIELDS(ms, min_ms, repeats)
-};
-
-/// What one worker prepared, and its turns. Turns of the same round, also of another side, are a pair.
-struct Samples {
-    Named<PassPlan> plan;
-    Named<Turns> turns;
-    BACKLASH_FIELDS(plan, turns)
 };
 
 struct RunPlan {
@@ -109,12 +95,12 @@ struct Trial {
     Purpose purpose = Purpose::screen;
     Change change;
     std::optional<std::string> dropped;  // why it was not timed
-    bool failed =
-        false;  // it was dropped by a crash or for lack of memory, and says nothing about the change
+    /// It was dropped by a crash or for lack of memory, and says nothing about the change.
+    bool failed = false;
     Samples base;
     Samples changed;
-    std::optional<double>
-        difference;  // between the results, relative to their size; absent if not comparable
+    /// Between the results, relative to their size; absent if they are not comparable.
+    std::optional<double> difference;
     std::optional<double> waiting;
     BACKLASH_FIELDS(index, purpose, change, dropped, failed, base, changed, difference, waiting)
 };
@@ -145,10 +131,20 @@ struct Checkup {
     BACKLASH_FIELDS(probe, fixed_work, waiting, denormals)
 };
 
+enum class SideKind {
+    onednn,  // a library, in the built-in worker
+    worker,  // the user's own
+    gbench,  // a Google Benchmark program
+    saved    // a file of results
+};
+constexpr auto spellings(SideKind) {
+    return std::array{"onednn", "worker", "gbench", "saved"};
+}
+
 /// One of the two things that `compare` compares.
 struct SideInfo {
     std::string label;  // as typed
-    std::string kind;   // onednn, worker, gbench or saved
+    SideKind kind = SideKind::onednn;
     std::optional<std::string> commit;
     Named<std::string> environment;
     std::optional<Hello> worker;

@@ -43,74 +43,94 @@ struct Hello {
     BACKLASH_FIELDS(protocol, library, optimised, threads, openmp, allocator)
 };
 
-struct PassPlan {
-    std::string impl;
-    std::optional<std::string> layout;
-    std::vector<std::string> reorders;
-    std::optional<double> create_ms;
-    BACKLASH_FIELDS(impl, layout, reorders, create_ms)
-};
-
 /// Some numbers for each result; two workers agree if these do.
 using Outputs = Named<std::vector<double>>;
 
+/// Any request can be answered with `error` instead.
+struct Reply {
+    std::optional<std::string> error;
+    std::optional<std::string> skipped;
+    std::optional<Named<PassPlan>> passes;
+    std::optional<Named<double>> first_ms;
+    std::optional<std::vector<double>> ms;
+    std::optional<Outputs> outputs;
+    std::optional<ProbeReading> probe;
+    std::optional<Named<std::vector<std::string>>> implementations;
+    std::optional<Named<std::vector<std::string>>> cases;
+    std::optional<JobPlan> job;
+    std::optional<TrainingSample> stretch;
+    std::optional<TurnSample> stint;
+    std::optional<AllocatorState> allocator;
+    std::optional<double> accuracy;
+    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
+                    stretch, stint, allocator, accuracy)
+};
+
+// A request's `answer` is the member of the reply that it must get, and that member's key.
 namespace request {
 
-/// Answered with `passes`, or `skipped`.
+/// May be answered with `skipped`.
 struct Prepare {
     static constexpr const char* tag = "prepare";
+    static constexpr std::pair answer{&Reply::passes, "passes"};
     std::string id;
     BACKLASH_FIELDS(id)
 };
 
-/// Runs the step for the first time. Answered with `first_ms`.
+/// Runs the step for the first time.
 struct FirstRun {
     static constexpr const char* tag = "first_run";
+    static constexpr std::pair answer{&Reply::first_ms, "first_ms"};
 };
 
-/// Answered with `ms`, one for each repeat.
+/// Gives a time for each repeat.
 struct Time {
     static constexpr const char* tag = "time";
+    static constexpr std::pair answer{&Reply::ms, "ms"};
     std::string pass;
     int repeats = 1;
     BACKLASH_FIELDS(pass, repeats)
 };
 
-/// Answered with `outputs`.
 struct Digest {
     static constexpr const char* tag = "digest";
+    static constexpr std::pair answer{&Reply::outputs, "outputs"};
 };
 
-/// Answered with `probe`. Without a pass, it reads the probes around nothing.
+/// Without a pass, it reads the probes around nothing.
 struct Probe {
     static constexpr const char* tag = "probe";
+    static constexpr std::pair answer{&Reply::probe, "probe"};
     std::optional<std::string> pass;
     int repeats = 1;
     BACKLASH_FIELDS(pass, repeats)
 };
 
-/// Answered with `implementations`: for each pass, those that the library lists after the one in use.
+/// For each pass, those that the library lists after the one in use.
 struct Implementations {
     static constexpr const char* tag = "implementations";
+    static constexpr std::pair answer{&Reply::implementations, "implementations"};
 };
 
-/// Answered with `cases`: the passes of each case that the worker has. Empty if it takes any descriptor.
+/// The passes of each case that the worker has. Empty if it takes any descriptor.
 struct Cases {
     static constexpr const char* tag = "cases";
+    static constexpr std::pair answer{&Reply::cases, "cases"};
 };
 
 // The rest is for a soak, and only the built-in worker gets it.
 
-/// Answered with `job`.
 struct Train {
     static constexpr const char* tag = "train";
+    static constexpr std::pair answer{&Reply::job, "job"};
     Job job;
     BACKLASH_FIELDS(job)
 };
 
-/// Trains until either limit is reached. Answered with `stretch`.
+/// Trains until either limit is reached.
 struct Steps {
     static constexpr const char* tag = "steps";
+    static constexpr std::pair answer{&Reply::stretch, "stretch"};
     double ms = 0;
     std::int64_t most = 1;
     BACKLASH_FIELDS(ms, most)
@@ -123,9 +143,10 @@ struct Save {
     BACKLASH_FIELDS(file)
 };
 
-/// Loads a snapshot and times some steps from it. Answered with `stint`.
+/// Loads a snapshot and times some steps from it.
 struct Resume {
     static constexpr const char* tag = "resume";
+    static constexpr std::pair answer{&Reply::stint, "stint"};
     std::string file;
     std::int64_t warmup_steps = 0;
     std::int64_t steps = 1;
@@ -136,9 +157,10 @@ struct Resume {
     BACKLASH_FIELDS(file, warmup_steps, steps, shape_seed, flush, pin, fixed_shapes)
 };
 
-/// Answered with `allocator`, as it is afterwards.
+/// Gives the allocator as it is afterwards.
 struct Release {
     static constexpr const char* tag = "release";
+    static constexpr std::pair answer{&Reply::allocator, "allocator"};
     bool primitives = false;
     bool free_memory = false;
     BACKLASH_FIELDS(primitives, free_memory)
@@ -164,26 +186,6 @@ using Request =
     std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest, request::Probe,
                  request::Implementations, request::Cases, request::Train, request::Steps, request::Save,
                  request::Resume, request::Release, request::Evaluate, request::Plant>;
-
-/// Any request can be answered with `error` instead.
-struct Reply {
-    std::optional<std::string> error;
-    std::optional<std::string> skipped;
-    std::optional<Named<PassPlan>> passes;
-    std::optional<Named<double>> first_ms;
-    std::optional<std::vector<double>> ms;
-    std::optional<Outputs> outputs;
-    std::optional<ProbeReading> probe;
-    std::optional<Named<std::vector<std::string>>> implementations;
-    std::optional<Named<std::vector<std::string>>> cases;
-    std::optional<JobPlan> job;
-    std::optional<TrainingSample> stretch;
-    std::optional<TurnSample> stint;
-    std::optional<AllocatorState> allocator;
-    std::optional<double> accuracy;
-    BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
-                    stretch, stint, allocator, accuracy)
-};
 
 std::string to_line(const Hello& hello);
 std::string to_line(const Request& request);

@@ -3,7 +3,7 @@
 // The lines of a soak's record.
 
 #include "cases/training/job.hpp"
-#include "records/samples/machine.hpp"
+#include "records/samples/turns.hpp"
 
 namespace backlash::inline records {
 
@@ -13,14 +13,6 @@ struct SoakPlan {
     JobPlan plan;
     double threshold = 0.05;
     BACKLASH_FIELDS(job, plan, threshold)
-};
-
-/// Means over some steps in a row. Not medians: the few steps that lose their CPU cost throughput too.
-struct StepTimes {
-    double step_ms = 0;
-    std::vector<double> part_ms;  // in the order of the plan
-    double batch = 1;
-    BACKLASH_FIELDS(step_ms, part_ms, batch)
 };
 
 struct ThreadSample {
@@ -81,14 +73,7 @@ constexpr auto spellings(Intervention) {
     return std::array{"flush", "rewind", "pin", "fixed_shapes", "restart", "replay", "trim"};
 }
 
-/// A few steps from a snapshot.
-struct TurnSample {
-    StepTimes pace;
-    std::optional<double> waiting;  // of the thread that waited most
-    BACKLASH_FIELDS(pace, waiting)
-};
-
-/// Stints with and without an intervention, in alternation.
+/// Turns with and without an intervention, in alternation.
 struct SoakTrial {
     static constexpr const char* tag = "intervention";
     Intervention what = Intervention::flush;

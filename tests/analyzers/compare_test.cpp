@@ -56,8 +56,10 @@ private:
 };
 
 ComparePlan plan_for(std::size_t passes) {
-    return {
-        .base = {.kind = "worker"}, .new_ = {.kind = "worker"}, .cases = {{.id = "case"}}, .passes = passes};
+    return {.base = {.kind = SideKind::worker},
+            .new_ = {.kind = SideKind::worker},
+            .cases = {{.id = "case"}},
+            .passes = passes};
 }
 
 /// Looks after every pair, as the launcher does, until `stop` says so.

@@ -44,6 +44,12 @@ INSTANTIATE_TEST_SUITE_P(
                     std::pair("doctor", "can measure here")),
     [](const auto& sample) { return sample.param.first; });
 
+TEST(Format1Soak, SaysThatItHadDivisionsAndANewOneHasNoSuchKey) {
+    EXPECT_EQ(read_record(fmt::format("{}soak.jsonl.gz", format_1)).first<SoakPlan>()->job.divides_gradient,
+              true);
+    EXPECT_THAT(to_line(SoakPlan{}), Not(HasSubstr("divides_gradient")));
+}
+
 TEST_F(Program, AHistoryOfFormat1OpensWholeAndTakesMore) {
     shell(fmt::format("cp {0}history.db {0}history.csv .", shell_word(format_1)));
     EXPECT_EQ(shell("backlash history export --db history.db").out, contents("history.csv"));

@@ -143,16 +143,6 @@ TEST(Faults, VanishingGradientsShowInTheSharesAndTheFlags) {
     EXPECT_NE(stretch.threads.front().met_denormals, false);
 }
 
-TEST(Faults, TheDivisionsForDenormalsChangeNoResult) {
-    const Team team({});
-    Job job{.model = "mlp", .rate = 0.01, .batch = 8, .data = synthetic_data};
-    Trainer plain(team, job);
-    job.divides_gradient = true;
-    Trainer dividing(team, job);
-    EXPECT_EQ(dividing.plan().parts.size(), plain.plan().parts.size() + 1);
-    EXPECT_EQ(dividing.train({1e9, 3}).loss, plain.train({1e9, 3}).loss);
-}
-
 TEST(Faults, ALeakIsInUseAndFragmentsAreOnlyHeld) {
     constexpr double bytes = 128 << 20;
     for (const Fault fault : {Fault::fragmentation, Fault::leak}) {

@@ -1,0 +1,57 @@
+#pragma once
+
+// What sides that take turns measure. `TurnSample` is the one sample, and the rest is how records hold it.
+
+#include <algorithm>
+
+#include "records/samples/machine.hpp"
+
+namespace backlash::inline records {
+
+/// A step's time, and how it divides. For training these are means and not medians: the few steps that lose
+/// their CPU cost throughput too. For a pass, `step_ms` is the median execution.
+struct StepTimes {
+    double step_ms = 0;
+    std::vector<double> part_ms;  // in the order of the plan
+    double batch = 1;
+    BACKLASH_FIELDS(step_ms, part_ms, batch)
+};
+
+/// One turn of one side: some executions of a pass, or some steps of training.
+struct TurnSample {
+    StepTimes pace;
+    std::optional<double> waiting;     // of the thread that waited most
+    std::optional<double> fastest_ms;  // where each execution was timed by itself
+    BACKLASH_FIELDS(pace, waiting, fastest_ms)
+};
+
+/// The samples of one pass, one for each round, without their parts.
+struct Turns {
+    std::vector<double> ms;
+    double min_ms = 0;  // of any one execution
+    int repeats = 1;    // executions in a turn
+    BACKLASH_FIELDS(ms, min_ms, repeats)
+
+    void add(const TurnSample& sample) {
+        const double fastest = sample.fastest_ms.value_or(sample.pace.step_ms);
+        min_ms = ms.empty() ? fastest : std::min(min_ms, fastest);
+        ms.push_back(sample.pace.step_ms);
+    }
+};
+
+struct PassPlan {
+    std::string impl;
+    std::optional<std::string> layout;
+    std::vector<std::string> reorders;
+    std::optional<double> create_ms;
+    BACKLASH_FIELDS(impl, layout, reorders, create_ms)
+};
+
+/// What one side prepared, and its turns. Turns of the same round, also of another side, are a pair.
+struct Samples {
+    Named<PassPlan> plan;
+    Named<Turns> turns;
+    BACKLASH_FIELDS(plan, turns)
+};
+
+}  // namespace backlash::inline records
