@@ -2,28 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "cases/kinds/kinds.hpp"
+#include "cases/case_reader.hpp"
 
 namespace backlash::inline cases {
 namespace {
-
-struct LayerKind {
-    std::string_view name;
-    void (*describe)(CaseReader&, Case&);
-};
-
-constexpr std::array kinds{
-    LayerKind{"conv", describe_conv},       LayerKind{"deconv", describe_deconv},
-    LayerKind{"ip", describe_ip},           LayerKind{"matmul", describe_matmul},
-    LayerKind{"rnn", describe_rnn},         LayerKind{"binary", describe_binary},
-    LayerKind{"pool", describe_pool},       LayerKind{"bnorm", describe_bnorm},
-    LayerKind{"lnorm", describe_lnorm},     LayerKind{"eltwise", describe_eltwise},
-    LayerKind{"softmax", describe_softmax}, LayerKind{"reorder", describe_reorder},
-};
 
 /// Far beyond any memory, and low enough that byte counts fit in 64 bits.
 constexpr double most_tensor_bytes = 0x1p60;
@@ -36,19 +20,6 @@ void take_repeats_from_name(Case& layer) {
     if (!count || *count < 1) return;
     layer.repeats = *count;
     layer.name.resize(star);
-}
-
-std::string benchdnn_type_flags(const Case& layer, std::string_view arguments, int major_version) {
-    if (layer.type == DataType::f32) return "";
-    const std::string type = name_of(layer.type);
-    const std::string driver = words(arguments).front();
-    if (driver == "--rnn") return " --cfg=" + (major_version >= 3 ? type + "f32" : type);
-    if (driver == "--binary") return fmt::format(" --sdt={0}:{0} --ddt={0}", type);
-    if (is_one_of(driver, {"--reorder", "--reduction", "--softmax"})) {
-        return fmt::format(" --sdt={0} --ddt={0}", type);
-    }
-    if (major_version >= 3 || is_one_of(driver, {"--bnorm", "--lnorm", "--eltwise"})) return " --dt=" + type;
-    return " --cfg=" + (driver == "--pool" || layer.type == DataType::f16 ? type : type + type + type);
 }
 
 }  // namespace
@@ -65,39 +36,31 @@ std::string pass::as_subject(std::string_view name) {
     return name == "time" ? "it" : in_words(name);
 }
 
-std::optional<std::string> Case::option(std::string_view pass, std::string_view key) const {
-    const std::string* value = options.find(fmt::format("{}.{}", pass, key));
-    if (value == nullptr) value = options.find(key);
-    if (value == nullptr) return std::nullopt;
-    return *value;
-}
-
-std::optional<Layout> Case::via(std::string_view pass) const {
-    return from_name<Layout>(option(pass, "via").value_or(""));
-}
-
-std::string Case::with(const Named<std::string>& changes) const {
+Case Case::with(const Named<std::string>& changes) const {
     Named<std::string> merged = options;
     for (const auto& [key, value] : changes) merged[key] = value;
-    std::string text = kind + ":" + descriptor;
+    std::string text = name_of(problem.kind) + ":" + descriptor;
     for (const auto& [key, value] : merged) text += fmt::format(",{}={}", key, value);
-    return text;
+    return parse_case(text);
 }
 
 Case parse_case(std::string_view text) {
     CaseReader reader(text);
-    const auto* kind = std::ranges::find(kinds, reader.kind(), &LayerKind::name);
-    if (kind == kinds.end()) {
-        reader.fail(0, fmt::format("'{}' is no kind of layer; use {}", reader.kind(), either(layer_kinds())));
+    const auto kind = from_name<LayerKind>(reader.kind());
+    if (!kind) {
+        reader.fail(
+            0, fmt::format("'{}' is no kind of layer; use {}", reader.kind(), either(names_of<LayerKind>())));
     }
 
-    Case layer{.id = std::string(text), .kind = reader.kind(), .descriptor = reader.descriptor()};
-    layer.name = reader.name();
+    Case layer{.id = std::string(text), .descriptor = reader.descriptor(), .name = reader.name()};
     take_repeats_from_name(layer);
-    layer.type = reader.choice("dt", DataType::f32);
-    layer.layout = reader.layout("layout").value_or(Layout::any);
-    kind->describe(reader, layer);
-    for (const std::string& pass : layer.passes.names()) reader.text(pass + ".impl");
+    layer.problem.kind = *kind;
+    layer.problem.type = reader.choice<DataType>("dt").value_or(DataType::f32);
+    const Layout layout = reader.layout("layout").value_or(Layout::any);
+    layer.variant.layout = layout == Layout::any ? traits_of(*kind).default_layout : layout;
+    traits_of(*kind).describe(reader, layer);
+    for (const auto& [pass, work] : layer.passes)
+        layer.variant.passes[pass].impl = reader.text(pass + ".impl");
     layer.options = reader.finish();
 
     if (layer.tensor_bytes > most_tensor_bytes) {
@@ -115,11 +78,27 @@ std::optional<Case> try_parse_case(std::string_view text) {
     }
 }
 
-std::vector<std::string> layer_kinds() {
-    std::vector<std::string> names;
-    names.reserve(kinds.size());
-    for (const LayerKind& kind : kinds) names.emplace_back(kind.name);
-    return names;
+const Case& LazyCase::get(const std::string& id) const {
+    if (!value_) value_ = std::make_shared<const Case>(parse_case(id));
+    return *value_;
+}
+
+const Case* LazyCase::try_get(const std::string& id) const {
+    try {
+        return is_refused_ ? nullptr : &get(id);
+    } catch (const InputError&) {
+        is_refused_ = true;
+        return nullptr;
+    }
+}
+
+Named<std::string> descriptor_keys(std::string_view descriptor) {
+    const std::vector<std::string> keys = words(descriptor, "_.-+0123456789");
+    const std::vector<std::string> values = words(descriptor, "_abcdefghijklmnopqrstuvwxyz");
+    Named<std::string> found;
+    if (keys.size() != values.size() || contains(descriptor, "x")) return found;
+    for (std::size_t i = 0; i < keys.size(); ++i) found[keys[i]] = values[i];
+    return found;
 }
 
 std::optional<std::string> memory_obstacle(double needed_bytes, std::optional<double> available_bytes) {
@@ -133,10 +112,18 @@ bool is_memory_obstacle(std::string_view reason) {
 }
 
 std::string benchdnn_command(const Case& layer, std::string_view pass, int major_version) {
-    const std::string& arguments = layer.passes.at(pass).benchdnn;
-    const std::size_t driver_end = arguments.find(' ');
-    return fmt::format("benchdnn {} --mode=P{}{}", arguments.substr(0, driver_end),
-                       benchdnn_type_flags(layer, arguments, major_version), arguments.substr(driver_end));
+    const Work& work = layer.passes.at(pass);
+    const KindTraits& traits = traits_of(layer.problem.kind);
+    std::string command = fmt::format("benchdnn --{} --mode=P ",
+                                      work.other_driver != nullptr ? work.other_driver : traits.name);
+    if (layer.problem.type == DataType::f32) return command + work.benchdnn;
+
+    // The drivers that stand in for a missing pass take their types as reorder does.
+    const auto& flags = (work.other_driver != nullptr ? traits_of(LayerKind::reorder) : traits).type_flags;
+    const std::string type = name_of(layer.problem.type);
+    command += fmt::format(fmt::runtime(major_version >= 3 ? flags.since_v3 : flags.before_v3), type,
+                           layer.problem.type == DataType::f16 ? type : type + type + type);
+    return command + " " + work.benchdnn;
 }
 
 }  // namespace backlash::inline cases

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "base/fields.hpp"
-#include "cases/shapes.hpp"
+#include "cases/problem.hpp"
+#include "cases/variant.hpp"
 
 namespace backlash::inline cases {
 
@@ -28,50 +28,51 @@ std::string as_subject(std::string_view name);
 struct Work {
     double flops = 0;
     double bytes = 0;
-    std::string benchdnn;  // the arguments, but for mode and data type, with which benchdnn runs it
-};
-
-/// Another way to compute the same layer, which the search for a remedy can try.
-struct Rewrite {
-    Named<std::string> options;      // added to the case
-    std::string summary;             // what the user would do, as an imperative
-    std::vector<std::string> helps;  // the passes that it changes; empty for all
+    std::string benchdnn;  // the arguments, but for driver, mode and data type, with which benchdnn runs it
+    const char* other_driver = nullptr;  // where the kind's own has no such pass
 };
 
 /// One layer to measure: `kind:descriptor[,option=value...]`.
 struct Case {
-    std::string id;  // as typed
-    std::string kind;
+    std::string id;          // as typed
     std::string descriptor;  // without its name
     std::string name;
-    std::int64_t repeats = 1;  // how often a network has this layer
-    Named<std::string> options;
+    std::int64_t repeats = 1;    // how often a network has this layer
+    Named<std::string> options;  // those that were typed, each in its one spelling
 
-    Shape shape;
-    std::int64_t batch = 0;
-    std::string algorithm;
-    DataType type = DataType::f32;
-    Layout layout = Layout::any;
-
+    Problem problem;
+    Variant variant;
     Named<Work> passes;
     double tensor_bytes = 0;  // all tensors and gradients; a run needs at least this much memory
-    std::vector<Rewrite> rewrites;
-    std::optional<std::string> twin;  // for a broadcast, the elementwise case with the same output
 
-    /// The value of `pass.key`, or else of `key`.
-    std::optional<std::string> option(std::string_view pass, std::string_view key) const;
-    /// The layout that a pass computes in, where it is not the one that the activations are kept in.
-    std::optional<Layout> via(std::string_view pass) const;
-    /// The id of this case with further options, which replace those of the same name.
-    std::string with(const Named<std::string>& changes) const;
-    double element_bytes() const { return type == DataType::f32 ? 4 : 2; }
+    /// This case without its name and with further options, which replace those of the same name. Throws
+    /// InputError if they do not apply.
+    Case with(const Named<std::string>& changes) const;
 };
 
 /// Throws InputError, with the position and the fix, for a malformed or impossible case.
 Case parse_case(std::string_view text);
 std::optional<Case> try_parse_case(std::string_view text);
 
-std::vector<std::string> layer_kinds();
+/// The case of an id that is kept as text beside it. It is parsed on first use, since most problems of a long
+/// log never need it, and later copies share it.
+class LazyCase {
+public:
+    /// Throws as `parse_case` does.
+    const Case& get(const std::string& id) const;
+    /// Null if the id is no case.
+    const Case* try_get(const std::string& id) const;
+
+private:
+    mutable std::shared_ptr<const Case> value_;
+    mutable bool is_refused_ = false;
+};
+
+/// The keys and values of a descriptor such as mb4ic32, which need not be that of a case. None for 64x128.
+Named<std::string> descriptor_keys(std::string_view descriptor);
+
+/// For a broadcast, the elementwise case with the same output.
+std::optional<Case> elementwise_baseline(const Case& layer);
 
 /// Why a case that needs that much memory cannot run, if so.
 std::optional<std::string> memory_obstacle(double needed_bytes, std::optional<double> available_bytes);

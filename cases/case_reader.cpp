@@ -181,16 +181,15 @@ std::optional<double> CaseReader::number(const std::string& option) {
 }
 
 std::optional<Layout> CaseReader::layout(const std::string& option) {
-    if (!text(option)) return std::nullopt;
     static const Named<std::string> aliases{
         {"abx", "nchw"},     {"ncw", "nchw"},      {"ncdhw", "nchw"},     {"abcd", "nchw"},
         {"axb", "nhwc"},     {"nwc", "nhwc"},      {"ndhwc", "nhwc"},     {"acdb", "nhwc"},
         {"abx8b", "nChw8c"}, {"abcd8b", "nChw8c"}, {"abx16b", "nChw16c"}, {"abcd16b", "nChw16c"}};
-    return from_name<Layout>(choice(option, names_of<Layout>(), aliases));
+    return choice<Layout>(option, aliases);
 }
 
-std::string CaseReader::choice(const std::string& option, const std::vector<std::string>& choices,
-                               const Named<std::string>& aliases) {
+std::string CaseReader::word(const std::string& option, const std::vector<std::string>& choices,
+                             const Named<std::string>& aliases) {
     const auto given = text(option);
     if (!given) return choices.front();
     const std::string* alias = aliases.find(lowered(*given));

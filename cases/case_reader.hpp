@@ -8,7 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/fields.hpp"
-#include "cases/shapes.hpp"
+#include "cases/problem.hpp"
 
 namespace backlash::inline cases {
 
@@ -45,12 +45,21 @@ public:
     std::optional<std::int64_t> count(const std::string& option, std::int64_t least = 1);
     std::optional<double> number(const std::string& option);
     std::optional<Layout> layout(const std::string& option);
-    /// One of the choices, of which the first is the default. Aliases map further spellings to choices.
-    std::string choice(const std::string& option, const std::vector<std::string>& choices,
-                       const Named<std::string>& aliases = {});
+    /// One of the allowed values, or of all where none is listed. Aliases are further spellings of them.
     template <Spelled Enum>
-    Enum choice(const std::string& option, Enum fallback) {
-        return text(option) ? *from_name<Enum>(choice(option, names_of<Enum>())) : fallback;
+    std::optional<Enum> choice(const std::string& option, const Named<std::string>& aliases = {},
+                               const std::vector<Enum>& allowed = {}) {
+        if (!text(option)) return std::nullopt;
+        std::vector<std::string> names = allowed.empty() ? names_of<Enum>() : std::vector<std::string>{};
+        for (const Enum value : allowed) names.push_back(name_of(value));
+        return from_name<Enum>(word(option, names, aliases));
+    }
+    /// One of the words, of which the first is the default.
+    std::string word(const std::string& option, const std::vector<std::string>& choices,
+                     const Named<std::string>& aliases = {});
+    /// The `alg` option, for which the first is the default.
+    Algorithm algorithm(const std::vector<Algorithm>& allowed, const Named<std::string>& aliases = {}) {
+        return choice("alg", aliases, allowed).value_or(allowed.front());
     }
     Named<std::string> finish() const;
 

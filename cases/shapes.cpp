@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "base/text.hpp"
-
 namespace backlash::inline cases {
 
 double element_count(const Dims& dims) {
@@ -26,6 +24,11 @@ Dims stacked_rows(const Dims& matrices) {
     for (std::size_t axis = 0; axis + 1 < matrices.size(); ++axis) tall[tall.size() - 2] *= matrices[axis];
     tall.back() = matrices.back();
     return tall;
+}
+
+std::string benchdnn_tag(Layout layout) {
+    constexpr std::array tags{"any", "abx", "axb", "aBx8b", "aBx16b"};
+    return tags.at(static_cast<std::size_t>(layout));
 }
 
 bool MatmulShape::stacks_its_batch() const {

@@ -31,6 +31,7 @@ enum class Layout { any, nchw, nhwc, blocked8, blocked16 };
 constexpr auto spellings(Layout) {
     return std::array{"any", "nchw", "nhwc", "nChw8c", "nChw16c"};
 }
+std::string benchdnn_tag(Layout layout);
 
 /// One spatial axis of a sliding window. As in oneDNN, a dilation of 0 is dense.
 struct WindowAxis {
@@ -57,9 +58,8 @@ struct WeightedShape {
     std::int64_t in_channels = 0;
     std::int64_t out_channels = 0;
     Window window;
-    bool grouped = false;        // the weights have a group axis, which even `g1` asks for
-    bool flat = false;           // the output has no spatial axes
-    bool plain_weights = false;  // one layout for all passes, as frameworks have it
+    bool grouped = false;  // the weights have a group axis, which even `g1` asks for
+    bool flat = false;     // the output has no spatial axes
 
     Dims src() const;
     Dims weights() const;
@@ -81,6 +81,12 @@ struct MatmulShape {
     bool stacks_its_batch() const;
 };
 
+/// Both `bi` and `sum` run both ways; the first concatenates the two outputs.
+enum class RnnDirection { uni, bi, reverse, sum };
+constexpr auto spellings(RnnDirection) {
+    return std::array{"uni", "bi", "reverse", "sum"};
+}
+
 struct RnnShape {
     std::int64_t layers = 1;
     std::int64_t steps = 1;
@@ -89,10 +95,12 @@ struct RnnShape {
     std::int64_t state_size = 0;  // of the state that comes in; the hidden size, unless there is one step
     std::int64_t hidden_size = 0;
     std::int64_t gates = 1;
-    std::string direction;  // left2right, right2left, concat or sum
+    RnnDirection direction = RnnDirection::uni;
 
-    std::int64_t directions() const { return direction == "concat" || direction == "sum" ? 2 : 1; }
-    std::int64_t output_size() const { return direction == "concat" ? 2 * hidden_size : hidden_size; }
+    std::int64_t directions() const {
+        return direction == RnnDirection::bi || direction == RnnDirection::sum ? 2 : 1;
+    }
+    std::int64_t output_size() const { return direction == RnnDirection::bi ? 2 * hidden_size : hidden_size; }
 };
 
 struct BinaryShape {
@@ -106,7 +114,6 @@ struct PoolShape {
     std::int64_t channels = 0;
     Window window;
     static constexpr std::int64_t loop_channels = 8;
-    bool by_loop = false;  // backlash's own code, in place of oneDNN's
 
     Dims src() const;
     Dims dst() const;

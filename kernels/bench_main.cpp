@@ -57,9 +57,9 @@ Arguments read_arguments(const std::vector<std::string>& given) {
 }
 
 /// Google Benchmark enters a benchmark many times, so the latest step is kept.
-class Bench {
+class StepRunner {
 public:
-    explicit Bench(const std::vector<int>& cpus) : team_(cpus) {}
+    explicit StepRunner(const std::vector<int>& cpus) : team_(cpus) {}
 
     void run(benchmark::State& state, const Case& layer, const std::string& pass) {
         try {
@@ -115,7 +115,7 @@ void run_benchmarks(const Arguments& arguments) {
             probes::choose_placement(probes::describe_machine(probes::Topology()), arguments.threads, true);
     }
     omp_set_num_threads(placement.threads);
-    Bench bench(placement.pinned_to);
+    StepRunner runner(placement.pinned_to);
 
     const Library library = loaded_library();
     benchmark::AddCustomContext("onednn_version", library.version);
@@ -129,10 +129,10 @@ void run_benchmarks(const Arguments& arguments) {
             std::fprintf(stderr, "skipped %s\n", printable(planned.id + ": " + *planned.skipped).c_str());
             continue;
         }
-        const Case layer = parse_case(planned.id);
+        const Case& layer = planned.layer();
         for (const std::string& pass : layer.passes.names()) {
-            const auto run = [&bench, layer, pass](benchmark::State& state) {
-                bench.run(state, layer, pass);
+            const auto run = [&runner, &layer, pass](benchmark::State& state) {
+                runner.run(state, layer, pass);
             };
             benchmark::RegisterBenchmark((layer.id + "/" + pass).c_str(), run)
                 ->UseManualTime()

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -13,12 +14,12 @@ namespace backlash::kernels {
 namespace {
 
 void build(StepBuilder& builder) {
-    static const Named<void (*)(StepBuilder&)> kinds{
-        {"conv", build_conv},       {"deconv", build_deconv},   {"ip", build_ip},
-        {"matmul", build_matmul},   {"rnn", build_rnn},         {"binary", build_binary},
-        {"pool", build_pool},       {"bnorm", build_bnorm},     {"lnorm", build_lnorm},
-        {"eltwise", build_eltwise}, {"softmax", build_softmax}, {"reorder", build_reorder}};
-    kinds.at(builder.layer().kind)(builder);
+    using enum LayerKind;
+    static const std::map<LayerKind, void (*)(StepBuilder&)> kinds{
+        {conv, build_conv},   {deconv, build_deconv},   {ip, build_ip},           {matmul, build_matmul},
+        {rnn, build_rnn},     {binary, build_binary},   {pool, build_pool},       {bnorm, build_bnorm},
+        {lnorm, build_lnorm}, {eltwise, build_eltwise}, {softmax, build_softmax}, {reorder, build_reorder}};
+    kinds.at(builder.problem().kind)(builder);
 }
 
 void append(std::vector<std::function<void()>>& list, const BuiltPass& pass,
@@ -53,7 +54,7 @@ double Routine::time() const {
 }
 
 Step::Step(const Case& layer, Surroundings* surroundings) {
-    require_data_type(layer.type);
+    require_data_type(layer.problem.type);
     stream();  // made now, so that the first pass does not pay for it
     StepBuilder builder(layer, surroundings);
     try {
@@ -62,7 +63,7 @@ Step::Step(const Case& layer, Surroundings* surroundings) {
         if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
         const std::string refusal = error.what();
         throw Unsupported(fmt::format("oneDNN {} cannot run it in {}: {}", loaded_library().version,
-                                      name_of(layer.type), refusal.substr(0, refusal.find(". "))));
+                                      name_of(layer.problem.type), refusal.substr(0, refusal.find(". "))));
     }
     parts_ = builder.finish();
 }

@@ -52,7 +52,7 @@ StepBuilder::StepBuilder(const Case& layer, Surroundings* surroundings)
 void StepBuilder::reserve(double bytes) {
     reserved_bytes_ += bytes;
     // Filling or reading a tensor takes a plain f32 copy of it.
-    const double needed = reserved_bytes_ + largest_bytes_ * sizeof(float) / layer_.element_bytes();
+    const double needed = reserved_bytes_ + largest_bytes_ * sizeof(float) / layer_.problem.element_bytes();
     if (const auto obstacle = memory_obstacle(needed, available_bytes_)) throw Unsupported(*obstacle);
 }
 
@@ -100,7 +100,7 @@ void StepBuilder::end_pass() {
 }
 
 Descriptor StepBuilder::select(Descriptor descriptor) {
-    if (const auto wanted = layer_.option(current().name, "impl")) {
+    if (const auto& wanted = variant().passes.at(current().name).impl) {
         std::vector<std::string> offered;
         while (offered.emplace_back(descriptor.impl()) != *wanted) {
             if (descriptor.pd.next_impl()) continue;
@@ -210,7 +210,7 @@ void StepBuilder::replay_forward() {
 std::unique_ptr<Step::Parts> StepBuilder::finish() {
     end_pass();
     for (const BuiltPass& pass : parts_->passes) {
-        if (layer_.option(pass.name, "impl") && !pass.selected) {
+        if (variant().passes.at(pass.name).impl && !pass.selected) {
             throw Unsupported(pass::in_words(pass.name) +
                               " has no one primitive whose implementation can be chosen");
         }

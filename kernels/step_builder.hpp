@@ -62,7 +62,12 @@ public:
     /// Without surroundings, the step gets tensors of its own, filled with random values.
     StepBuilder(const Case& layer, Surroundings* surroundings);
 
-    const Case& layer() const { return layer_; }
+    const Problem& problem() const { return layer_.problem; }
+    const Variant& variant() const { return layer_.variant; }
+    template <class KindOfShape>
+    const KindOfShape& shape() const {
+        return std::get<KindOfShape>(problem().shape);
+    }
     bool needs_diff_src() const { return surroundings_ == nullptr || surroundings_->needs_diff_src(); }
 
     Tensor input(const std::string& name, const MemoryDesc& desc, ValueRange range = {});

@@ -43,7 +43,8 @@ double tolerance_of_case(const std::string& id) {
     const std::optional<Case> layer = try_parse_case(id);
     if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
     // Rounding can flip one ReLU, and then that unit's whole gradient differs.
-    return std::max(tolerance_for(layer->type), layer->algorithm == "rnn_relu" ? 1e-2 : 0);
+    return std::max(tolerance_for(layer->problem.type),
+                    layer->problem.algorithm == Algorithm::rnn_relu ? 1e-2 : 0);
 }
 
 }  // namespace

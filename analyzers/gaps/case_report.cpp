@@ -61,7 +61,8 @@ void fill_passes(CaseReport& report, const Case& layer, const Measurement& measu
         report.passes[pass].warmup_rounds = rounds_of(measurement.own) - rounds_of(steady.own);
     }
     report.step_ms = stats::median(whole_step(steady.own));
-    if (steady.twin) report.twin = layer.twin;
+    if (const auto baseline = elementwise_baseline(layer); baseline && steady.twin)
+        report.twin = baseline->id;
 }
 
 std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
@@ -71,7 +72,7 @@ std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
         if (trial.purpose != Purpose::sweep) continue;
         SweepPoint& point = points.emplace_back();
         point.threads = trial.change.threads.value_or(threads);
-        point.mb = parse_case(changed_id(layer, trial.change)).batch;
+        point.mb = layer.with(trial.change.options).problem.batch;
         point.skipped = trial.dropped;
         if (!was_timed(trial)) continue;
         for (const std::string& pass : layer.passes.names()) {
@@ -79,12 +80,12 @@ std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
             point.ms[pass] = stats::median(ms);
             point.throughput[pass] =
                 stats::scaled(stats::paired_ratio(trial.base.turns.at(pass).ms, ms),
-                              static_cast<double>(point.mb) / static_cast<double>(layer.batch));
+                              static_cast<double>(point.mb) / static_cast<double>(layer.problem.batch));
         }
     }
     if (points.empty()) return points;
 
-    SweepPoint& own = points.emplace_back(SweepPoint{.threads = threads, .mb = layer.batch});
+    SweepPoint& own = points.emplace_back(SweepPoint{.threads = threads, .mb = layer.problem.batch});
     for (const auto& [pass, figures] : report.passes) {
         own.ms[pass] = figures.ms;
         own.throughput[pass] = {1};

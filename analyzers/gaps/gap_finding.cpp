@@ -21,7 +21,7 @@ std::string command_for(const Evidence& evidence, const RunPlan& plan, const Cha
         arguments.insert(arguments.end(), {"--threads", std::to_string(*change.threads)});
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
-    arguments.insert(arguments.begin(), {"backlash", "run", evidence.layer.with(change.options)});
+    arguments.insert(arguments.begin(), {"backlash", "run", evidence.layer.with(change.options).id});
     return shell_line(arguments);
 }
 

@@ -37,7 +37,7 @@ std::vector<Comparison> comparisons(const Case& layer, const Measurement& steady
         list.push_back({gap, threshold, slow.min_ms / baseline.min_ms / work});
     };
 
-    if (steady.twin) compare(Baseline::twin, own, steady.twin->turns.at(pass), 1);
+    if (steady.twin) compare(Baseline::elementwise, own, steady.twin->turns.at(pass), 1);
     if (pass != pass::fwd) {
         const auto including_reorders = [&](const std::string& name) {
             const Turns* reorders = steady.own.turns.find(timed::reorders_of(name));
@@ -126,12 +126,12 @@ bool is_disturbed(std::optional<double> waiting) {
 }
 
 bool has_slower_class(const Case& layer, const Measurement& measurement, const Gap& gap) {
-    const ImplClass own = classify(measurement.own.plan.at(gap.pass).impl, layer.kind);
+    const ImplClass own = classify(measurement.own.plan.at(gap.pass).impl, layer.problem.kind);
     if (gap.against == Baseline::reorders) return false;
     if (gap.against == Baseline::roofline) return own > ImplClass::generated;
-    const PassPlan& baseline = gap.against == Baseline::twin ? measurement.twin->plan.at(gap.pass)
-                                                             : measurement.own.plan.at(pass::fwd);
-    return own > std::max(classify(baseline.impl, layer.kind), ImplClass::generated);
+    const PassPlan& baseline = gap.against == Baseline::elementwise ? measurement.twin->plan.at(gap.pass)
+                                                                    : measurement.own.plan.at(pass::fwd);
+    return own > std::max(classify(baseline.impl, layer.problem.kind), ImplClass::generated);
 }
 
 std::string summary_of(const Case& layer, const Gap& gap) {
@@ -146,7 +146,7 @@ std::string summary_of(const Gap& gap, double work) {
                            figures);
     }
     std::string baseline = work == 1 ? "its forward pass" : "what its work would at the forward rate";
-    if (gap.against == Baseline::twin) baseline = "the same output without broadcast";
+    if (gap.against == Baseline::elementwise) baseline = "the same output without broadcast";
     return fmt::format("{}{} takes {} {} {}", name,
                        gap.against == Baseline::reorders ? " with its reorders" : "", times(gap.ratio.ratio),
                        baseline, figures);

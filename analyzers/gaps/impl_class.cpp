@@ -24,14 +24,12 @@ ImplClass classify_one(std::string_view impl) {
 
 }  // namespace
 
-ImplClass classify(std::string_view impl, std::string_view layer_kind) {
-    // The RNN's only implementation is called ref, and runs on GEMM inside.
-    if (layer_kind == "rnn") return ImplClass::unknown;
+ImplClass classify(std::string_view impl, std::optional<LayerKind> kind) {
+    const GemmUse gemm = kind ? traits_of(*kind).gemm : GemmUse::fallback;
+    if (gemm == GemmUse::hidden) return ImplClass::unknown;
     ImplClass slowest = ImplClass::unknown;
     for (const std::string& name : words(impl)) slowest = std::max(slowest, classify_one(name));
-    // For a product of matrices, GEMM is no fallback.
-    const bool is_product = layer_kind == "ip" || layer_kind == "matmul" || layer_kind == "binary";
-    return is_product && slowest == ImplClass::gemm ? ImplClass::generated : slowest;
+    return gemm == GemmUse::natural && slowest == ImplClass::gemm ? ImplClass::generated : slowest;
 }
 
 std::string in_words(ImplClass kind) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "cases/layer_kind.hpp"
 
 namespace backlash::analyzers {
 
@@ -10,7 +13,7 @@ namespace backlash::analyzers {
 enum class ImplClass { unknown, generated, gemm, plain_loops, reference };
 
 /// For a pass made of several primitives, whose names are separated by spaces, the slowest class among them.
-ImplClass classify(std::string_view impl, std::string_view layer_kind);
+ImplClass classify(std::string_view impl, std::optional<LayerKind> kind);
 
 std::string in_words(ImplClass kind);
 

@@ -70,7 +70,7 @@ public:
             for (const auto& [name, pass] : entry.passes) {
                 auto finding = against_forward(*logged_[i], entry, name);
                 if (!finding) finding = on_reference_code(*logged_[i], name, pass);
-                if (finding) findings.push_back(completed(std::move(*finding), entry, name));
+                if (finding) findings.push_back(completed(std::move(*finding), *logged_[i], entry, name));
             }
         }
         std::ranges::stable_sort(findings, std::greater(), &Finding::lost_ms);
@@ -85,10 +85,11 @@ private:
             return std::nullopt;
         }
         const PassReport& forward = entry.passes.at(pass::fwd);
-        const auto layer = try_parse_case(entry.id);
+        const Case* layer = logged.try_layer();
         // A whole backward pass makes two gradients.
         const double usual_work = name == pass::bwd ? 2 : 1;
-        const double work = layer && layer->passes.contains(name) ? relative_work(*layer, name) : usual_work;
+        const double work =
+            layer != nullptr && layer->passes.contains(name) ? relative_work(*layer, name) : usual_work;
         const Gap gap{name, Baseline::forward, stats::scaled(*own.to_forward, 1 / work), own.ms,
                       work * forward.ms};
         if (gap.ratio.ratio < threshold_ || gap.lost_ms() < least_lost_ms) return std::nullopt;
@@ -158,30 +159,34 @@ private:
             finding.summary +=
                 fmt::format(" each time, or {} of all execution", percent(*own.total_ms / execution_ms_));
         }
-        if (const PassReport* twin = twin_of(logged.id, name); twin != nullptr && twin->ms < own.ms) {
-            finding.against = Baseline::twin;
-            finding.ratio = own.ms / twin->ms;
-            finding.lost_ms = own.ms - twin->ms;
+        if (const PassReport* baseline = baseline_of(logged, name);
+            baseline != nullptr && baseline->ms < own.ms) {
+            finding.against = Baseline::elementwise;
+            finding.ratio = own.ms / baseline->ms;
+            finding.lost_ms = own.ms - baseline->ms;
             finding.summary +=
                 fmt::format("; that is {} the same output without broadcast", times(*finding.ratio));
         }
         return finding;
     }
 
-    const PassReport* twin_of(std::string id, const std::string& name) const {
-        const auto layer = try_parse_case(id);
-        if (!layer || !layer->twin) return nullptr;
-        const auto twin = by_id_.find(id.replace(layer->kind.size() + 1, layer->descriptor.size(),
-                                                 parse_case(*layer->twin).descriptor));
-        return twin != by_id_.end() ? twin->second->passes.find(name) : nullptr;
+    const PassReport* baseline_of(const LoggedCase& logged, const std::string& name) const {
+        const Case* layer = logged.try_layer();
+        const auto baseline = layer != nullptr ? elementwise_baseline(*layer) : std::nullopt;
+        if (!baseline) return nullptr;
+        // The log spells its options as it spells those of the broadcast.
+        const auto found = by_id_.find(std::string(logged.id).replace(
+            logged.id.find(':') + 1, layer->descriptor.size(), baseline->descriptor));
+        return found != by_id_.end() ? found->second->passes.find(name) : nullptr;
     }
 
-    Finding completed(Finding finding, const CaseReport& entry, const std::string& name) const {
+    Finding completed(Finding finding, const LoggedCase& logged, const CaseReport& entry,
+                      const std::string& name) const {
         finding.kind = FindingKind::gap;
         finding.case_ = entry.id;
         finding.pass = name;
         *finding.lost_ms *= static_cast<double>(entry.passes.at(name).executions.value_or(1));
-        if (const auto layer = try_parse_case(entry.id); layer && layer->passes.contains(name)) {
+        if (const Case* layer = logged.try_layer(); layer != nullptr && layer->passes.contains(name)) {
             const bool is_old = trace_ != nullptr && trace_->version.value_or("3") < "3";
             finding.reproduce = {"backlash run " + shell_word(entry.id),
                                  benchdnn_command(*layer, name, is_old ? 2 : 3)};

@@ -116,10 +116,10 @@ std::vector<PlannedCase> worst_cases(const Report& report) {
     constexpr std::size_t most_cases = 3;
     std::vector<PlannedCase> worst;
     const auto offer = [&](const std::string& id) {
-        if (worst.size() < most_cases && std::ranges::count(worst, id, &PlannedCase::id) == 0 &&
-            !id.starts_with("reorder") && try_parse_case(id)) {
-            worst.push_back({.id = id});
-        }
+        if (worst.size() == most_cases || std::ranges::count(worst, id, &PlannedCase::id) > 0) return;
+        const PlannedCase planned{.id = id};
+        const Case* layer = planned.try_layer();
+        if (layer != nullptr && layer->problem.kind != LayerKind::reorder) worst.push_back(planned);
     };
     for (const Finding& finding : report.findings) offer(finding.case_.value_or(""));
     for (const Doubt& doubt : report.unresolved) offer(doubt.case_);

@@ -12,7 +12,7 @@ double peak_for(const Limits& limits, DataType type) {
 
 Roof roof_with(const Bandwidth& bandwidth, const Case& layer, const std::string& pass, const Limits& limits) {
     const Work& work = layer.passes.at(pass);
-    const double computing_ms = work.flops / peak_for(limits, layer.type) / 1e6;
+    const double computing_ms = work.flops / peak_for(limits, layer.problem.type) / 1e6;
     const double moving_ms = work.bytes / bandwidth.gigabytes_per_second / 1e6;
     return computing_ms >= moving_ms ? Roof{computing_ms, "arithmetic"} : Roof{moving_ms, bandwidth.level};
 }
@@ -34,7 +34,8 @@ Roof cautious_roof_of(const Case& layer, const std::string& pass, const Limits& 
 void raise_peak(Limits& limits, const Case& layer, const Samples& side) {
     for (const auto& [pass, work] : layer.passes) {
         const double gflops = work.flops / side.turns.at(pass).min_ms / 1e6;
-        if (gflops > peak_for(limits, layer.type)) limits.peak_gflops[name_of(layer.type)] = gflops;
+        if (gflops > peak_for(limits, layer.problem.type))
+            limits.peak_gflops[name_of(layer.problem.type)] = gflops;
     }
 }
 

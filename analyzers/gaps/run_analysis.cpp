@@ -109,8 +109,7 @@ Named<Limits> roofs_by_machine(const std::vector<CaseEntries>& cases, const RunP
         if (entries.measurement == nullptr) continue;
         const std::string machine = machine_name(*entries.part->context);
         if (!roofs.contains(machine)) roofs[machine] = *entries.part->limits;
-        raise_peak(roofs[machine], parse_case(plan.cases[entries.measurement->index].id),
-                   entries.measurement->own);
+        raise_peak(roofs[machine], plan.cases[entries.measurement->index].layer(), entries.measurement->own);
     }
     return roofs;
 }
@@ -127,7 +126,7 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
         CaseReport& result = report.cases.emplace_back(unmeasured(plan.cases[index], entries));
         if (entries.measurement == nullptr) continue;
 
-        const Case layer = parse_case(result.id);
+        const Case& layer = plan.cases[index].layer();
         const Context& context = *entries.part->context;
         fill_passes(result, layer, *entries.measurement, roofs.at(machine_name(context)));
         result.sweep = sweep_of(layer, result, entries.trials, context.threads);

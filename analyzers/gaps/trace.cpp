@@ -25,13 +25,14 @@ TraceReport time_by_primitive(const Record& record, const Trace& trace) {
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
         for (const auto& [name, pass] : logged->passes) {
             TimeShare& share =
-                shares.try_emplace({logged->kind(), name}, TimeShare{logged->kind(), name}).first->second;
+                shares.try_emplace({logged->primitive(), name}, TimeShare{logged->primitive(), name})
+                    .first->second;
             share.executions += std::clamp<std::int64_t>(pass.executions, 0, std::int64_t{1} << 40);
             share.ms += pass.total_ms;
             share.create_ms += pass.create_ms;
             report.execution_ms += pass.total_ms;
             report.creation_ms += pass.create_ms;
-            if (logged->kind() == "reorder") report.reorder_ms += pass.total_ms;
+            if (logged->kind() == LayerKind::reorder) report.reorder_ms += pass.total_ms;
         }
     }
     for (const auto& [key, share] : shares) {
@@ -45,20 +46,16 @@ TraceReport time_by_primitive(const Record& record, const Trace& trace) {
 
 /// A layer without the sizes that come from its input: the batch, the image and the sequence.
 std::string family_of(const LoggedCase& logged) {
-    const std::string descriptor = split(logged.id, ',').front().substr(logged.kind().size());
+    const std::string descriptor = split(logged.id, ',').front().substr(logged.primitive().size());
     if (contains(descriptor, "x")) {
         // Of a matmul, the weights; of an image, the channels; of a sequence, the features.
         const std::vector<std::string> sizes = split(descriptor.substr(descriptor.rfind(':') + 1), 'x');
-        if (logged.kind() == "matmul") return logged.kind() + join(sizes, "x");
-        return logged.kind() + (sizes.size() > 3 ? sizes[1] : sizes.back());
+        if (logged.kind() == LayerKind::matmul) return logged.primitive() + join(sizes, "x");
+        return logged.primitive() + (sizes.size() > 3 ? sizes[1] : sizes.back());
     }
-    const std::vector<std::string> keys = words(descriptor, ":_0123456789");
-    const std::vector<std::string> values = words(descriptor, ":_abcdefghijklmnopqrstuvwxyz");
-    std::string family = logged.kind();
-    for (std::size_t i = 0; i < std::min(keys.size(), values.size()); ++i) {
-        if (!is_one_of(keys[i], {"mb", "t", "id", "ih", "iw", "od", "oh", "ow"})) {
-            family += keys[i] + values[i];
-        }
+    std::string family = logged.primitive();
+    for (const auto& [key, value] : descriptor_keys(descriptor.substr(descriptor.find(':') + 1))) {
+        if (!is_one_of(key, {"mb", "t", "id", "ih", "iw", "od", "oh", "ow"})) family += key + value;
     }
     return family;
 }
@@ -68,7 +65,7 @@ std::optional<std::string> sign_of_churn(const Record& record, const Trace& trac
     std::map<std::string, std::size_t> shapes;
     std::pair<std::size_t, const LoggedCase*> most{0, nullptr};
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
-        if (logged->kind() == "reorder") continue;
+        if (logged->kind() == LayerKind::reorder) continue;
         if (const std::size_t count = ++shapes[family_of(*logged)]; count > most.first) {
             most = {count, logged};
         }
@@ -107,7 +104,7 @@ std::optional<Finding> reorder_finding(const Record& record, const TraceReport& 
     }
     std::map<std::string, double> by_route;
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
-        if (logged->kind() != "reorder" || logged->passes.empty()) continue;
+        if (logged->kind() != LayerKind::reorder || logged->passes.empty()) continue;
         by_route[logged->id.substr(logged->id.find(',') + 1)] += logged->passes.begin()->second.total_ms;
     }
     const auto& [route, ms] =

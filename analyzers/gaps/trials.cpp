@@ -52,8 +52,4 @@ bool closes_gap(const Trial& trial, const Gap& gap, DataType type) {
     return surely && share_taken_back(gap, *surely) >= decisive_share;
 }
 
-std::string changed_id(const Case& layer, const Change& change) {
-    return change.options.empty() ? layer.id : layer.with(change.options);
-}
-
 }  // namespace backlash::analyzers

@@ -28,7 +28,4 @@ double share_taken_back(const Gap& gap, double speedup);
 /// Whether the trial proves that its change takes back most of the gap.
 bool closes_gap(const Trial& trial, const Gap& gap, DataType type);
 
-/// The case that the trial ran.
-std::string changed_id(const Case& layer, const Change& change);
-
 }  // namespace backlash::analyzers

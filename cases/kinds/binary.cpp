@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "cases/kinds/kinds.hpp"
-#include "cases/kinds/layouts.hpp"
 
 namespace backlash::inline cases {
 namespace {
@@ -35,57 +34,58 @@ BinaryShape read_operands(CaseReader& reader) {
 }
 
 /// How often the full-size gradient is read and written, beyond summing it, before each operand has its own.
-double gradient_products(const std::string& algorithm) {
-    if (algorithm == "add" || algorithm == "sub") return 0;
-    return algorithm == "mul" ? 2 : 4;
+double gradient_products(Algorithm algorithm) {
+    if (algorithm == Algorithm::add || algorithm == Algorithm::sub) return 0;
+    return algorithm == Algorithm::mul ? 2 : 4;
 }
 
 /// benchdnn has no backward binary, so this is its costliest part: the larger of the sums, or else a copy.
-std::string benchdnn_backward(const BinaryShape& shape, const std::string& tag) {
+Work backward_work(double flops, double bytes, const BinaryShape& shape, const std::string& tag) {
     const bool takes_left =
         shape.left != shape.dst &&
         (shape.right == shape.dst || element_count(shape.left) > element_count(shape.right));
     const Dims& reduced = takes_left ? shape.left : shape.right;
-    if (reduced == shape.dst) {
-        return fmt::format("--reorder --stag={0} --dtag={0} {1}", tag, to_text(shape.dst));
-    }
-    return fmt::format("--reduction --alg=sum --stag={0} --dtag={0} {1}:{2}", tag, to_text(shape.dst),
-                       to_text(reduced));
+    const std::string arguments = fmt::format("--stag={0} --dtag={0} {1}", tag, to_text(shape.dst));
+    if (reduced == shape.dst) return {flops, bytes, arguments, "reorder"};
+    return {flops, bytes, fmt::format("--alg=sum {}:{}", arguments, to_text(reduced)), "reduction"};
 }
 
 }  // namespace
 
 void describe_binary(CaseReader& reader, Case& layer) {
+    using enum Algorithm;
+    Problem& problem = layer.problem;
+    Variant& variant = layer.variant;
     const BinaryShape shape = read_operands(reader);
-    layer.shape = shape;
-    layer.batch = shape.dst.front();
-    layer.algorithm = reader.choice("alg", {"add", "sub", "mul", "div", "max", "min"});
-    settle_layout(layer, Layout::nchw);
-    if (layer.layout != Layout::nchw && layer.layout != Layout::nhwc) {
+    problem.shape = shape;
+    problem.batch = shape.dst.front();
+    problem.algorithm = reader.algorithm({add, sub, mul, div, max, min});
+    if (variant.layout != Layout::nchw && variant.layout != Layout::nhwc) {
         reader.fail_at("layout", "binary needs a plain layout; use nchw or nhwc");
     }
-    reader.choice("expand", {"no", "yes"});
-    reader.choice("sum", {"reduction", "matmul"});
+    variant.expands_broadcast = reader.word("expand", {"no", "yes"}) == "yes";
+    variant.sums_by_matmul = reader.word("sum", {"reduction", "matmul"}) == "matmul";
 
     const double outputs = element_count(shape.dst);
     const double bytes =
-        layer.element_bytes() * (element_count(shape.left) + element_count(shape.right) + outputs);
-    const double products = gradient_products(layer.algorithm);
-    const std::string tag = benchdnn_tag(layer.layout);
+        problem.bytes_of(shape.left) + problem.bytes_of(shape.right) + problem.bytes_of(shape.dst);
+    const double products = gradient_products(problem.algorithm);
+    const std::string tag = benchdnn_tag(variant.layout);
     layer.tensor_bytes = 2 * bytes;
-    layer.passes[pass::fwd] = {outputs, bytes,
-                               fmt::format("--binary --alg={0} --stag={1}:{1} --dtag={1} {2}:{3}",
-                                           layer.algorithm, tag, to_text(shape.left), to_text(shape.right))};
-    layer.passes[pass::bwd] = {(2 + products) * outputs,
-                               bytes + (1 + 2 * products) * layer.element_bytes() * outputs,
-                               benchdnn_backward(shape, tag)};
+    layer.passes[pass::fwd] = {
+        outputs, bytes,
+        fmt::format("--alg={0} --stag={1}:{1} --dtag={1} {2}:{3}", name_of(problem.algorithm), tag,
+                    to_text(shape.left), to_text(shape.right))};
+    layer.passes[pass::bwd] = backward_work(
+        (2 + products) * outputs, bytes + (1 + 2 * products) * problem.bytes_of(shape.dst), shape, tag);
+}
 
-    if (shape.left == shape.right) return;
-    layer.twin = fmt::format("binary:{0}:{0},alg={1},dt={2},layout={3}", to_text(shape.dst), layer.algorithm,
-                             name_of(layer.type), name_of(layer.layout));
-    layer.rewrites = {
-        {{{"expand", "yes"}}, fmt::format("expand the broadcast inputs to {} first", to_text(shape.dst)), {}},
-        {{{"sum", "matmul"}}, "sum the gradients by a matmul with a vector of ones", {pass::bwd}}};
+std::optional<Case> elementwise_baseline(const Case& layer) {
+    const auto* shape = std::get_if<BinaryShape>(&layer.problem.shape);
+    if (shape == nullptr || shape->left == shape->right) return std::nullopt;
+    return parse_case(fmt::format("binary:{0}:{0},alg={1},dt={2},layout={3}", to_text(shape->dst),
+                                  name_of(layer.problem.algorithm), name_of(layer.problem.type),
+                                  name_of(layer.variant.layout)));
 }
 
 }  // namespace backlash::inline cases

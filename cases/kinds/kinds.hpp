@@ -1,7 +1,6 @@
 #pragma once
 
-// One function for each kind of layer. It reads the descriptor and the kind's own options, and fills in the
-// shape, the work of each pass and the rewrites that apply.
+// One function for each kind of layer, as KindTraits::describe.
 
 #include "cases/case.hpp"
 #include "cases/case_reader.hpp"

@@ -57,8 +57,8 @@ struct Operand {
 /// The product as the kernel computes it: a transposed result is the product of the transposes.
 std::string benchdnn_arguments(const Operand& left, const Operand& right, bool transposed_result = false) {
     if (transposed_result) return benchdnn_arguments(right.flipped(), left.flipped());
-    return fmt::format("--matmul --stag={} --wtag={} --dtag=abx {}:{}", left.tag(), right.tag(),
-                       to_text(left.dims), to_text(right.dims));
+    return fmt::format("--stag={} --wtag={} --dtag=abx {}:{}", left.tag(), right.tag(), to_text(left.dims),
+                       to_text(right.dims));
 }
 
 }  // namespace
@@ -71,20 +71,20 @@ void describe_matmul(CaseReader& reader, Case& layer) {
         reader.fail_at_shape(
             2, fmt::format("the product is {}; write that or leave it out", to_text(typed_dst)));
     }
-    layer.batch = reader.count("mb").value_or(typed_dst.front());
+    layer.problem.batch = reader.count("mb").value_or(typed_dst.front());
     if (shape.src.size() > 2 && shape.weights.front() == typed_dst.front() && typed_dst.front() > 1) {
-        shape.weights.front() = layer.batch;
+        shape.weights.front() = layer.problem.batch;
     }
-    if (shape.src.front() == typed_dst.front()) shape.src.front() = layer.batch;
+    if (shape.src.front() == typed_dst.front()) shape.src.front() = layer.problem.batch;
     shape.dst = product_shape(reader, shape.src, shape.weights);
 
-    const std::string transpose = reader.choice("transpose", {"none", "a", "b", "ab"});
+    const std::string transpose = reader.word("transpose", {"none", "a", "b", "ab"});
     shape.src_transposed = contains(transpose, "a");
     shape.weights_transposed = contains(transpose, "b");
-    layer.shape = shape;
+    layer.problem.shape = shape;
 
     const double flops = 2 * element_count(shape.dst) * static_cast<double>(shape.src.back());
-    const double bytes = layer.element_bytes() *
+    const double bytes = layer.problem.element_bytes() *
                          (element_count(shape.src) + element_count(shape.weights) + element_count(shape.dst));
     layer.tensor_bytes = 2 * bytes;
     const Operand src{shape.src, shape.src_transposed};
@@ -100,11 +100,8 @@ void describe_matmul(CaseReader& reader, Case& layer) {
                              weights.transposed)}}};
 
     for (const std::string& pass : layer.passes.names()) {
-        reader.choice(pass + ".via", {"any", "nchw"});
-        const std::string operands = fmt::format("copy the operands of {} into ", pass::in_words(pass));
-        layer.rewrites.push_back({{{pass + ".via", "nchw"}}, operands + "row-major order", {pass}});
-        layer.rewrites.push_back(
-            {{{pass + ".via", "any"}}, operands + "the layout that oneDNN chooses", {pass}});
+        layer.variant.passes[pass].via =
+            reader.choice<Layout>(pass + ".via", {}, {Layout::any, Layout::nchw});
     }
 }
 

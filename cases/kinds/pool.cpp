@@ -1,11 +1,9 @@
 #include <fmt/core.h>
 
 #include "cases/kinds/kinds.hpp"
-#include "cases/kinds/layouts.hpp"
 #include "cases/kinds/window.hpp"
 
 namespace backlash::inline cases {
-
 namespace {
 
 bool suits_loop(const PoolShape& shape) {
@@ -20,41 +18,42 @@ bool suits_loop(const PoolShape& shape) {
 
 void describe_pool(CaseReader& reader, Case& layer) {
     reader.read_keys(with_window_keys({"mb", "ic"}));
-    const PoolShape shape{reader.batch(), reader.size("ic"), read_window(reader, false),
-                          reader.choice("loop", {"no", "yes"}) == "yes"};
+    Problem& problem = layer.problem;
+    Variant& variant = layer.variant;
+    const PoolShape shape{reader.batch(), reader.size("ic"), read_window(reader, false)};
+    variant.pools_by_loop = reader.word("loop", {"no", "yes"}) == "yes";
     for (const WindowAxis& axis : shape.window) {
         if (axis.pad_front < axis.extent() && axis.pad_back < axis.extent()) continue;
         reader.fail_degenerate(
             "ph", "a window would lie wholly in the padding; keep the padding below the kernel size");
     }
-    layer.shape = shape;
-    layer.batch = shape.batch;
-    layer.algorithm = reader.choice("alg", {"max", "avg_np", "avg_p"},
-                                    {{"avg", "avg_np"},
-                                     {"pooling_max", "max"},
-                                     {"pooling_avg_exclude_padding", "avg_np"},
-                                     {"pooling_avg_include_padding", "avg_p"}});
-    settle_layout(layer, Layout::nhwc);
-    if (!shape.by_loop) {
-        offer_layouts(layer, shape.src().size());
-    } else if (!suits_loop(shape) || layer.algorithm != "max" || layer.type != DataType::f32 ||
-               layer.layout != Layout::nhwc || working_layout(reader, layer) != Layout::nhwc) {
+    problem.shape = shape;
+    problem.batch = shape.batch;
+    problem.algorithm = reader.algorithm({Algorithm::max, Algorithm::avg_np, Algorithm::avg_p},
+                                         {{"avg", "avg_np"},
+                                          {"pooling_max", "max"},
+                                          {"pooling_avg_exclude_padding", "avg_np"},
+                                          {"pooling_avg_include_padding", "avg_p"}});
+    variant.via = reader.layout("via");
+    if (variant.pools_by_loop &&
+        (!suits_loop(shape) || problem.algorithm != Algorithm::max || problem.type != DataType::f32 ||
+         variant.layout != Layout::nhwc || variant.working_layout() != Layout::nhwc)) {
         reader.fail_at("loop",
                        "the loop is for 2D max pooling in f32 and nhwc, with 8 channels or more, the stride "
                        "equal to the kernel and no padding; leave it out");
     }
 
     const double flops = element_count({shape.batch, shape.channels}) * taps_on_data(shape.window, false);
-    const double bytes = layer.element_bytes() * (element_count(shape.src()) + element_count(shape.dst()));
+    const double bytes = problem.bytes_of(shape.src()) + problem.bytes_of(shape.dst());
     // Spelled out, because benchdnn 2.x works out another output size where the padding is not given.
     const auto arguments = [&](const char* direction) {
-        return fmt::format("--pool --dir={} --alg={} --tag={} mb{}ic{}{}", direction, layer.algorithm,
-                           benchdnn_tag(working_layout(reader, layer)), shape.batch, shape.channels,
+        return fmt::format("--dir={} --alg={} --tag={} mb{}ic{}{}", direction, name_of(problem.algorithm),
+                           benchdnn_tag(variant.working_layout()), shape.batch, shape.channels,
                            window_keys(shape.window));
     };
     layer.tensor_bytes = 2 * bytes;
     // Backward clears the input's gradient and then adds to it.
-    const double cleared = layer.element_bytes() * element_count(shape.src());
+    const double cleared = problem.bytes_of(shape.src());
     const double unread = cleared * (1 - share_read(shape.window));
     layer.passes = {{pass::fwd, {flops, bytes - unread, arguments("FWD_D")}},
                     {pass::bwd, {flops, bytes + cleared, arguments("BWD_D")}}};

@@ -13,14 +13,16 @@ public:
     explicit Chain(const Geometry& input) : batch_(input.batch), rows_(input.rows), columns_(input.columns) {}
 
     Chain& conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride, std::int64_t pad) {
-        add("conv", fmt::format("conv:{0}oc{1}kh{2}kw{2}sh{3}sw{3}ph{4}pw{4}", image(), channels, kernel,
-                                stride, pad));
+        add("conv",
+            fmt::format("conv:{0}oc{1}kh{2}kw{2}sh{3}sw{3}ph{4}pw{4}", image(), channels, kernel, stride,
+                        pad),
+            kernel - 2 * pad);
         channels_ = channels;
         return slide(kernel - 2 * pad, stride);
     }
 
     Chain& max_pool() {
-        add("pool", fmt::format("pool:{}kh2kw2sh2sw2ph0pw0,loop=yes", image()));
+        add("pool", fmt::format("pool:{}kh2kw2sh2sw2ph0pw0,loop=yes", image()), 2);
         return slide(2, 2);
     }
 
@@ -56,16 +58,18 @@ public:
 private:
     std::string image() const { return fmt::format("mb{}ic{}ih{}iw{}", batch_, channels_, rows_, columns_); }
 
-    Chain& add(const std::string& kind, const std::string& id) {
-        layers_.push_back({fmt::format("{}{}", kind, ++counts_[kind]), is_flat_ ? id : id + ",layout=nhwc"});
+    /// `extent` is the least size of an image that the layer takes.
+    Chain& add(const std::string& kind, const std::string& id, std::int64_t extent = 1) {
+        const std::string name = fmt::format("{}{}", kind, ++counts_[kind]);
+        if (std::min(rows_, columns_) < extent) {
+            throw InputError(
+                fmt::format("the images are too small for this model's {}; try --model mlp", name));
+        }
+        layers_.push_back({name, parse_case(is_flat_ ? id : id + ",layout=nhwc")});
         return *this;
     }
 
     Chain& slide(std::int64_t extent, std::int64_t stride) {
-        if (std::min(rows_, columns_) < extent) {
-            throw InputError(fmt::format("the images are too small for this model's {}; try --model mlp",
-                                         layers_.back().name));
-        }
         rows_ = (rows_ - extent) / stride + 1;
         columns_ = (columns_ - extent) / stride + 1;
         return *this;

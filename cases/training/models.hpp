@@ -15,7 +15,7 @@ struct Geometry {
 
 struct ModelLayer {
     std::string name;
-    std::string id;
+    Case case_;
     std::optional<std::size_t> shortcut;  // an earlier layer, whose input is added to this one's output
     std::string output = "dst";           // the tensor that the next layer reads
 };

@@ -1,5 +1,6 @@
 #include "experiments/run/run.hpp"
 
+#include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/options/project.hpp"
@@ -11,10 +12,11 @@ namespace backlash::cli {
 namespace {
 
 /// A case that was typed and cannot fit is a mistake. In a suite, the worker skips it and the others run.
-void refuse_oversized(const std::vector<std::string>& typed) {
-    for (const std::string& id : typed) {
-        if (const auto obstacle = memory_obstacle(parse_case(id).tensor_bytes, probes::available_memory())) {
-            throw InputError(id + ": " + *obstacle);
+void refuse_oversized(const std::vector<PlannedCase>& cases, const std::vector<std::string>& typed) {
+    for (const PlannedCase& planned : cases) {
+        if (!is_one_of(planned.id, typed)) continue;
+        if (const auto obstacle = memory_obstacle(planned.layer().tensor_bytes, probes::available_memory())) {
+            throw InputError(planned.id + ": " + *obstacle);
         }
     }
 }
@@ -41,7 +43,7 @@ int run_and_report(const Arguments& arguments) {
                                  readers::to_suite(cases) + experiments::stamp_of(arguments.text("onednn"))},
                                 arguments, output);
     }
-    refuse_oversized(selection.cases);
+    refuse_oversized(cases, selection.cases);
     return measure_in_testbed(
         "run", project.arguments, output,
         [&](const experiments::Testbed& testbed, Recorder& recorder, experiments::Progress& progress) {

@@ -33,7 +33,7 @@ void check_model_job(const Job& job) {
     double bytes = 0;
     for (const ModelLayer& layer :
          models().at(job.model).layers({job.batch, data.rows, data.columns, data.classes})) {
-        bytes += parse_case(layer.id).tensor_bytes;
+        bytes += layer.case_.tensor_bytes;
     }
     if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
         throw InputError(job.model + ": " + *obstacle);
@@ -73,7 +73,7 @@ Job read_case_job(const Arguments& arguments) {
             throw InputError(fmt::format("{} cannot be run: {}; leave it out with --filter", planned.id,
                                          *planned.skipped));
         }
-        bytes += parse_case(planned.id).tensor_bytes;
+        bytes += planned.layer().tensor_bytes;
     }
     if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
         throw InputError("all cases at once: " + *obstacle);

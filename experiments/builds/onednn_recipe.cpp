@@ -10,25 +10,18 @@
 namespace backlash::experiments {
 namespace {
 
-/// Patterns for the source files that none of the cases needs. Matmul, inner product, binary, eltwise, sum,
-/// reduction and reorder always stay: other primitives run them, and would quietly take a slower path
-/// without.
+/// Patterns for the source files that none of the cases needs.
 std::vector<std::string> unneeded_sources(const std::vector<PlannedCase>& cases) {
-    static const Named<std::vector<std::string>> kinds_by_pattern{
-        {"conv[_.o]", {"conv", "deconv"}},
-        {"rnn", {"rnn"}},
-        {"pool", {"pool"}},
-        {"batch_norm|bnorm", {"bnorm"}},
-        {"layer_norm", {"lnorm"}},
-        {"softmax", {"softmax"}},
-        {"lrn|prelu|resampling|shuffle|group_norm|instance_norm", {}}};
     std::vector<std::string> patterns;
-    for (const auto& [pattern, kinds] : kinds_by_pattern) {
-        const auto needs_it = [&kinds = kinds](const PlannedCase& planned) {
-            return is_one_of(lowered(split(planned.id, ':').front()), kinds);
+    for (std::size_t kind = 0; kind < layer_kind_count; ++kind) {
+        const std::string_view pattern = traits_of(static_cast<LayerKind>(kind)).onednn_sources;
+        const auto needs_it = [&](const PlannedCase& planned) {
+            return !planned.skipped && traits_of(planned.layer().problem.kind).onednn_sources == pattern;
         };
-        if (std::ranges::none_of(cases, needs_it)) patterns.push_back(pattern);
+        if (pattern.empty() || is_one_of(pattern, patterns) || std::ranges::any_of(cases, needs_it)) continue;
+        patterns.emplace_back(pattern);
     }
+    patterns.emplace_back("lrn|prelu|resampling|shuffle|group_norm|instance_norm");
     return patterns;
 }
 

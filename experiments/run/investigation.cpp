@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "analyzers/gaps/dispatch.hpp"
 #include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "base/text.hpp"
+#include "experiments/run/candidates.hpp"
+#include "readers/onednn/dispatch.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -21,7 +22,7 @@ void reproduce_on_forward(TrialRunner& runner, const Case& layer, const Measurem
                         .summary = "run forward on " + impl};
     const auto makes_it_needless = [&](const Trial& trial) {
         return trial.change == change ||
-               (trial.purpose == Purpose::screen && analyzers::closes_gap(trial, gap, layer.type) &&
+               (trial.purpose == Purpose::screen && analyzers::closes_gap(trial, gap, layer.problem.type) &&
                 trial.changed.plan.at(gap.pass).impl != impl);
     };
     if (gap.against == Baseline::forward && is_one_of(impl, later.at(pass::fwd)) &&
@@ -43,7 +44,7 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
         winners.push_back(ranked.front()->change);
         best_alone = std::max(best_alone, analyzers::speedup_of_step(*ranked.front()).ratio);
     }
-    if (const auto together = analyzers::combined(layer, winners); together && winners.size() > 1) {
+    if (const auto together = combined(layer, winners); together && winners.size() > 1) {
         const Trial trial = runner.run(Purpose::confirm, *together);
         if (analyzers::is_verified(trial, layer) && analyzers::speedup_of_step(trial).ratio >= best_alone)
             return;
@@ -64,7 +65,7 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
 
 std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const Measurement& steady) {
     const PreparedWorker verbose = testbed.set_up(layer.id, {}, {{"ONEDNN_VERBOSE", "dispatch"}});
-    return analyzers::read_rejections(verbose.worker->process().output(), steady.own.plan);
+    return readers::read_rejections(verbose.worker->process().output(), steady.own.plan);
 }
 
 }  // namespace
@@ -74,7 +75,7 @@ void investigate(const Testbed& testbed, const Case& layer, const Measurement& s
     const Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
     TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
     const Implementations later = runner.base_worker().later_implementations();
-    for (const Change& change : analyzers::changes_to_try(layer, gaps, later, testbed.context().threads)) {
+    for (const Change& change : changes_to_try(layer, gaps, later, testbed.context().threads)) {
         runner.run(Purpose::screen, change);
     }
     for (const analyzers::Gap& gap : gaps) reproduce_on_forward(runner, layer, steady, gap, later);

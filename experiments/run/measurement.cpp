@@ -54,15 +54,16 @@ Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits
     Alternation alternation;
     alternation.add(*own.worker, measurement.own, passes_and_reorders(own.side.plan));
 
-    std::optional<PreparedWorker> twin;
-    if (layer.twin) {
+    std::optional<PreparedWorker> baseline;
+    if (const auto elementwise = elementwise_baseline(layer)) {
         own.worker->process().stop();
         try {
-            twin = testbed.set_up(*layer.twin);
-            twin->worker->first_run();
-            alternation.add(*twin->worker, measurement.twin.emplace(twin->side), layer.passes.names());
+            baseline = testbed.set_up(elementwise->id);
+            baseline->worker->first_run();
+            alternation.add(*baseline->worker, measurement.twin.emplace(baseline->side),
+                            layer.passes.names());
         } catch (const std::runtime_error& error) {
-            // The twin is larger and may not fit. The other baselines still apply.
+            // The elementwise case is larger and may not fit. The other baselines still apply.
             measurement.no_twin = error.what();
         }
     }
@@ -83,7 +84,7 @@ Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits
         sample_while(wants_more_while_unsure);
     }
 
-    twin.reset();
+    baseline.reset();
     for (const std::string& pass : layer.passes.names()) {
         try {
             measurement.probes[pass] = own.worker->probe(pass, probe_repeats(measurement.own.turns.at(pass)));

@@ -9,8 +9,8 @@ struct SamplingRule {
     double budget_ms = 30'000;  // no round starts that would end after it, beyond the first two
 };
 
-/// Times the passes of a case, and of its twin, in alternation until they are steady and the ratios are
-/// clear. Then it reads the probes.
+/// Times the passes of a case, and of its elementwise baseline, in alternation until they are steady and the
+/// ratios are clear. Then it reads the probes.
 Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits& limits,
                          const SamplingRule& rule);
 

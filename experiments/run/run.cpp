@@ -27,8 +27,8 @@ std::vector<Change> sweep_points(Sweep sweep, const Case& layer, const Context& 
                 {.threads = count, .summary = counted(static_cast<std::size_t>(count), "thread")});
         }
     } else {
-        std::set<std::int64_t> batches{layer.batch / 8, layer.batch / 4, layer.batch / 2, layer.batch * 2,
-                                       layer.batch * 4};
+        const std::int64_t own = layer.problem.batch;
+        std::set<std::int64_t> batches{own / 8, own / 4, own / 2, own * 2, own * 4};
         batches.erase(0);
         std::erase_if(batches, [](std::int64_t batch) { return !std::in_range<std::int32_t>(batch); });
         for (const std::int64_t batch : batches) {
@@ -73,14 +73,14 @@ void run_cases(const Testbed& testbed, const std::vector<PlannedCase>& cases, co
     const Limits limits = testbed.measure_limits();
     recorder.add(limits);
 
-    std::vector<Case> layers;
+    std::vector<const Case*> layers;
     layers.reserve(indices.size());
-    for (const std::size_t index : indices) layers.push_back(parse_case(cases[index].id));
+    for (const std::size_t index : indices) layers.push_back(&cases[index].layer());
     TimeLeft time_left(layers, limits, settings.sampling.budget_ms);
     walk_cases(indices, recorder, [&](std::size_t place) {
         progress.advance(place, indices.size(), time_left.seconds_from(place));
         const Stopwatch watch;
-        run_case(testbed, layers[place], indices[place], limits, settings, recorder, progress);
+        run_case(testbed, *layers[place], indices[place], limits, settings, recorder, progress);
         time_left.learn(place, watch.seconds());
     });
 }

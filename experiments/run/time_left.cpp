@@ -7,15 +7,15 @@
 
 namespace backlash::experiments {
 
-TimeLeft::TimeLeft(const std::vector<Case>& layers, const Limits& limits, double budget_ms) {
+TimeLeft::TimeLeft(const std::vector<const Case*>& layers, const Limits& limits, double budget_ms) {
     constexpr double usual_share_of_roof = 0.5;
     constexpr double fewest_steps = 4;
     constexpr double usual_steps = 10;
     constexpr double least_ms = 1300;
-    for (const Case& layer : layers) {
+    for (const Case* layer : layers) {
         double step_ms = 0;
-        for (const std::string& pass : layer.passes.names()) {
-            step_ms += analyzers::cautious_roof_of(layer, pass, limits).ms / usual_share_of_roof;
+        for (const std::string& pass : layer->passes.names()) {
+            step_ms += analyzers::cautious_roof_of(*layer, pass, limits).ms / usual_share_of_roof;
         }
         guessed_seconds_.push_back(
             std::max({least_ms, fewest_steps * step_ms, std::min(usual_steps * step_ms, budget_ms)}) / 1000);

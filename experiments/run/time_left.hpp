@@ -11,7 +11,7 @@ namespace backlash::experiments {
 /// weights are scaled by how long the finished cases took.
 class TimeLeft {
 public:
-    TimeLeft(const std::vector<Case>& layers, const Limits& limits, double budget_ms);
+    TimeLeft(const std::vector<const Case*>& layers, const Limits& limits, double budget_ms);
 
     void learn(std::size_t index, double seconds);
     double seconds_from(std::size_t index) const;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "base/stopwatch.hpp"
 #include "experiments/pairing/alternation.hpp"
+#include "experiments/run/screening.hpp"
 #include "records/samples/sketch.hpp"
 
 namespace backlash::experiments {
@@ -76,9 +76,9 @@ void TrialRunner::carry_out(Trial& trial) {
     base_worker().process().stop();
     trial.base = base_->side;
     const PreparedWorker changed =
-        testbed_.set_up(analyzers::changed_id(layer_, trial.change), trial.change.threads);
+        testbed_.set_up(layer_.with(trial.change.options).id, trial.change.threads);
     trial.changed = changed.side;
-    trial.dropped = analyzers::reason_to_drop(layer_, trial, trials_);
+    trial.dropped = reason_to_drop(layer_, trial, trials_);
     if (trial.dropped) return;
 
     // Some implementations take minutes. A first run also generates code, hence the two seconds.
@@ -108,9 +108,7 @@ void TrialRunner::time_rounds(Trial& trial, Worker& changed) {
            (watch.ms() < usual_trial_ms && alternation.rounds() < most_rounds)) {
         alternation.time_round();
         // Rounds of a small case cost little, and its first ones are all warm-up.
-        if (!is_wanted_whole(trial) && watch.ms() > usual_trial_ms / 2 &&
-            !analyzers::is_promising(trial, gaps_))
-            break;
+        if (!is_wanted_whole(trial) && watch.ms() > usual_trial_ms / 2 && !is_promising(trial, gaps_)) break;
     }
     trial.waiting = alternation.waiting();
 }

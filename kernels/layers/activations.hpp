@@ -7,15 +7,14 @@ namespace backlash::kernels {
 /// The tensors of a layer with one input and one output, and the layout in which it computes them.
 struct Activations {
     Activations(StepBuilder& builder, const Dims& src_dims, const Dims& dst_dims, ValueRange range = {}) {
-        const Case& layer = builder.layer();
-        const Layout via = layer.via("").value_or(Layout::any);
-        const Layout working = via == Layout::any ? layer.layout : via;
-        src = builder.input("src", laid_out(src_dims, layer.type, layer.layout), range);
-        dst = builder.result("dst", laid_out(dst_dims, layer.type, layer.layout));
+        const DataType type = builder.problem().type;
+        const Variant& variant = builder.variant();
+        src = builder.input("src", laid_out(src_dims, type, variant.layout), range);
+        dst = builder.result("dst", laid_out(dst_dims, type, variant.layout));
         diff_dst = builder.input("diff_dst", dst.desc());
         diff_src = builder.result("diff_src", src.desc());
-        in = laid_out(src_dims, layer.type, working);
-        out = laid_out(dst_dims, layer.type, working);
+        in = laid_out(src_dims, type, variant.working_layout());
+        out = laid_out(dst_dims, type, variant.working_layout());
     }
 
     Tensor src;

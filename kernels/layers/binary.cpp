@@ -1,5 +1,7 @@
 // oneDNN has no backward binary, so the gradients are composed, as frameworks compose them.
 
+#include <map>
+
 #include "kernels/layers/broadcast.hpp"
 #include "kernels/layers/layers.hpp"
 
@@ -53,8 +55,8 @@ private:
     void sum(const Tensor& full, const Tensor& gradient) {
         if (gradient.dims() == full.dims()) {
             builder_.copy(full, gradient, Role::kernel);
-        } else if (builder_.layer().option(pass::bwd, "sum") == "matmul") {
-            sum_by_matmul(builder_, full, gradient, builder_.layer().layout);
+        } else if (builder_.variant().sums_by_matmul) {
+            sum_by_matmul(builder_, full, gradient, builder_.variant().layout);
         } else {
             sum_by_reduction(builder_, full, gradient);
         }
@@ -67,46 +69,48 @@ private:
 }  // namespace
 
 void build_binary(StepBuilder& builder) {
-    static const Named<algorithm> operations{{"add", algorithm::binary_add}, {"sub", algorithm::binary_sub},
-                                             {"mul", algorithm::binary_mul}, {"div", algorithm::binary_div},
-                                             {"max", algorithm::binary_max}, {"min", algorithm::binary_min}};
-    const Case& layer = builder.layer();
-    const auto& shape = std::get<BinaryShape>(layer.shape);
-    const auto desc = [&](const Dims& dims) { return laid_out(dims, layer.type, layer.layout); };
+    static const std::map<Algorithm, algorithm> operations{
+        {Algorithm::add, algorithm::binary_add}, {Algorithm::sub, algorithm::binary_sub},
+        {Algorithm::mul, algorithm::binary_mul}, {Algorithm::div, algorithm::binary_div},
+        {Algorithm::max, algorithm::binary_max}, {Algorithm::min, algorithm::binary_min}};
+    const auto& shape = builder.shape<BinaryShape>();
+    const Algorithm operation = builder.problem().algorithm;
+    const Layout layout = builder.variant().layout;
+    const auto desc = [&](const Dims& dims) { return laid_out(dims, builder.problem().type, layout); };
     const auto operand = [&](const char* name, const Dims& dims, ValueRange range) {
         const Tensor kept = builder.input(name, desc(dims), range);
-        const bool expands = layer.option(pass::fwd, "expand") == "yes" && dims != shape.dst;
-        return expands ? expand(builder, kept, shape.dst, layer.layout) : kept;
+        const bool expands = builder.variant().expands_broadcast && dims != shape.dst;
+        return expands ? expand(builder, kept, shape.dst, layout) : kept;
     };
 
     builder.begin(pass::fwd);
     const Tensor left = operand("left", shape.left, {});
     const Tensor right =
-        operand("right", shape.right, layer.algorithm == "div" ? ValueRange{0.5, 2} : ValueRange{});
+        operand("right", shape.right, operation == Algorithm::div ? ValueRange{0.5, 2} : ValueRange{});
     const Tensor dst = builder.result("dst", desc(shape.dst));
-    run_binary(builder, builder.select(describe_binary(operations.at(layer.algorithm), left, right, dst)),
-               left, right, dst);
+    run_binary(builder, builder.select(describe_binary(operations.at(operation), left, right, dst)), left,
+               right, dst);
 
     builder.begin(pass::bwd);
     const Tensor diff_dst = builder.input("diff_dst", dst.desc());
     const Tensor diff_left = builder.result("diff_left", desc(shape.left));
     const Tensor diff_right = builder.result("diff_right", desc(shape.right));
     BinaryBackward backward(builder, diff_dst);
-    if (layer.algorithm == "mul") {
+    if (operation == Algorithm::mul) {
         backward.combine(algorithm::binary_mul, diff_dst, right, diff_left);
         backward.combine(algorithm::binary_mul, diff_dst, left, diff_right);
-    } else if (layer.algorithm == "div") {
+    } else if (operation == Algorithm::div) {
         const Tensor quotient = backward.combine(algorithm::binary_div, diff_dst, right, diff_left);
         backward.combine(algorithm::binary_mul, quotient, dst, diff_right);
-    } else if (layer.algorithm == "max" || layer.algorithm == "min") {
-        const bool is_max = layer.algorithm == "max";
+    } else if (operation == Algorithm::max || operation == Algorithm::min) {
+        const bool is_max = operation == Algorithm::max;
         backward.pass_on_where(is_max ? algorithm::binary_ge : algorithm::binary_le, left, right, diff_left);
         backward.pass_on_where(is_max ? algorithm::binary_lt : algorithm::binary_gt, left, right, diff_right);
     } else {
         backward.pass_on(diff_left);
         backward.pass_on(diff_right);
     }
-    if (layer.algorithm == "sub" || layer.algorithm == "div") backward.negate(diff_right);
+    if (operation == Algorithm::sub || operation == Algorithm::div) backward.negate(diff_right);
 }
 
 }  // namespace backlash::kernels

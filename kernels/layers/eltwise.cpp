@@ -1,3 +1,5 @@
+#include <map>
+
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
@@ -5,23 +7,24 @@ namespace backlash::kernels {
 
 void build_eltwise(StepBuilder& builder) {
     using dnnl::algorithm;
-    static const Named<algorithm> functions{{"relu", algorithm::eltwise_relu},
-                                            {"gelu_erf", algorithm::eltwise_gelu_erf},
-                                            {"gelu_tanh", algorithm::eltwise_gelu_tanh},
-                                            {"tanh", algorithm::eltwise_tanh},
-                                            {"logistic", algorithm::eltwise_logistic},
-                                            {"swish", algorithm::eltwise_swish},
-                                            {"elu", algorithm::eltwise_elu},
-                                            {"clip", algorithm::eltwise_clip},
-                                            {"exp", algorithm::eltwise_exp},
-                                            {"log", algorithm::eltwise_log},
-                                            {"sqrt", algorithm::eltwise_sqrt},
-                                            {"square", algorithm::eltwise_square},
-                                            {"abs", algorithm::eltwise_abs},
-                                            {"mish", algorithm::eltwise_mish},
-                                            {"linear", algorithm::eltwise_linear}};
-    const auto& shape = std::get<TensorShape>(builder.layer().shape);
-    const algorithm function = functions.at(builder.layer().algorithm);
+    using enum Algorithm;
+    static const std::map<Algorithm, algorithm> functions{{relu, algorithm::eltwise_relu},
+                                                          {gelu_erf, algorithm::eltwise_gelu_erf},
+                                                          {gelu_tanh, algorithm::eltwise_gelu_tanh},
+                                                          {tanh, algorithm::eltwise_tanh},
+                                                          {logistic, algorithm::eltwise_logistic},
+                                                          {swish, algorithm::eltwise_swish},
+                                                          {elu, algorithm::eltwise_elu},
+                                                          {clip, algorithm::eltwise_clip},
+                                                          {exp, algorithm::eltwise_exp},
+                                                          {log, algorithm::eltwise_log},
+                                                          {sqrt, algorithm::eltwise_sqrt},
+                                                          {square, algorithm::eltwise_square},
+                                                          {abs, algorithm::eltwise_abs},
+                                                          {mish, algorithm::eltwise_mish},
+                                                          {linear, algorithm::eltwise_linear}};
+    const auto& shape = builder.shape<TensorShape>();
+    const algorithm function = functions.at(builder.problem().algorithm);
     const bool needs_positive = function == algorithm::eltwise_log || function == algorithm::eltwise_sqrt;
     const Activations data(builder, shape.dims, shape.dims,
                            needs_positive ? ValueRange{0.5, 2} : ValueRange{});

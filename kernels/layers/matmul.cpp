@@ -38,7 +38,7 @@ void multiply(StepBuilder& builder, const char* pass, const Matrices& left, cons
     const Tensor second = out.transposed ? left.flipped().tensor : right.tensor;
     const Tensor target = out.transposed ? out.flipped().tensor : out.tensor;
 
-    const auto via = builder.layer().via(pass);
+    const auto via = builder.variant().passes.at(pass).via;
     const auto wanted = [&](const Tensor& operand) {
         return via ? laid_out(operand.dims(), operand.type(), *via) : operand.desc();
     };
@@ -58,8 +58,8 @@ void multiply(StepBuilder& builder, const char* pass, const Matrices& left, cons
 }  // namespace
 
 void build_matmul(StepBuilder& builder) {
-    const Case& layer = builder.layer();
-    const auto& shape = std::get<MatmulShape>(layer.shape);
+    const auto& shape = builder.shape<MatmulShape>();
+    const DataType type = builder.problem().type;
     const auto gradient_of = [&](const Matrices& operand) {
         return Matrices{builder.result("diff_" + operand.tensor.name, operand.tensor.desc()),
                         operand.transposed};
@@ -67,13 +67,12 @@ void build_matmul(StepBuilder& builder) {
 
     builder.begin(pass::fwd);
     const float spread = 1 / std::sqrt(static_cast<float>(shape.src.back()));
-    const Matrices src{builder.input("src", matrices(shape.src, layer.type, shape.src_transposed)),
+    const Matrices src{builder.input("src", matrices(shape.src, type, shape.src_transposed)),
                        shape.src_transposed};
     const Matrices weights{
-        builder.input("weights", matrices(shape.weights, layer.type, shape.weights_transposed),
-                      {-spread, spread}),
+        builder.input("weights", matrices(shape.weights, type, shape.weights_transposed), {-spread, spread}),
         shape.weights_transposed};
-    const Matrices dst{builder.result("dst", matrices(shape.dst, layer.type, false))};
+    const Matrices dst{builder.result("dst", matrices(shape.dst, type, false))};
     multiply(builder, pass::fwd, src, weights, dst);
 
     builder.begin(pass::bwd_data);

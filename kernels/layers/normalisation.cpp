@@ -8,7 +8,7 @@ namespace {
 
 template <class Forward, class Backward>
 void build_normalisation(StepBuilder& builder, std::int64_t channels) {
-    const auto& shape = std::get<TensorShape>(builder.layer().shape);
+    const auto& shape = builder.shape<TensorShape>();
     const Activations data(builder, shape.dims, shape.dims);
     const MemoryDesc per_channel = laid_out({channels}, DataType::f32, Layout::nchw);
     const auto flags = dnnl::normalization_flags::use_scale | dnnl::normalization_flags::use_shift;
@@ -42,12 +42,12 @@ void build_normalisation(StepBuilder& builder, std::int64_t channels) {
 
 void build_bnorm(StepBuilder& builder) {
     build_normalisation<dnnl::batch_normalization_forward, dnnl::batch_normalization_backward>(
-        builder, std::get<TensorShape>(builder.layer().shape).dims[1]);
+        builder, builder.shape<TensorShape>().dims[1]);
 }
 
 void build_lnorm(StepBuilder& builder) {
     build_normalisation<dnnl::layer_normalization_forward, dnnl::layer_normalization_backward>(
-        builder, std::get<TensorShape>(builder.layer().shape).dims.back());
+        builder, builder.shape<TensorShape>().dims.back());
 }
 
 }  // namespace backlash::kernels

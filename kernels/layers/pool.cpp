@@ -1,3 +1,5 @@
+#include <map>
+
 #include "kernels/layers/activations.hpp"
 #include "kernels/layers/layers.hpp"
 
@@ -16,16 +18,17 @@ using PoolBackward = dnnl::pooling_v2_backward;
 }  // namespace
 
 void build_pool(StepBuilder& builder) {
-    static const Named<dnnl::algorithm> algorithms{{"max", dnnl::algorithm::pooling_max},
-                                                   {"avg_np", dnnl::algorithm::pooling_avg_exclude_padding},
-                                                   {"avg_p", dnnl::algorithm::pooling_avg_include_padding}};
-    const auto& shape = std::get<PoolShape>(builder.layer().shape);
-    if (shape.by_loop) return build_pool_loop(builder);
+    static const std::map<Algorithm, dnnl::algorithm> algorithms{
+        {Algorithm::max, dnnl::algorithm::pooling_max},
+        {Algorithm::avg_np, dnnl::algorithm::pooling_avg_exclude_padding},
+        {Algorithm::avg_p, dnnl::algorithm::pooling_avg_include_padding}};
+    const auto& shape = builder.shape<PoolShape>();
+    if (builder.variant().pools_by_loop) return build_pool_loop(builder);
     const Activations data(builder, shape.src(), shape.dst());
     const auto with_problem = [&](const auto& describe_with) {
         const Window& window = shape.window;
         return builder.select(describe_with(
-            algorithms.at(builder.layer().algorithm), data.in, data.out, along(window, &WindowAxis::stride),
+            algorithms.at(builder.problem().algorithm), data.in, data.out, along(window, &WindowAxis::stride),
             along(window, &WindowAxis::kernel), along(window, &WindowAxis::dilation),
             along(window, &WindowAxis::pad_front), along(window, &WindowAxis::pad_back)));
     };

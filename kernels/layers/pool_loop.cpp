@@ -82,7 +82,7 @@ BACKLASH_WIDEST_VECTORS void unpool_image(const PoolLoop& loop, std::int64_t ima
 }  // namespace
 
 void build_pool_loop(StepBuilder& builder) {
-    const auto& shape = std::get<PoolShape>(builder.layer().shape);
+    const auto& shape = builder.shape<PoolShape>();
     const Activations data(builder, shape.src(), shape.dst());
     const PoolLoop loop{shape,
                         tap_offsets(shape),

@@ -3,10 +3,9 @@
 namespace backlash::kernels {
 
 void build_reorder(StepBuilder& builder) {
-    const Case& layer = builder.layer();
-    const auto& shape = std::get<TensorShape>(layer.shape);
-    const MemoryDesc from = laid_out(shape.dims, layer.type, layer.layout);
-    const MemoryDesc to = laid_out(shape.dims, layer.type, shape.target);
+    const auto& shape = builder.shape<TensorShape>();
+    const MemoryDesc from = laid_out(shape.dims, builder.problem().type, builder.variant().layout);
+    const MemoryDesc to = laid_out(shape.dims, builder.problem().type, shape.target);
 
     builder.begin(pass::fwd);
     builder.copy(builder.input("src", from), builder.result("dst", to), Role::kernel);

@@ -17,7 +17,7 @@ struct Argument {
 };
 
 /// In the order in which oneDNN's descriptors take them.
-std::vector<Argument> arguments_of(const Case& layer, const RnnShape& shape) {
+std::vector<Argument> arguments_of(const Problem& problem, const Variant& variant, const RnnShape& shape) {
     std::vector<Argument> list;
     // Whatever the type of the data, oneDNN keeps all gradients in f32.
     const auto add = [&](const char* name, Use use, int id, int gradient_id, const Dims& dims, DataType type,
@@ -27,32 +27,33 @@ std::vector<Argument> arguments_of(const Case& layer, const RnnShape& shape) {
     };
     const auto add_sequence = [&](const char* name, Use use, int id, int gradient_id, std::int64_t width) {
         const Dims dims{shape.steps, shape.batch, width};
-        const bool batch_first = layer.layout == Layout::nhwc;
+        const bool batch_first = variant.layout == Layout::nhwc;
         const std::vector<std::size_t> order{batch_first ? 1U : 0U, batch_first ? 0U : 1U, 2};
-        list.push_back({name, use, id, gradient_id, with_axis_order(dims, layer.type, order),
+        list.push_back({name, use, id, gradient_id, with_axis_order(dims, problem.type, order),
                         with_axis_order(dims, DataType::f32, order)});
     };
     const auto stacked = [&](const Dims& dims) {
         return concatenated({shape.layers, shape.directions()}, dims);
     };
     const Dims state = stacked({shape.batch, shape.hidden_size});
-    const bool has_cell = layer.algorithm == "lstm";
+    const bool has_cell = problem.algorithm == Algorithm::lstm;
 
     add_sequence("src", Use::input, DNNL_ARG_SRC_LAYER, DNNL_ARG_DIFF_SRC_LAYER, shape.input_size);
     add("src_iter", Use::input, DNNL_ARG_SRC_ITER, DNNL_ARG_DIFF_SRC_ITER,
-        stacked({shape.batch, shape.state_size}), layer.type, Layout::nchw);
+        stacked({shape.batch, shape.state_size}), problem.type, Layout::nchw);
     if (has_cell) {
         add("src_iter_c", Use::input, DNNL_ARG_SRC_ITER_C, DNNL_ARG_DIFF_SRC_ITER_C, state, DataType::f32,
             Layout::nchw);
     }
     add("weights_layer", Use::parameter, DNNL_ARG_WEIGHTS_LAYER, DNNL_ARG_DIFF_WEIGHTS_LAYER,
-        stacked({shape.input_size, shape.gates, shape.hidden_size}), layer.type, Layout::any);
+        stacked({shape.input_size, shape.gates, shape.hidden_size}), problem.type, Layout::any);
     add("weights_iter", Use::parameter, DNNL_ARG_WEIGHTS_ITER, DNNL_ARG_DIFF_WEIGHTS_ITER,
-        stacked({shape.state_size, shape.gates, shape.hidden_size}), layer.type, Layout::any);
+        stacked({shape.state_size, shape.gates, shape.hidden_size}), problem.type, Layout::any);
     add("bias", Use::parameter, DNNL_ARG_BIAS, DNNL_ARG_DIFF_BIAS, stacked({shape.gates, shape.hidden_size}),
         DataType::f32, Layout::nchw);
     add_sequence("dst", Use::output, DNNL_ARG_DST_LAYER, DNNL_ARG_DIFF_DST_LAYER, shape.output_size());
-    add("dst_iter", Use::output, DNNL_ARG_DST_ITER, DNNL_ARG_DIFF_DST_ITER, state, layer.type, Layout::nchw);
+    add("dst_iter", Use::output, DNNL_ARG_DST_ITER, DNNL_ARG_DIFF_DST_ITER, state, problem.type,
+        Layout::nchw);
     if (has_cell) {
         add("dst_iter_c", Use::output, DNNL_ARG_DST_ITER_C, DNNL_ARG_DIFF_DST_ITER_C, state, DataType::f32,
             Layout::nchw);
@@ -69,23 +70,23 @@ Descriptor describe_cell(const std::vector<Argument>& list, std::index_sequence<
                                                 list[Index].desc..., list[Index].gradient_desc...);
 }
 
-Descriptor describe_rnn(const Case& layer, const std::vector<Argument>& list, const Descriptor* hint) {
+Descriptor describe_rnn(const Problem& problem, const std::vector<Argument>& list, const Descriptor* hint) {
     using dnnl::rnn_direction;
-    static const Named<rnn_direction> directions{{"left2right", rnn_direction::unidirectional_left2right},
-                                                 {"right2left", rnn_direction::unidirectional_right2left},
-                                                 {"concat", rnn_direction::bidirectional_concat},
-                                                 {"sum", rnn_direction::bidirectional_sum}};
-    const rnn_direction direction = directions.at(std::get<RnnShape>(layer.shape).direction);
-    if (layer.algorithm == "lstm") {
+    constexpr std::array directions{
+        rnn_direction::unidirectional_left2right, rnn_direction::bidirectional_concat,
+        rnn_direction::unidirectional_right2left, rnn_direction::bidirectional_sum};
+    const rnn_direction direction =
+        directions.at(static_cast<std::size_t>(std::get<RnnShape>(problem.shape).direction));
+    if (problem.algorithm == Algorithm::lstm) {
         return describe_cell<dnnl::lstm_forward, dnnl::lstm_backward>(list, std::make_index_sequence<9>(),
                                                                       hint, direction);
     }
-    if (layer.algorithm == "gru") {
+    if (problem.algorithm == Algorithm::gru) {
         return describe_cell<dnnl::gru_forward, dnnl::gru_backward>(list, std::make_index_sequence<7>(), hint,
                                                                     direction);
     }
-    const auto activation =
-        layer.algorithm == "rnn_relu" ? dnnl::algorithm::eltwise_relu : dnnl::algorithm::eltwise_tanh;
+    const auto activation = problem.algorithm == Algorithm::rnn_relu ? dnnl::algorithm::eltwise_relu
+                                                                     : dnnl::algorithm::eltwise_tanh;
     return describe_cell<dnnl::vanilla_rnn_forward, dnnl::vanilla_rnn_backward>(
         list, std::make_index_sequence<7>(), hint, activation, direction);
 }
@@ -93,14 +94,13 @@ Descriptor describe_rnn(const Case& layer, const std::vector<Argument>& list, co
 }  // namespace
 
 void build_rnn(StepBuilder& builder) {
-    const Case& layer = builder.layer();
-    const auto& shape = std::get<RnnShape>(layer.shape);
-    const std::vector<Argument> list = arguments_of(layer, shape);
+    const auto& shape = builder.shape<RnnShape>();
+    const std::vector<Argument> list = arguments_of(builder.problem(), builder.variant(), shape);
     // Small enough that the state neither explodes nor saturates over a long sequence.
     const float spread = 1 / std::sqrt(static_cast<float>(std::max(shape.input_size, shape.state_size)));
 
     builder.begin(pass::fwd);
-    const Descriptor forward = builder.select(describe_rnn(layer, list, nullptr));
+    const Descriptor forward = builder.select(describe_rnn(builder.problem(), list, nullptr));
     Bindings reads;
     Bindings writes;
     for (const Argument& argument : list) {
@@ -118,7 +118,7 @@ void build_rnn(StepBuilder& builder) {
     builder.run(forward, reads, writes);
 
     builder.begin(pass::bwd);
-    const Descriptor backward = builder.select(describe_rnn(layer, list, &forward));
+    const Descriptor backward = builder.select(describe_rnn(builder.problem(), list, &forward));
     builder.replay_forward();
     reads.insert(reads.end(), writes.begin(), writes.end());
     writes.clear();

@@ -6,7 +6,7 @@ namespace {
 
 template <class Forward, class Backward>
 void build_passes(StepBuilder& builder, const auto&... algorithm) {
-    const auto& shape = std::get<TensorShape>(builder.layer().shape);
+    const auto& shape = builder.shape<TensorShape>();
     const Activations data(builder, shape.dims, shape.dims);
 
     builder.begin(pass::fwd);
@@ -24,7 +24,7 @@ void build_passes(StepBuilder& builder, const auto&... algorithm) {
 }  // namespace
 
 void build_softmax(StepBuilder& builder) {
-    const bool is_log = builder.layer().algorithm == "logsoftmax";
+    const bool is_log = builder.problem().algorithm == Algorithm::logsoftmax;
 #if DNNL_VERSION_MAJOR >= 3
     build_passes<dnnl::softmax_forward, dnnl::softmax_backward>(
         builder, is_log ? dnnl::algorithm::softmax_log : dnnl::algorithm::softmax_accurate);

@@ -3,94 +3,74 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/text.hpp"
 #include "kernels/layers/layers.hpp"
 
 namespace backlash::kernels {
 namespace {
 
-/// One pass's problem, as it is put to oneDNN.
-struct Problem {
-    Problem(const WeightedShape& shape, DataType type, Layout layout, std::string algorithm_name)
-        : src(laid_out(shape.src(), type, layout)),
-          weights(laid_out(shape.weights(), type, shape.plain_weights ? Layout::nchw : Layout::any)),
+/// One pass, as it is put to oneDNN.
+struct Operands {
+    Operands(const StepBuilder& builder, const WeightedShape& shape, Layout layout,
+             ConvAlgorithm chosen = ConvAlgorithm::direct)
+        : src(laid_out(shape.src(), builder.problem().type, layout)),
+          weights(laid_out(shape.weights(), builder.problem().type,
+                           builder.variant().plain_weights ? Layout::nchw : Layout::any)),
           bias(laid_out({shape.out_channels}, DataType::f32, Layout::nchw)),
-          dst(laid_out(shape.dst(), type, layout)),
+          dst(laid_out(shape.dst(), builder.problem().type, layout)),
           window(shape.window),
-          algorithm(std::move(algorithm_name)) {}
+          algorithm(chosen) {}
 
     MemoryDesc src;
     MemoryDesc weights;
     MemoryDesc bias;
     MemoryDesc dst;
     Window window;
-    std::string algorithm;
+    ConvAlgorithm algorithm;
 };
 
+/// oneDNN's three primitives for a kind, which differ only in whether they take an algorithm and a window.
 template <class Forward, class BackwardData, class BackwardWeights>
-struct Sliding {
-    static dnnl::algorithm algorithm(const Problem& problem) {
-        if (std::is_same_v<Forward, dnnl::deconvolution_forward>) {
-            return dnnl::algorithm::deconvolution_direct;
+struct Primitives {
+    static Descriptor with_window(const Operands& operands, const auto& describe_with,
+                                  const auto&... tensors) {
+        if constexpr (std::is_same_v<Forward, dnnl::inner_product_forward>) {
+            return describe_with(tensors...);
+        } else {
+            using enum dnnl::algorithm;
+            constexpr std::array algorithms{convolution_direct, convolution_winograd, convolution_auto};
+            const Window& window = operands.window;
+            return describe_with(std::is_same_v<Forward, dnnl::deconvolution_forward>
+                                     ? deconvolution_direct
+                                     : algorithms.at(static_cast<std::size_t>(operands.algorithm)),
+                                 tensors..., along(window, &WindowAxis::stride),
+                                 along(window, &WindowAxis::dilation), along(window, &WindowAxis::pad_front),
+                                 along(window, &WindowAxis::pad_back));
         }
-        if (problem.algorithm == "winograd") return dnnl::algorithm::convolution_winograd;
-        return problem.algorithm == "auto" ? dnnl::algorithm::convolution_auto
-                                           : dnnl::algorithm::convolution_direct;
     }
 
-    static Descriptor with_window(const Problem& problem, const auto& describe_with) {
-        const Window& window = problem.window;
-        return describe_with(along(window, &WindowAxis::stride), along(window, &WindowAxis::dilation),
-                             along(window, &WindowAxis::pad_front), along(window, &WindowAxis::pad_back));
+    static Descriptor forward(const Operands& p) {
+        return with_window(
+            p, [](const auto&... all) { return describe<Forward>(training, all...); }, p.src, p.weights,
+            p.bias, p.dst);
     }
 
-    static Descriptor forward(const Problem& p) {
-        return with_window(p, [&](const auto&... window) {
-            return describe<Forward>(training, algorithm(p), p.src, p.weights, p.bias, p.dst, window...);
-        });
+    static Descriptor backward_data(const Descriptor& hint, const Operands& p) {
+        return with_window(
+            p, [&](const auto&... all) { return describe_backward<BackwardData, Forward>(hint, all...); },
+            p.src, p.weights, p.dst);
     }
 
-    static Descriptor backward_data(const Descriptor& hint, const Problem& p) {
-        return with_window(p, [&](const auto&... window) {
-            return describe_backward<BackwardData, Forward>(hint, algorithm(p), p.src, p.weights, p.dst,
-                                                            window...);
-        });
-    }
-
-    static Descriptor backward_weights(const Descriptor& hint, const Problem& p) {
-        return with_window(p, [&](const auto&... window) {
-            return describe_backward<BackwardWeights, Forward>(hint, algorithm(p), p.src, p.weights, p.bias,
-                                                               p.dst, window...);
-        });
+    static Descriptor backward_weights(const Descriptor& hint, const Operands& p) {
+        return with_window(
+            p, [&](const auto&... all) { return describe_backward<BackwardWeights, Forward>(hint, all...); },
+            p.src, p.weights, p.bias, p.dst);
     }
 };
 
-using Convolution =
-    Sliding<dnnl::convolution_forward, dnnl::convolution_backward_data, dnnl::convolution_backward_weights>;
-using Deconvolution = Sliding<dnnl::deconvolution_forward, dnnl::deconvolution_backward_data,
-                              dnnl::deconvolution_backward_weights>;
-
-struct InnerProduct {
-    using Forward = dnnl::inner_product_forward;
-
-    static Descriptor forward(const Problem& p) {
-        return describe<Forward>(training, p.src, p.weights, p.bias, p.dst);
-    }
-
-    static Descriptor backward_data(const Descriptor& hint, const Problem& p) {
-        return describe_backward<dnnl::inner_product_backward_data, Forward>(hint, p.src, p.weights, p.dst);
-    }
-
-    static Descriptor backward_weights(const Descriptor& hint, const Problem& p) {
-        return describe_backward<dnnl::inner_product_backward_weights, Forward>(hint, p.src, p.weights,
-                                                                                p.bias, p.dst);
-    }
-};
-
-Problem problem_of(const Case& layer, const char* pass, const WeightedShape& shape) {
-    const auto multiple = to_integer(layer.option(pass, "pad").value_or(""));
-    return {multiple ? shape.padded(*multiple) : shape, layer.type, layer.via(pass).value_or(layer.layout),
-            layer.option(pass, "alg").value_or("")};
+Operands operands_of(const StepBuilder& builder, const char* pass, const WeightedShape& shape) {
+    const Variant& variant = builder.variant();
+    const PassVariant& own = variant.passes.at(pass);
+    return {builder, shape.padded(variant.channel_multiple), own.via.value_or(variant.layout), own.algorithm};
 }
 
 /// `count` columns of a tensor, from `first` on.
@@ -118,14 +98,14 @@ struct WeightGradient {
 template <class Kind>
 void compute_in_slices(StepBuilder& builder, const Descriptor& forward, const WeightGradient& whole,
                        std::int64_t width) {
-    const auto& shape = std::get<WeightedShape>(builder.layer().shape);
+    const auto& shape = builder.shape<WeightedShape>();
     const WindowAxis& full = shape.window.back();
     WeightedShape narrow = shape;
     WindowAxis& axis = narrow.window.back();
     axis = {.output = full.output, .kernel = width, .stride = full.stride, .dilation = full.dilation};
     axis.input = (axis.output - 1) * axis.stride + axis.extent();
-    const Descriptor descriptor = builder.select(
-        Kind::backward_weights(forward, problem_of(builder.layer(), pass::bwd_weights, narrow)));
+    const Descriptor descriptor =
+        builder.select(Kind::backward_weights(forward, operands_of(builder, pass::bwd_weights, narrow)));
 
     for (std::int64_t next = 0; next < full.kernel; next += width) {
         // The last slice overlaps the one before it, so that all have one shape.
@@ -148,16 +128,15 @@ void compute_in_slices(StepBuilder& builder, const Descriptor& forward, const We
 
 template <class Kind>
 void build_weighted(StepBuilder& builder) {
-    const Case& layer = builder.layer();
-    const auto& shape = std::get<WeightedShape>(layer.shape);
+    const auto& shape = builder.shape<WeightedShape>();
+    const Variant& variant = builder.variant();
 
     builder.begin(pass::fwd);
     // The neighbours keep activations as the unchanged forward pass has them, so a remedy pays for its own
     // reorders. The weights are this layer's alone, and follow it to another layout.
-    const Problem unchanged(shape, layer.type, layer.layout, "direct");
+    const Operands unchanged(builder, shape, variant.layout);
     const Descriptor outside = Kind::forward(unchanged);
-    const auto via = layer.via("");
-    const Descriptor inside = via ? Kind::forward(Problem(shape, layer.type, *via, "direct")) : outside;
+    const Descriptor inside = variant.via ? Kind::forward(Operands(builder, shape, *variant.via)) : outside;
 
     const auto spread = static_cast<float>(
         std::sqrt(static_cast<double>(shape.out_channels) / element_count(shape.weights())));
@@ -165,14 +144,14 @@ void build_weighted(StepBuilder& builder) {
     const Tensor weights = builder.input("weights", inside.argument(DNNL_ARG_WEIGHTS), {-spread, spread});
     const Tensor bias = builder.input("bias", unchanged.bias);
     const Tensor dst = builder.result("dst", outside.argument(DNNL_ARG_DST));
-    const Descriptor forward = builder.select(Kind::forward(problem_of(layer, pass::fwd, shape)));
+    const Descriptor forward = builder.select(Kind::forward(operands_of(builder, pass::fwd, shape)));
     builder.run(forward, {{DNNL_ARG_SRC, src}, {DNNL_ARG_WEIGHTS, weights}, {DNNL_ARG_BIAS, bias}},
                 {{DNNL_ARG_DST, dst}});
 
     const Tensor diff_dst = builder.input("diff_dst", dst.desc());
     if (builder.needs_diff_src()) {
         builder.begin(pass::bwd_data);
-        builder.run(builder.select(Kind::backward_data(forward, problem_of(layer, pass::bwd_data, shape))),
+        builder.run(builder.select(Kind::backward_data(forward, operands_of(builder, pass::bwd_data, shape))),
                     {{DNNL_ARG_DIFF_DST, diff_dst}, {DNNL_ARG_WEIGHTS, weights}},
                     {{DNNL_ARG_DIFF_SRC, builder.result("diff_src", src.desc())}});
     }
@@ -180,26 +159,29 @@ void build_weighted(StepBuilder& builder) {
     builder.begin(pass::bwd_weights);
     const WeightGradient gradient{src, diff_dst, builder.result("diff_weights", weights.desc()),
                                   builder.result("diff_bias", bias.desc())};
-    if (const auto width = to_integer(layer.option(pass::bwd_weights, "slice").value_or(""))) {
-        compute_in_slices<Kind>(builder, forward, gradient, *width);
+    if (variant.slice_width) {
+        compute_in_slices<Kind>(builder, forward, gradient, *variant.slice_width);
     } else {
         gradient.compute(builder, builder.select(Kind::backward_weights(
-                                      forward, problem_of(layer, pass::bwd_weights, shape))));
+                                      forward, operands_of(builder, pass::bwd_weights, shape))));
     }
 }
 
 }  // namespace
 
 void build_conv(StepBuilder& builder) {
-    build_weighted<Convolution>(builder);
+    build_weighted<Primitives<dnnl::convolution_forward, dnnl::convolution_backward_data,
+                              dnnl::convolution_backward_weights>>(builder);
 }
 
 void build_deconv(StepBuilder& builder) {
-    build_weighted<Deconvolution>(builder);
+    build_weighted<Primitives<dnnl::deconvolution_forward, dnnl::deconvolution_backward_data,
+                              dnnl::deconvolution_backward_weights>>(builder);
 }
 
 void build_ip(StepBuilder& builder) {
-    build_weighted<InnerProduct>(builder);
+    build_weighted<Primitives<dnnl::inner_product_forward, dnnl::inner_product_backward_data,
+                              dnnl::inner_product_backward_weights>>(builder);
 }
 
 }  // namespace backlash::kernels

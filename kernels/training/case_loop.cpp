@@ -23,7 +23,7 @@ public:
 private:
     std::vector<Stage> prepare(const PlannedCase& planned) {
         try {
-            steps_.push_back(std::make_unique<Step>(parse_case(planned.id)));
+            steps_.push_back(std::make_unique<Step>(planned.layer()));
         } catch (const Unsupported& reason) {
             throw Unsupported(planned.id + ": " + reason.what());
         }

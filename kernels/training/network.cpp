@@ -35,7 +35,7 @@ std::vector<Stage> stages_of(const Step& step, const std::string& name, const st
 Network::Network(const Model& model, const Geometry& largest) : model_(model), geometry_(largest) {
     double bytes = 0;
     for (const ModelLayer& layer : model.layers(largest)) {
-        bytes += parse_case(layer.id).tensor_bytes;
+        bytes += layer.case_.tensor_bytes;
         memories_.emplace_back(layer.name);
     }
     if (const auto obstacle = memory_obstacle(bytes, probes::available_memory()))
@@ -61,10 +61,10 @@ void Network::set_batch(std::int64_t batch) {
 void Network::add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>& backward) {
     LayerMemory& memory = memories_[steps_.size()];
     memory.connect(flows_.empty() ? Flow{images_.viewed_as(image_desc(geometry_))} : flows_.back());
-    steps_.push_back(std::make_unique<Step>(parse_case(layer.id), &memory));
+    steps_.push_back(std::make_unique<Step>(layer.case_, &memory));
     const Flow& output = flows_.emplace_back(memory.flow(layer.output));
 
-    const std::vector<Stage> passes = stages_of(*steps_.back(), layer.name, layer.id);
+    const std::vector<Stage> passes = stages_of(*steps_.back(), layer.name, layer.case_.id);
     forward_.push_back(passes.front());
     Stage& last = backward.emplace_back(passes.begin() + 1, passes.end()).back();
     last.run = [pass = last.run, &memory] {

@@ -51,18 +51,18 @@ std::optional<Layout> layout_of(const std::string& tag) {
     return is_by_16 ? std::optional(Layout::blocked16) : std::nullopt;
 }
 
-std::string kind_of(std::string_view primitive) {
-    static const Named<std::string> kinds{{"convolution", "conv"},          {"deconvolution", "deconv"},
-                                          {"inner_product", "ip"},          {"pooling", "pool"},
-                                          {"batch_normalization", "bnorm"}, {"layer_normalization", "lnorm"},
-                                          {"logsoftmax", "softmax"}};
-    if (primitive.ends_with("_v2")) primitive.remove_suffix(3);
-    return kinds.value_or(primitive, std::string(primitive));
+std::optional<LayerKind> kind_of(std::string_view primitive) {
+    if (primitive == "logsoftmax") return LayerKind::softmax;
+    for (std::size_t kind = 0; kind < layer_kind_count; ++kind) {
+        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive)
+            return static_cast<LayerKind>(kind);
+    }
+    return from_name<LayerKind>(primitive);
 }
 
-std::string pass_of(const std::string& kind, std::string_view propagation) {
+std::string pass_of(std::optional<LayerKind> kind, std::string_view propagation) {
     if (!propagation.starts_with("backward")) return pass::fwd;
-    if (!is_one_of(kind, {"conv", "deconv", "ip"})) return pass::bwd;
+    if (!kind || !traits_of(*kind).splits_backward) return pass::bwd;
     return propagation == "backward_data" ? pass::bwd_data : pass::bwd_weights;
 }
 
@@ -74,15 +74,15 @@ std::string detail(const Primitive& primitive, std::string_view key) {
     return "";
 }
 
-std::string algorithm_options(const std::string& kind, const Primitive& primitive) {
+std::string algorithm_options(std::optional<LayerKind> kind, const Primitive& primitive) {
     const std::string full = detail(primitive, "alg:");
     std::string algorithm = full.substr(full.find('_') + 1);
-    if (kind == "softmax") {
+    if (kind == LayerKind::softmax) {
         const bool is_log = algorithm == "log" || primitive.kind == "logsoftmax";
         const std::string axis = detail(primitive, "axis:");
         return (is_log ? ",alg=logsoftmax" : "") + (axis.empty() ? "" : ",axis=" + axis);
     }
-    if (kind == "rnn") {
+    if (kind == LayerKind::rnn) {
         if (full == "vanilla_rnn") {
             algorithm = contains(detail(primitive, "activation:"), "tanh") ? "rnn_tanh" : "rnn_relu";
         }
@@ -90,11 +90,11 @@ std::string algorithm_options(const std::string& kind, const Primitive& primitiv
         return ",alg=" + (full.starts_with("lbr") ? full : algorithm) +
                (direction.empty() ? "" : ",direction=" + direction.substr(direction.find('_') + 1));
     }
-    if (kind == "pool" && algorithm.starts_with("avg")) {
+    if (kind == LayerKind::pool && algorithm.starts_with("avg")) {
         algorithm = contains(algorithm, "include") ? "avg_p" : "avg_np";
     }
     // A convolution may take another algorithm for each pass, and an eltwise its output for the gradient.
-    if (algorithm.empty() || kind == "conv" || kind == "deconv") return "";
+    if (algorithm.empty() || kind == LayerKind::conv || kind == LayerKind::deconv) return "";
     return ",alg=" + algorithm.substr(0, algorithm.find("_use_dst"));
 }
 
@@ -113,11 +113,12 @@ class Namer {
 public:
     /// Spelled alike for every version, so that two logs can be compared.
     std::string id_of(const Primitive& primitive, const std::vector<Tensor>& activations) {
-        const std::string kind = kind_of(primitive.kind);
-        std::string id =
-            kind + ":" + descriptor_of(kind, primitive.problem) + algorithm_options(kind, primitive);
-        if (kind == "matmul") id += transposition_of(primitive.tensors);
-        if (kind == "reorder" && activations.size() == 2) {
+        const std::string_view name = primitive.kind.substr(0, primitive.kind.rfind("_v2"));
+        const std::optional<LayerKind> kind = kind_of(name);
+        std::string id = (kind ? name_of(*kind) : std::string(name)) + ":" +
+                         descriptor_of(kind, primitive.problem) + algorithm_options(kind, primitive);
+        if (kind == LayerKind::matmul) id += transposition_of(primitive.tensors);
+        if (kind == LayerKind::reorder && activations.size() == 2) {
             id += fmt::format(",from={},to={}", activations[0].tag, activations[1].tag);
         }
         // Backward data may give its gradient in f32 where the layer computes in a narrower type.
@@ -130,16 +131,16 @@ public:
     }
 
 private:
-    std::string descriptor_of(const std::string& kind, std::string_view problem) {
+    std::string descriptor_of(std::optional<LayerKind> kind, std::string_view problem) {
         std::string text(problem);
-        if (kind == "matmul") return text.substr(0, text.find(':', text.find(':') + 1));
-        if (kind == "binary") return text.substr(0, text.find(' '));
+        if (kind == LayerKind::matmul) return text.substr(0, text.find(':', text.find(':') + 1));
+        if (kind == LayerKind::binary) return text.substr(0, text.find(' '));
         if (old_groups_.find_in(problem)) {
             text = fmt::format("g{}{}_{}", old_groups_.group(2), old_groups_.group(1), old_groups_.group(3));
         }
         if (text.starts_with("g1mb")) text.erase(0, 2);
         for (const char* dense : {"dd0", "dh0", "dw0"}) {
-            if (kind == "pool" && contains(text, dense)) text.erase(text.find(dense), 3);
+            if (kind == LayerKind::pool && contains(text, dense)) text.erase(text.find(dense), 3);
         }
         return text;
     }
@@ -229,12 +230,12 @@ std::vector<LoggedCase> logged_cases(const std::deque<Tally>& tallies, std::opti
     }
 
     for (std::size_t i = 0; i < cases.size(); ++i) {
-        if (speakers[i].empty() || is_one_of(cases[i].kind(), {"reorder", "matmul", "rnn"})) continue;
+        const std::optional<LayerKind> kind = cases[i].kind();
+        if (speakers[i].empty() || (kind && !traits_of(*kind).has_shared_layout)) continue;
         const Layout layout = speakers[i].begin()->second.layout;
         const bool is_shared =
             std::ranges::all_of(speakers[i], [&](const auto& item) { return item.second.layout == layout; });
-        const bool is_default =
-            layout == Layout::nchw && is_one_of(cases[i].kind(), {"binary", "eltwise", "softmax", "lnorm"});
+        const bool is_default = kind && layout == Layout::nchw && layout == traits_of(*kind).default_layout;
         if (is_shared && layout != Layout::any && !is_default) cases[i].id += ",layout=" + name_of(layout);
     }
     return cases;

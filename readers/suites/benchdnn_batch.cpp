@@ -36,7 +36,7 @@ std::string guess_driver(const std::string& descriptor) {
     throw InputError(
         fmt::format("cannot tell what kind of layer '{0}' is; write it as KIND:{0}, or pass --driver "
                     "with {1}",
-                    printable(descriptor), either(layer_kinds())));
+                    printable(descriptor), either(names_of<LayerKind>())));
 }
 
 }  // namespace
@@ -48,9 +48,9 @@ void BatchOptions::apply(const std::string& token) {
         flags_[flag] = token.substr(equals + 1);
         return;
     }
-    if (flag != "reset" && !is_one_of(flag, layer_kinds())) {
+    if (flag != "reset" && !from_name<LayerKind>(flag)) {
         throw InputError(fmt::format("{} is not --reset, an option with a value, or one of the drivers {}",
-                                     printable(token), listed(layer_kinds())));
+                                     printable(token), listed(names_of<LayerKind>())));
     }
     flags_ = {};
     if (flag != "reset") driver_ = flag;

@@ -9,7 +9,6 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/text_stream.hpp"
-#include "cases/case.hpp"
 #include "cases/case_reader.hpp"
 #include "readers/suites/benchdnn_batch.hpp"
 
@@ -44,8 +43,9 @@ std::vector<Token> tokens_of(const std::string& text) {
 }
 
 PlannedCase planned(const std::string& id) {
-    const Case layer = parse_case(id);
-    PlannedCase entry{.id = id, .repeats = layer.repeats};
+    PlannedCase entry{.id = id};
+    const Case& layer = entry.layer();
+    entry.repeats = layer.repeats;
     if (!layer.name.empty()) entry.name = layer.name;
     return entry;
 }
@@ -147,7 +147,7 @@ fs::path find_suite(const std::string& name, const fs::path& built_in_folder) {
 std::vector<PlannedCase> read_suite(const fs::path& file, const std::string& driver) {
     // benchdnn keeps each driver's files in a folder of its name.
     const std::string folder = fs::absolute(file).lexically_normal().parent_path().filename().string();
-    SuiteReader reader(driver.empty() && is_one_of(folder, layer_kinds()) ? folder : driver);
+    SuiteReader reader(driver.empty() && from_name<LayerKind>(folder) ? folder : driver);
     reader.read(file);
     std::vector<PlannedCase> cases = reader.take_cases();
     if (cases.empty()) {
@@ -162,9 +162,10 @@ std::string to_suite(const std::vector<PlannedCase>& cases) {
     for (const PlannedCase& entry : cases) {
         std::string line =
             entry.skipped ? fmt::format("# {}: skipped, {}", entry.id, *entry.skipped) : entry.id;
-        const PlannedCase implied = entry.skipped ? entry : planned(entry.id);
-        if (entry.name != implied.name) line += "  name=" + entry.name.value_or("");
-        if (entry.repeats != implied.repeats) line += fmt::format("  repeat={}", entry.repeats);
+        if (!entry.skipped && entry.name.value_or("") != entry.layer().name)
+            line += "  name=" + entry.name.value_or("");
+        if (!entry.skipped && entry.repeats != entry.layer().repeats)
+            line += fmt::format("  repeat={}", entry.repeats);
         text += printable(line) + "\n";
     }
     return text;
@@ -202,9 +203,9 @@ void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter) {
 }
 
 std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::path& built_in_folder) {
-    if (!selection.driver.empty() && !is_one_of(selection.driver, layer_kinds())) {
+    if (!selection.driver.empty() && !from_name<LayerKind>(selection.driver)) {
         throw InputError(
-            fmt::format("--driver cannot be '{}'; use {}", selection.driver, either(layer_kinds())));
+            fmt::format("--driver cannot be '{}'; use {}", selection.driver, either(names_of<LayerKind>())));
     }
     std::vector<PlannedCase> cases;
     for (const std::string& id : selection.cases) cases.push_back(planned(id));

@@ -75,9 +75,9 @@ constexpr auto spellings(FindingKind) {
 
 /// What a slow pass was held against.
 enum class Baseline {
-    forward,   // its work at the rate of the forward pass
-    reorders,  // the same, with the reorders that the pass needs counted in
-    twin,      // the elementwise case with the same output
+    forward,      // its work at the rate of the forward pass
+    reorders,     // the same, with the reorders that the pass needs counted in
+    elementwise,  // the case with the same output and no broadcast
     roofline
 };
 constexpr auto spellings(Baseline) {

@@ -7,6 +7,7 @@
 
 #include "base/fields.hpp"
 #include "base/names.hpp"
+#include "cases/case.hpp"
 
 namespace backlash::inline records {
 
@@ -69,7 +70,13 @@ struct LoggedCase {
     std::optional<std::string> error;
     BACKLASH_FIELDS(id, passes, extras, error)
 
-    std::string kind() const { return id.substr(0, id.find(':')); }
+    LazyCase parsed;
+    /// Null for a problem that `run` cannot take.
+    const Case* try_layer() const { return parsed.try_get(id); }
+
+    /// A log has more primitives than backlash has kinds, and a problem of a known kind need not be a case.
+    std::string primitive() const { return id.substr(0, id.find(':')); }
+    std::optional<LayerKind> kind() const { return from_name<LayerKind>(primitive()); }
 
     /// What stays the same where another version of oneDNN chooses another layout.
     std::string id_without_layout() const { return id.substr(0, id.find(",layout=")); }

@@ -12,14 +12,9 @@ namespace backlash::reports {
 namespace {
 
 Named<std::string> parameters_of(const Case& layer) {
-    Named<std::string> parameters{{"kind", layer.kind}};
-    const std::vector<std::string> keys = words(layer.descriptor, "0123456789_");
-    const std::vector<std::string> values = words(layer.descriptor, "abcdefghijklmnopqrstuvwxyz_");
-    if (layer.descriptor.front() > '9' && keys.size() == values.size()) {
-        for (std::size_t i = 0; i < keys.size(); ++i) parameters[keys[i]] = values[i];
-    } else {
-        parameters["shape"] = layer.descriptor;
-    }
+    Named<std::string> parameters{{"kind", name_of(layer.problem.kind)}};
+    for (const auto& [key, value] : descriptor_keys(layer.descriptor)) parameters[key] = value;
+    if (parameters.size() == 1) parameters["shape"] = layer.descriptor;
     for (const auto& [option, value] : layer.options) parameters[option] = value;
     return parameters;
 }

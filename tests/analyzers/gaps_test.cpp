@@ -35,14 +35,14 @@ TEST(Gaps, AnRnnsBackwardIsAllowedTwiceTheWork) {
     EXPECT_NEAR(*run.report().findings.at(0).ratio, 3.5, 0.1);
 }
 
-TEST(Gaps, ABroadcastIsHeldAgainstItsTwin) {
+TEST(Gaps, ABroadcastIsHeldAgainstItsElementwiseBaseline) {
     MadeUpRun run;
     Measurement& measurement =
         run.measure("binary:64x1x256:1x128x256", {{"fwd", 60, "ref:any"}, {"bwd", 0.5}});
     measurement.twin = run.side({{"fwd", 0.2, "jit:uni"}, {"bwd", 0.4}});
     const Report report = run.report();
     ASSERT_EQ(report.findings.size(), 1);
-    EXPECT_EQ(report.findings.front().against, Baseline::twin);
+    EXPECT_EQ(report.findings.front().against, Baseline::elementwise);
     EXPECT_NEAR(*report.findings.front().ratio, 300, 10);
 }
 

@@ -10,12 +10,12 @@ namespace backlash::inline cases {
 namespace {
 
 WeightedShape weighted(const char* text) {
-    return std::get<WeightedShape>(parse_case(text).shape);
+    return std::get<WeightedShape>(parse_case(text).problem.shape);
 }
 
 TEST(Case, ReadsTheFoundingConvolution) {
     const Case layer = parse_case("conv:mb4ic32ih79iw341oc32kh5kw10sh2sw2ph0pw0");
-    EXPECT_EQ(std::get<WeightedShape>(layer.shape).dst(), (Dims{4, 32, 38, 166}));
+    EXPECT_EQ(std::get<WeightedShape>(layer.problem.shape).dst(), (Dims{4, 32, 38, 166}));
     EXPECT_THAT(layer.passes.names(), ElementsAre("fwd", "bwd_data", "bwd_weights"));
     EXPECT_EQ(layer.passes.at("bwd_data").flops, 2.0 * 4 * 32 * 32 * 38 * 166 * 5 * 10);
 }
@@ -27,8 +27,9 @@ TEST(Case, FollowsBenchdnnsDefaults) {
     EXPECT_EQ(weighted("conv:g1ic3ih10oc4kh3").weights(), (Dims{1, 4, 3, 3, 3}));
     EXPECT_EQ(weighted("deconv:ic3ih5oc4kh4sh2ph1").dst(), (Dims{2, 4, 10, 10}));
     EXPECT_EQ(weighted("ip:ic3ih5oc4").weights(), (Dims{4, 3, 5, 5}));
-    EXPECT_EQ(std::get<BinaryShape>(parse_case("binary:32x17x2x3:1x17").shape).right, (Dims{1, 17, 1, 1}));
-    EXPECT_EQ(std::get<PoolShape>(parse_case("pool:ic3ih8kh2").shape).dst(), (Dims{2, 3, 7, 7}));
+    EXPECT_EQ(std::get<BinaryShape>(parse_case("binary:32x17x2x3:1x17").problem.shape).right,
+              (Dims{1, 17, 1, 1}));
+    EXPECT_EQ(std::get<PoolShape>(parse_case("pool:ic3ih8kh2").problem.shape).dst(), (Dims{2, 3, 7, 7}));
 }
 
 TEST(Case, DerivesPaddingFromAGivenOutput) {
@@ -49,11 +50,11 @@ TEST(Case, TakesNameAndRepeatsFromBenchdnnsName) {
     EXPECT_EQ(layer.descriptor, "4x8:8x2");
     EXPECT_EQ(layer.name, "net:FWD,ip1");
     EXPECT_EQ(layer.repeats, 12);
-    EXPECT_EQ(layer.type, DataType::bf16);
+    EXPECT_EQ(layer.problem.type, DataType::bf16);
 }
 
 TEST(Case, AChangeReplacesAnOptionOfTheSameName) {
-    EXPECT_EQ(parse_case("ip:mb4ic8oc8,mb=2,Layout=AXB").with({{"mb", "16"}, {"pad", "16"}}),
+    EXPECT_EQ(parse_case("ip:mb4ic8oc8,mb=2,Layout=AXB").with({{"mb", "16"}, {"pad", "16"}}).id,
               "ip:mb4ic8oc8,mb=16,layout=nhwc,pad=16");
 }
 
@@ -82,10 +83,10 @@ TEST(Case, AMatmulsLineIsTheProductThatIsRun) {
                 HasSubstr("--stag=ab --wtag=ba --dtag=abx 3x5:5x4"));
 }
 
-TEST(Case, OnlyABroadcastHasATwin) {
-    EXPECT_EQ(parse_case("binary:64x1x256:1x128x256,alg=mul").twin,
+TEST(Case, OnlyABroadcastHasAnElementwiseBaseline) {
+    EXPECT_EQ(elementwise_baseline(parse_case("binary:64x1x256:1x128x256,alg=mul")).value().id,
               "binary:64x128x256:64x128x256,alg=mul,dt=f32,layout=nchw");
-    EXPECT_EQ(parse_case("binary:4x4:4x4").twin, std::nullopt);
+    EXPECT_FALSE(elementwise_baseline(parse_case("binary:4x4:4x4")));
 }
 
 TEST(Case, GivesBenchdnnsLineForEitherMajorVersion) {
@@ -156,7 +157,7 @@ TEST(Case, AnyTextParsesToSoundWorkOrIsRefused) {
         try {
             const Case layer = parse_case(text);
             RC_ASSERT(layer.passes.at("fwd").bytes > 0 && layer.passes.at("fwd").flops >= 0);
-            RC_ASSERT(parse_case(layer.with({})).tensor_bytes == layer.tensor_bytes);
+            RC_ASSERT(layer.with({}).tensor_bytes == layer.tensor_bytes);
         } catch (const InputError& error) {
             RC_ASSERT(contains(error.what(), "column"));
         }

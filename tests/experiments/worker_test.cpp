@@ -104,8 +104,9 @@ TEST(Testbed, RefusesAWorkerThatLoadedAnotherLibrary) {
 
 TEST(TimeLeft, WeighsCasesByTheirWorkAndLearnsThePace) {
     const Limits limits{.peak_gflops = {{"f32", 100}}, .bandwidths = {{"memory", {}, 20}}};
-    TimeLeft left({parse_case("ip:ic8oc8"), parse_case("ip:mb4096ic4096oc2048"), parse_case("ip:ic8oc8")},
-                  limits, 60'000);
+    const Case small = parse_case("ip:ic8oc8");
+    const Case large = parse_case("ip:mb4096ic4096oc2048");
+    TimeLeft left({&small, &large, &small}, limits, 60'000);
     EXPECT_GT(left.seconds_from(1), 10 * left.seconds_from(2));
     const double before = left.seconds_from(2);
     left.learn(1, 500);

@@ -46,7 +46,7 @@ TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
     try {
         step.emplace(layer);
     } catch (const Unsupported& reason) {
-        ASSERT_NE(layer.type, DataType::f32) << reason.what();
+        ASSERT_NE(layer.problem.type, DataType::f32) << reason.what();
         GTEST_SKIP() << reason.what();
     }
     step->first_run();
@@ -55,7 +55,7 @@ TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
     step->routine(timed::step).time();
     const Named<Values> inputs = widened(step->inputs());
     const Named<Values> results = widened(step->results());
-    const double tolerance = layer.type == DataType::f32 ? 2e-4 : 6e-2;
+    const double tolerance = layer.problem.type == DataType::f32 ? 2e-4 : 6e-2;
 
     for (const auto& [name, expected] : reference_forward(layer, inputs)) {
         EXPECT_GT(dot(expected, expected), 0) << name;

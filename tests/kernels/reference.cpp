@@ -56,7 +56,8 @@ Values forward(const Case& layer, const WeightedShape& shape, const Named<Values
         const std::int64_t first_input = at[1] / (shape.out_channels / shape.groups) * group_inputs;
         double sum = in.at("bias")[at[1]];
         for_each_index(kernel, [&](const Dims& tap) {
-            const auto position = tap_position(shape.window, at, tap, layer.kind == "deconv");
+            const auto position =
+                tap_position(shape.window, at, tap, layer.problem.kind == LayerKind::deconv);
             if (!position) return;
             Dims from = concatenated({at[0], 0}, *position);
             Dims through = concatenated({at[1], 0}, tap);
@@ -88,7 +89,7 @@ Values forward(const Case& layer, const BinaryShape& shape, const Named<Values>&
         const double b = in.at("right")[offset(shape.right, at)];
         return Named<double>{{"add", a + b}, {"sub", a - b},          {"mul", a * b},
                              {"div", a / b}, {"max", std::max(a, b)}, {"min", std::min(a, b)}}
-            .at(layer.algorithm);
+            .at(name_of(layer.problem.algorithm));
     });
 }
 
@@ -101,9 +102,10 @@ Values forward(const Case& layer, const PoolShape& shape, const Named<Values>& i
                 seen.push_back(in.at("src")[offset(shape.src(), concatenated({at[0], at[1]}, *position))]);
             }
         });
-        if (layer.algorithm == "max") return std::ranges::max(seen);
-        return std::reduce(seen.begin(), seen.end()) /
-               (layer.algorithm == "avg_p" ? element_count(kernel) : static_cast<double>(seen.size()));
+        if (layer.problem.algorithm == Algorithm::max) return std::ranges::max(seen);
+        return std::reduce(seen.begin(), seen.end()) / (layer.problem.algorithm == Algorithm::avg_p
+                                                            ? element_count(kernel)
+                                                            : static_cast<double>(seen.size()));
     });
 }
 
@@ -134,17 +136,17 @@ double activation(const std::string& name, double x, double alpha, double beta) 
 Values forward(const Case& layer, const TensorShape& shape, const Named<Values>& in) {
     const Values& src = in.at("src");
     const auto value = [&](const Dims& at) { return src[offset(shape.dims, at)]; };
-    if (layer.kind == "reorder") return src;
-    if (layer.kind == "eltwise") {
+    if (layer.problem.kind == LayerKind::reorder) return src;
+    if (layer.problem.kind == LayerKind::eltwise) {
         return tabulate(shape.dims, [&](const Dims& at) {
-            return activation(layer.algorithm, value(at), shape.alpha, shape.beta);
+            return activation(name_of(layer.problem.algorithm), value(at), shape.alpha, shape.beta);
         });
     }
 
     // The others work on groups of elements: a channel, or a line along one axis.
-    const std::size_t axis = layer.kind == "lnorm" ? shape.dims.size() - 1 : shape.axis;
+    const std::size_t axis = layer.problem.kind == LayerKind::lnorm ? shape.dims.size() - 1 : shape.axis;
     const auto group_of = [&](Dims at) {
-        if (layer.kind == "bnorm") return Dims{at[1]};
+        if (layer.problem.kind == LayerKind::bnorm) return Dims{at[1]};
         at[axis] = 0;
         return at;
     };
@@ -155,9 +157,9 @@ Values forward(const Case& layer, const TensorShape& shape, const Named<Values>&
         const auto sum_of = [&](const auto& term) {
             return std::transform_reduce(group.begin(), group.end(), 0.0, std::plus(), term);
         };
-        if (layer.kind == "softmax") {
+        if (layer.problem.kind == LayerKind::softmax) {
             const double share = std::exp(value(at)) / sum_of([](double x) { return std::exp(x); });
-            return layer.algorithm == "softmax" ? share : std::log(share);
+            return layer.problem.algorithm == Algorithm::softmax ? share : std::log(share);
         }
         const auto count = static_cast<double>(group.size());
         const double mean = sum_of(std::identity()) / count;
@@ -192,7 +194,7 @@ struct Cell {
 
     Values step(const Values& input) {
         Values reset = hidden;
-        if (layer.algorithm == "gru") {
+        if (layer.problem.algorithm == Algorithm::gru) {
             for (std::int64_t unit = 0; unit < shape.hidden_size; ++unit) {
                 reset[unit] *= logistic(gate(1, unit, input, hidden));
             }
@@ -200,9 +202,9 @@ struct Cell {
         return hidden = tabulate({shape.hidden_size}, [&](const Dims& at) {
                    const std::int64_t unit = at[0];
                    const auto of = [&](std::int64_t which) { return gate(which, unit, input, hidden); };
-                   if (layer.algorithm == "rnn_relu") return std::max(of(0), 0.0);
-                   if (layer.algorithm == "rnn_tanh") return std::tanh(of(0));
-                   if (layer.algorithm == "gru") {
+                   if (layer.problem.algorithm == Algorithm::rnn_relu) return std::max(of(0), 0.0);
+                   if (layer.problem.algorithm == Algorithm::rnn_tanh) return std::tanh(of(0));
+                   if (layer.problem.algorithm == Algorithm::gru) {
                        return std::lerp(std::tanh(gate(2, unit, input, reset)), hidden[unit],
                                         logistic(of(0)));
                    }
@@ -219,12 +221,12 @@ Values row_of(const Values& values, std::int64_t row, std::int64_t width) {
 /// In oneDNN each direction is a stack of its own, and the two meet only in the output.
 void run_stack(const Case& layer, const RnnShape& shape, const Named<Values>& in, std::int64_t direction,
                std::int64_t sample, Named<Values>& out) {
-    const bool has_memory = layer.algorithm == "lstm";
+    const bool has_memory = layer.problem.algorithm == Algorithm::lstm;
     std::vector<Values> sequence;
     for (std::int64_t t = 0; t < shape.steps; ++t) {
         sequence.push_back(row_of(in.at("src"), t * shape.batch + sample, shape.input_size));
     }
-    const bool reversed = direction == 1 || shape.direction == "right2left";
+    const bool reversed = direction == 1 || shape.direction == RnnDirection::reverse;
     for (std::int64_t level = 0; level < shape.layers; ++level) {
         const std::int64_t number = level * shape.directions() + direction;
         const std::int64_t row = number * shape.batch + sample;
@@ -241,7 +243,7 @@ void run_stack(const Case& layer, const RnnShape& shape, const Named<Values>& in
         std::ranges::copy(cell.hidden, out["dst_iter"].begin() + row * shape.hidden_size);
         if (has_memory) std::ranges::copy(cell.memory, out["dst_iter_c"].begin() + row * shape.hidden_size);
     }
-    const std::int64_t first_unit = shape.direction == "concat" ? direction * shape.hidden_size : 0;
+    const std::int64_t first_unit = shape.direction == RnnDirection::bi ? direction * shape.hidden_size : 0;
     for_each_index({shape.steps, shape.hidden_size}, [&](const Dims& at) {
         out["dst"][(at[0] * shape.batch + sample) * shape.output_size() + first_unit + at[1]] +=
             sequence[at[0]][at[1]];
@@ -251,7 +253,7 @@ void run_stack(const Case& layer, const RnnShape& shape, const Named<Values>& in
 Named<Values> forward(const Case& layer, const RnnShape& shape, const Named<Values>& in) {
     const Values states(shape.layers * shape.directions() * shape.batch * shape.hidden_size);
     Named<Values> out{{"dst", Values(shape.steps * shape.batch * shape.output_size())}, {"dst_iter", states}};
-    if (layer.algorithm == "lstm") out["dst_iter_c"] = states;
+    if (layer.problem.algorithm == Algorithm::lstm) out["dst_iter_c"] = states;
     for_each_index({shape.directions(), shape.batch},
                    [&](const Dims& at) { run_stack(layer, shape, in, at[0], at[1], out); });
     return out;
@@ -268,7 +270,7 @@ Named<Values> reference_forward(const Case& layer, const Named<Values>& inputs) 
                 return {{"dst", forward(layer, shape, inputs)}};
             }
         },
-        layer.shape);
+        layer.problem.shape);
 }
 
 }  // namespace backlash::kernels

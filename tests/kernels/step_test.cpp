@@ -52,7 +52,7 @@ TEST(Step, EveryLaterImplementationCanBeChosen) {
     for (const auto& [pass, impls] : later) {
         EXPECT_THAT(impls, Not(IsEmpty())) << pass;
         for (const std::string& impl : impls) {
-            EXPECT_EQ(Step(parse_case(layer.with({{pass + ".impl", impl}}))).plan().at(pass).impl, impl);
+            EXPECT_EQ(Step(layer.with({{pass + ".impl", impl}})).plan().at(pass).impl, impl);
         }
     }
     EXPECT_THAT(message_of<Unsupported>([] { digest_of("conv:ic16ih9oc16kh3,fwd.impl=magic"); }),

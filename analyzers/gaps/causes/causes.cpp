@@ -10,12 +10,12 @@ namespace backlash::analyzers {
 
 const Trial* Evidence::best_trial(bool (*matches)(const Trial&, const Gap&)) const {
     const auto merit = [&](const Trial& trial) {
-        return std::pair(closes_gap(trial, gap, layer.type), speedup_of_pass(trial, gap).ratio);
+        return std::pair(closes_gap(trial, gap, layer.problem.type), speedup_of_pass(trial, gap).ratio);
     };
     const Trial* best = nullptr;
     for (const Trial& trial : trials) {
         if (trial.purpose != Purpose::screen || !was_timed(trial) || !matches(trial, gap)) continue;
-        if (trial.difference && !gives_same_results(trial, layer.type)) continue;
+        if (trial.difference && !gives_same_results(trial, layer.problem.type)) continue;
         if (best == nullptr || merit(trial) > merit(*best)) best = &trial;
     }
     return best;

@@ -20,10 +20,10 @@ bool changes_implementation(const Trial& trial, const Gap& gap) {
 std::string what_runs(const Evidence& evidence) {
     const std::string& impl = evidence.plan().impl;
     std::string text = "it runs " + named(impl);
-    if (const ImplClass kind = classify(impl, evidence.layer.kind); kind > ImplClass::generated) {
+    if (const ImplClass kind = classify(impl, evidence.layer.problem.kind); kind > ImplClass::generated) {
         text += ", " + in_words(kind) + ",";
     }
-    if (evidence.gap.against == Baseline::twin) {
+    if (evidence.gap.against == Baseline::elementwise) {
         return text + " where the elementwise case runs " +
                named(evidence.measurement.twin->plan.at(evidence.gap.pass).impl);
     }
@@ -48,7 +48,8 @@ std::string dispatch_reason(const Evidence& evidence) {
 std::optional<Ratio> reproduced_slowdown(const Evidence& evidence) {
     if (evidence.gap.against != Baseline::forward) return std::nullopt;
     for (const Trial& trial : evidence.trials) {
-        if (trial.purpose != Purpose::reproduce || !gives_same_results(trial, evidence.layer.type)) continue;
+        if (trial.purpose != Purpose::reproduce || !gives_same_results(trial, evidence.layer.problem.type))
+            continue;
         if (trial.changed.plan.at(pass::fwd).impl != evidence.plan().impl) continue;
         const Ratio slowdown =
             stats::paired_ratio(trial.changed.turns.at(pass::fwd).ms, trial.base.turns.at(pass::fwd).ms);
@@ -70,7 +71,7 @@ std::optional<Cause> judge_implementation(const Evidence& evidence) {
     };
 
     const Trial* best = evidence.best_trial(changes_implementation);
-    if (best != nullptr && closes_gap(*best, evidence.gap, evidence.layer.type)) {
+    if (best != nullptr && closes_gap(*best, evidence.gap, evidence.layer.problem.type)) {
         return verdict(Status::confirmed,
                        fmt::format("on {} it is {}", named(best->changed.plan.at(evidence.gap.pass).impl),
                                    evidence.gain_in(*best)));

@@ -18,7 +18,7 @@ std::optional<std::string> reason_for_doubt(const Evidence& evidence) {
     for (const Trial& trial : evidence.trials) {
         if (!asks_for_layout(trial, evidence.gap)) continue;
         if (trial.failed) return "another layout could not be tried: " + trial.dropped.value_or("");
-        if (trial.difference && !gives_same_results(trial, evidence.layer.type)) {
+        if (trial.difference && !gives_same_results(trial, evidence.layer.problem.type)) {
             return "another layout gives other results";
         }
         if (is_disturbed(trial.waiting)) return "the machine was too busy while the other layouts were timed";
@@ -47,9 +47,10 @@ std::optional<Cause> judge_layout(const Evidence& evidence) {
         const std::string where = before == after || before == "other" || after == "other"
                                       ? "if you " + best->change.summary + ","
                                       : fmt::format("in {} and not {}", after, before);
-        return Cause{Suspect::layout,
-                     closes_gap(*best, gap, evidence.layer.type) ? Status::confirmed : Status::suspected,
-                     fmt::format("{} it is {}", where, evidence.gain_in(*best))};
+        return Cause{
+            Suspect::layout,
+            closes_gap(*best, gap, evidence.layer.problem.type) ? Status::confirmed : Status::suspected,
+            fmt::format("{} it is {}", where, evidence.gain_in(*best))};
     }
     if (const auto reason = reason_for_doubt(evidence)) {
         return Cause{Suspect::layout, Status::not_measurable, *reason};

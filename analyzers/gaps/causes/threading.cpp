@@ -43,7 +43,7 @@ std::optional<Cause> judge_threading(const Evidence& evidence) {
     const auto explains = [&](double factor, double share) { return share_taken_back(gap, factor) >= share; };
     Status status = Status::not_measurable;
     if (explains(shortfall.ratio, negligible_share)) {
-        const bool is_proved = has_control && gives_same_results(*trial, evidence.layer.type) &&
+        const bool is_proved = has_control && gives_same_results(*trial, evidence.layer.problem.type) &&
                                explains(shortfall.low.value_or(1), decisive_share);
         status = is_proved ? Status::confirmed : Status::suspected;
     } else if (shortfall.high && !explains(*shortfall.high, decisive_share)) {

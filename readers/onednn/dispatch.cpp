@@ -1,15 +1,15 @@
-#include "analyzers/gaps/dispatch.hpp"
+#include "readers/onednn/dispatch.hpp"
 
 #include <algorithm>
 
 #include "base/text.hpp"
 
-namespace backlash::analyzers {
+namespace backlash::readers {
 namespace {
 
 /// A long line goes on with the engine, kind, implementation, pass, tensors, attributes, auxiliary and
 /// problem. Both forms end with a reason, which may hold commas, and a place in the source.
-std::optional<Rejection> parse_line(const std::string& line) {
+std::optional<Rejection> rejection_in(const std::string& line) {
     constexpr std::string_view marker = "create:dispatch,";
     constexpr std::ptrdiff_t long_form_fields = 9;
     const std::size_t start = line.find(marker);
@@ -46,7 +46,7 @@ std::vector<Rejection> read_rejections(std::string_view output, const Named<Pass
     std::string pass;
     for (const std::string& line : words(output, "\n")) {
         if (line.starts_with(pass_marker)) pass = line.substr(std::string_view(pass_marker).size());
-        auto rejection = parse_line(line);
+        auto rejection = rejection_in(line);
         if (!rejection || !is_telling(*rejection) || !plan.contains(pass)) continue;
         rejection->pass = pass;
         by_pass[pass].push_back(*rejection);
@@ -62,4 +62,4 @@ std::vector<Rejection> read_rejections(std::string_view output, const Named<Pass
     return chosen;
 }
 
-}  // namespace backlash::analyzers
+}  // namespace backlash::readers

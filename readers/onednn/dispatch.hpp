@@ -5,10 +5,10 @@
 
 #include "records/samples/entries.hpp"
 
-namespace backlash::analyzers {
+namespace backlash::readers {
 
 /// From a worker's output under ONEDNN_VERBOSE=dispatch: for each pass, the most telling reason why oneDNN
 /// passed over an implementation. oneDNN gives reasons from 3.2 on.
 std::vector<Rejection> read_rejections(std::string_view output, const Named<PassPlan>& plan);
 
-}  // namespace backlash::analyzers
+}  // namespace backlash::readers
