@@ -1,12 +1,14 @@
 #include "kernels/team.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <set>
 
 #include "base/errors.hpp"
 #include "probes/process/allocator.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
 namespace {
@@ -23,7 +25,8 @@ int start_threads() {
 
 }  // namespace
 
-Team::Team(const std::vector<int>& cpus) : size_(start_threads()) {
+Team::Team(const std::vector<int>& cpus)
+    : size_(start_threads()), counters_(static_cast<std::size_t>(size_)) {
     std::atomic<int> refused_cpu = -1;
     on_every_thread([&](std::size_t thread) {
         if (thread < cpus.size() && !topology_.pin(cpus[thread])) refused_cpu = cpus[thread];
@@ -38,7 +41,7 @@ Team::Team(const std::vector<int>& cpus) : size_(start_threads()) {
 
 Team::Masks Team::masks() const {
     Masks masks(static_cast<std::size_t>(size_));
-    on_every_thread([&](std::size_t thread) { masks[thread] = topology_.allowed_cpus(); });
+    on_every_thread([&](std::size_t thread) { masks[thread] = probes::cpus_allowed_to(gettid()); });
     return masks;
 }
 
@@ -57,28 +60,33 @@ std::vector<int> Team::first_cpus() const {
 }
 
 Team::~Team() {
-    if (!counters_.empty()) on_every_thread([&](std::size_t thread) { counters_[thread].reset(); });
+    on_every_thread([&](std::size_t thread) { counters_[thread].reset(); });
 }
 
-ProbeReading Team::probe(const Routine& routine, int repeats) {
-    if (counters_.empty()) {
-        counters_.resize(static_cast<std::size_t>(size_));
-        on_every_thread(
-            [&](std::size_t thread) { counters_[thread] = std::make_unique<probes::ThreadCounters>(); });
-    }
+probes::ThreadCounters& Team::own_counters() const {
+    std::unique_ptr<probes::ThreadCounters>& counters = counters_[omp_get_thread_num()];
+    if (!counters) counters = std::make_unique<probes::ThreadCounters>();
+    return *counters;
+}
+
+ProbeReading Team::probe(const Routine& routine, int repeats) const {
     const int executions = routine.untimed.empty() ? repeats : 1;
     ProbeReading reading{.threads = std::vector<ThreadReading>(counters_.size())};
 
+    on_every_thread([&](std::size_t /*thread*/) { own_counters(); });  // no thread's start is counted
     routine.prepare();
-    on_every_thread([&](std::size_t thread) { counters_[thread]->start(); });
+    on_every_thread([&](std::size_t /*thread*/) { own_counters().take(); });
     probes::start_counting_allocations();
     for (int i = 0; i < executions; ++i) routine.execute();
     const auto allocations = probes::stop_counting_allocations();
     on_every_thread([&](std::size_t thread) {
         ThreadReading& own = reading.threads[thread];
-        for (const auto& [name, count] : counters_[thread]->stop()) own.counters[name] = count / executions;
-        own.cpu = topology_.current_cpu();
-        own.allowed_cpus = topology_.allowed_cpus();
+        for (const auto& [name, count] : own_counters().take()) own.counters[name] = count / executions;
+        own_counters().pause();
+        if (const auto facts = probes::read_thread(getpid(), gettid())) {
+            own.cpu = facts->cpu;
+            own.allowed_cpus = facts->allowed_cpus;
+        }
     });
 
     for (const auto& counters : counters_) {

@@ -38,6 +38,9 @@ public:
     int size() const { return size_; }
     const probes::Topology& topology() const { return topology_; }
 
+    /// Those of the calling thread. They are made on first use, since PAPI is slow to start.
+    probes::ThreadCounters& own_counters() const;
+
     /// For each thread, the CPUs that it may run on.
     using Masks = std::vector<std::vector<int>>;
 
@@ -48,14 +51,13 @@ public:
     std::vector<int> first_cpus() const;
 
     /// Executes the routine with every probe around it. This is never the execution that is timed.
-    ProbeReading probe(const Routine& routine, int repeats);
+    ProbeReading probe(const Routine& routine, int repeats) const;
 
 private:
     int size_;
     probes::Topology topology_;
     Masks first_masks_;
-    std::vector<std::unique_ptr<probes::ThreadCounters>>
-        counters_;  // made on first use: PAPI is slow to start
+    mutable std::vector<std::unique_ptr<probes::ThreadCounters>> counters_;
 };
 
 }  // namespace backlash::kernels

@@ -1,6 +1,7 @@
 // The process in which kernels run. It answers one request at a time; see docs/worker-protocol.md.
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -13,7 +14,7 @@
 #include "kernels/onednn.hpp"
 #include "kernels/training/trainer.hpp"
 #include "probes/process/allocator.hpp"
-#include "probes/process/loaded_code.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
 namespace {
@@ -42,16 +43,12 @@ std::vector<int> numbers_in_environment(const char* variable) {
 class Server {
 public:
     Hello hello() const {
-        Hello hello{protocol_version,
-                    loaded_library(),
-                    worker_is_optimised,
-                    team_.size(),
-                    {},
-                    probes::read_allocator().name};
-        for (const probes::LoadedObject& runtime : probes::loaded_objects({"libgomp", "libomp", "libiomp"})) {
-            hello.openmp.push_back(runtime.path);
-        }
-        return hello;
+        return {protocol_version,
+                loaded_library(),
+                worker_is_optimised,
+                team_.size(),
+                probes::openmp_runtimes_in(getpid()),
+                probes::read_allocator().name};
     }
 
     Reply answer(const std::string& line) {

@@ -25,9 +25,9 @@ Named<std::string> read_environment(const Arguments& arguments, const std::strin
     return environment;
 }
 
-SharedCommand as_shared(const Arguments& arguments, const experiments::BuildRecipe& recipe,
-                        const experiments::CompareSettings& settings) {
-    SharedCommand command{
+experiments::ShardedCommand as_sharded(const Arguments& arguments, const experiments::BuildRecipe& recipe,
+                                       const experiments::CompareSettings& settings) {
+    experiments::ShardedCommand command{
         "compare", arguments.positional(), {}, experiments::fingerprint_of(recipe, settings)};
     for (std::string& side : std::span(command.positional).first(2)) {
         if (!experiments::names_a_revision(side, recipe)) {
@@ -69,7 +69,7 @@ int compare_sides(const Arguments& arguments) {
     for (const std::string& suite : settings.selection.suites) output.protect(suite);
 
     if (wants_slurm(arguments)) {
-        return measure_on_slurm(as_shared(arguments, recipe, settings), arguments, output);
+        return measure_on_slurm(as_sharded(arguments, recipe, settings), arguments, output);
     }
     return measure_and_report("compare", arguments, output, [&](experiments::Progress& progress) {
         const experiments::ResolvedSide base =

@@ -2,29 +2,18 @@
 
 #include <boost/program_options/parsers.hpp>
 #include <fmt/core.h>
-#include <unistd.h>
-
-#include <array>
-#include <cstdlib>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "cli/measuring.hpp"
 #include "cli/terminal.hpp"
 #include "experiments/process/interruption.hpp"
-#include "records/samples/shards.hpp"
+#include "experiments/slurm/sharded_records.hpp"
 
 namespace backlash::cli {
 namespace {
 
 constexpr std::size_t usual_shards = 8;
-
-std::string this_host() {
-    if (const char* node = std::getenv("SLURMD_NODENAME")) return node;
-    std::array<char, 256> name{};
-    gethostname(name.data(), name.size() - 1);
-    return name.data();
-}
 
 /// Those that say what is measured, and not where, or what becomes of it.
 std::vector<std::string> measuring_flags(const Arguments& arguments) {
@@ -45,38 +34,6 @@ std::vector<std::string> read_sbatch_options(const Arguments& arguments) {
             fmt::format("--sbatch takes options such as --partition=cpu, not '{}'", options.front()));
     }
     return options;
-}
-
-/// Nothing if the shard has yet to write it.
-std::optional<Record> record_of_shard(const experiments::SlurmRun& slurm_run, std::size_t shard) {
-    const std::filesystem::path file = slurm_run.file_of(shard, "jsonl");
-    const std::string text = try_read(file).value_or("");
-    return contains(text, "\n") ? std::optional(parse_record(text, file.string())) : std::nullopt;
-}
-
-std::size_t cases_finished(const experiments::SlurmRun& slurm_run, std::size_t shard) {
-    const std::optional<Record> record = record_of_shard(slurm_run, shard);
-    return record ? record->all<CaseEnd>().size() : 0;
-}
-
-Record merge_slurm_run(const experiments::SlurmRun& slurm_run) {
-    Named<Record> records;
-    for (std::size_t shard = 1; shard <= slurm_run.shards(); ++shard) {
-        if (auto record = record_of_shard(slurm_run, shard)) {
-            records[slurm_run.file_of(shard, "jsonl").string()] = std::move(*record);
-        }
-    }
-    if (records.empty()) {
-        experiments::throw_if_interrupted();
-        throw MeasurementError(
-            "no shard began to measure; check that the nodes see this folder and backlash");
-    }
-    try {
-        return merge_shards(records);
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{}; to measure afresh, remove {}", error.what(),
-                                     slurm_run.file_of(1, "jsonl").parent_path().string()));
-    }
 }
 
 }  // namespace
@@ -105,7 +62,7 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
             fmt::format("--shard takes K/N, with K from 1 to N and N up to {}, such as 2/8, not '{}'",
                         Shard::most, arguments.text("shard")));
     }
-    return Shard{static_cast<std::size_t>(number), static_cast<std::size_t>(count), this_host()};
+    return Shard{static_cast<std::size_t>(number), static_cast<std::size_t>(count), experiments::this_node()};
 }
 
 bool wants_slurm(const Arguments& arguments) {
@@ -122,58 +79,24 @@ bool wants_slurm(const Arguments& arguments) {
     return is_slurm;
 }
 
-experiments::SlurmRun open_slurm_run(const SharedCommand& command, const Arguments& arguments,
+experiments::SlurmRun open_slurm_run(const experiments::ShardedCommand& command, const Arguments& arguments,
                                      experiments::Progress& progress) {
-    const auto wanted = static_cast<std::size_t>(arguments.count("shards").value_or(usual_shards));
-    if (wanted > Shard::most) throw InputError(fmt::format("--shards can be {} at most", Shard::most));
-    const std::string typed =
-        command.name + shell_line(arguments.positional()) + shell_line(measuring_flags(arguments));
-    const std::size_t shards = std::min(wanted, command.pieces.value_or(wanted));
-    const std::string inputs =
-        fmt::format("{} {} {} {}", BACKLASH_VERSION, shards, shell_line(command.positional), command.inputs);
-    return {typed, inputs, shards, read_sbatch_options(arguments), progress};
+    const auto shards = static_cast<std::size_t>(arguments.count("shards").value_or(usual_shards));
+    if (shards > Shard::most) throw InputError(fmt::format("--shards can be {} at most", Shard::most));
+    return {command,
+            {arguments.positional(), measuring_flags(arguments), shards, read_sbatch_options(arguments)},
+            progress};
 }
 
-std::vector<std::string> arguments_of_shard(const SharedCommand& command, const Arguments& arguments,
-                                            Shard shard, const std::vector<std::string>& flags) {
-    const std::vector<std::string> own{fmt::format("--shard={}/{}", shard.number, shard.count),
-                                       "--fail-on=none", "--"};
-    std::vector<std::string> all = words(command.name);
-    for (const auto& part : {measuring_flags(arguments), flags, own, command.positional}) {
-        all.insert(all.end(), part.begin(), part.end());
-    }
-    return all;
-}
-
-int measure_on_slurm(const SharedCommand& command, const Arguments& arguments, const Output& output) {
+int measure_on_slurm(const experiments::ShardedCommand& command, const Arguments& arguments,
+                     const Output& output) {
     std::optional<ProgressLine> progress(std::in_place);
     const experiments::SlurmRun slurm_run = open_slurm_run(command, arguments, *progress);
-    const experiments::SlurmRun::Work work{
-        .arguments =
-            [&](std::size_t shard) {
-                return arguments_of_shard(
-                    command, arguments, {shard, slurm_run.shards()},
-                    {"--resume", "--record=" + slurm_run.file_of(shard, "jsonl").string()});
-            },
-        .finished = [&](std::size_t shard) { return cases_finished(slurm_run, shard); }};
-
     output.protect(arguments.text("record"));
     experiments::catch_interruptions();
     Recorder recorder(arguments.text("record"), command.name);
-    bool is_whole = false;
-    try {
-        try {
-            is_whole = slurm_run.carry_out(work, *progress);
-        } catch (const experiments::Interrupted&) {
-            progress->note("The same command goes on from here.");
-        }
-        progress.reset();
-        recorder.add_all(merge_slurm_run(slurm_run));
-    } catch (...) {
-        recorder.discard();
-        throw;
-    }
-    if (is_whole && !recorder.failure()) slurm_run.dissolve();
+    experiments::record_on_slurm(slurm_run, recorder, *progress);
+    progress.reset();
     const int status = report_from(recorder, output);
     experiments::throw_if_interrupted();
     return status;

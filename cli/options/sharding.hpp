@@ -16,23 +16,12 @@ std::optional<Shard> read_shard(const Arguments& arguments);
 /// Throws InputError for options that do not go with the executor.
 bool wants_slurm(const Arguments& arguments);
 
-/// A command as its shards get it.
-struct SharedCommand {
-    std::string name;
-    std::vector<std::string> positional;  // with commits for names, which could move while a shard waits
-    std::optional<std::size_t> pieces;    // its cases or commits, where that is known
-    std::string inputs;                   // what its files hold
-};
-
 /// Throws InputError for bad options.
-experiments::SlurmRun open_slurm_run(const SharedCommand& command, const Arguments& arguments,
+experiments::SlurmRun open_slurm_run(const experiments::ShardedCommand& command, const Arguments& arguments,
                                      experiments::Progress& progress);
 
-/// With the command's own flags, and then these.
-std::vector<std::string> arguments_of_shard(const SharedCommand& command, const Arguments& arguments,
-                                            Shard shard, const std::vector<std::string>& flags);
-
 /// Runs the shards of `run` or `compare`, merges their records and reports. Gives the exit status.
-int measure_on_slurm(const SharedCommand& command, const Arguments& arguments, const Output& output);
+int measure_on_slurm(const experiments::ShardedCommand& command, const Arguments& arguments,
+                     const Output& output);
 
 }  // namespace backlash::cli

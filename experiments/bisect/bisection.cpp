@@ -8,7 +8,6 @@
 #include "analyzers/changes/bisect/search.hpp"
 #include "base/errors.hpp"
 #include "base/figures.hpp"
-#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/process/interruption.hpp"
@@ -54,9 +53,9 @@ Record unfinished_record(const BisectPlan& plan) {
 }
 
 /// Measures what the search asks for, and keeps the last two builds at hand.
-class Tester {
+class CommitMeasurer {
 public:
-    Tester(BisectSettings settings, ComparePlan ends)
+    CommitMeasurer(BisectSettings settings, ComparePlan ends)
         : settings_(std::move(settings)), ends_(std::move(ends)) {}
 
     BisectSample measure(const analyzers::Wanted& wanted, Progress& progress) {
@@ -64,19 +63,16 @@ public:
         BisectSample sample{wanted.stage, wanted.base, wanted.commit, wanted.index};
         const std::string& id = ends_.cases.at(wanted.index).id;
         try {
-            meet(wanted, progress);
+            open_sides(wanted, progress);
             progress.activity(
                 fmt::format("{}: {}, pair {}", short_id(wanted.commit), id, wanted.pairs_so_far + 1));
             for (const std::string& pass : wanted.passes) {
-                if (!is_one_of(pass, passes_of_both(source_->base_cases, source_->new_cases, id))) {
+                if (!is_one_of(pass, passes_of_both(source_->base.cases, source_->new_.cases, id))) {
                     throw Unsupported("it lacks the case");
                 }
             }
-            const Stopwatch watch;
-            sample.pair = source_->play(
-                {id, wanted.passes, wanted.pairs_so_far == 0, settings_.compare.allowance_ms()});
-            sample.pair->index = wanted.index;
-            sample.pair->seconds = watch.seconds();
+            sample.pair = source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
+                                            settings_.compare.allowance_ms()});
         } catch (const Unsupported& reason) {
             sample.skipped = reason.what();
         } catch (const std::runtime_error& error) {
@@ -90,9 +86,9 @@ public:
     }
 
 private:
-    void meet(const analyzers::Wanted& wanted, Progress& progress) {
-        if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == met_) return;
-        met_ = {wanted.stage, wanted.base, wanted.commit};
+    void open_sides(const analyzers::Wanted& wanted, Progress& progress) {
+        if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == opened_) return;
+        opened_ = {wanted.stage, wanted.base, wanted.commit};
         source_.reset();
         BuildRecipe recipe = settings_.recipe;
         if (wanted.stage == BisectStage::search) {
@@ -111,8 +107,8 @@ private:
 
     BisectSettings settings_;
     ComparePlan ends_;
-    std::tuple<BisectStage, std::string, std::string> met_;
-    std::unique_ptr<PairSource> source_;
+    std::tuple<BisectStage, std::string, std::string> opened_;
+    std::optional<PairSource> source_;
 };
 
 }  // namespace
@@ -130,17 +126,17 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         plan.passes = earlier.first<BisectPlan>()->passes;
     } else {
         const ResolvedSide good = side_of_revision(plan.good.id, settings.recipe, progress);
-        const auto source =
+        const PairSource source =
             open_pair_source(good, side_of_revision(plan.commits.back().id, settings.recipe, progress),
                              settings.compare.testbed);
-        context = source->context;
-        ends = plan_in(*source, settings.compare, progress);
+        context = source.new_.context;
+        ends = plan_in(source, settings.compare, progress);
         ends.base.label = settings.good;
         ends.new_.label = settings.bad;
         for (const PlannedCase& planned : ends.cases) {
             plan.passes.push_back(planned.skipped
                                       ? std::vector<std::string>{}
-                                      : passes_of_both(source->base_cases, source->new_cases, planned.id));
+                                      : passes_of_both(source.base.cases, source.new_.cases, planned.id));
         }
     }
     return [=](Recorder& recorder, Progress& shown) {
@@ -154,10 +150,10 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         }
 
         analyzers::RecordedSamples recorded(earlier);
-        Tester tester(settings, ends);
+        CommitMeasurer measurer(settings, ends);
         analyzers::search_commits(ends, plan, [&](const analyzers::Wanted& wanted) {
             std::optional<BisectSample> sample = recorded(wanted);
-            if (!sample) recorder.add(sample.emplace(tester.measure(wanted, shown)));
+            if (!sample) recorder.add(sample.emplace(measurer.measure(wanted, shown)));
             return sample;
         });
         fs::remove(bookmark_of(plan));

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/file.h>
 
 #include <cerrno>
@@ -20,10 +19,7 @@ FileHandle lock_folder(const std::filesystem::path& folder) {
         throw InputError(fmt::format("cannot write to the cache {}: {}; set BACKLASH_CACHE", folder.string(),
                                      system_error_text()));
     }
-    while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-        throw_if_interrupted();
-        poll(nullptr, 0, 100);
-    }
+    while (flock(file.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) sleep_ms(100);
     return file;
 }
 

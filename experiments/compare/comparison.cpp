@@ -54,35 +54,33 @@ std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCa
     return cases;
 }
 
-void play_case(PairSource& source, const ComparePlan& plan, std::size_t index,
-               const CompareSettings& settings, Recorder& recorder, Progress& progress) {
+void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
+                  const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const std::string& id = plan.cases[index].id;
-    PairRequest request{id, passes_of_both(source.base_cases, source.new_cases, id), true,
+    PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
                         settings.allowance_ms()};
-    std::vector<Pair> played;
+    std::vector<Pair> measured;
     const Stopwatch watch;
     while (!request.passes.empty() &&
-           (played.empty() || watch.ms() + 1000 * played.back().seconds <= settings.budget_ms)) {
-        progress.activity(fmt::format("{}: pair {}, {} undecided", id, played.size() + 1,
+           (measured.empty() || watch.ms() + 1000 * measured.back().seconds <= settings.budget_ms)) {
+        progress.activity(fmt::format("{}: pair {}, {} undecided", id, measured.size() + 1,
                                       counted(request.passes.size(), "pass")));
-        const Stopwatch pair_watch;
-        Pair& pair = played.emplace_back(source.play(request));
-        pair.index = index;
-        pair.seconds = pair_watch.seconds();
-        recorder.add(pair);
+        recorder.add(measured.emplace_back(source.measure(request)));
         request.is_first = false;
 
         analyzers::Pairs pairs;
-        for (const Pair& one : played) pairs.push_back(&one);
+        for (const Pair& one : measured) pairs.push_back(&one);
         std::erase_if(request.passes, [&](const std::string& pass) {
             return analyzers::is_settled(analyzers::change_of(pass, pairs, plan));
         });
     }
 }
 
-void play_all(PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
-              Recorder& recorder, Progress& progress) {
-    recorder.add(source.context);
+void compare_cases(const PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
+                   Recorder& recorder, Progress& progress) {
+    Context context = source.new_.context;
+    context.arguments.insert(context.arguments.end(), settings.flags.begin(), settings.flags.end());
+    recorder.add(context);
     recorder.add(plan);
     const std::vector<std::size_t> indices = cases_left(recorder.record());
     const Stopwatch watch;
@@ -91,7 +89,7 @@ void play_all(PairSource& source, const ComparePlan& plan, const CompareSettings
         const double seconds_each =
             place == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(place);
         progress.advance(place, indices.size(), seconds_each * static_cast<double>(indices.size() - place));
-        play_case(source, plan, indices[place], settings, recorder, progress);
+        compare_case(source, plan, indices[place], settings, recorder, progress);
     });
 }
 
@@ -133,33 +131,15 @@ void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCas
                                  example(plan.only_in_base), plan.new_.label, example(plan.only_in_new)));
 }
 
-std::unique_ptr<PairSource> open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
-                                             const TestbedSettings& settings) {
-    const auto family_of = [](SideKind kind) -> std::string {
-        if (kind == SideKind::saved) return "a file of results";
-        return kind == SideKind::gbench ? "a Google Benchmark program" : "a library or worker";
-    };
-    const std::string family = family_of(base.info.kind);
-    if (family != family_of(changed.info.kind)) {
-        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
-                                     family, changed.info.label, family_of(changed.info.kind)));
-    }
-    if (base.info.kind == SideKind::saved) {
-        throw InputError(
-            "the artifact is no program, and saved results cannot take turns; name a worker or a benchmark");
-    }
-    return (base.info.kind == SideKind::gbench ? gbench_pairs : worker_pairs)(base, changed, settings);
-}
-
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {
     readers::CaseSelection& selection = settings.selection;
-    if (source.base_cases.empty() && source.new_cases.empty() && selection.cases.empty() &&
+    if (source.base.cases.empty() && source.new_.cases.empty() && selection.cases.empty() &&
         selection.suites.empty()) {
         progress.note("No case was given, so the demo suite is compared.");
         selection.suites = {"demo"};
     }
-    ComparePlan plan{.base = source.base, .new_ = source.new_};
-    choose_cases(plan, source.base_cases, source.new_cases, settings);
+    ComparePlan plan{.base = source.base.info, .new_ = source.new_.info};
+    choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan))
         progress.note("warning: " + finding.summary);
     return plan;
@@ -170,11 +150,11 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
     if (base.info.kind == SideKind::saved && changed.info.kind == SideKind::saved) {
         return prepare_saved_comparison(base, changed, settings);
     }
-    const std::shared_ptr<PairSource> source = open_pair_source(base, changed, settings.testbed);
-    source->context.arguments.insert(source->context.arguments.end(), settings.flags.begin(),
-                                     settings.flags.end());
-    return [source, plan = plan_in(*source, settings, progress), settings](
-               Recorder& recorder, Progress& shown) { play_all(*source, plan, settings, recorder, shown); };
+    const PairSource source = open_pair_source(base, changed, settings.testbed);
+    return
+        [source, plan = plan_in(source, settings, progress), settings](Recorder& recorder, Progress& shown) {
+            compare_cases(source, plan, settings, recorder, shown);
+        };
 }
 
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings) {

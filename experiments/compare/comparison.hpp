@@ -13,8 +13,8 @@ struct CompareSettings {
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
     Named<double> case_thresholds;
-    std::vector<std::string>
-        flags;  // beside those of the testbed, that it takes to compare the same sides again
+    /// Beside those of the testbed, that it takes to compare the same sides again.
+    std::vector<std::string> flags;
 
     /// What one pair may take if enough of them are to fit in the budget.
     double allowance_ms() const { return budget_ms / 20; }
@@ -35,10 +35,6 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
                               const CompareSettings& settings, Progress& progress);
 
 // The parts that a bisection and saved sides use too.
-
-/// Throws InputError unless the sides are programs that can meet.
-std::unique_ptr<PairSource> open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
-                                             const TestbedSettings& settings);
 
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress);
 

@@ -18,15 +18,16 @@ void run_checkup(const Testbed& testbed, Recorder& recorder, Progress& progress)
     Checkup checkup;
     {
         // One image for each thread, about a millisecond.
-        PreparedWorker bench =
+        const auto worker =
             testbed.set_up(fmt::format("conv:mb{}ic64ih28oc64kh3ph1", testbed.context().threads));
-        bench.worker->first_run();
+        worker->first_run();
+        Samples samples;
         Alternation alternation;
-        alternation.add(*bench.worker, bench.side, {pass::fwd});
+        alternation.add(*worker, samples, {pass::fwd});
         for (const Stopwatch watch; watch.ms() < noise_ms;) alternation.time_round();
-        checkup.fixed_work = bench.side.turns.at(pass::fwd);
+        checkup.fixed_work = samples.turns.at(pass::fwd);
         checkup.waiting = alternation.waiting();
-        checkup.probe = bench.worker->probe(pass::fwd, checkup.fixed_work.repeats);
+        checkup.probe = worker->ask(request::Probe{pass::fwd, checkup.fixed_work.repeats});
     }
     checkup.denormals = probes::time_denormal_update(denormal_rounds);
     recorder.add(checkup);

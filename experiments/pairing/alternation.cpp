@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "base/stopwatch.hpp"
-#include "probes/machine/system.hpp"
-#include "stats/statistics.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -15,66 +13,82 @@ namespace {
 constexpr double shortest_turn_ms = 2;
 constexpr double longest_turn_ms = 40;
 constexpr double executions_of_slowest = 3;
-constexpr double most_repeats = 500;
+/// Reorders are only added up, so they get less of the time.
+constexpr double share_for_reorders = 0.2;
 
 }  // namespace
 
-void Alternation::add(Worker& worker, Samples& side, const std::vector<std::string>& passes) {
+void Alternation::add(Side& side, Samples& samples, const std::vector<std::string>& passes) {
     for (const std::string& pass : passes) {
-        players_.push_back({seats_.size(), pass});
-        side.turns[pass].repeats = fixed_repeats_.value_or(1);
+        samples.turns[pass] = {};  // now, so that they keep their order
+        const auto keep = [&samples, pass](const TurnSample& sample, int repeats) {
+            samples.turns[pass].add(sample);
+            samples.turns[pass].repeats = repeats;
+        };
+        passes_.push_back({&side, pass, keep, {.repeats = rules_.repeats.value_or(1)}});
     }
-    seats_.push_back({&worker, &side, probes::run_queue_ms(worker.process().id())});
+    follow_process_of(side);
 }
 
-std::vector<double> Alternation::take_turn(const TimedPassOf& player, int repeats) {
-    Participant& seat = seats_[player.seat];
-    for (const Participant& other : seats_) {
-        if (other.worker != seat.worker) other.worker->process().stop();
+void Alternation::add_steps(Side& side, std::vector<TurnSample>& samples) {
+    const auto keep = [&samples](const TurnSample& sample, int /*repeats*/) { samples.push_back(sample); };
+    passes_.push_back({&side, timed::step, keep, {.repeats = rules_.repeats.value_or(1)}});
+    follow_process_of(side);
+}
+
+void Alternation::follow_process_of(Side& side) {
+    if (Process* process = side.next_process(); process != nullptr && !processes_.contains(process)) {
+        processes_.emplace(process, ProcessUse{probes::WaitTimer(process->id())});
+    }
+}
+
+std::vector<TurnSample> Alternation::take_turn(const TimedPass& pass) {
+    follow_process_of(*pass.side);
+    Process* const active = pass.side->next_process();
+    for (const auto& [process, use] : processes_) {
+        if (process != active) process->stop();
     }
     const Stopwatch watch;
-    std::vector<double> ms = seat.worker->time(player.pass, repeats);
-    seat.active_ms += watch.ms();
-    return ms;
+    std::vector<TurnSample> samples = pass.side->take_turn(pass.name, pass.turns.repeats);
+    if (active != nullptr) processes_.at(active).active_ms += watch.ms();
+    return samples;
 }
 
 void Alternation::choose_repeats() {
-    const auto turns_of = [&](const TimedPassOf& player) -> Turns& {
-        return seats_[player.seat].side->turns[player.pass];
-    };
     double slowest = 0;
-    for (const TimedPassOf& player : players_) slowest = std::max(slowest, turns_of(player).min_ms);
+    for (const TimedPass& pass : passes_) slowest = std::max(slowest, pass.turns.min_ms);
     const double turn_ms = std::clamp(executions_of_slowest * slowest, shortest_turn_ms, longest_turn_ms);
-    for (const TimedPassOf& player : players_) {
-        Turns& turns = turns_of(player);
-        // Reorders are only added up, so they get less of the time.
-        const double share = player.pass.ends_with(timed::reorders_of("")) ? 0.2 : 1;
-        turns.repeats =
-            static_cast<int>(std::clamp(std::round(share * turn_ms / turns.min_ms), 1.0, most_repeats));
+    for (TimedPass& pass : passes_) {
+        const double share = pass.name.ends_with(timed::reorders_of("")) ? share_for_reorders : 1;
+        pass.turns.repeats = repeats_within(std::round(share * turn_ms / pass.turns.min_ms));
     }
 }
 
 void Alternation::time_round() {
     // The first rounds find out how long an execution takes. After them the repeats stay fixed.
-    if (!fixed_repeats_ && (rounds_ == 1 || rounds_ == 2)) choose_repeats();
-    if (!fixed_repeats_ || rounds_ == 0) std::ranges::shuffle(players_, random_);
-    for (const TimedPassOf& player : players_) {
-        Turns& turns = seats_[player.seat].side->turns[player.pass];
-        const std::vector<double> ms = take_turn(player, turns.repeats);
-        const double fastest = std::ranges::min(ms);
-        turns.min_ms = turns.ms.empty() ? fastest : std::min(turns.min_ms, fastest);
-        turns.ms.push_back(stats::median(ms));
+    if (!rules_.repeats && (rounds_ == 1 || rounds_ == 2)) choose_repeats();
+    if (!rules_.keeps_order || rounds_ == 0) std::ranges::shuffle(passes_, random_);
+    std::vector<std::vector<TurnSample>> round;
+    round.reserve(passes_.size());
+    for (const TimedPass& pass : passes_) round.push_back(take_turn(pass));
+    for (std::size_t i = 0; i < round.size(); ++i) {
+        for (const TurnSample& sample : round[i]) {
+            passes_[i].turns.add(sample);
+            passes_[i].keep(sample, passes_[i].turns.repeats);
+        }
     }
     ++rounds_;
 }
 
 std::optional<double> Alternation::waiting() const {
     std::optional<double> worst;
-    for (const Participant& seat : seats_) {
-        const std::vector<double> waited = probes::run_queue_ms(seat.worker->process().id());
-        worst = std::max(worst, probes::longest_wait(seat.waited_before_ms, waited, seat.active_ms));
-    }
+    for (const auto& [process, use] : processes_) worst = std::max(worst, use.waits.share_of(use.active_ms));
     return worst;
+}
+
+int repeats_within(double executions) {
+    constexpr double most_repeats = 500;
+    return static_cast<int>(std::clamp(executions, 1.0, most_repeats));
 }
 
 std::vector<std::string> passes_and_reorders(const Named<PassPlan>& plan) {

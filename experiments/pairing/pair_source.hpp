@@ -1,42 +1,29 @@
 #pragma once
 
-#include <memory>
-
-#include "experiments/sides/side_resolution.hpp"
-#include "experiments/sides/testbed.hpp"
+#include "experiments/sides/side_factory.hpp"
 
 namespace backlash::experiments {
 
-/// The passes of each case that a side has; empty if it takes any descriptor.
-using PassesByCase = Named<std::vector<std::string>>;
-
 struct PairRequest {
+    std::size_t index = 0;  // of the case in the plan
     std::string id;
     std::vector<std::string> passes;  // those still undecided
     bool is_first = false;            // the first pair also compares results and reads the probes
     double allowance_ms = 0;
 };
 
-/// Where two live sides meet.
-class PairSource {
-public:
-    virtual ~PairSource() = default;
+/// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.
+struct PairSource {
+    SideFactory base;
+    SideFactory new_;
 
-    /// Starts a fresh process of each side and lets them take turns. Throws Unsupported if a side skips the
-    /// case, and MeasurementError if one fails or their results differ.
-    virtual Pair play(const PairRequest& request) = 0;
-
-    // Filled in when the source is made.
-    Context context;
-    SideInfo base;
-    SideInfo new_;
-    PassesByCase base_cases;
-    PassesByCase new_cases;
+    /// Starts each side afresh and lets them take turns. Throws Unsupported if a side skips the case, and
+    /// MeasurementError if one fails or their results differ.
+    Pair measure(const PairRequest& request) const;
 };
 
-std::unique_ptr<PairSource> worker_pairs(const ResolvedSide& base, const ResolvedSide& changed,
-                                         const TestbedSettings& settings);
-std::unique_ptr<PairSource> gbench_pairs(const ResolvedSide& base, const ResolvedSide& changed,
-                                         const TestbedSettings& settings);
+/// Throws InputError unless the sides are programs that can meet.
+PairSource open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
+                            const TestbedSettings& settings);
 
 }  // namespace backlash::experiments

@@ -1,7 +1,11 @@
 #include "experiments/process/interruption.hpp"
 
+#include <poll.h>
+
+#include <algorithm>
 #include <csignal>
-#include <initializer_list>
+
+#include "base/stopwatch.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -32,6 +36,14 @@ int interrupting_signal() {
 
 void throw_if_interrupted() {
     if (received != 0 && undisturbed_scopes == 0) throw Interrupted{};
+}
+
+void sleep_ms(double ms) {
+    constexpr double nap_ms = 50;
+    for (const Stopwatch watch; watch.ms() < ms;) {
+        throw_if_interrupted();
+        poll(nullptr, 0, static_cast<int>(std::clamp(ms - watch.ms(), 1.0, nap_ms)));
+    }
 }
 
 Undisturbed::Undisturbed() {

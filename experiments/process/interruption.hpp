@@ -14,6 +14,9 @@ int interrupting_signal();
 
 void throw_if_interrupted();
 
+/// Throws Interrupted as soon as the user asks to stop.
+void sleep_ms(double ms);
+
 /// While it lasts, no wait throws. For what must not be left half done.
 class Undisturbed {
 public:

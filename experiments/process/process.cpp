@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <poll.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -42,19 +43,6 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
     return pointers;
 }
 
-/// Between fork and exec, so it allocates nothing.
-void prepare_child(pid_t parent, int log, int inherited) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(1);  // the launcher died before the line above
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    dup2(log, STDOUT_FILENO);
-    dup2(log, STDERR_FILENO);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    if (inherited >= 0) fcntl(inherited, F_SETFD, 0);
-}
-
 }  // namespace
 
 void put_first(Environment& environment, const char* variable, const std::string& value) {
@@ -62,46 +50,75 @@ void put_first(Environment& environment, const char* variable, const std::string
     environment[variable] = earlier != nullptr && *earlier != '\0' ? value + ":" + earlier : value;
 }
 
-ExecArguments::ExecArguments(const Command& command)
-    : arguments_(command.arguments),
-      environment_(environment_with(command.environment)),
-      argv_(pointers_to(arguments_)),
-      envp_(pointers_to(environment_)) {}
+std::pair<FileHandle, FileHandle> connected_ends(std::optional<int> socket_type) {
+    std::array<int, 2> ends{};
+    const int status = socket_type ? socketpair(AF_UNIX, *socket_type | SOCK_CLOEXEC, 0, ends.data())
+                                   : pipe2(ends.data(), O_CLOEXEC);
+    if (status != 0) throw MeasurementError("cannot open a channel to a process: " + system_error_text());
+    return {FileHandle(ends[0]), FileHandle(ends[1])};
+}
 
-Process::Process(const Command& command, int inherited) : log_(memory_file("backlash-output")) {
-    const auto fail = [&] {
-        throw MeasurementError(
-            fmt::format("cannot start {}: {}", command.arguments.front(), system_error_text()));
-    };
-    const ExecArguments exec(command);
+pid_t fork_child(const std::function<int()>& body) {
+    const pid_t id = fork();
+    if (id < 0) throw MeasurementError("cannot start a process: " + system_error_text());
+    // An exception must not unwind into the copy of our callers.
+    if (id == 0) _exit([&]() noexcept { return body(); }());
+    return id;
+}
+
+Process::Process(const Command& command, int inherited)
+    : is_helper_(true), log_(memory_file("backlash-output")) {
+    start(command, [&, parent = getpid()] {
+        setpgid(0, 0);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != parent) _exit(1);  // the launcher died before the line above
+        signal(SIGPIPE, SIG_DFL);
+        signal(SIGXFSZ, SIG_DFL);
+        dup2(log_.number(), STDOUT_FILENO);
+        dup2(log_.number(), STDERR_FILENO);
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        if (inherited >= 0) fcntl(inherited, F_SETFD, 0);
+    });
+}
+
+Process::Process(const Command& command, const JobSetup& setup) : is_helper_(false) {
+    start(command, [&] {
+        dup2(setup.output, STDOUT_FILENO);
+        dup2(setup.error, STDERR_FILENO);
+        sigprocmask(SIG_SETMASK, &setup.signal_mask, nullptr);
+    });
+}
+
+void Process::start(const Command& command, const std::function<void()>& prepare) {
+    signal(SIGCHLD, SIG_DFL);  // if it were ignored, the child's status would be lost
+    std::vector<std::string> arguments = command.arguments;
+    std::vector<std::string> environment = environment_with(command.environment);
+    const std::vector<char*> argv = pointers_to(arguments);
+    const std::vector<char*> envp = pointers_to(environment);
 
     // The child sends errno if exec fails; a successful exec just closes the pipe.
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail();
-    const FileHandle failures(ends[0]);
-    {
-        const FileHandle child_end(ends[1]);
-        const pid_t parent = getpid();
-        id_ = fork();
-        if (id_ < 0) fail();
-        if (id_ == 0) {
-            prepare_child(parent, log_.number(), inherited);
-            if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
-                execvpe(exec.argv().front(), exec.argv().data(), exec.envp().data());
-            }
-            const int error = errno;
-            _exit(write(child_end.number(), &error, sizeof error) < 0 ? 126 : 127);
+    std::pair<FileHandle, FileHandle> failures = connected_ends();
+    id_ = fork_child([&] {
+        prepare();
+        if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+            execvpe(argv.front(), argv.data(), envp.data());
         }
-    }
-    if (int error = 0; read(failures.number(), &error, sizeof error) > 0) {
+        const int error = errno;
+        return write(failures.second.number(), &error, sizeof error) < 0 ? 126 : 127;
+    });
+    failures.second = FileHandle();
+    if (int error = 0; read(failures.first.number(), &error, sizeof error) > 0) {
         waitpid(id_, nullptr, 0);
-        errno = error;
-        fail();
+        throw MeasurementError(fmt::format("cannot start {}: {}", arguments.front(), std::strerror(error)));
     }
 }
 
 // The child is only reaped here, so until now its id cannot have passed to another process.
 Process::~Process() {
+    if (!is_helper_) {
+        waitpid(id_, nullptr, WNOHANG);
+        return;
+    }
     kill(-id_, SIGKILL);
     kill(id_, SIGKILL);
     waitpid(id_, nullptr, 0);

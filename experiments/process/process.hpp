@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <csignal>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,48 +26,51 @@ struct Command {
     std::string folder;  // to run in; empty for ours
 };
 
-/// A command's arguments and its whole environment, as exec takes them.
-class ExecArguments {
-public:
-    explicit ExecArguments(const Command& command);
-    ExecArguments(const ExecArguments&) = delete;
-    ExecArguments& operator=(const ExecArguments&) = delete;
+/// Two ends of a pipe, the reading one first, or with a type two sockets. Throws MeasurementError.
+std::pair<FileHandle, FileHandle> connected_ends(std::optional<int> socket_type = {});
 
-    const std::vector<char*>& argv() const { return argv_; }
-    const std::vector<char*>& envp() const { return envp_; }
+/// Runs `body` in a copy of this process, which ends with the status that it gives. Throws MeasurementError.
+pid_t fork_child(const std::function<int()>& body);
 
-private:
-    std::vector<std::string> arguments_;
-    std::vector<std::string> environment_;
-    std::vector<char*> argv_;
-    std::vector<char*> envp_;
+/// What a user's job gets in place of ours.
+struct JobSetup {
+    int output;
+    int error;
+    sigset_t signal_mask;
 };
 
-/// A child in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with this
-/// object, and by the kernel if the launcher dies, even while it is stopped.
+/// A command that is running. The constructors throw MeasurementError if it cannot be started.
 class Process {
 public:
-    /// `inherited` is a descriptor that the child keeps. Throws MeasurementError if it cannot be started.
+    /// A helper, in a process group of its own, so that Ctrl-C reaches only the launcher. It is killed with
+    /// this object, and by the kernel if the launcher dies, even while it is stopped. `inherited` is a
+    /// descriptor that it keeps.
     explicit Process(const Command& command, int inherited = -1);
+    /// A user's job, which keeps our input, terminal and process group, and outlives us.
+    Process(const Command& command, const JobSetup& setup);
     Process(const Process&) = delete;
     Process& operator=(const Process&) = delete;
     ~Process();
 
     pid_t id() const { return id_; }
 
-    /// Returns when every thread has stopped.
+    /// For a helper. Returns when every thread has stopped.
     void stop();
     void resume();
 
     /// The wait status, if the process ends within that time.
     std::optional<int> wait(double ms);
 
-    /// What it wrote to standard output and error.
+    /// What a helper wrote to standard output and error.
     std::string output() const;
     /// The last lines of that, indented, after a newline; empty if there are none.
     std::string last_words(std::size_t lines) const;
 
 private:
+    /// `prepare` runs in the child, between fork and exec, so it must not allocate.
+    void start(const Command& command, const std::function<void()>& prepare);
+
+    bool is_helper_;
     FileHandle log_;
     pid_t id_ = -1;
     bool stopped_ = false;

@@ -16,9 +16,10 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
+#include <tuple>
 
 #include "base/errors.hpp"
+#include "experiments/process/process.hpp"
 #include "experiments/process/verbose_filter.hpp"
 
 namespace backlash::experiments {
@@ -60,10 +61,9 @@ FileHandle open_channel(Channel& channel) {
         copy_window_size(channel);
         return terminal;
     }
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_relay();
-    channel.source = FileHandle(ends[0]);
-    return FileHandle(ends[1]);
+    auto [source, job_end] = connected_ends();
+    channel.source = std::move(source);
+    return std::move(job_end);
 }
 
 /// Then they must stay one stream, or their lines would change places.
@@ -193,20 +193,16 @@ Relay::Relay(const Stopwatch& clock, bool hides_verbose) {
         channel.destination = job_ends_.empty() ? STDOUT_FILENO : STDERR_FILENO;
         job_ends_.push_back(open_channel(channel));
     }
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_relay();
-    copies_ = FileHandle(ends[0]);
-    FileHandle relay_end(ends[1]);
-
-    const pid_t id = fork();
-    if (id < 0) fail_to_relay();
-    if (id > 0) return;
-    prctl(PR_SET_NAME, "output-relay");  // so that killing backlash by its name spares it
-    close_job_ends();
-    abandon();
-    close(STDIN_FILENO);
-    [&]() noexcept { Pump(std::move(channels), std::move(relay_end), clock, hides_verbose).run(); }();
-    _exit(0);
+    FileHandle relay_end;
+    std::tie(copies_, relay_end) = connected_ends(SOCK_SEQPACKET);
+    fork_child([&] {
+        prctl(PR_SET_NAME, "output-relay");  // so that killing backlash by its name spares it
+        close_job_ends();
+        copies_ = FileHandle();
+        close(STDIN_FILENO);
+        Pump(std::move(channels), std::move(relay_end), clock, hides_verbose).run();
+        return 0;
+    });
 }
 
 std::optional<OutputPiece> Relay::receive() {
@@ -215,7 +211,7 @@ std::optional<OutputPiece> Relay::receive() {
     std::array parts{iovec{&header, sizeof header}, iovec{bytes.data(), bytes.size()}};
     const ssize_t count = readv(copies_.number(), parts.data(), parts.size());
     if (count <= static_cast<ssize_t>(sizeof header)) {
-        abandon();
+        copies_ = FileHandle();
         return std::nullopt;
     }
     return OutputPiece{header.stream,

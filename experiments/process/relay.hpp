@@ -38,8 +38,6 @@ public:
     /// left.
     void ask_to_finish();
 
-    void abandon() { copies_ = FileHandle(); }
-
 private:
     std::vector<FileHandle> job_ends_;
     FileHandle copies_;

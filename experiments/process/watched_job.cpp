@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -52,30 +51,15 @@ class StartedJob : public WatchedJob {
 public:
     StartedJob(const Command& command, const Stopwatch& clock, bool hides_verbose)
         : relay_(clock, hides_verbose) {
-        std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, the job's status would be lost
-        posix_spawn_file_actions_t files;
-        posix_spawn_file_actions_init(&files);
-        posix_spawn_file_actions_adddup2(&files, relay_.job_output(), STDOUT_FILENO);
-        posix_spawn_file_actions_adddup2(&files, relay_.job_error(), STDERR_FILENO);
-        posix_spawnattr_t attributes;
-        posix_spawnattr_init(&attributes);
-        posix_spawnattr_setsigmask(&attributes, &signals_.earlier_mask());
-        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-
-        const ExecArguments exec(command);
-        errno = posix_spawnp(&id_, exec.argv().front(), &files, &attributes, exec.argv().data(),
-                             exec.envp().data());
-        const std::optional<std::string> failure =
-            errno != 0 ? std::optional(system_error_text()) : std::nullopt;
-        posix_spawn_file_actions_destroy(&files);
-        posix_spawnattr_destroy(&attributes);
-        relay_.close_job_ends();
-        if (failure) {
-            throw InputError(fmt::format("cannot start {}: {}", command.arguments.front(), *failure));
+        try {
+            job_.emplace(command, JobSetup{relay_.job_output(), relay_.job_error(), signals_.earlier_mask()});
+        } catch (const MeasurementError& error) {
+            throw InputError(error.what());
         }
+        relay_.close_job_ends();
     }
 
-    pid_t id() const override { return id_; }
+    pid_t id() const override { return job_->id(); }
 
     bool follow(double ms, const OutputSink& sink) override {
         for (const Stopwatch watch; !status_ && watch.ms() < ms;) {
@@ -106,19 +90,19 @@ private:
             // session.
             const bool is_ours_alone =
                 info->ssi_code <= SI_USER || (info->ssi_signo == SIGHUP && getsid(0) == getpid());
-            const bool is_from_job = static_cast<pid_t>(info->ssi_pid) == id_;
-            if (is_ours_alone && !is_from_job) kill(id_, static_cast<int>(info->ssi_signo));
+            const bool is_from_job = static_cast<pid_t>(info->ssi_pid) == id();
+            if (is_ours_alone && !is_from_job) kill(id(), static_cast<int>(info->ssi_signo));
         }
         constexpr int signalled = 128;
-        if (int ending = 0; waitpid(id_, &ending, WNOHANG) == id_) {
-            status_ = WIFEXITED(ending) ? WEXITSTATUS(ending) : signalled + WTERMSIG(ending);
+        if (const std::optional<int> ending = job_->wait(0)) {
+            status_ = WIFEXITED(*ending) ? WEXITSTATUS(*ending) : signalled + WTERMSIG(*ending);
         }
     }
 
     SignalQueue signals_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP,   SIGQUIT,
                          SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH, SIGCONT};
     Relay relay_;
-    pid_t id_ = -1;
+    std::optional<Process> job_;
     std::optional<int> status_;
 };
 

@@ -64,8 +64,8 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
 }
 
 std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const Measurement& steady) {
-    const PreparedWorker verbose = testbed.set_up(layer.id, {}, {{"ONEDNN_VERBOSE", "dispatch"}});
-    return readers::read_rejections(verbose.worker->process().output(), steady.own.plan);
+    const auto verbose = testbed.set_up(layer.id, {}, {{"ONEDNN_VERBOSE", "dispatch"}});
+    return readers::read_rejections(verbose->process().output(), steady.own.plan);
 }
 
 }  // namespace
@@ -74,7 +74,7 @@ void investigate(const Testbed& testbed, const Case& layer, const Measurement& s
                  const std::vector<analyzers::Gap>& gaps, Recorder& recorder, Progress& progress) {
     const Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
     TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
-    const Implementations later = runner.base_worker().later_implementations();
+    const Implementations later = runner.base_worker().ask(request::Implementations{});
     for (const Change& change : changes_to_try(layer, gaps, later, testbed.context().threads)) {
         runner.run(Purpose::screen, change);
     }

@@ -49,19 +49,18 @@ int probe_repeats(const Turns& turns) {
 Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits& limits,
                          const SamplingRule& rule) {
     const Stopwatch watch;
-    const PreparedWorker own = testbed.set_up(layer.id);
-    Measurement measurement{.own = own.side, .first_ms = own.worker->first_run()};
+    const std::unique_ptr<Worker> own = testbed.set_up(layer.id);
+    Measurement measurement{.own = {own->plan()}, .first_ms = own->first_run()};
     Alternation alternation;
-    alternation.add(*own.worker, measurement.own, passes_and_reorders(own.side.plan));
+    alternation.add(*own, measurement.own, passes_and_reorders(measurement.own.plan));
 
-    std::optional<PreparedWorker> baseline;
+    std::unique_ptr<Worker> baseline;
     if (const auto elementwise = elementwise_baseline(layer)) {
-        own.worker->process().stop();
+        own->pause();
         try {
             baseline = testbed.set_up(elementwise->id);
-            baseline->worker->first_run();
-            alternation.add(*baseline->worker, measurement.twin.emplace(baseline->side),
-                            layer.passes.names());
+            baseline->first_run();
+            alternation.add(*baseline, measurement.twin.emplace(Samples{baseline->plan()}), layer.passes.names());
         } catch (const std::runtime_error& error) {
             // The elementwise case is larger and may not fit. The other baselines still apply.
             measurement.no_twin = error.what();
@@ -87,7 +86,8 @@ Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits
     baseline.reset();
     for (const std::string& pass : layer.passes.names()) {
         try {
-            measurement.probes[pass] = own.worker->probe(pass, probe_repeats(measurement.own.turns.at(pass)));
+            measurement.probes[pass] =
+                own->ask(request::Probe{pass, probe_repeats(measurement.own.turns.at(pass))});
         } catch (const MeasurementError& error) {
             measurement.probes[pass] = {.allocator = {"unknown"}, .absent = {{"probes", error.what()}}};
             break;

@@ -43,14 +43,14 @@ TrialRunner::TrialRunner(const Testbed& testbed, const Case& layer, std::size_t 
 
 Worker& TrialRunner::base_worker() {
     if (!base_) {
-        PreparedWorker fresh = testbed_.set_up(layer_.id);
+        std::unique_ptr<Worker> fresh = testbed_.set_up(layer_.id);
         const Stopwatch watch;
-        fresh.worker->first_run();
+        fresh->first_run();
         base_step_ms_ = watch.ms();
-        base_outputs_ = fresh.worker->digest();
+        base_outputs_ = fresh->digest();
         base_ = std::move(fresh);
     }
-    return *base_->worker;
+    return *base_;
 }
 
 Trial TrialRunner::run(Purpose purpose, const Change& change) {
@@ -73,34 +73,34 @@ Trial TrialRunner::run(Purpose purpose, const Change& change) {
 }
 
 void TrialRunner::carry_out(Trial& trial) {
-    base_worker().process().stop();
-    trial.base = base_->side;
-    const PreparedWorker changed =
+    base_worker().pause();
+    trial.base.plan = base_->plan();
+    const std::unique_ptr<Worker> changed =
         testbed_.set_up(layer_.with(trial.change.options).id, trial.change.threads);
-    trial.changed = changed.side;
+    trial.changed.plan = changed->plan();
     trial.dropped = reason_to_drop(layer_, trial, trials_);
     if (trial.dropped) return;
 
     // Some implementations take minutes. A first run also generates code, hence the two seconds.
     const double slack = is_wanted_whole(trial) ? 10.0 * testbed_.context().threads : 5;
-    if (trial.purpose != Purpose::sweep) changed.worker->set_patience(slack * base_step_ms_ + 2000);
+    if (trial.purpose != Purpose::sweep) changed->set_patience(slack * base_step_ms_ + 2000);
     try {
-        changed.worker->first_run();
-        time_rounds(trial, *changed.worker);
+        changed->first_run();
+        time_rounds(trial, *changed);
     } catch (const Overdue&) {
         trial.dropped = "it is many times slower than the case as it is";
         base_.reset();  // it may be the one that is overdue
         return;
     }
     if (trial.purpose != Purpose::sweep && analyzers::rounds_of(trial.base) >= fewest_rounds) {
-        changed.worker->set_patience(100 * base_step_ms_ + 60'000);
-        trial.difference = relative_difference(base_outputs_, changed.worker->digest());
+        changed->set_patience(100 * base_step_ms_ + 60'000);
+        trial.difference = relative_difference(base_outputs_, changed->digest());
     }
 }
 
 void TrialRunner::time_rounds(Trial& trial, Worker& changed) {
     Alternation alternation;
-    alternation.add(*base_->worker, trial.base, what_to_time(trial.purpose, trial.base.plan));
+    alternation.add(*base_, trial.base, what_to_time(trial.purpose, trial.base.plan));
     alternation.add(changed, trial.changed, what_to_time(trial.purpose, trial.changed.plan));
     const std::size_t needed = trial.purpose == Purpose::confirm ? confirming_rounds : fewest_rounds;
     const Stopwatch watch;

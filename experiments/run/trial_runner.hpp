@@ -30,7 +30,7 @@ private:
     std::vector<analyzers::Gap> gaps_;
     Recorder& recorder_;
     Progress& progress_;
-    std::optional<PreparedWorker> base_;
+    std::unique_ptr<Worker> base_;
     Outputs base_outputs_;
     double base_step_ms_ = 0;
     std::vector<Trial> trials_;

@@ -87,12 +87,12 @@ std::unique_ptr<Worker> Testbed::start_worker(std::optional<int> threads,
     return worker;
 }
 
-PreparedWorker Testbed::set_up(const std::string& id, std::optional<int> threads,
-                               const Environment& environment) const {
-    PreparedWorker bench{start_worker(threads, environment)};
-    bench.worker->set_patience(settings_.timeout_ms.value_or(patience_for(id)));
-    bench.side.plan = bench.worker->prepare(id);
-    return bench;
+std::unique_ptr<Worker> Testbed::set_up(const std::string& id, std::optional<int> threads,
+                                        const Environment& environment) const {
+    std::unique_ptr<Worker> worker = start_worker(threads, environment);
+    worker->set_patience(settings_.timeout_ms.value_or(patience_for(id)));
+    worker->prepare(id);
+    return worker;
 }
 
 }  // namespace backlash::experiments

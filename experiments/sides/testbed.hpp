@@ -18,12 +18,6 @@ struct TestbedSettings {
     std::optional<double> timeout_ms;  // for one request; by default it follows from the case's work
 };
 
-/// A worker with a case prepared in it.
-struct PreparedWorker {
-    std::unique_ptr<Worker> worker;
-    Samples side;
-};
-
 /// One library on this machine with one placement of threads: what a command starts its workers from.
 class Testbed {
 public:
@@ -38,8 +32,8 @@ public:
                                          const Environment& environment = {}) const;
 
     /// A fresh worker with the case prepared and not yet run. Throws Unsupported if it skips the case.
-    PreparedWorker set_up(const std::string& id, std::optional<int> threads = {},
-                          const Environment& environment = {}) const;
+    std::unique_ptr<Worker> set_up(const std::string& id, std::optional<int> threads = {},
+                                   const Environment& environment = {}) const;
 
 private:
     TestbedSettings settings_;

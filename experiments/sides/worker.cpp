@@ -4,11 +4,11 @@
 #include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/figures.hpp"
 #include "experiments/process/interruption.hpp"
-#include "probes/machine/system.hpp"
+#include "probes/process/process_files.hpp"
+#include "stats/statistics.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -17,33 +17,19 @@ constexpr int slice_ms = 100;
 /// A worker that owes an answer and uses no CPU for this long is deadlocked or stopped.
 constexpr double longest_idle_ms = 10'000;
 
-std::pair<FileHandle, FileHandle> socket_pair() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-        throw MeasurementError("cannot open a channel to a worker: " + system_error_text());
-    }
-    return {FileHandle(ends[0]), FileHandle(ends[1])};
-}
-
 Command talking_on(Command command, const FileHandle& socket) {
     command.environment[channel_variable] = std::to_string(socket.number());
     return command;
 }
 
-template <class Value>
-Value required(std::optional<Value> value, const char* key) {
-    if (!value) throw MeasurementError(fmt::format("the worker's reply lacks '{}'", key));
-    return std::move(*value);
-}
-
 }  // namespace
 
-Worker::Worker(Command command) : Worker(std::move(command), socket_pair()) {}
+Worker::Worker(Command command) : Worker(std::move(command), connected_ends(SOCK_STREAM)) {}
 
 Worker::Worker(Command command, std::pair<FileHandle, FileHandle> sockets)
     : channel_(std::move(sockets.first)),
       process_(talking_on(std::move(command), sockets.second), sockets.second.number()) {
-    { const FileHandle theirs = std::move(sockets.second); }  // closed, so that the worker's end shows as one
+    sockets.second = FileHandle();  // closed, so that the worker's end shows as one
     hello_ = parse_hello(await_line());
     if (hello_.protocol != protocol_version) {
         throw MeasurementError(fmt::format("the worker speaks protocol {}, and this backlash speaks {}",
@@ -77,7 +63,7 @@ std::string Worker::await_line() {
     }
 }
 
-Reply Worker::ask(const Request& request) {
+Reply Worker::exchange(const Request& request) {
     process_.resume();
     channel_.send(to_line(request));  // if the worker has gone, waiting for the answer says how
     Reply reply = parse_reply(await_line());
@@ -86,66 +72,14 @@ Reply Worker::ask(const Request& request) {
     return reply;
 }
 
-Named<PassPlan> Worker::prepare(const std::string& id) {
-    return required(ask(request::Prepare{id}).passes, "passes");
-}
-
-Named<double> Worker::first_run() {
-    return required(ask(request::FirstRun{}).first_ms, "first_ms");
-}
-
-std::vector<double> Worker::time(const std::string& pass, int repeats) {
-    std::vector<double> ms = required(ask(request::Time{pass, repeats}).ms, "ms");
+std::vector<TurnSample> Worker::take_turn(const std::string& pass, int repeats) {
+    std::vector<double> ms = ask(request::Time{pass, repeats});
     if (std::ssize(ms) != repeats || !std::ranges::all_of(ms, [](double one) { return one >= 0; })) {
         throw MeasurementError(fmt::format("the worker's 'ms' must be {} times, none negative", repeats));
     }
     // A clock too coarse for the work reads 0, which no ratio can take.
     for (double& one : ms) one = std::max(one, 1e-6);
-    return ms;
-}
-
-Outputs Worker::digest() {
-    return required(ask(request::Digest{}).outputs, "outputs");
-}
-
-ProbeReading Worker::probe(const std::optional<std::string>& pass, int repeats) {
-    return required(ask(request::Probe{pass, repeats}).probe, "probe");
-}
-
-JobPlan Worker::train(const Job& job) {
-    return required(ask(request::Train{job}).job, "job");
-}
-
-TrainingSample Worker::steps(const request::Steps& limits) {
-    return required(ask(limits).stretch, "stretch");
-}
-
-void Worker::save(const std::string& file) {
-    ask(request::Save{file});
-}
-
-TurnSample Worker::resume(const request::Resume& request) {
-    return required(ask(request).stint, "stint");
-}
-
-AllocatorState Worker::release(const request::Release& request) {
-    return required(ask(request).allocator, "allocator");
-}
-
-std::optional<double> Worker::evaluate(const std::string& file) {
-    return ask(request::Evaluate{file}).accuracy;
-}
-
-void Worker::plant(const request::Plant& request) {
-    ask(request);
-}
-
-Named<std::vector<std::string>> Worker::cases() {
-    return required(ask(request::Cases{}).cases, "cases");
-}
-
-Named<std::vector<std::string>> Worker::later_implementations() {
-    return required(ask(request::Implementations{}).implementations, "implementations");
+    return {{.pace = {stats::median(ms)}, .fastest_ms = std::ranges::min(ms)}};
 }
 
 }  // namespace backlash::experiments

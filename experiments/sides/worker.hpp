@@ -2,8 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/line_channel.hpp"
-#include "experiments/process/process.hpp"
-#include "records/samples/protocol.hpp"
+#include "experiments/sides/side.hpp"
 
 namespace backlash::experiments {
 
@@ -13,9 +12,9 @@ public:
     using MeasurementError::MeasurementError;
 };
 
-/// The launcher's side of the worker protocol. Any call throws MeasurementError if the worker crashes, hangs
+/// The launcher's end of the worker protocol. Any call throws MeasurementError if the worker crashes, hangs
 /// or reports an error, and Interrupted if the user asks to stop.
-class Worker {
+class Worker : public Side {
 public:
     explicit Worker(Command command);
 
@@ -26,34 +25,43 @@ public:
     void set_patience(double ms) { patience_ms_ = ms; }
     double patience_ms() const { return patience_ms_; }
 
+    /// Gives the request's answer, or the whole reply if it needs none.
+    template <class Asked>
+    auto ask(const Asked& request) {
+        Reply reply = exchange(request);
+        if constexpr (requires { Asked::answer; }) {
+            const auto& [member, key] = Asked::answer;
+            if (!(reply.*member))
+                throw MeasurementError(std::string("the worker's reply lacks '") + key + "'");
+            return std::move(*(reply.*member));
+        } else {
+            return reply;
+        }
+    }
+
     /// Throws Unsupported if the worker skips the case.
-    Named<PassPlan> prepare(const std::string& id);
-    Named<double> first_run();
-    std::vector<double> time(const std::string& pass, int repeats);
-    Outputs digest();
-    ProbeReading probe(const std::optional<std::string>& pass, int repeats);
-    Named<std::vector<std::string>> later_implementations();
+    void prepare(const std::string& id) { plan_ = ask(request::Prepare{id}); }
 
-    Named<std::vector<std::string>> cases();
-
-    JobPlan train(const Job& job);
-    TrainingSample steps(const request::Steps& limits);
-    void save(const std::string& file);
-    TurnSample resume(const request::Resume& request);
-    AllocatorState release(const request::Release& request);
-    std::optional<double> evaluate(const std::string& file);
-    void plant(const request::Plant& request);
+    std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override;
+    Process* next_process() override { return &process_; }
+    Named<PassPlan> plan() const override { return plan_; }
+    Named<double> first_run() override { return ask(request::FirstRun{}); }
+    Outputs digest() override { return ask(request::Digest{}); }
+    std::optional<ProbeReading> probe(const std::string& pass, int repeats) override {
+        return ask(request::Probe{pass, repeats});
+    }
 
 private:
     Worker(Command command, std::pair<FileHandle, FileHandle> sockets);
 
-    Reply ask(const Request& request);
+    Reply exchange(const Request& request);
     std::string await_line();
 
     LineChannel channel_;
     Process process_;
     double patience_ms_ = 60'000;
     Hello hello_;
+    Named<PassPlan> plan_;
 };
 
 }  // namespace backlash::experiments

@@ -1,8 +1,10 @@
 #include "experiments/slurm/scheduler.hpp"
 
 #include <fmt/format.h>
-#include <poll.h>
 #include <unistd.h>
+
+#include <array>
+#include <cstdlib>
 
 #include "base/errors.hpp"
 #include "base/stopwatch.hpp"
@@ -42,6 +44,13 @@ std::string log_pattern_in(const std::filesystem::path& folder) {
 }
 
 }  // namespace
+
+std::string this_node() {
+    if (const char* node = std::getenv("SLURMD_NODENAME")) return node;
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
 
 Scheduler::Scheduler(std::string job_name, std::vector<std::string> sbatch_options)
     : job_name_(std::move(job_name)), sbatch_options_(std::move(sbatch_options)) {
@@ -85,7 +94,7 @@ bool Scheduler::cancel() const {
     const Undisturbed undisturbed;
     try {
         run_to_end(about_jobs_named(job_name_, {"scancel"}), "cancelling the jobs");
-        for (const Stopwatch watch; watch.seconds() < 60; poll(nullptr, 0, 500)) {
+        for (const Stopwatch watch; watch.seconds() < 60; sleep_ms(500)) {
             if (queue().empty()) return true;
         }
     } catch (const MeasurementError&) {

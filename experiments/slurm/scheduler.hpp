@@ -8,6 +8,9 @@
 
 namespace backlash::experiments {
 
+/// Slurm's name for this machine, or else its host name.
+std::string this_node();
+
 /// The user's jobs of one name. Slurm itself keeps that list, so a launcher that dies loses none of them.
 class Scheduler {
 public:

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <poll.h>
 #include <sys/file.h>
 
 #include <algorithm>
@@ -23,10 +22,6 @@ namespace {
 constexpr int most_idle_tries = 3;
 constexpr int refusal_status = 2;
 
-void wait_seconds(double seconds) {
-    for (const Stopwatch watch; watch.seconds() < seconds; poll(nullptr, 0, 50)) throw_if_interrupted();
-}
-
 std::string queue_in_words(const std::map<std::size_t, std::string>& queue) {
     Named<std::size_t> counts;
     for (const auto& [shard, state] : queue) ++counts[state];
@@ -37,11 +32,14 @@ std::string queue_in_words(const std::map<std::size_t, std::string>& queue) {
 
 }  // namespace
 
-SlurmRun::SlurmRun(const std::string& command, const std::string& inputs, std::size_t shards,
-                   std::vector<std::string> sbatch_options, Progress& progress)
-    : shards_(shards),
-      scheduler_("backlash-" + fingerprint_text(std::filesystem::current_path().string() + '\n' + command),
-                 std::move(sbatch_options)),
+SlurmRun::SlurmRun(ShardedCommand command, const SlurmOptions& options, Progress& progress)
+    : command_(std::move(command)),
+      flags_(options.flags),
+      shards_(std::min(options.most_shards, command_.pieces.value_or(options.most_shards))),
+      scheduler_(
+          "backlash-" + fingerprint_text(std::filesystem::current_path().string() + '\n' + command_.name +
+                                         shell_line(options.positional) + shell_line(flags_)),
+          options.sbatch),
       folder_(std::filesystem::path(".backlash/slurm") / scheduler_.job_name()) {
     std::error_code ignored;
     std::filesystem::create_directories(folder_, ignored);
@@ -53,8 +51,10 @@ SlurmRun::SlurmRun(const std::string& command, const std::string& inputs, std::s
     if (flock(lock_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw InputError("another backlash is following these very jobs; wait for its report");
     }
+    const std::string inputs = fingerprint_text(fmt::format(
+        "{} {} {} {}", BACKLASH_VERSION, shards_, shell_line(command_.positional), command_.inputs));
     const std::optional<std::string> earlier = try_read(folder_ / "inputs");
-    if (earlier && earlier != fingerprint_text(inputs)) {
+    if (earlier && earlier != inputs) {
         progress.note(
             "The sides, cases or shards have changed since this command last ran, so it starts afresh.");
         if (!scheduler_.cancel()) {
@@ -63,7 +63,7 @@ SlurmRun::SlurmRun(const std::string& command, const std::string& inputs, std::s
         }
         remove_files({".lock"});
     }
-    replace_file(folder_ / "inputs", fingerprint_text(inputs));
+    replace_file(folder_ / "inputs", inputs);
 }
 
 std::filesystem::path SlurmRun::file_of(std::size_t shard, const std::string& extension) const {
@@ -76,8 +76,14 @@ void SlurmRun::write_script(const Work& work) const {
         "#!/bin/sh\nexport BACKLASH_CACHE={}/\"$SLURMD_NODENAME\"\ncase $SLURM_ARRAY_TASK_ID in\n",
         shell_word((probes::installation::cache() / "nodes").string()));
     for (std::size_t shard = 1; shard <= shards_; ++shard) {
+        const std::vector<std::string> own{fmt::format("--shard={}/{}", shard, shards_), "--fail-on=none",
+                                           "--"};
+        std::vector<std::string> arguments = words(command_.name);
+        for (const auto& part : {flags_, work.flags(shard), own, command_.positional}) {
+            arguments.insert(arguments.end(), part.begin(), part.end());
+        }
         script += fmt::format("{}) {} {} ;;\n", shard, shell_word(probes::installation::program().string()),
-                              shell_line(work.arguments(shard)));
+                              shell_line(arguments));
     }
     script += fmt::format("esac\nstatus=$?\necho $status >{}/\"$SLURM_ARRAY_TASK_ID\".status\nexit $status\n",
                           folder_.string());
@@ -91,10 +97,10 @@ std::optional<int> SlurmRun::status_of(std::size_t shard) const {
 }
 
 /// For a shard that is not in the queue, and has not succeeded.
-bool SlurmRun::deserves_a_try(std::size_t shard, Standing& standing, const Work& work,
+bool SlurmRun::deserves_a_try(std::size_t shard, ShardState& state, const Work& work,
                               Progress& progress) const {
-    const std::size_t before = std::exchange(standing.finished, work.finished(shard));
-    if (!std::exchange(standing.was_submitted, true)) return true;
+    const std::size_t before = std::exchange(state.finished, work.finished(shard));
+    if (!std::exchange(state.was_submitted, true)) return true;
     const std::optional<int> status = status_of(shard);
     const std::string log = file_of(shard, "log");
     const std::string words = last_lines(try_read(log).value_or(""), 5);
@@ -102,8 +108,8 @@ bool SlurmRun::deserves_a_try(std::size_t shard, Standing& standing, const Work&
         throw InputError(
             fmt::format("shard {}/{} refused its input; {} ends with:{}", shard, shards_, log, words));
     }
-    standing.idle_tries = standing.finished > before ? 0 : standing.idle_tries + 1;
-    const bool goes_on = standing.idle_tries < most_idle_tries;
+    state.idle_tries = state.finished > before ? 0 : state.idle_tries + 1;
+    const bool goes_on = state.idle_tries < most_idle_tries;
     const std::string ending = status && *status < 128 ? "failed" : "was cut short";
     progress.note(goes_on ? fmt::format("Shard {}/{} {}, and is run again", shard, shards_, ending)
                           : fmt::format("Shard {}/{} {} once more, and is given up; see {}{}", shard, shards_,
@@ -114,7 +120,7 @@ bool SlurmRun::deserves_a_try(std::size_t shard, Standing& standing, const Work&
 /// A controller that restarts is silent for a while, and its jobs run on.
 std::map<std::size_t, std::string> SlurmRun::patient_queue(bool has_answered, Progress& progress) const {
     constexpr double most_seconds = 3600;
-    for (const Stopwatch watch;; wait_seconds(10)) {
+    for (const Stopwatch watch;; sleep_ms(10'000)) {
         try {
             return scheduler_.queue();
         } catch (const MeasurementError&) {
@@ -141,17 +147,17 @@ void SlurmRun::submit(const std::set<std::size_t>& shards, bool may_fail, Progre
 }
 
 void SlurmRun::follow(const Work& work, Progress& progress) const {
-    std::map<std::size_t, Standing> open;
+    std::map<std::size_t, ShardState> open;
     for (std::size_t shard = 1; shard <= shards_; ++shard) open[shard] = {};
     const Stopwatch watch;
     for (bool is_first = true;; is_first = false) {
         std::map<std::size_t, std::string> queue = patient_queue(!is_first, progress);
         std::set<std::size_t> due;
         std::vector<std::size_t> over;
-        for (auto& [shard, standing] : open) {
+        for (auto& [shard, state] : open) {
             if (queue.contains(shard)) {
-                standing.was_submitted = true;
-            } else if (status_of(shard) != 0 && deserves_a_try(shard, standing, work, progress)) {
+                state.was_submitted = true;
+            } else if (status_of(shard) != 0 && deserves_a_try(shard, state, work, progress)) {
                 due.insert(shard);
                 std::filesystem::remove(file_of(shard, "status"));
             } else {
@@ -170,7 +176,7 @@ void SlurmRun::follow(const Work& work, Progress& progress) const {
         progress.advance(shards_ - open.size(), shards_, std::nullopt);
         progress.activity(queue_in_words(queue));
         // A controller serves the whole cluster, so the longer this takes, the less often it is asked.
-        wait_seconds(std::clamp(watch.seconds() / 20, 1.0, 30.0));
+        sleep_ms(std::clamp(watch.ms() / 20, 1000.0, 30'000.0));
     }
 }
 
@@ -206,7 +212,7 @@ void SlurmRun::remove_files(const std::vector<std::string>& extensions_kept) con
     }
 }
 
-void SlurmRun::dissolve(Logs logs) const {
+void SlurmRun::clean_up(Logs logs) const {
     remove_files(logs == Logs::stay ? std::vector<std::string>{".log"} : std::vector<std::string>{});
     std::error_code not_empty;
     std::filesystem::remove(folder_, not_empty);

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "analyzers/drift/soak/outcomes.hpp"
 #include "base/stopwatch.hpp"
+#include "experiments/pairing/alternation.hpp"
+#include "experiments/sides/training.hpp"
 #include "probes/machine/system.hpp"
 
 namespace backlash::experiments {
 namespace {
 
-constexpr double stint_ms = 12;
+constexpr double training_turn_ms = 12;
 /// Long enough for the scheduler to stop favouring a process that has just woken.
-constexpr double starved_stint_ms = 50;
+constexpr double starved_turn_ms = 50;
 constexpr double trial_budget_ms = 4000;
 /// A trial of steps so long that it has no interval by then is given up.
 constexpr double longest_trial_ms = 120'000;
@@ -33,8 +34,8 @@ public:
         base_ = {.file = job.late.path(),
                  // The first step finds cold caches, and denormals that flushing has not met yet.
                  .warmup_steps = step_ms < 50 ? 1 : 0,
-                 .steps = std::llround(
-                     std::ceil((evidence.symptoms.is_starved() ? starved_stint_ms : stint_ms) / step_ms))};
+                 .steps = std::llround(std::ceil(
+                     (evidence.symptoms.is_starved() ? starved_turn_ms : training_turn_ms) / step_ms))};
         // The old process has long had every shape in its cache, if they fit.
         if (soak_.job.vary_shapes) {
             warming_steps_ =
@@ -52,7 +53,7 @@ public:
         try {
             if (what == Intervention::trim) trim();
             if (is_fresh(what)) start_fresh();
-            for (const Stopwatch watch; !is_done(trial, watch.ms());) time_round(trial);
+            time_rounds(trial);
         } catch (const std::runtime_error& error) {
             trial.dropped = error.what();
             fresh_.clear();
@@ -61,12 +62,14 @@ public:
     }
 
     MemoryTrial release() {
+        const request::Release everything{.primitives = true, .free_memory = true};
         if (!memory_) trim();
-        memory_->without_cache = job_.worker.release({.primitives = true, .free_memory = true});
+        memory_->without_cache = job_.worker.ask(everything);
         try {
             start_fresh();
-            take_turn(*fresh_.front(), base_);
-            memory_->fresh = fresh_.front()->release({.primitives = true, .free_memory = true});
+            pause_all();
+            fresh_.front()->ask(base_);
+            memory_->fresh = fresh_.front()->ask(everything);
         } catch (const std::runtime_error&) {
             fresh_.clear();  // the rest still stands
         }
@@ -74,47 +77,50 @@ public:
     }
 
 private:
-    void trim() { memory_ = {job_.worker.release({}), job_.worker.release({.free_memory = true})}; }
+    void trim() {
+        memory_ = {job_.worker.ask(request::Release{}),
+                   job_.worker.ask(request::Release{.free_memory = true})};
+    }
 
     void start_fresh() {
         if (fresh_count_ == 0) throw Unsupported("a second process would not fit in memory");
         while (fresh_.size() < fresh_count_) {
-            stop_all_but(nullptr);
+            pause_all();
             fresh_.push_back(testbed_.start_worker());
             fresh_.back()->set_patience(job_.worker.patience_ms());
-            fresh_.back()->train(soak_.job);
-            fresh_.back()->resume({.file = base_.file, .steps = warming_steps_});
+            fresh_.back()->ask(request::Train{soak_.job});
+            fresh_.back()->ask(request::Resume{.file = base_.file, .steps = warming_steps_});
         }
     }
 
-    void stop_all_but(const Worker* active) {
-        if (active != &job_.worker) job_.worker.process().stop();
-        for (const auto& worker : fresh_) {
-            if (worker.get() != active) worker->process().stop();
-        }
+    void pause_all() {
+        job_.worker.pause();
+        for (const auto& worker : fresh_) worker->pause();
     }
 
-    TurnSample take_turn(Worker& worker, const request::Resume& request) {
-        stop_all_but(&worker);
-        return worker.resume(request);
-    }
-
-    void time_round(SoakTrial& trial) {
-        const Intervention what = trial.what;
-        base_.shape_seed += base_.warmup_steps + base_.steps;
+    TrainingSide side_with(Intervention what) const {
         request::Resume changed = base_;
         if (what == Intervention::rewind || what == Intervention::replay) changed.file = job_.early.path();
         changed.flush = what == Intervention::flush;
         changed.pin = what == Intervention::pin;
         changed.fixed_shapes = what == Intervention::fixed_shapes;
+        if (!is_fresh(what)) return {{&job_.worker}, changed};
+        std::vector<Worker*> workers;
+        workers.reserve(fresh_.size());
+        for (const auto& worker : fresh_) workers.push_back(worker.get());
+        return {workers, changed};
+    }
 
-        Worker& other = is_fresh(what) ? *fresh_[trial.base.size() % fresh_.size()] : job_.worker;
-        // The second turn finds the first one's primitives in the cache, so the order is left to chance.
-        std::optional<TurnSample> before;
-        if (random_() % 2 == 0) before = take_turn(job_.worker, base_);
-        const TurnSample after = take_turn(other, changed);
-        trial.base.push_back(before ? *before : take_turn(job_.worker, base_));
-        trial.changed.push_back(after);
+    void time_rounds(SoakTrial& trial) {
+        pause_all();
+        TrainingSide base({&job_.worker}, base_);
+        TrainingSide changed = side_with(trial.what);
+        // The second turn finds the first one's primitives in the cache, so each round has a new order.
+        Alternation alternation({.repeats = static_cast<int>(base_.steps)});
+        alternation.add_steps(base, trial.base);
+        alternation.add_steps(changed, trial.changed);
+        for (const Stopwatch watch; !is_done(trial, watch.ms());) alternation.time_round();
+        base_.shape_seed = base.shape_seed();
     }
 
     /// It stops on the interval's width, and not on which side of the threshold that lies.
@@ -136,7 +142,6 @@ private:
     std::optional<MemoryTrial> memory_;
     std::size_t fresh_count_ = fresh_processes;
     std::int64_t warming_steps_ = 1;
-    std::mt19937 random_{std::random_device()()};
 };
 
 }  // namespace

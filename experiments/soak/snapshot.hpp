@@ -8,7 +8,9 @@ namespace backlash::experiments {
 /// A worker's training state, in a file in the launcher's memory.
 class Snapshot {
 public:
-    explicit Snapshot(Worker& worker) : file_(memory_file("backlash-snapshot")) { worker.save(path()); }
+    explicit Snapshot(Worker& worker) : file_(memory_file("backlash-snapshot")) {
+        worker.ask(request::Save{path()});
+    }
 
     std::string path() const { return path_of(file_); }
 

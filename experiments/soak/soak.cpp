@@ -35,7 +35,7 @@ public:
 
     void run() {
         progress_.activity("setting up the job");
-        const SoakPlan plan{settings_.job, worker_->train(settings_.job), settings_.threshold};
+        const SoakPlan plan{settings_.job, worker_->ask(request::Train{settings_.job}), settings_.threshold};
         recorder_.add(plan);
         const Snapshot early(*worker_);
         train(plan);
@@ -43,7 +43,9 @@ public:
         if (settings_.experiments) intervene(testbed_, {*worker_, early, late}, recorder_, progress_);
         neighbour_.reset();
         progress_.activity("testing the model");
-        if (const auto accuracy = worker_->evaluate(late.path())) recorder_.add(Evaluation{*accuracy});
+        if (const auto accuracy = worker_->ask(request::Evaluate{late.path()}).accuracy) {
+            recorder_.add(Evaluation{*accuracy});
+        }
     }
 
 private:
@@ -57,7 +59,7 @@ private:
         for (const Stopwatch watch; !schedule.is_over();) {
             const request::Steps limits = schedule.next_stretch();
             worker_->set_patience(limits.ms + patience_ms());
-            TrainingSample stretch = worker_->steps(limits);
+            TrainingSample stretch = worker_->ask(limits);
             stretch.seconds = std::round(watch.ms()) / 1000;
             recorder_.add(stretch);
             schedule.advance(stretch);
@@ -80,7 +82,7 @@ private:
 
     void plant(const request::Plant& request) {
         if (request.fault == Fault::neighbour) neighbour_ = testbed_.start_worker(1);
-        (neighbour_ ? neighbour_ : worker_)->plant(request);
+        (neighbour_ ? neighbour_ : worker_)->ask(request);
     }
 
     const Testbed& testbed_;

@@ -13,7 +13,7 @@
 namespace backlash::experiments {
 namespace {
 
-/// Glances grow rarer as the job goes on, and so that each takes no more than a 400th of the time.
+/// Samples grow rarer as the job goes on, and so that each takes no more than a 400th of the time.
 double ms_to_next_sample(double seconds, double cost_ms) {
     return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 400 * cost_ms);
 }
@@ -43,8 +43,8 @@ Watch::Watch(WatchSettings settings)
     }
     if (!settings_.process && settings_.probes) board_.emplace();
     clock_ = {};
-    subject_ = settings_.process ? attach_to(*settings_.process, clock_)
-                                 : start_job(command(), clock_, settings_.traces);
+    job_ = settings_.process ? attach_to(*settings_.process, clock_)
+                             : start_job(command(), clock_, settings_.traces);
 }
 
 Command Watch::command() const {
@@ -78,7 +78,7 @@ void Watch::read(const OutputPiece& piece) {
 }
 
 void Watch::record(Recorder& recorder) {
-    const pid_t id = subject_->id();
+    const pid_t id = job_->id();
     machine_.cpu_quota = probes::cpu_quota("/", id);
     recorder.add(WatchPlan{settings_.process ? probes::command_of(id) : settings_.command, id,
                            !settings_.process, board_.has_value(), settings_.flushes, machine_,
@@ -91,8 +91,8 @@ void Watch::record(Recorder& recorder) {
     double cost_ms = 0;
     double runtimes_due_ms = 0;
     while (clock_.ms() < end_ms &&
-           subject_->follow(std::min(ms_to_next_sample(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
-                            [&](const OutputPiece& piece) { read(piece); })) {
+           job_->follow(std::min(ms_to_next_sample(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
+                        [&](const OutputPiece& piece) { read(piece); })) {
         const double cpu_before = probes::cpu_seconds(0).value_or(0);
         if (const auto sample = sampler.sample(clock_.seconds())) recorder.add(*sample);
         cost_ms = 1000 * (probes::cpu_seconds(0).value_or(0) - cpu_before);

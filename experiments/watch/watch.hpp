@@ -28,7 +28,7 @@ public:
     void record(Recorder& recorder);
 
     /// Also after `record` has thrown: waits for a job that was started, and gives its status.
-    std::optional<int> finish() { return subject_->finish(); }
+    std::optional<int> finish() { return job_->finish(); }
 
 private:
     Command command() const;
@@ -41,7 +41,7 @@ private:
     Machine machine_;
     std::optional<probes::SharedBoard> board_;
     Stopwatch clock_;
-    std::unique_ptr<WatchedJob> subject_;
+    std::unique_ptr<WatchedJob> job_;
 };
 
 }  // namespace backlash::experiments

@@ -8,6 +8,7 @@
 #include "base/fingerprint.hpp"
 #include "probes/process/allocator.hpp"
 #include "probes/process/float_mode.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
 
@@ -35,43 +36,29 @@ std::optional<double> denormal_share(const std::vector<Floats>& tensors) {
 
 Sampler::Sampler(const Team& team)
     : team_(team), threads_(static_cast<std::size_t>(team.size())), system_(team.first_cpus()) {
-    on_every_thread([&](std::size_t thread) { adopt(threads_[thread]); });
+    on_every_thread([&](std::size_t thread) { sample_own(threads_[thread], 0); });
     getrusage(RUSAGE_SELF, &usage_);
     since_sample_ = {};
 }
 
-Sampler::~Sampler() {
-    on_every_thread([&](std::size_t thread) {
-        threads_[thread].counters->stop();
-        threads_[thread].counters.reset();
-    });
-}
-
-void Sampler::adopt(Thread& thread) {
-    thread = {gettid(), std::make_unique<probes::ThreadCounters>(), probes::read_scheduling(gettid())};
-    thread.counters->start();
-    probes::take_denormal_flag();
-}
-
 ThreadSample Sampler::sample_own(Thread& thread, double elapsed_ms) const {
-    ThreadSample sample{.cpu = team_.topology().current_cpu(),
-                        .allowed_cpus = team_.topology().allowed_cpus(),
-                        .met_denormals = probes::take_denormal_flag(),
+    ThreadSample sample{.met_denormals = probes::take_denormal_flag(),
                         .flushes_denormals = probes::flushes_denormals()};
+    for (const auto& [name, count] : team_.own_counters().take()) sample.counters[name] = rounded(count);
+    const auto facts = probes::read_thread(getpid(), gettid());
+    if (!facts) return sample;
+    sample.cpu = facts->cpu;
+    sample.allowed_cpus = facts->allowed_cpus;
+
+    const Thread before =
+        std::exchange(thread, {gettid(), facts->waiting_seconds, probes::migrations_of(getpid(), gettid())});
     // OpenMP replaces the threads that a smaller team left out, and their counts go with them.
-    if (thread.id != gettid()) {
-        thread.id = gettid();
-        thread.scheduling = probes::read_scheduling(thread.id);
-        return sample;
+    if (before.id != thread.id) return sample;
+    if (before.waiting_seconds && thread.waiting_seconds) {
+        const double waited_ms = 1000 * (*thread.waiting_seconds - *before.waiting_seconds);
+        sample.waiting = rounded(std::min(waited_ms / elapsed_ms, 1.0));
     }
-    for (const auto& [name, count] : thread.counters->stop()) sample.counters[name] = rounded(count);
-    thread.counters->start();
-    const probes::Scheduling before = std::exchange(thread.scheduling, probes::read_scheduling(thread.id));
-    const probes::Scheduling& now = thread.scheduling;
-    if (before.waited_ms && now.waited_ms) {
-        sample.waiting = rounded(std::min((*now.waited_ms - *before.waited_ms) / elapsed_ms, 1.0));
-    }
-    if (before.migrations && now.migrations) sample.migrations = *now.migrations - *before.migrations;
+    if (before.migrations && thread.migrations) sample.migrations = *thread.migrations - *before.migrations;
     return sample;
 }
 

@@ -13,9 +13,6 @@ namespace backlash::kernels {
 class Sampler {
 public:
     explicit Sampler(const Team& team);
-    Sampler(const Sampler&) = delete;
-    Sampler& operator=(const Sampler&) = delete;
-    ~Sampler();
 
     /// Adds what happened since the last call, and the state as it is now.
     void sample(TrainingSample& stretch, Workload& workload);
@@ -23,11 +20,10 @@ public:
 private:
     struct Thread {
         pid_t id = 0;
-        std::unique_ptr<probes::ThreadCounters> counters;
-        probes::Scheduling scheduling;
+        std::optional<double> waiting_seconds;
+        std::optional<double> migrations;
     };
 
-    static void adopt(Thread& thread);
     ThreadSample sample_own(Thread& thread, double elapsed_ms) const;
 
     const Team& team_;

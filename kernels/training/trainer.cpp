@@ -10,8 +10,8 @@
 #include "base/files.hpp"
 #include "base/fingerprint.hpp"
 #include "kernels/step_builder.hpp"
-#include "probes/machine/system.hpp"
 #include "probes/process/float_mode.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
 namespace {
@@ -148,15 +148,15 @@ TurnSample Trainer::resume(const request::Resume& request) {
     const bool varied = std::exchange(job_.vary_shapes, job_.vary_shapes && !request.fixed_shapes);
 
     if (request.warmup_steps > 0) time_steps(request.warmup_steps);
-    const std::vector<double> waited_before_ms = probes::run_queue_ms(getpid());
+    const probes::WaitTimer waits(getpid());
     const Stopwatch watch;
-    TurnSample stint{time_steps(request.steps)};
-    stint.waiting = probes::longest_wait(waited_before_ms, probes::run_queue_ms(getpid()), watch.ms());
+    TurnSample turn{time_steps(request.steps)};
+    turn.waiting = waits.share_of(watch.ms());
 
     job_.vary_shapes = varied;
     if (request.flush) flush_on_every_thread(flushed);
     if (request.pin) team_.place(masks);
-    return stint;
+    return turn;
 }
 
 std::optional<double> Trainer::evaluate(const std::string& file) {

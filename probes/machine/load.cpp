@@ -89,10 +89,4 @@ SystemSample SystemWatch::sample(double elapsed_ms) {
     return sample;
 }
 
-Scheduling read_scheduling(pid_t thread) {
-    const fs::path folder = fmt::format("/proc/{0}/task/{0}", thread);
-    return {divided(number_in(folder / "schedstat", 1), 1e6),
-            number_after(folder / "sched", "se.nr_migrations")};
-}
-
 }  // namespace backlash::probes

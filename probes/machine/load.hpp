@@ -31,12 +31,4 @@ private:
     SystemSample totals_ms_;
 };
 
-/// What the scheduler has counted for one thread since it began.
-struct Scheduling {
-    std::optional<double> waited_ms;
-    std::optional<double> migrations;
-};
-
-Scheduling read_scheduling(pid_t thread);
-
 }  // namespace backlash::probes

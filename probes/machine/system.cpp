@@ -5,12 +5,10 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <ctime>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "probes/machine/kernel_files.hpp"
-#include "probes/process/process_files.hpp"
 
 namespace backlash::probes {
 namespace {
@@ -89,39 +87,6 @@ std::optional<double> available_memory(const fs::path& root) {
         lower_to(least, static_cast<double>(limit.rlim_cur) - mapped);
     }
     return least;
-}
-
-std::optional<double> resident_memory() {
-    const auto resident = number_after("/proc/self/status", "VmRSS");
-    return resident ? std::optional(*resident * kibibyte) : std::nullopt;
-}
-
-std::optional<double> cpu_seconds(pid_t process) {
-    clockid_t clock{};
-    timespec used{};
-    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return std::nullopt;
-    return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-}
-
-std::vector<double> run_queue_ms(pid_t process) {
-    std::vector<double> waits;
-    for (const pid_t thread : threads_of(process)) {
-        if (const auto nanoseconds =
-                number_in(fmt::format("/proc/{}/task/{}/schedstat", process, thread), 1)) {
-            waits.push_back(*nanoseconds / 1e6);
-        }
-    }
-    return waits;
-}
-
-std::optional<double> longest_wait(const std::vector<double>& before_ms, const std::vector<double>& after_ms,
-                                   double elapsed_ms) {
-    if (before_ms.empty() || before_ms.size() != after_ms.size() || elapsed_ms == 0) return std::nullopt;
-    double longest = 0;
-    for (std::size_t thread = 0; thread < after_ms.size(); ++thread) {
-        longest = std::max(longest, after_ms[thread] - before_ms[thread]);
-    }
-    return std::min(longest / elapsed_ms, 1.0);
 }
 
 }  // namespace backlash::probes

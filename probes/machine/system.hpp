@@ -1,6 +1,6 @@
 #pragma once
 
-// What Linux says about the machine and its processes.
+// What Linux says about the machine.
 
 #include <sys/types.h>
 
@@ -21,17 +21,5 @@ std::optional<double> cpu_quota(const std::filesystem::path& root = "/", pid_t p
 
 /// What this process can still allocate and touch, within the machine, its cgroups and its own limits.
 std::optional<double> available_memory(const std::filesystem::path& root = "/");
-
-std::optional<double> resident_memory();
-
-/// The CPU time that a process has used, over all its threads.
-std::optional<double> cpu_seconds(pid_t process);
-
-/// For each thread of a process, how long it has been ready to run without getting a CPU.
-std::vector<double> run_queue_ms(pid_t process);
-
-/// From two such readings, the largest share of the time that any thread waited.
-std::optional<double> longest_wait(const std::vector<double>& before_ms, const std::vector<double>& after_ms,
-                                   double elapsed_ms);
 
 }  // namespace backlash::probes

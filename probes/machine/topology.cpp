@@ -96,23 +96,4 @@ bool Topology::allow(const std::vector<int>& cpus) const {
     return hwloc_set_cpubind(topology_.get(), mask.get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
-std::optional<int> Topology::current_cpu() const {
-    const Bitmap place = new_bitmap();
-    if (hwloc_topology_is_thissystem(topology_.get()) == 0 ||
-        hwloc_get_last_cpu_location(topology_.get(), place.get(), HWLOC_CPUBIND_THREAD) != 0) {
-        return std::nullopt;
-    }
-    return hwloc_bitmap_first(place.get());
-}
-
-std::vector<int> Topology::allowed_cpus() const {
-    const Bitmap mask = new_bitmap();
-    std::vector<int> numbers;
-    if (hwloc_get_cpubind(topology_.get(), mask.get(), HWLOC_CPUBIND_THREAD) != 0) return numbers;
-    for (int cpu = hwloc_bitmap_first(mask.get()); cpu >= 0; cpu = hwloc_bitmap_next(mask.get(), cpu)) {
-        numbers.push_back(cpu);
-    }
-    return numbers;
-}
-
 }  // namespace backlash::probes

@@ -24,8 +24,6 @@ public:
     // These are about the calling thread.
     bool pin(int cpu) const { return allow({cpu}); }
     bool allow(const std::vector<int>& cpus) const;
-    std::optional<int> current_cpu() const;
-    std::vector<int> allowed_cpus() const;
 
 private:
     std::unique_ptr<hwloc_topology, void (*)(hwloc_topology*)> topology_;

@@ -1,7 +1,9 @@
 #include "probes/process/allocator.hpp"
 
-#include "probes/machine/system.hpp"
+#include <unistd.h>
+
 #include "probes/process/heap.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::probes {
 
@@ -11,7 +13,7 @@ void trim_allocator() {
 
 AllocatorState read_allocator() {
     const HeapStatistics heap = Heap::find().statistics();
-    return {heap.allocator, heap.in_use_bytes, heap.held_bytes, resident_memory()};
+    return {heap.allocator, heap.in_use_bytes, heap.held_bytes, resident_memory(getpid())};
 }
 
 }  // namespace backlash::probes

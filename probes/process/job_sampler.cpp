@@ -1,7 +1,5 @@
 #include "probes/process/job_sampler.hpp"
 
-#include <linux/perf_event.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -86,10 +84,9 @@ void JobSampler::add_thread(Tracked& thread, const ThreadFacts& now, Sums& sums)
         total.waiting_seconds = total.waiting_seconds.value_or(0) + waited;
         sample.waiting = sample.waiting.value_or(0) + waited / sums.elapsed;
     }
-    for (const auto& [name, counter] : thread.counters) {
-        if (const auto count = counter.count()) {
-            sums.counts[name] += *count - std::exchange(total.counters[name], *count);
-        }
+    for (const auto& [name, count] : thread.counters ? thread.counters->take() : Named<double>{}) {
+        total.counters[name] += count;
+        sums.counts[name] += count;
     }
     add_probe_looks(thread, sums);
 
@@ -97,11 +94,8 @@ void JobSampler::add_thread(Tracked& thread, const ThreadFacts& now, Sums& sums)
     sums.busy_masks.push_back(now.allowed_cpus);
     // Only for busy threads, since each counter takes a file descriptor.
     constexpr std::size_t most_counted = 128;
-    if (thread.counters.empty() && sums.busy_masks.size() <= most_counted) {
-        thread.counters.emplace_back("cycles",
-                                     OutsideCounter(total.id, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES));
-        thread.counters.emplace_back(
-            "instructions", OutsideCounter(total.id, PERF_TYPE_HARDWARE, PERF_COUNT_HW_INSTRUCTIONS));
+    if (!thread.counters && sums.busy_masks.size() <= most_counted) {
+        thread.counters = std::make_unique<ThreadCounters>(total.id, ipc_events());
     }
 }
 
@@ -124,7 +118,8 @@ void JobSampler::add_probe_looks(Tracked& thread, Sums& sums) const {
 void JobSampler::add_process(pid_t process, ProcessSample& sample) const {
     ++sample.processes;
     AllocatorState& memory = sample.allocator;
-    memory.resident_bytes = memory.resident_bytes.value_or(0) + anonymous_memory(process).value_or(0);
+    memory.resident_bytes =
+        memory.resident_bytes.value_or(0) + resident_memory(process, FilePages::left_out).value_or(0);
     const BoardSlot* slot = board_ != nullptr ? board_->find(process) : nullptr;
     if (slot == nullptr || slot->held_bytes == 0) return;
     memory.name.assign(slot->allocator.data(), strnlen(slot->allocator.data(), slot->allocator.size()));

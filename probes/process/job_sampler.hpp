@@ -1,10 +1,12 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "probes/machine/load.hpp"
 #include "probes/preload/board.hpp"
+#include "probes/process/counters.hpp"
 #include "probes/process/process_files.hpp"
 #include "records/samples/watched.hpp"
 
@@ -32,7 +34,7 @@ private:
         ThreadFacts last;
         std::uint32_t looks = 0;
         std::uint32_t looks_with_denormals = 0;
-        std::vector<std::pair<std::string, OutsideCounter>> counters;
+        std::unique_ptr<ThreadCounters> counters;
     };
     struct Sums;
 

@@ -1,15 +1,15 @@
 #include "probes/process/process_files.hpp"
 
 #include <fmt/core.h>
-#include <linux/perf_event.h>
 #include <sched.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <ctime>
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 #include "probes/machine/kernel_files.hpp"
 
@@ -20,15 +20,17 @@ std::string thread_file(pid_t process, pid_t thread, const char* name) {
     return try_read(fmt::format("/proc/{}/task/{}/{}", process, thread, name)).value_or("");
 }
 
-std::vector<int> cpus_allowed_to(pid_t thread) {
-    std::array<cpu_set_t, 8> mask{};
-    if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
-    std::vector<int> cpus;
-    const int count = CPU_COUNT_S(sizeof mask, mask.data());
-    for (int cpu = 0; std::ssize(cpus) < count; ++cpu) {
-        if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
-    }
-    return cpus;
+struct Scheduling {
+    double running_seconds;
+    double waiting_seconds;
+};
+
+/// Nothing on a kernel without scheduler statistics.
+std::optional<Scheduling> read_scheduling(pid_t process, pid_t thread) {
+    const std::vector<std::string> nanoseconds = words(thread_file(process, thread, "schedstat"));
+    if (nanoseconds.size() < 2) return std::nullopt;
+    return Scheduling{to_number(nanoseconds[0]).value_or(0) / 1e9,
+                      to_number(nanoseconds[1]).value_or(0) / 1e9};
 }
 
 /// Wheels add a hash to the name, as in libgomp-a34b3233.so.1.
@@ -73,19 +75,60 @@ std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread) {
                       .major_faults = field(12),
                       .cpu = static_cast<int>(field(39)),
                       .allowed_cpus = cpus_allowed_to(thread)};
-    if (const auto nanoseconds = words(thread_file(process, thread, "schedstat")); nanoseconds.size() >= 2) {
-        facts.running_seconds = to_number(nanoseconds[0]).value_or(0) / 1e9;
-        facts.waiting_seconds = to_number(nanoseconds[1]).value_or(0) / 1e9;
+    if (const auto scheduling = read_scheduling(process, thread)) {
+        facts.running_seconds = scheduling->running_seconds;
+        facts.waiting_seconds = scheduling->waiting_seconds;
     }
     return facts;
 }
 
-std::optional<double> anonymous_memory(pid_t process) {
+std::vector<int> cpus_allowed_to(pid_t thread) {
+    std::array<cpu_set_t, 8> mask{};
+    if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return {};
+    std::vector<int> cpus;
+    const int count = CPU_COUNT_S(sizeof mask, mask.data());
+    for (int cpu = 0; std::ssize(cpus) < count; ++cpu) {
+        if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+    }
+    return cpus;
+}
+
+std::optional<double> migrations_of(pid_t process, pid_t thread) {
+    return number_after(fmt::format("/proc/{}/task/{}/sched", process, thread), "se.nr_migrations");
+}
+
+std::vector<double> WaitTimer::waiting_seconds() const {
+    std::vector<double> seconds;
+    for (const pid_t thread : threads_of(process_)) {
+        const auto scheduling = read_scheduling(process_, thread);
+        if (scheduling) seconds.push_back(scheduling->waiting_seconds);
+    }
+    return seconds;
+}
+
+std::optional<double> WaitTimer::share_of(double active_ms) const {
+    const std::vector<double> now = waiting_seconds();
+    if (now.empty() || now.size() != before_.size() || active_ms == 0) return std::nullopt;
+    double longest = 0;
+    for (std::size_t thread = 0; thread < now.size(); ++thread) {
+        longest = std::max(longest, now[thread] - before_[thread]);
+    }
+    return std::min(1000 * longest / active_ms, 1.0);
+}
+
+std::optional<double> cpu_seconds(pid_t process) {
+    clockid_t clock{};
+    timespec used{};
+    if (clock_getcpuclockid(process, &clock) != 0 || clock_gettime(clock, &used) != 0) return std::nullopt;
+    return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
+}
+
+std::optional<double> resident_memory(pid_t process, FilePages files) {
     const std::vector<std::string> pages =
         words(try_read(fmt::format("/proc/{}/statm", process)).value_or(""));
     if (pages.size() < 3) return std::nullopt;
-    return (to_number(pages[1]).value_or(0) - to_number(pages[2]).value_or(0)) *
-           static_cast<double>(sysconf(_SC_PAGESIZE));
+    const double left_out = files == FilePages::left_out ? to_number(pages[2]).value_or(0) : 0;
+    return (to_number(pages[1]).value_or(0) - left_out) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 std::vector<std::string> openmp_runtimes_in(pid_t process) {
@@ -102,23 +145,6 @@ std::vector<std::string> openmp_runtimes_in(pid_t process) {
 
 std::vector<std::string> command_of(pid_t process) {
     return words(try_read(fmt::format("/proc/{}/cmdline", process)).value_or(""), std::string_view("\0", 1));
-}
-
-OutsideCounter::OutsideCounter(pid_t thread, unsigned type, unsigned long event) {
-    perf_event_attr attributes{};
-    attributes.type = type;
-    attributes.size = sizeof attributes;
-    attributes.config = event;
-    attributes.exclude_kernel = attributes.exclude_hv = 1;  // so that it needs no root
-    file_ = FileHandle(
-        static_cast<int>(syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
-}
-
-std::optional<double> OutsideCounter::count() const {
-    std::uint64_t value = 0;
-    return file_ && read(file_.number(), &value, sizeof value) == sizeof value
-               ? std::optional(static_cast<double>(value))
-               : std::nullopt;
 }
 
 }  // namespace backlash::probes

@@ -1,6 +1,7 @@
 #pragma once
 
-// What Linux says about another process. It may end at any moment, and then these give nothing.
+// What Linux says about a process, this one or another. It may end at any moment, and then these give
+// nothing.
 
 #include <sys/types.h>
 
@@ -8,14 +9,12 @@
 #include <string>
 #include <vector>
 
-#include "base/files.hpp"
-
 namespace backlash::probes {
 
 struct ThreadFacts {
     std::string name;
     double running_seconds = 0;
-    std::optional<double> waiting_seconds;
+    std::optional<double> waiting_seconds;  // ready to run, and without a CPU
     double minor_faults = 0;
     double major_faults = 0;
     int cpu = 0;
@@ -25,25 +24,34 @@ struct ThreadFacts {
 std::vector<pid_t> threads_of(pid_t process);
 std::vector<pid_t> children_of(pid_t process, pid_t thread);
 std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread);
+std::vector<int> cpus_allowed_to(pid_t thread);
+/// Apart from the other facts, since its file is much longer.
+std::optional<double> migrations_of(pid_t process, pid_t thread);
 
-/// Without the pages of files, which a job that reads its data through mmap gains for ever.
-std::optional<double> anonymous_memory(pid_t process);
+/// Times how long the threads of a process wait for a CPU, from now on.
+class WaitTimer {
+public:
+    explicit WaitTimer(pid_t process) : process_(process), before_(waiting_seconds()) {}
+
+    /// The largest share of `active_ms` that any thread waited. Nothing if threads came or went.
+    std::optional<double> share_of(double active_ms) const;
+
+private:
+    std::vector<double> waiting_seconds() const;
+
+    pid_t process_;
+    std::vector<double> before_;
+};
+
+/// The CPU time that a process has used, over all its threads. 0 is this process.
+std::optional<double> cpu_seconds(pid_t process);
+
+/// A job that reads its data through mmap gains the pages of files for ever.
+enum class FilePages { counted, left_out };
+
+std::optional<double> resident_memory(pid_t process, FilePages files = FilePages::counted);
 
 std::vector<std::string> openmp_runtimes_in(pid_t process);
 std::vector<std::string> command_of(pid_t process);
-
-/// A counter of another process's thread. PAPI cannot attach to one where there is no PMU, or tell that it
-/// failed.
-class OutsideCounter {
-public:
-    /// `type` and `event` are those of perf_event_open.
-    OutsideCounter(pid_t thread, unsigned type, unsigned long event);
-
-    /// Since it was made; nothing where the machine has no such counter or forbids it.
-    std::optional<double> count() const;
-
-private:
-    FileHandle file_;
-};
 
 }  // namespace backlash::probes

@@ -1,5 +1,7 @@
 // None of these asserts a time: what they check holds on any machine, however busy.
 
+#include "records/samples/record.hpp"
+#include "stats/statistics.hpp"
 #include "tests/cli/program.hpp"
 
 namespace backlash::cli {
@@ -9,14 +11,30 @@ TEST_F(Program, MeasuresEveryPassAndReportsTheSameFromItsRecord) {
     const Outcome run =
         shell("backlash run conv:ic8ih12oc8kh3 rnn:t2sic8,alg=gru --no-remedies --format json");
     ASSERT_EQ(run.status, 0) << run.err;
-    const auto passes = run.json()["cases"][0]["passes"];
+    const Record record = read_record(folder.path() / trimmed(shell("ls .backlash/*.jsonl").out));
+    const Measurement& measured = *record.first<Measurement>();
+    // A multiplication and an addition for each of 2 x 8 x 10 x 10 outputs and 8 x 3 x 3 weights.
+    constexpr double flops = 2.0 * (2 * 8 * 10 * 10) * (8 * 3 * 3);
     for (const char* pass : {"fwd", "bwd_data", "bwd_weights"}) {
-        EXPECT_LE(passes[pass]["min_ms"], passes[pass]["low"]);
-        EXPECT_LE(passes[pass]["low"], passes[pass]["ms"]);
-        EXPECT_LE(passes[pass]["ms"], passes[pass]["high"]);
-        EXPECT_GT(passes[pass]["first_ms"], 0);
-        EXPECT_GT(passes[pass]["create_ms"], 0);
-        EXPECT_LE(passes[pass]["gflops"], run.json()["context"]["limits"]["peak_gflops"]["f32"]);
+        const nlohmann::json figures = run.json().at("cases").at(0).at("passes").at(pass);
+        const auto expect_figure = [&](const char* key, double value) {
+            EXPECT_NEAR(figures.at(key).get<double>(), value, value / 100) << pass << " " << key;
+        };
+        const Turns& turns = measured.own.turns.at(pass);
+        ASSERT_EQ(turns.ms.size(), measured.own.turns.at("fwd").ms.size());
+        const double ms =
+            stats::median(Series(turns.ms.end() - figures.at("rounds").get<int>(), turns.ms.end()));
+        expect_figure("ms", ms);
+        expect_figure("gflops", flops / ms / 1e6);
+        expect_figure("min_ms", turns.min_ms);
+        expect_figure("first_ms", measured.first_ms.at(pass));
+        expect_figure("create_ms", measured.own.plan.at(pass).create_ms.value());
+        EXPECT_LE(figures.at("min_ms"), figures.at("low"));
+        EXPECT_LE(figures.at("low"), figures.at("ms"));
+        EXPECT_LE(figures.at("ms"), figures.at("high"));
+        EXPECT_GT(turns.min_ms, 0);
+        EXPECT_GT(measured.first_ms.at(pass), 0);
+        EXPECT_GT(measured.own.plan.at(pass).create_ms, 0);
     }
     EXPECT_TRUE(run.json()["cases"][1]["passes"].contains("bwd"));
     EXPECT_THAT(run.err, testing::MatchesRegex(

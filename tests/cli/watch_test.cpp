@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "records/samples/record.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/logs.hpp"
 
@@ -14,23 +15,64 @@ protected:
 
     nlohmann::json report() const { return nlohmann::json::parse(contents("report.json")); }
 
-    bool has_glanced(std::ptrdiff_t times) const {
+    bool has_sampled(std::ptrdiff_t times) const {
         return eventually([&] { return std::ranges::count(contents("r.jsonl"), '\n') > times + 1; });
     }
 
     /// The kind and the first cause of each finding, once the job has been seen that often.
     std::string findings_after(std::ptrdiff_t samples, const std::string& line) {
         const auto process = start(line);
-        EXPECT_TRUE(has_glanced(samples));
+        EXPECT_TRUE(has_sampled(samples));
         folder.write("stop", "");
         EXPECT_EQ(finish(*process).status, 0);
+        return findings_in(report());
+    }
+
+    static std::string findings_in(const nlohmann::json& report) {
         std::string found;
-        const auto findings = report()["findings"];
-        for (const auto& finding : findings) {
+        for (const auto& finding : report.at("findings")) {
             found += fmt::format("{} {};", finding["kind"].get<std::string>(),
                                  finding["causes"][0]["cause"].get<std::string>());
         }
         return found;
+    }
+
+    /// Leads a job through its steps, and gives the report on one real sample after each. Those are put a
+    /// second apart, and lose what the machine's other work did to them.
+    nlohmann::json report_on_steps(const std::string& command, double bytes_kept_in_a_step) {
+        const auto samples = [&] {
+            const Record record = read_record(folder.path() / "r.jsonl");
+            std::vector<ProcessSample> all;
+            for (const ProcessSample* sample : record.all<ProcessSample>()) all.push_back(*sample);
+            return all;
+        };
+        const auto process = start(watch + ("-- " + command));
+        EXPECT_TRUE(has_sampled(1));
+        std::string chosen;
+        for (int step = 1; step <= 16 && !HasFailure(); ++step) {
+            folder.write(fmt::format("step-{}", step), "");
+            EXPECT_TRUE(
+                eventually([&] { return contains(contents("stdout"), fmt::format("step {} done", step)); }));
+            // The next sample may have begun before the step ended.
+            const std::size_t wanted = samples().size() + 2;
+            ProcessSample sample;
+            EXPECT_TRUE(eventually([&] {
+                const std::vector<ProcessSample> all = samples();
+                sample = all.back();
+                return all.size() >= wanted && sample.allocator.in_use_bytes > step * bytes_kept_in_a_step;
+            }));
+            sample.seconds = step;
+            sample.waiting = 0;
+            sample.system = {};
+            chosen += to_line(sample);
+        }
+        folder.write("stop", "");
+        EXPECT_EQ(finish(*process).status, 0);
+        const Record record = read_record(folder.path() / "r.jsonl");
+        folder.write("even.jsonl", to_line(*record.first<Header>()) + to_line(*record.first<WatchPlan>()) +
+                                       chosen + to_line(*record.first<JobEnding>()) +
+                                       to_line(End{.seconds = 16}));
+        return shell("backlash report even.jsonl --format json").json();
     }
 };
 
@@ -42,6 +84,11 @@ TEST_F(Watching, TheJobKeepsItsInputOutputArgumentsAndStatus) {
     EXPECT_THAT(outcome.err, testing::StartsWith("[][--help]\n"));
     EXPECT_EQ(report()["job"]["status"], 7);
     EXPECT_EQ(shell("backlash watch -- sh -c 'kill -SEGV $$'").status, 128 + SIGSEGV);
+}
+
+TEST_F(Watching, AScriptWithoutAnInterpreterLineRunsAsInAShell) {
+    folder.write("script", "exit 5\n");
+    EXPECT_EQ(shell("chmod +x script; backlash watch -- ./script").status, 5);
 }
 
 TEST_F(Watching, OutputAndErrorThatGoToOnePlaceKeepTheirOrderAndTheReportComesLast) {
@@ -77,7 +124,7 @@ TEST_F(Watching, TheJobAndItsOutputOutliveBacklash) {
     const auto process =
         start(std::string("exec ") + watch +
               "-- sh -c 'until test -e stop; do sleep 0.01; done; seq 99999; /bin/echo alive'");
-    ASSERT_TRUE(has_glanced(1));
+    ASSERT_TRUE(has_sampled(1));
     kill(process->id(), SIGKILL);
     finish(*process);
     folder.write("stop", "");
@@ -101,11 +148,18 @@ TEST_F(Watching, ReadsProgressAsExplainDoesAndFailsOnDriftOnlyIfAsked) {
     EXPECT_EQ(shell(std::string(watch) + "--fail-on drift -- cat log").status, 1);
 }
 
+TEST_F(Watching, EvenProgressIsSteady) {
+    folder.write("log", lines_for(60, [](int i) { return fmt::format("step {} took 10.0 ms", i); }));
+    EXPECT_EQ(shell(std::string(watch) + "--fail-on drift -- cat log").status, 0);
+    EXPECT_EQ(report()["series"][0]["shape"], "steady");
+}
+
 TEST_F(Watching, ShowsALeakInAChild) {
-    EXPECT_THAT(findings_after(30, watch + ("-- sh -c '\"$0\" leak stop; true' " + job)),
-                HasSubstr("memory leak;"));
-    EXPECT_GT(report()["job"]["signals"]["in_use_bytes"]["late"],
-              report()["job"]["signals"]["in_use_bytes"]["early"]);
+    const nlohmann::json leaking = report_on_steps("sh -c '\"$0\" keep stop; true' " + job, 4e6);
+    ASSERT_EQ(findings_in(leaking), "memory leak;");
+    EXPECT_NEAR(leaking.at("findings").at(0).at("bytes_per_second").get<double>(), 4e6, 1e6);
+    const nlohmann::json in_use = leaking.at("job").at("signals").at("in_use_bytes");
+    EXPECT_GT(in_use.at("late"), in_use.at("early"));
 }
 
 TEST_F(Watching, ShowsMoreBusyThreadsThanCpus) {
@@ -124,9 +178,13 @@ TEST_F(Watching, ShowsDenormalsAndCanFlushThemOnEveryThread) {
 #endif
 
 TEST_F(Watching, AHealthyJobHasNoFaultOfItsOwn) {
-    EXPECT_THAT(findings_after(30, watch + ("-- " + job + " steady stop")),
-                testing::AnyOf("", "environment contention;"));
-    EXPECT_EQ(report()["series"][0]["shape"], "steady");
+    const nlohmann::json healthy = report_on_steps(job + " free stop", 0);
+    EXPECT_EQ(findings_in(healthy), "");
+    // It was looked at, and the findings are not just missing for want of samples.
+    EXPECT_EQ(healthy.at("job").at("memory"), "flat");
+#if defined(__x86_64__)
+    EXPECT_EQ(healthy.at("job").at("threads").at(0).at("met_denormals"), 0);
+#endif
 }
 
 TEST_F(Watching, ShowsTwoOpenMPRuntimes) {

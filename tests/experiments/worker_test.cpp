@@ -1,11 +1,14 @@
 #include "experiments/sides/worker.hpp"
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "base/text.hpp"
 #include "experiments/pairing/alternation.hpp"
 #include "experiments/run/time_left.hpp"
 #include "experiments/sides/testbed.hpp"
+#include "experiments/sides/training.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::experiments {
@@ -24,7 +27,7 @@ std::string failure_of(const std::string& script, double patience_ms = 60'000) {
     return message_of<MeasurementError>([&] {
         Worker worker(scripted(script));
         worker.set_patience(patience_ms);
-        worker.time("fwd", 2);
+        worker.take_turn("fwd", 2);
     });
 }
 
@@ -91,6 +94,87 @@ TEST(Alternation, GivesEachPassOneTurnInARoundAndStopsTheIdleWorker) {
     EXPECT_THAT(slow_side.turns.names(), ElementsAre("fwd", "bwd"));
     EXPECT_THAT(slow_side.turns.at("bwd").ms, ElementsAre(300, 300, 300));
     EXPECT_THAT(fast_side.turns.at("fwd").ms, ElementsAre(100, 100, 100));
+}
+
+/// Each turn of this side takes as many milliseconds as its name has letters, and is noted in the log.
+struct LoggedSide : Side {
+    LoggedSide(std::string own_name, std::vector<std::string>& shared_log)
+        : name(std::move(own_name)), log(shared_log) {}
+
+    std::vector<TurnSample> take_turn(const std::string& /*pass*/, int /*repeats*/) override {
+        if (log.size() == fails_at) throw MeasurementError("it fails");
+        log.push_back(name);
+        return {{{static_cast<double>(name.size())}}};
+    }
+    Process* next_process() override { return nullptr; }
+
+    std::string name;
+    std::vector<std::string>& log;
+    std::optional<std::size_t> fails_at;
+};
+
+class TwoSides : public testing::Test {
+protected:
+    Alternation after_rounds(int rounds, TurnRules rules) {
+        Alternation alternation(rules);
+        alternation.add(quick, quick_samples, {"fwd"});
+        alternation.add(slow, slow_samples, {"fwd"});
+        for (int round = 0; round < rounds; ++round) alternation.time_round();
+        return alternation;
+    }
+
+    std::vector<std::string> log;
+    LoggedSide quick{"q", log};
+    LoggedSide slow{"slow", log};
+    Samples quick_samples;
+    Samples slow_samples;
+};
+
+TEST_F(TwoSides, ByDefaultGetEquallyLongTurnsInANewOrder) {
+    after_rounds(100, {});
+    EXPECT_EQ(quick_samples.turns.at("fwd").repeats, 12);
+    EXPECT_EQ(slow_samples.turns.at("fwd").repeats, 3);
+    EXPECT_NE(std::ranges::adjacent_find(log), log.end());
+}
+
+TEST_F(TwoSides, CanKeepTheirRepeatsAndTheirOrder) {
+    after_rounds(100, {.repeats = 7, .keeps_order = true});
+    EXPECT_EQ(quick_samples.turns.at("fwd").repeats, 7);
+    EXPECT_EQ(slow_samples.turns.at("fwd").repeats, 7);
+    EXPECT_EQ(std::ranges::adjacent_find(log), log.end());
+}
+
+TEST_F(TwoSides, StayPairedWhenARoundFails) {
+    Alternation alternation = after_rounds(2, {});
+    quick.fails_at = slow.fails_at = 5;
+    EXPECT_THROW(alternation.time_round(), MeasurementError);
+    EXPECT_THAT(quick_samples.turns.at("fwd").ms, ElementsAre(1, 1));
+    EXPECT_THAT(slow_samples.turns.at("fwd").ms, ElementsAre(4, 4));
+}
+
+TEST(Alternation, RotatesTheWorkersOfATrainingSideAndLetsOnlyOneRun) {
+    // Its step takes as long as the seed that it is sent, and its batch is its number.
+    const auto training = [](const std::string& number) {
+        return scripted(R"(while hear; do [[ $request =~ shape_seed\":([0-9]+) ]]; )"
+                        R"(say '{"stint":{"pace":{"step_ms":'${BASH_REMATCH[1]}',"batch":)" +
+                        number + "}}}'; done");
+    };
+    std::array workers{Worker(training("0")), Worker(training("1")), Worker(training("2"))};
+    for (Worker& worker : workers) worker.pause();
+    TrainingSide base({workers.data()}, {});
+    TrainingSide fresh({&workers[1], &workers[2]}, {});
+    SoakTrial trial;
+    Alternation alternation({.repeats = 5});
+    alternation.add_steps(base, trial.base);
+    alternation.add_steps(fresh, trial.changed);
+    for (int round = 0; round < 4; ++round) {
+        alternation.time_round();
+        EXPECT_EQ(std::ranges::count(workers, 'T', [](Worker& one) { return state_of(one.process().id()); }),
+                  2);
+        EXPECT_EQ(trial.changed.back().pace.batch, 1 + round % 2);
+        EXPECT_EQ(trial.changed.back().pace.step_ms, 5 * (round + 1));
+        EXPECT_EQ(trial.base.back().pace.step_ms, 5 * (round + 1));
+    }
 }
 
 TEST(Testbed, RefusesAWorkerThatLoadedAnotherLibrary) {

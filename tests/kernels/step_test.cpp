@@ -2,7 +2,7 @@
 
 #include "base/errors.hpp"
 #include "kernels/team.hpp"
-#include "probes/machine/system.hpp"
+#include "probes/process/process_files.hpp"
 #include "records/samples/sketch.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -60,12 +60,12 @@ TEST(Step, EveryLaterImplementationCanBeChosen) {
 }
 
 TEST(Step, RefusesWhatCannotFitBeforeItTouchesMemory) {
-    const double before = probes::resident_memory().value();
+    const double before = probes::resident_memory(getpid()).value();
     EXPECT_THAT(message_of<Unsupported>([] { digest_of("eltwise:1000000x1000000x1000"); }),
                 HasSubstr("of memory"));
     // Arequest 300 MB of tensors, but a copy of the input for each of a million slices.
     EXPECT_THROW(digest_of("conv:mb1ic1oc1iw17000000kw1000000,layout=nchw,bwd_weights.slice=1"), Unsupported);
-    EXPECT_LT(probes::resident_memory().value() - before, 100 << 20);
+    EXPECT_LT(probes::resident_memory(getpid()).value() - before, 100 << 20);
 }
 
 TEST(Team, ProbesEveryThreadAndCountsAllocationsForOneExecution) {

@@ -7,6 +7,7 @@
 #include "probes/machine/placement.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/machine/vector_loops.hpp"
+#include "probes/process/process_files.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::probes {
@@ -30,8 +31,8 @@ TEST(Topology, PinsAThreadAndSeesWhereItRuns) {
     std::jthread([&] {
         ASSERT_TRUE(topology.pin(last));
         EXPECT_EQ(sched_getcpu(), last);
-        EXPECT_EQ(topology.current_cpu(), last);
-        EXPECT_THAT(topology.allowed_cpus(), ElementsAre(last));
+        EXPECT_EQ(read_thread(getpid(), gettid()).value().cpu, last);
+        EXPECT_THAT(cpus_allowed_to(gettid()), ElementsAre(last));
     });
 }
 

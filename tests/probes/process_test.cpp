@@ -1,5 +1,7 @@
 #include <dlfcn.h>
+#include <linux/perf_event.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstdlib>
 
@@ -13,17 +15,29 @@ extern "C" const char* dnnl_status2str(int status);
 namespace backlash::probes {
 namespace {
 
-TEST(Counters, CountThisThreadsPageFaultsOrSayWhyNot) {
-    constexpr std::size_t pages = 64;
+constexpr std::size_t pages = 256;
+
+void touch_fresh_pages() {
     constexpr std::size_t spacing = 1 << 16;
-    ThreadCounters counters;
     auto* const memory =
         static_cast<char*>(mmap(nullptr, pages * spacing, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     madvise(memory, pages * spacing, MADV_NOHUGEPAGE);
-    counters.start();
     for (std::size_t page = 0; page < pages; ++page) memory[page * spacing] = 1;
-    const Named<double> counts = counters.stop();
     munmap(memory, pages * spacing);
+}
+
+/// The parameter says whether they count from outside, by the thread's id.
+class ThreadCounting : public testing::TestWithParam<bool> {
+protected:
+    static ThreadCounters counters_of(std::span<const CounterEvent> events) {
+        return GetParam() ? ThreadCounters(gettid(), events) : ThreadCounters(events);
+    }
+};
+
+TEST_P(ThreadCounting, GivesThePageFaultsSinceTheLastReadingOrSaysWhyNot) {
+    ThreadCounters counters = counters_of(standard_events());
+    touch_fresh_pages();
+    const Named<double> counts = counters.take();
 
     for (const CounterEvent& event : standard_events()) {
         EXPECT_NE(counts.contains(event.name), counters.absent().contains(event.name)) << event.name;
@@ -31,13 +45,26 @@ TEST(Counters, CountThisThreadsPageFaultsOrSayWhyNot) {
     if (!counts.contains("page_faults")) GTEST_SKIP() << counters.absent().at("page_faults");
     EXPECT_GE(counts.at("page_faults"), pages);
     EXPECT_GT(counts.at("task_clock_ms"), 0);
+    EXPECT_LT(counters.take().at("page_faults"), pages);
 }
 
-TEST(Counters, AnEventThatDoesNotExistIsAbsentAndNotZero) {
-    ThreadCounters counters(std::vector<CounterEvent>{{"unicorns", "perf::UNICORNS"}});
-    counters.start();
-    EXPECT_TRUE(counters.stop().empty());
+TEST_P(ThreadCounting, AnEventThatDoesNotExistIsAbsentAndNotZero) {
+    ThreadCounters counters =
+        counters_of(std::vector<CounterEvent>{{"unicorns", "perf::UNICORNS", PERF_TYPE_SOFTWARE, 9999}});
+    EXPECT_TRUE(counters.take().empty());
     EXPECT_THAT(counters.absent().at("unicorns"), Not(IsEmpty()));
+}
+
+INSTANTIATE_TEST_SUITE_P(FromInsideAndOutside, ThreadCounting, testing::Bool());
+
+TEST(Counters, CountNothingWhilePausedAndGoOnAfterwards) {
+    ThreadCounters counters;
+    if (!counters.take().contains("page_faults")) GTEST_SKIP() << counters.absent().at("page_faults");
+    counters.pause();
+    touch_fresh_pages();
+    EXPECT_LT(counters.take().at("page_faults"), pages);
+    touch_fresh_pages();
+    EXPECT_GE(counters.take().at("page_faults"), pages);
 }
 
 TEST(Counters, TotalsGiveIpcOverAllThreads) {

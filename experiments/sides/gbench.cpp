@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <random>
 
 #include "base/text.hpp"
-#include "experiments/pairing/pair_source.hpp"
+#include "experiments/sides/side_factory.hpp"
 #include "probes/machine/system.hpp"
 #include "readers/benchmarks/saved_results.hpp"
 
@@ -47,7 +46,7 @@ public:
 
     const PassesByCase& cases() const { return cases_; }
 
-    void take_turn(const std::string& id, const std::string& pass, Samples& side) const {
+    Samples run(const std::string& id, const std::string& pass) const {
         const FileHandle results = memory_file("backlash-results");
         const std::string path = path_of(results);
         // A bare number of seconds suits every version.
@@ -60,9 +59,10 @@ public:
         if (found != nullptr && found->failure) {
             throw MeasurementError(fmt::format("the benchmark in {} reports: {}", label_, *found->failure));
         }
-        if (found == nullptr || !found->side.turns.contains(pass)) throw Unsupported(label_ + " skips it");
-        side.plan[pass] = found->side.plan.at(pass);
-        side.turns[pass] = found->side.turns.at(pass);
+        if (found == nullptr || !found->side.turns.contains(pass)) {
+            throw Unsupported(label_ + " gives no time for it");
+        }
+        return found->side;
     }
 
 private:
@@ -88,40 +88,36 @@ private:
     std::map<std::pair<std::string, std::string>, std::string> names_;
 };
 
-class GbenchPairs : public PairSource {
+class BenchmarkSide : public Side {
 public:
-    GbenchPairs(const ResolvedSide& before, const ResolvedSide& after, const TestbedSettings& settings)
-        : before_(before, settings), after_(after, settings) {
-        context.machine = probes::describe_machine(probes::Topology());
-        base = before.info;
-        new_ = after.info;
-        base_cases = before_.cases();
-        new_cases = after_.cases();
+    BenchmarkSide(std::shared_ptr<const BenchmarkProgram> program, std::string id)
+        : program_(std::move(program)), id_(std::move(id)) {}
+
+    std::vector<TurnSample> take_turn(const std::string& pass, int /*repeats*/) override {
+        const Samples run = program_->run(id_, pass);
+        plan_[pass] = run.plan.at(pass);
+        std::vector<TurnSample> samples;
+        for (const double ms : run.turns.at(pass).ms) samples.push_back({{ms}});
+        return samples;
     }
 
-    Pair play(const PairRequest& request) override {
-        Pair pair;
-        for (const std::string& pass : request.passes) {
-            const bool base_first = random_() % 2 == 0;
-            for (const bool is_base : {base_first, !base_first}) {
-                (is_base ? before_ : after_)
-                    .take_turn(request.id, pass, (is_base ? pair.base : pair.new_).side);
-            }
-        }
-        return pair;
-    }
+    Process* next_process() override { return nullptr; }
+    Named<PassPlan> plan() const override { return plan_; }
 
 private:
-    BenchmarkProgram before_;
-    BenchmarkProgram after_;
-    std::mt19937 random_{std::random_device()()};
+    std::shared_ptr<const BenchmarkProgram> program_;
+    std::string id_;
+    Named<PassPlan> plan_;
 };
 
 }  // namespace
 
-std::unique_ptr<PairSource> gbench_pairs(const ResolvedSide& base, const ResolvedSide& changed,
-                                         const TestbedSettings& settings) {
-    return std::make_unique<GbenchPairs>(base, changed, settings);
+SideFactory gbench_factory(const ResolvedSide& side, const TestbedSettings& settings) {
+    const auto program = std::make_shared<const BenchmarkProgram>(side, settings);
+    return {side.info,
+            {.machine = probes::describe_machine(probes::Topology())},
+            program->cases(),
+            [program](const std::string& id) { return std::make_unique<BenchmarkSide>(program, id); }};
 }
 
 }  // namespace backlash::experiments

@@ -1,0 +1,165 @@
+#include "experiments/pairing/pair_source.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "analyzers/changes/changes.hpp"
+#include "base/stopwatch.hpp"
+#include "experiments/pairing/alternation.hpp"
+#include "records/samples/sketch.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+/// The machine's speed wanders within milliseconds, so the shorter two turns are, the more of it they share.
+constexpr double paired_turn_ms = 1;
+constexpr double least_ms_for_a_pass = 30;
+constexpr double most_calm_rounds = 60;
+/// How many times its allotted time a pass may take to get its calm rounds.
+constexpr double patience_for_calm = 6;
+
+/// Says which side an error came from.
+template <class Action>
+auto on_side(const char* role, const Action& action) {
+    try {
+        return action();
+    } catch (const Unsupported& reason) {
+        throw Unsupported(fmt::format("the {} side skips it: {}", role, reason.what()));
+    } catch (const MeasurementError& error) {
+        throw MeasurementError(fmt::format("on the {} side, {}", role, error.what()));
+    }
+}
+
+/// One side of a pair, and what it has done.
+struct PairedSide : Side {
+    PairedSide(const char* name, const SideFactory& from) : role(name), factory(from) {}
+
+    void start(const PairRequest& request) {
+        on_side(role, [&] {
+            side = factory.start(request.id);
+            run.first_ms = side->first_run();
+            if (request.is_first) outputs = side->digest();
+        });
+        pause();
+    }
+
+    std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override {
+        return on_side(role, [&] { return side->take_turn(pass, repeats); });
+    }
+
+    Process* next_process() override { return side->next_process(); }
+
+    void read_probes(const std::vector<std::string>& passes) {
+        for (const std::string& pass : passes) {
+            const auto reading = on_side(role, [&] { return side->probe(pass, 1); });
+            if (reading) run.probes[pass] = *reading;
+        }
+    }
+
+    const char* role;
+    const SideFactory& factory;
+    std::unique_ptr<Side> side;
+    SideRun run;
+    Outputs outputs;
+};
+
+/// The first run was cold, so a quick pass is timed again.
+double execution_ms(const std::string& pass, PairedSide& base, PairedSide& changed, double allotted_ms) {
+    const double first_ms = base.run.first_ms.value_or(pass, 0);
+    if (first_ms >= allotted_ms) return first_ms;
+    Samples before;
+    Samples after;
+    Alternation alternation({.repeats = first_ms < paired_turn_ms / 2 ? 2 : 1});
+    alternation.add(base, before, {pass});
+    alternation.add(changed, after, {pass});
+    alternation.time_round();
+    const std::array each{before.turns.at(pass).min_ms, after.turns.at(pass).min_ms};
+    // By the faster side, unless that made the other's turns far too long.
+    return std::max(std::ranges::min(each), std::ranges::max(each) / 10);
+}
+
+void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, double allotted_ms) {
+    // Where a turn starts a process, the next round would be no nearer to this one than the next pair is.
+    const bool has_one_round = base.next_process() == nullptr;
+    const double ms = has_one_round ? paired_turn_ms : execution_ms(pass, base, changed, allotted_ms);
+    // The same for both sides, or the cold first execution would weigh more on one of them.
+    const int repeats = repeats_within(paired_turn_ms / ms);
+    Alternation alternation({.repeats = repeats, .keeps_order = true});
+    alternation.add(base, base.run.side, {pass});
+    alternation.add(changed, changed.run.side, {pass});
+
+    // Counted in calm rounds, so that a pair which meets a burst of other work outlasts it.
+    const double wanted = std::min(allotted_ms / (2 * ms * repeats), most_calm_rounds);
+    const auto calm_rounds = [&] {
+        return static_cast<double>(
+            analyzers::calm_log_ratios(base.run.side.turns.at(pass).ms, changed.run.side.turns.at(pass).ms)
+                .size());
+    };
+    const Stopwatch watch;
+    do {
+        alternation.time_round();
+    } while (!has_one_round && calm_rounds() < wanted && watch.ms() < patience_for_calm * allotted_ms);
+}
+
+Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide changed) {
+    const Stopwatch watch;
+    // Which is started first decides whose memory lies where, so that is left to chance too.
+    const bool base_is_first = std::random_device()() % 2 == 0;
+    (base_is_first ? base : changed).start(request);
+    (base_is_first ? changed : base).start(request);
+    std::optional<double> difference;
+    if (!base.outputs.empty() || !changed.outputs.empty()) {
+        difference = relative_difference(base.outputs, changed.outputs);
+        if (const auto problem = analyzers::disagreement(request.id, difference)) {
+            throw MeasurementError(*problem);
+        }
+    }
+
+    // As long as starting took, so that neither the turns nor the number of pairs goes short.
+    const auto passes = static_cast<double>(request.passes.size());
+    const double turns_ms =
+        std::min(std::max(watch.ms(), least_ms_for_a_pass * passes), request.allowance_ms - watch.ms());
+    for (const std::string& pass : request.passes) time_pass(pass, base, changed, turns_ms / passes);
+    for (PairedSide* one : {&base, &changed}) {
+        one->run.side.plan = one->side->plan();
+        if (!request.is_first) continue;
+        (one == &base ? changed : base).pause();
+        one->read_probes(request.passes);
+    }
+    return {request.index, base.run, changed.run, difference};
+}
+
+/// Sides can meet if they are of one family.
+std::string family_of(SideKind kind) {
+    if (kind == SideKind::saved) return "a file of results";
+    return kind == SideKind::gbench ? "a Google Benchmark program" : "a library or worker";
+}
+
+}  // namespace
+
+Pair PairSource::measure(const PairRequest& request) const {
+    const Stopwatch watch;
+    Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
+    pair.seconds = watch.seconds();
+    return pair;
+}
+
+PairSource open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
+                            const TestbedSettings& settings) {
+    if (family_of(base.info.kind) != family_of(changed.info.kind)) {
+        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
+                                     family_of(base.info.kind), changed.info.label,
+                                     family_of(changed.info.kind)));
+    }
+    if (base.info.kind == SideKind::saved) {
+        throw InputError(
+            "the artifact is no program, and saved results cannot take turns; name a worker or a benchmark");
+    }
+    const auto open = base.info.kind == SideKind::gbench ? gbench_factory : worker_factory;
+    SideFactory before = on_side("base", [&] { return open(base, settings); });
+    return {std::move(before), on_side("new", [&] { return open(changed, settings); })};
+}
+
+}  // namespace backlash::experiments

@@ -1,0 +1,29 @@
+#include "experiments/sides/side_factory.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+/// The side's own variables win over --threads and pinning, since they are what is being compared.
+TestbedSettings settings_for(const SideInfo& side, TestbedSettings settings) {
+    if (const std::string* count = side.environment.find("OMP_NUM_THREADS")) {
+        settings.threads = probes::parse_thread_count("OMP_NUM_THREADS", *count);
+    }
+    for (const char* binding : {"OMP_PROC_BIND", "OMP_PLACES", "GOMP_CPU_AFFINITY"}) {
+        settings.pin = settings.pin && !side.environment.contains(binding);
+    }
+    return settings;
+}
+
+}  // namespace
+
+SideFactory worker_factory(const ResolvedSide& side, const TestbedSettings& settings) {
+    const auto testbed = std::make_shared<const Testbed>(settings_for(side.info, settings), side.program);
+    SideFactory factory{.info = side.info,
+                        .context = testbed->context(),
+                        .start = [testbed](const std::string& id) { return testbed->set_up(id); }};
+    factory.info.worker = factory.context.worker;
+    if (side.info.kind == SideKind::worker) factory.cases = testbed->start_worker()->ask(request::Cases{});
+    return factory;
+}
+
+}  // namespace backlash::experiments
