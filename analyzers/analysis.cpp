@@ -7,7 +7,7 @@
 #include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "base/errors.hpp"
-#include "stats/statistics.hpp"
+#include "stats/descriptive.hpp"
 
 namespace backlash::analyzers {
 namespace {

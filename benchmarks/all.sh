@@ -2,15 +2,15 @@
 # Takes the figures of docs/figures.md, section by section. `./dev bench` builds what it needs, and calls it.
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
-backlash=$here/../build/bin/backlash
-parts=(run compare soak explain watch history bisect reports)
+backlash=${BACKLASH:-$here/../build/bin/backlash}
+parts=(run compare soak drift explain watch history bisect reports)
 
 usage() {
     cat <<END
 usage: ./dev bench [PART...] [PEER PATH]...
 
 Parts: ${parts[*]}
-All of them take about three hours, and need the machine to themselves.
+All of them take about four hours, and need the machine to themselves.
 
 What needs a peer is left out without it:
   --benchdnn PATH     benchdnn, linked with the system's oneDNN
@@ -34,6 +34,9 @@ while (($#)); do
     shift
 done
 
+records=$(mktemp -d)
+trap 'rm -rf "$records"' EXIT
+
 has() {
     [[ -v peer[$1] ]] || { echo "Without --$1, a part of this is left out." >&2 && return 1; }
 }
@@ -53,7 +56,11 @@ bench_soak() {
     if has torch; then "${peer[torch]}" "$here/beside_torch.py"; fi
     measure soak --model mlp --optimizer adam --batch 32 --duration 60s
     "$here/../build/benchmarks/probe_cost"
-    "$here/soak_trust.sh"
+    RECORDS=$records "$here/soak_trust.sh"
+}
+bench_drift() {
+    [[ -e $records/clean-0.jsonl ]] || RECORDS=$records "$here/soak_trust.sh" clean=6
+    "$here/drift_sweep.py" "$records"/clean-*.jsonl
 }
 bench_explain() { "$here/explain_speed.py" ${peer[converter]+"${peer[converter]}"}; }
 bench_watch() { if has torch; then "${peer[torch]}" "$here/watch_cost.py"; fi; }

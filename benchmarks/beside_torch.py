@@ -5,19 +5,19 @@ import json
 import statistics
 import subprocess
 import time
-from pathlib import Path
 
 import torch
 from torch import nn
 
-BACKLASH = Path(__file__).parent.parent / "build/bin/backlash"
+from common import BACKLASH
+
 ROUNDS = 9
 SECONDS = 1.5
 
 
 def backlash_step_ms(batch: int) -> float:
     options = f"soak --batch {batch} --duration {SECONDS}s --no-experiments --format json --record /dev/null"
-    report = subprocess.run([str(BACKLASH), *options.split()], capture_output=True, check=True).stdout
+    report = subprocess.run([BACKLASH, *options.split()], capture_output=True, check=True).stdout
     return float(json.loads(report)["training"]["step_ms"])
 
 

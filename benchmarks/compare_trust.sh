@@ -1,11 +1,15 @@
 #!/usr/bin/env bash
 # How often `backlash compare` is right about a slowdown of known size, on a quiet machine and beside a process
 # that takes one core in bursts. With the path of Google Benchmark's compare.py, it tries that too.
-# Needs jq, and the programs of `cmake --build build`. RUNS="100 20 10" sets the runs for each row.
+# Needs jq, and the programs of `cmake --build build`.
+# usage: compare_trust.sh [COMPARE_PY] [PERCENT[/THRESHOLD[/BUDGET]]=RUNS...]
+# Each size is a row, at 2% and 30s unless given. `compare_trust.sh {10,5,3,2.5,2}=20` is a sweep.
 set -euo pipefail
-compare_py=${1-}
-build=$(dirname "$0")/../build
-read -r same_runs three_runs one_runs <<<"${RUNS:-100 20 10}"
+compare_py=
+if (($#)) && [[ $1 != [0-9]*=* ]]; then compare_py=$1 && shift; fi
+(($#)) || set -- 0=100 {5,3,2.5,2}=20 1/0.5/15s=10
+backlash=${BACKLASH:-$(dirname "$0")/../build/bin/backlash}
+build=$(dirname "$backlash")/..
 scratch=$(mktemp -d)
 neighbour=
 trap '[[ -z $neighbour ]] || kill "$neighbour"; rm -rf "$scratch"' EXIT
@@ -15,7 +19,7 @@ source "$(dirname "$0")/neighbour.sh"
 
 # Each of these prints the seconds and the three passes' verdicts: by_TOOL SLOWDOWN THRESHOLD BUDGET
 by_backlash() {
-    "$build/bin/backlash" compare "$build"/benchmarks/planted_worker{,} --new-env "SLOWDOWN=$1" --threshold "$2%" \
+    "$backlash" compare "$build"/benchmarks/planted_worker{,} --new-env "SLOWDOWN=$1" --threshold "$2%" \
         --budget "$3" --threads 2 --fail-on none --format json --record /dev/null 2>/dev/null |
         jq -c '{seconds: .context.seconds, verdicts: [.changes[].verdict]}'
 }
@@ -54,11 +58,17 @@ for machine in quiet bursty; do
         bursts &
         neighbour=$!
     fi
-    row $machine backlash "$same_runs" 0 2 30s
-    row $machine backlash "$three_runs" 3 2 30s
-    row $machine backlash "$one_runs" 1 0.5 15s
-    [[ -n $compare_py ]] || continue
-    row $machine compare_py "$one_runs" 0 2 -
-    row $machine compare_py "$one_runs" 3 2 -
-    row $machine compare_py "$one_runs" 1 0.5 -
+    for tool in backlash ${compare_py:+compare_py}; do
+        for request; do
+            IFS=/ read -r percent threshold budget <<<"${request%=*}"
+            row $machine "$tool" "${request#*=}" "$percent" "${threshold:-2}" "${budget:-30s}" | tee -a "$scratch/rows"
+        done
+    done
 done
+
+printf '\nThe largest slowdown that was found in under 9 runs of 10:\n\n'
+jq -Rrs '[split("\n")[] | split("|") | select(length > 1)
+        | {who: "\(.[2]), \(.[1]), at a threshold of \(.[4])", size: (.[3] | rtrimstr("%") | tonumber),
+           is_missed: ((.[6] | tonumber) < 0.9 * (.[5] | tonumber))} | select(.size > 0)]
+    | group_by(.who)[]
+    | "- \(.[0].who): \(map(select(.is_missed).size) | max | if . then "\(.)%" else "none of these" end)"' "$scratch/rows"

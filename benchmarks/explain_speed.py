@@ -15,7 +15,8 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 
-BACKLASH = os.path.abspath(os.environ.get("BACKLASH", Path(__file__).parent.parent / "build/bin/backlash"))
+from common import BACKLASH
+
 CONVERTER = os.path.abspath(sys.argv[1]) if len(sys.argv) > 1 else None
 LINES_IN_A_GIGABYTE = 3_420_000
 

@@ -4,7 +4,7 @@
 
 #include "cases/training/models.hpp"
 #include "kernels/training/trainer.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 int main() {
     using namespace backlash;

@@ -14,7 +14,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-BACKLASH = os.path.abspath(os.environ.get("BACKLASH", Path(__file__).parent.parent / "build/bin/backlash"))
+from common import BACKLASH
+
 SECONDS_IN_A_STRETCH = 4  # as in any long soak
 
 Entry = dict[str, Any]

@@ -14,8 +14,9 @@ import sys
 import time
 from pathlib import Path
 
+from common import BACKLASH
+
 HERE = Path(__file__).parent
-BACKLASH = os.environ.get("BACKLASH", str(HERE.parent / "build/bin/backlash"))
 JOB = [sys.executable, str(HERE / "torch_job.py"), "--in-turns"]
 WATCH = [BACKLASH, "watch", "--record", "/dev/null", "--output", "/dev/null", "--"]
 ROUNDS = 40

@@ -7,23 +7,19 @@
 namespace backlash::stats {
 namespace {
 
-double squared_deviations(const Series& samples) {
-    const double centre = mean(samples);
-    double sum = 0;
-    for (const double sample : samples) sum += (sample - centre) * (sample - centre);
-    return sum;
-}
-
 /// A test starts with 1 and bets that each sample falls above a point. If the samples scatter evenly
 /// around it, the game is fair, and the wealth ever reaches 1/p with a chance of p at most (Ville). A bet
 /// pays in proportion to the distance, up to a cap, so a wild sample counts for no more than a clear one.
 class BettingTest {
 public:
     explicit BettingTest(Series samples) : samples_(std::move(samples)) {
+        constexpr std::size_t fewest_for_a_spread = 3;
+        constexpr double least_cap = 1e-12;
         // A cap may depend only on the samples before it. The first bets are on the sign alone.
         for (Series earlier; earlier.size() < samples_.size(); earlier.push_back(samples_[earlier.size()])) {
-            const double spread = earlier.size() < 3 ? 0 : quantile(earlier, 0.75) - quantile(earlier, 0.25);
-            caps_.push_back(std::max(spread, 1e-12));
+            const double spread =
+                earlier.size() < fewest_for_a_spread ? 0 : quantile(earlier, 0.75) - quantile(earlier, 0.25);
+            caps_.push_back(std::max(spread, least_cap));
         }
     }
 
@@ -32,7 +28,8 @@ public:
         double low = std::ranges::min(samples_) - 2 * std::ranges::max(caps_);
         double high = std::ranges::max(samples_);
         if (wealth(low) < riches) return std::nullopt;
-        for (int halving = 0; halving < 24; ++halving) {
+        constexpr int halvings = 24;  // to seven digits of the range
+        for (int halving = 0; halving < halvings; ++halving) {
             const double middle = (low + high) / 2;
             (wealth(middle) >= riches ? low : high) = middle;
         }
@@ -41,6 +38,7 @@ public:
 
 private:
     double wealth(double point) const {
+        // Bold stakes win soonest on a clear change, and timid ones survive a faint one.
         constexpr std::array<std::pair<double, double>, 5> purses_and_stakes{
             {{0.2, 0.98}, {0.3, 0.8}, {0.3, 0.6}, {0.15, 0.36}, {0.05, 0.14}}};
         double total = 0;
@@ -75,7 +73,7 @@ std::optional<Interval> t_sequence(const Series& samples, double alpha) {
     const double room = limit * (count + precision) - precision;
     if (room <= 0) return std::nullopt;
     const double radius =
-        std::sqrt(squared_deviations(samples) / count * (count + precision) * (1 - limit) / room);
+        std::sqrt(sum_of_squares(centred(samples)) / count * (count + precision) * (1 - limit) / room);
     return Interval{mean(samples) - radius, mean(samples) + radius};
 }
 
@@ -83,30 +81,15 @@ std::optional<Interval> t_sequence(const Series& samples, double alpha) {
 
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha) {
     // Most of the chance goes to the bets, which decide the small changes that take long.
-    auto interval = t_sequence(samples, 0.25 * alpha);
+    constexpr double share_of_bets = 0.75;
+    auto interval = t_sequence(samples, (1 - share_of_bets) * alpha);
     if (!interval) return std::nullopt;
-    if (const auto by_bets = betting_sequence(samples, 0.75 * alpha)) {
+    if (const auto by_bets = betting_sequence(samples, share_of_bets * alpha)) {
         interval = {std::max(interval->low, by_bets->low), std::min(interval->high, by_bets->high)};
     }
     // On skewed samples neither is centred on the median, and the median is what is reported.
     const double centre = median(samples);
     return Interval{std::min(interval->low, centre), std::max(interval->high, centre)};
-}
-
-std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha) {
-    if (minuend.size() < 2 || subtrahend.size() < 2) return std::nullopt;
-    double variance = 0;
-    double spread_of_variance = 0;
-    for (const Series* samples : {&minuend, &subtrahend}) {
-        const auto count = static_cast<double>(samples->size());
-        const double share = squared_deviations(*samples) / (count - 1) / count;
-        variance += share;
-        spread_of_variance += share * share / (count - 1);
-    }
-    const double difference = mean(minuend) - mean(subtrahend);
-    if (spread_of_variance == 0) return Interval{difference, difference};
-    const double radius = critical_t(alpha, variance * variance / spread_of_variance) * std::sqrt(variance);
-    return Interval{difference - radius, difference + radius};
 }
 
 }  // namespace backlash::stats

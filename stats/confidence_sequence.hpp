@@ -1,6 +1,6 @@
 #pragma once
 
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::stats {
 
@@ -12,8 +12,5 @@ namespace backlash::stats {
 /// shrugs off outliers, but needs nine samples or more. The other is a t interval, which settles a large
 /// change in four or five.
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha);
-
-/// Welch's interval for the difference of two means, for one look at samples that are not paired.
-std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha);
 
 }  // namespace backlash::stats

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "stats/statistics.hpp"
+#include <optional>
+
+#include "stats/descriptive.hpp"
 
 namespace backlash::stats {
 

@@ -2,18 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <utility>
 
-#include "stats/level_change.hpp"
+#include "stats/noise.hpp"
 #include "stats/period.hpp"
+#include "stats/warmup.hpp"
 
 namespace backlash::stats {
 namespace {
 
 constexpr std::size_t fewest_points = 8;
-/// The fits take time in the square of the points, and more points tell no more about a shape.
+/// More points tell no more about a shape.
 constexpr std::size_t most_bins = 256;
 /// Short cycles vanish in bins, so they are looked for in this many of the last points.
 constexpr std::size_t points_for_short_cycles = 2048;
+/// In standard deviations.
+constexpr double clear_of_noise = 3;
 
 /// Log times. Those of a long series are the medians of bins of equal width.
 struct Bins {
@@ -37,104 +42,176 @@ Bins binned(const Series& positions, const Series& logs) {
     return bins;
 }
 
+/// A change, with the part of the series in which it was found.
+struct Candidate {
+    Series values;
+    std::size_t first_bin = 0;
+    Change change;
+};
+
+Candidate best_in(Series values, Transients transients, std::size_t first_bin = 0) {
+    const Change change = best_change(values, transients);
+    return {std::move(values), first_bin, change};
+}
+
+/// A ramp that starts gently has left the early level before the straight line does.
+std::size_t onset_of(const Change& change, const Series& values) {
+    constexpr double least_share_of_ramp = 0.005;  // for a series with next to no noise
+    std::size_t onset = change.last_before + 1;
+    if (change.shape != SeriesShape::ramp || onset < fewest_points) return onset;
+    const Series early = slice(values, 0, onset * 3 / 4);
+    const double level = median(early);
+    const double clear =
+        std::max(clear_of_noise * local_noise(early), least_share_of_ramp * std::abs(change.size));
+    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear)
+        --onset;
+    return onset;
+}
+
 class TrendFinder {
 public:
     TrendFinder(const Series& positions, const Series& logs, Bins bins, double threshold)
         : positions_(positions),
           logs_(logs),
           least_(std::log1p(threshold)),
-          warmup_(warmup_bins(bins.logs)),
+          warmup_(warmup_in(bins.logs)),
           first_log_(bins.logs.front()),
           starts_(std::move(bins.starts)),
           values_(without_spikes(slice(bins.logs, warmup_, bins.logs.size()))) {}
 
     Trend find() const {
-        const LevelChange best = fit_level_change(values_, true);
-        const LevelChange lasting = best.shape == SeriesShape::transient ? lasting_change_beside(best) : best;
-        if (const auto rise = rise_after(lasting); rise && is_real(*rise)) return trend_of(*rise);
-        if (is_real(lasting)) return trend_of(lasting);
+        const Candidate best = best_in(values_, Transients::allowed);
+        const Candidate lasting =
+            best.change.shape == SeriesShape::transient ? lasting_change_beside(best.change) : best;
+        if (const auto rise = rise_after(lasting.change); rise && is_real(rise->change))
+            return trend_of(*rise);
+        if (is_real(lasting.change)) return trend_of(lasting);
         if (const auto cycle = periodic()) return *cycle;
-        if (is_real(best)) return trend_of(best);
+        if (is_real(best.change)) return trend_of(best);
         if (warmup_ > 0) return warmup_until(0, median(slice(values_, 0, values_.size() / 4)));
-        return {.shape = SeriesShape::steady, .ratio = ratio_of(lasting)};
+        return level({.shape = SeriesShape::steady,
+                      .ratio = ratio_from_log(lasting.change.size, lasting.change.margin)});
     }
 
     Trend guess() const {
-        const LevelChange best = fit_level_change(values_, true);
-        if (const auto rise = rise_after(best); rise && rise->size >= least_) return trend_of(*rise);
-        return std::abs(best.size) >= least_ ? trend_of(best) : Trend{.shape = SeriesShape::steady};
+        const Candidate best = best_in(values_, Transients::allowed);
+        if (const auto rise = rise_after(best.change); rise && rise->change.size >= least_)
+            return trend_of(*rise);
+        return std::abs(best.change.size) >= least_ ? trend_of(best) : level({.shape = SeriesShape::steady});
     }
 
 private:
-    /// The bins at the start that are slower than what follows them.
-    std::size_t warmup_bins(const Series& logs) const {
-        const std::size_t most =
-            std::min(std::max<std::size_t>(logs.size() / 6, 2), logs.size() - fewest_points);
-        if (most == 0) return 0;
-        const double limit = median(slice(logs, most, 2 * most)) + std::max(least_, 3 * local_noise(logs));
-        std::size_t length = 0;
-        while (length < most && logs[length] > limit) ++length;
-        return length;
+    /// It is held against the first third only, since the end may be slower than any warm-up.
+    std::size_t warmup_in(const Series& logs) const {
+        Series times = slice(logs, 0, std::max(logs.size() / 6 * 2, fewest_for_warmup));
+        for (double& time : times) time = std::exp(time);
+        const double tolerance = std::expm1(std::max(least_, clear_of_noise * local_noise(logs)));
+        return std::min(warmup_length(times, tolerance), logs.size() - fewest_points);
     }
 
-    bool is_real(const LevelChange& change) const {
+    bool is_real(const Change& change) const {
         return std::abs(change.size) >= std::max(least_, change.margin);
     }
 
-    static Ratio ratio_of(const LevelChange& change) {
-        return {std::exp(change.size), std::exp(change.size - change.margin),
-                std::exp(change.size + change.margin)};
-    }
-
     /// A large transient must not hide a smaller change that lasts.
-    LevelChange lasting_change_beside(const LevelChange& transient) const {
-        if (!is_real(transient)) return fit_level_change(values_, false);
+    Candidate lasting_change_beside(const Change& transient) const {
+        if (!is_real(transient)) return best_in(values_, Transients::excluded);
         Series rest = values_;
         const Series before = slice(rest, 0, transient.last_before + 1);
         const double excess = median(slice(rest, before.size(), transient.last + 1)) - median(before);
         for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= excess * transient.progress(i);
-        return fit_level_change(without_spikes(rest), false);
+        return best_in(without_spikes(rest), Transients::excluded);
     }
 
     /// Nor must a speed-up hide a smaller slowdown after it.
-    std::optional<LevelChange> rise_after(const LevelChange& fall) const {
+    std::optional<Candidate> rise_after(const Change& fall) const {
         if (fall.shape == SeriesShape::transient || fall.size > -least_ ||
             fall.last + fewest_points > values_.size()) {
             return std::nullopt;
         }
-        LevelChange rise = fit_level_change(slice(values_, fall.last, values_.size()), false);
-        rise.last_before += fall.last;
-        rise.last += fall.last;
-        rise.margin *= 2;  // the search starts from a low that was picked for being low
-        return rise.size > 0 ? std::optional(rise) : std::nullopt;
+        Candidate rise = best_in(slice(values_, fall.last, values_.size()), Transients::excluded, fall.last);
+        rise.change.margin *= 2;  // the search starts from a low that was picked for being low
+        return rise.change.size > 0 ? std::optional(std::move(rise)) : std::nullopt;
+    }
+
+    /// A change that lasts may have come in stages. They count only if each is real and a fair part of the
+    /// whole, so that the machine's wandering moves neither the onset nor the verdict.
+    ChangeFit stages_of(const Candidate& found) const {
+        constexpr std::size_t most_stages = 4;
+        constexpr double least_share = 0.15;
+        const double whole = found.change.size;
+        const auto counts = [&](const Change& stage) {
+            return is_real(stage) && std::abs(stage.size) >= least_share * std::abs(whole);
+        };
+        for (std::size_t most = most_stages; most > 1 && found.change.shape != SeriesShape::transient;
+             --most) {
+            ChangeFit fit = fit_changes(found.values, local_noise(found.values), most);
+            if (fit.changes.size() < 2) break;
+            const Change overall{.size = fit.levels.back() - fit.levels.front(), .margin = fit.margin};
+            if (is_real(overall) && overall.size * whole > 0 && fit.changes.front().size * whole > 0 &&
+                std::ranges::all_of(fit.changes, counts)) {
+                return fit;
+            }
+            most = std::min(most, fit.changes.size());
+        }
+        return {{found.change}, levels_with(found.values, {found.change}), found.change.margin};
     }
 
     std::size_t point_of(std::size_t bin) const { return starts_[warmup_ + bin]; }
 
-    /// A ramp that starts gently has left the early level before the straight line does.
-    std::size_t onset_of(const LevelChange& change) const {
-        std::size_t onset = change.last_before + 1;
-        if (change.shape != SeriesShape::ramp || onset < fewest_points) return onset;
-        const Series early = slice(values_, 0, onset * 3 / 4);
-        const double level = median(early);
-        const double clear = std::max(3 * local_noise(early), std::abs(change.size) / 200);
-        while (onset > early.size() && (values_[onset - 1] - level) * std::copysign(1, change.size) > clear) {
-            --onset;
-        }
-        return onset;
+    Trend level(Trend trend) const {
+        const double time = std::exp(median(values_));
+        trend.fit = {{point_of(0), time}, {logs_.size() - 1, time}};
+        return trend;
     }
 
     Trend warmup_until(std::size_t bin, double late_log) const {
-        return {
-            .shape = SeriesShape::warmup, .end = point_of(bin), .ratio = {std::exp(late_log - first_log_)}};
+        const double late = std::exp(late_log);
+        return {.shape = SeriesShape::warmup,
+                .end = point_of(bin),
+                .ratio = {std::exp(late_log - first_log_)},
+                .fit = {{0, std::exp(first_log_)}, {point_of(bin), late}, {logs_.size() - 1, late}}};
     }
 
-    Trend trend_of(const LevelChange& change) const {
+    std::vector<Corner> corners_of(const ChangeFit& fit, std::size_t first_bin) const {
+        std::set<std::size_t> bins{0};
+        for (const Change& change : fit.changes) {
+            bins.insert({change.last_before, change.last});
+            if (change.shape == SeriesShape::transient)
+                bins.insert({change.last_before + 1, change.last + 1});
+        }
+        std::vector<Corner> corners;
+        corners.reserve(bins.size() + 1);
+        for (const std::size_t bin : bins)
+            corners.push_back({point_of(first_bin + bin), std::exp(fit.levels[bin])});
+        if (corners.back().point + 1 < logs_.size())
+            corners.push_back({logs_.size() - 1, std::exp(fit.levels.back())});
+        return corners;
+    }
+
+    Trend trend_of(const Candidate& found) const {
+        const Change& change = found.change;
         const std::size_t count = values_.size();
+        // A fall that starts in the first tenth and is over by the middle is a long warm-up.
         const bool falls_at_start = change.shape != SeriesShape::transient && change.size < 0 &&
                                     change.last_before <= count / 10 && change.last <= count / 2;
         if (falls_at_start) return warmup_until(change.last, median(slice(values_, change.last, count)));
-        return {change.shape, point_of(onset_of(change)), point_of(change.last), ratio_of(change)};
+
+        const ChangeFit fit = stages_of(found);
+        double size = 0;
+        std::vector<Change> in_points = fit.changes;
+        for (Change& stage : in_points) {
+            size += stage.size;
+            stage.last_before = point_of(found.first_bin + stage.last_before + 1) - 1;
+            stage.last = point_of(found.first_bin + stage.last);
+        }
+        const auto magnitude = [](const Change& stage) { return std::abs(stage.size); };
+        return {.shape = std::ranges::max(fit.changes, {}, magnitude).shape,
+                .onset = point_of(found.first_bin + onset_of(fit.changes.front(), found.values)),
+                .end = std::ranges::max(in_points, {}, &Change::last).last,
+                .ratio = ratio_from_log(size, fit.margin),
+                .changes = in_points,
+                .fit = corners_of(fit, found.first_bin)};
     }
 
     std::optional<Trend> periodic_in(const Series& logs, std::size_t first_point) const {
@@ -142,9 +219,9 @@ private:
         if (!cycle || cycle->height < least_) return std::nullopt;
         const double spacing =
             (positions_.back() - positions_[first_point]) / static_cast<double>(logs.size() - 1);
-        return Trend{.shape = SeriesShape::periodic,
-                     .ratio = {std::exp(cycle->height)},
-                     .period = static_cast<double>(cycle->points) * spacing};
+        return level({.shape = SeriesShape::periodic,
+                      .ratio = {std::exp(cycle->height)},
+                      .period = static_cast<double>(cycle->points) * spacing});
     }
 
     std::optional<Trend> periodic() const {
@@ -198,30 +275,12 @@ SeriesReport report_of(std::string name, const Trend& trend, const Series& posit
     return report;
 }
 
-void add_tracks(SeriesReport& report, Track times) {
+void add_tracks(SeriesReport& report, const Trend& trend, Track times) {
+    for (const Corner& corner : trend.fit) {
+        report.fit.x.push_back(times.x.at(corner.point));
+        report.fit.y.push_back(corner.time);
+    }
     report.track = std::move(times);
-    if (report.shape == SeriesShape::too_short) return;
-    const auto& [labels, values] = report.track;
-    const auto point_at = [&labels = labels](double label) {
-        return static_cast<std::size_t>(std::ranges::lower_bound(labels, label) - labels.begin());
-    };
-    if (!report.onset || report.shape == SeriesShape::warmup) {
-        const std::size_t start = std::min(point_at(report.end.value_or(labels.front())), labels.size() - 1);
-        const double level = median(slice(values, start, values.size()));
-        report.fit = {{labels[start], labels.back()}, {level, level}};
-        return;
-    }
-    const std::size_t onset = std::max<std::size_t>(point_at(*report.onset), 1);
-    const double early = median(slice(values, 0, onset));
-    const double late = early * *report.ratio;
-    if (report.shape == SeriesShape::transient) {
-        report.fit = {
-            {labels.front(), labels[onset - 1], *report.onset, *report.end, *report.end, labels.back()},
-            {early, early, late, late, early, early}};
-    } else {
-        report.fit = {{labels.front(), labels[onset - 1], *report.end, labels.back()},
-                      {early, early, late, late}};
-    }
 }
 
 }  // namespace backlash::stats

@@ -1,18 +1,31 @@
 #pragma once
 
 #include "records/results/report.hpp"
-#include "stats/statistics.hpp"
+#include "stats/change_points.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::stats {
 
+struct Corner {
+    std::size_t point = 0;
+    double time = 0;
+};
+
 /// The shape of a series of times.
 struct Trend {
-    SeriesShape shape = SeriesShape::too_short;
-    std::size_t onset = 0;  // the first point that has left the early level
-    std::size_t end = 0;    // the first point at the late level; the last one of a transient
-    /// Late over early. For a transient, during over around; for a period, crest over trough.
+    SeriesShape shape = SeriesShape::too_short;  // of several changes, that of the largest
+    std::size_t onset = 0;                       // the first point that has left the early level
+    std::size_t end = 0;  // the first point at the late level; the last one of a transient
+    /// The last level over the first after the warm-up. For a transient, during over around; for a period,
+    /// crest over trough.
     Ratio ratio{1};
     double period = 0;  // in the unit of the positions
+    /// The steps and ramps, or the one transient, by their starts. Their sizes are logs, and add up to
+    /// `ratio`.
+    std::vector<Change> changes;
+    /// The shape as a line through rising points, which is straight on a log scale. The ends of a step, a
+    /// ramp or a warm-up are `ratio` apart. A steady or periodic series has one level.
+    std::vector<Corner> fit;
 
     /// Whether it ends slower than it began.
     bool is_slowdown() const {
@@ -33,7 +46,7 @@ Trend guess_trend(const Series& positions, const Series& times, double threshold
 /// `labels` name each point in the input's own steps or epochs.
 SeriesReport report_of(std::string name, const Trend& trend, const Series& positions, const Series& labels);
 
-/// Gives the report its times, and its shape as a line through them.
-void add_tracks(SeriesReport& report, Track times);
+/// Gives the report the times in which the trend was found, and the fitted line through them.
+void add_tracks(SeriesReport& report, const Trend& trend, Track times);
 
 }  // namespace backlash::stats

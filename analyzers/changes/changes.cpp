@@ -12,13 +12,6 @@
 namespace backlash::analyzers {
 namespace {
 
-/// Nearly as deaf to outliers as the median, with a sixth less variance on real turns.
-double interquartile_mean(Series values) {
-    std::ranges::sort(values);
-    const auto quarter = (std::ssize(values) + 1) / 4;
-    return stats::mean({values.begin() + quarter, values.end() - quarter});
-}
-
 Ratio from_logarithms(double centre, const std::optional<stats::Interval>& interval) {
     if (!interval) return {std::exp(centre)};
     return {std::exp(centre), std::exp(interval->low), std::exp(interval->high)};
@@ -96,7 +89,8 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         if (before == nullptr || after == nullptr) continue;
         base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
         new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
-        if (is_paired(plan)) log_ratios.push_back(interquartile_mean(calm_log_ratios(before->ms, after->ms)));
+        if (is_paired(plan))
+            log_ratios.push_back(stats::interquartile_mean(calm_log_ratios(before->ms, after->ms)));
         seconds += pair->seconds;
     }
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "records/results/soak.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 

@@ -9,7 +9,7 @@
 #include "analyzers/gaps/impl_class.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 

@@ -8,7 +8,7 @@
 #include "analyzers/drift/logs/log_findings.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 namespace {

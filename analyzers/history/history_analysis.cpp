@@ -11,15 +11,16 @@
 #include "base/text.hpp"
 #include "cases/case.hpp"
 #include "cases/thresholds.hpp"
+#include "stats/change_points.hpp"
 
 namespace backlash::analyzers {
 namespace {
 
-struct Judged {
+struct JudgedSeries {
     const HistorySeries* series = nullptr;
-    Course course;
-    Standard standard;
-    Moves moves;
+    CommitLevels points;
+    Significance significance;
+    LevelChanges found;
 };
 
 void check_series(const HistorySeries& series, const HistoryPlan& plan) {
@@ -36,62 +37,64 @@ void check_series(const HistorySeries& series, const HistoryPlan& plan) {
     if (!is_sound) throw std::invalid_argument("a series lacks some of its timings");
 }
 
-Moves moves_in(const Course& course, const Standard& standard) {
-    return course.is_paired() ? moves_in_paired(course, standard)
-                              : moves_in_unpaired(course.levels, standard);
+LevelChanges detect_changes(const CommitLevels& points, const Significance& significance) {
+    return points.is_paired() ? changes_in_paired(points, significance)
+                              : changes_in_unpaired(points.levels, significance);
 }
 
-bool changes_implementation(const Judged& judged, std::size_t point) {
-    const auto& [before, after] = std::tie(judged.course.impls[point - 1], judged.course.impls[point]);
+bool changes_implementation(const JudgedSeries& judged, std::size_t point) {
+    const auto& [before, after] = std::tie(judged.points.impls[point - 1], judged.points.impls[point]);
     return before && after &&
            is_other_implementation(judged.series->impl_names[*before], judged.series->impl_names[*after]);
 }
 
 /// Where noise leaves a step's commit open, a change of implementation tells, or else the steps of the
 /// others.
-void agree_on_commits(std::vector<Judged>& all) {
+void agree_on_commits(std::vector<JudgedSeries>& all) {
     std::map<std::size_t, double> votes;
-    for (const Judged& judged : all) {
-        for (const Move& move : judged.moves.sure) {
-            if (!move.is_creep) {
-                votes[judged.course.commits[move.at]] += 1 / static_cast<double>(move.last + 1 - move.first);
+    for (const JudgedSeries& judged : all) {
+        for (const LevelChange& shift : judged.found.sure) {
+            if (!shift.is_creep) {
+                votes[judged.points.commits[shift.at]] +=
+                    1 / static_cast<double>(shift.last + 1 - shift.first);
             }
         }
     }
     // One other series may have moved nearby by chance.
     constexpr double least_lead = 1.4;
-    for (Judged& judged : all) {
+    for (JudgedSeries& judged : all) {
         const auto support = [&](std::size_t point) {
-            return changes_implementation(judged, point) ? HUGE_VAL : votes[judged.course.commits[point]];
+            return changes_implementation(judged, point) ? HUGE_VAL : votes[judged.points.commits[point]];
         };
-        for (Move& move : judged.moves.sure) {
-            for (std::size_t point = move.first; point <= move.last && !move.is_creep; ++point) {
-                if (support(point) > support(move.at) + least_lead) move.at = point;
+        for (LevelChange& shift : judged.found.sure) {
+            for (std::size_t point = shift.first; point <= shift.last && !shift.is_creep; ++point) {
+                if (support(point) > support(shift.at) + least_lead) shift.at = point;
             }
         }
     }
 }
 
-SeriesHistory describe_course(const Judged& judged, const HistoryPlan& plan) {
+SeriesHistory describe_levels(const JudgedSeries& judged, const HistoryPlan& plan) {
     const HistorySeries& series = *judged.series;
-    const Course& course = judged.course;
-    SeriesHistory history{series.machine,
-                          series.case_,
-                          series.pass,
-                          course.is_paired(),
-                          course.size(),
-                          std::exp(course.levels.back()),
-                          changes_from(judged.moves.sure, course, series.case_, plan, judged.standard.least)};
-    for (std::size_t point = 0; point < course.size(); ++point) {
-        history.track.x.push_back(static_cast<double>(course.commits[point]));
-        history.track.y.push_back(std::exp(course.levels[point]));
+    const CommitLevels& points = judged.points;
+    SeriesHistory history{
+        series.machine,
+        series.case_,
+        series.pass,
+        points.is_paired(),
+        points.size(),
+        std::exp(points.levels.back()),
+        changes_from(judged.found.sure, points, series.case_, plan, judged.significance.least)};
+    for (std::size_t point = 0; point < points.size(); ++point) {
+        history.track.x.push_back(static_cast<double>(points.commits[point]));
+        history.track.y.push_back(std::exp(points.levels[point]));
     }
-    for (const Move& move : judged.moves.sure) {
-        if (move.is_creep || !changes_implementation(judged, move.at)) continue;
-        HistoryChange& change = *std::ranges::find(history.changes, plan.commits[course.commits[move.at]].id,
+    for (const LevelChange& shift : judged.found.sure) {
+        if (shift.is_creep || !changes_implementation(judged, shift.at)) continue;
+        HistoryChange& change = *std::ranges::find(history.changes, plan.commits[points.commits[shift.at]].id,
                                                    &HistoryChange::commit);
-        change.impl_before = series.impl_names[*course.impls[move.at - 1]];
-        change.impl_after = series.impl_names[*course.impls[move.at]];
+        change.impl_before = series.impl_names[*points.impls[shift.at - 1]];
+        change.impl_after = series.impl_names[*points.impls[shift.at]];
     }
     return history;
 }
@@ -118,32 +121,33 @@ Finding history_finding(FindingKind kind, const std::string& subject, const Seri
     return finding;
 }
 
-void add_series_findings(const SeriesHistory& series, const Moves& moves, Report& report) {
+void add_series_findings(const SeriesHistory& series, const LevelChanges& found, Report& report) {
     const std::string subject = pass::as_subject(series.pass);
     for (const HistoryChange& change : series.changes) {
         if (change.status != Standing::open && change.status != Standing::improvement) continue;
         report.findings.push_back(history_finding(
             change.ratio > 1 ? FindingKind::regression : FindingKind::improvement, subject, series, change));
     }
-    if (moves.wanders) {
+    if (found.wanders) {
         report.unresolved.push_back({series.case_, series.pass,
                                      subject + " moves up and down by itself, which can hide a step; add the "
                                                "records of compare, which are paired"});
-    } else if (moves.unsure_end) {
+    } else if (found.unsure_end) {
         report.unresolved.push_back(
             {series.case_, series.pass,
              fmt::format(
                  "{} is {} at its last commit, which may be chance; later commits or a comparison will tell",
-                 subject, change_text(std::exp(*moves.unsure_end)))});
+                 subject, change_text(std::exp(*found.unsure_end)))});
     }
 }
 
-void add_widening(const Judged& backward, const Judged& forward, const SeriesHistory& series,
+void add_widening(const JudgedSeries& backward, const JudgedSeries& forward, const SeriesHistory& series,
                   const HistoryPlan& plan, Report& report) {
-    const auto ratio = ratio_between(backward.course, forward.course);
+    const auto ratio = ratio_between(backward.points, forward.points);
     if (!ratio) return;
-    for (const HistoryChange& change : changes_from(moves_in(*ratio, backward.standard).sure, *ratio,
-                                                    series.case_, plan, backward.standard.least)) {
+    for (const HistoryChange& change :
+         changes_from(detect_changes(*ratio, backward.significance).sure, *ratio, series.case_, plan,
+                      backward.significance.least)) {
         if (change.status != Standing::open) continue;
         Finding& finding = report.findings.emplace_back(history_finding(
             FindingKind::gap, pass::in_words(series.pass) + ", measured in forward passes,", series, change));
@@ -188,32 +192,35 @@ void analyse_history(const Record& record, Report& report) {
         places[plan->commits[place].id] = place;
     }
 
-    // All the series share a chance of 1% for a false step, and 1% for a false creep.
+    // All the series share one chance of a false step, and another of a false creep. No series gets more than
+    // a fifth of it, since its noise is only estimated.
+    constexpr std::size_t fewest_shares = 5;
     const std::vector<const HistorySeries*> stored = record.all<HistorySeries>();
-    const double alpha = 0.01 / static_cast<double>(std::max<std::size_t>(stored.size(), 5));
-    std::vector<Judged> all;
+    const double alpha =
+        stats::chance_of_a_false_change / static_cast<double>(std::max(stored.size(), fewest_shares));
+    std::vector<JudgedSeries> all;
     std::map<std::tuple<std::string, std::string, bool>, std::size_t> forwards;
     for (const HistorySeries* series : stored) {
         check_series(*series, *plan);
-        Judged judged{
+        JudgedSeries judged{
             series,
-            course_of(*series, places),
+            levels_of(*series, places),
             {std::log1p(threshold_for(plan->case_thresholds, series->case_).value_or(plan->threshold)),
              alpha}};
-        if (judged.course.size() == 0) continue;
-        judged.moves = moves_in(judged.course, judged.standard);
+        if (judged.points.size() == 0) continue;
+        judged.found = detect_changes(judged.points, judged.significance);
         if (series->pass == pass::fwd) {
-            forwards[{series->machine, series->case_, judged.course.is_paired()}] = all.size();
+            forwards[{series->machine, series->case_, judged.points.is_paired()}] = all.size();
         }
         all.push_back(std::move(judged));
     }
     agree_on_commits(all);
 
     HistoryReport& history = report.history.emplace(HistoryReport{plan->commits});
-    for (const Judged& judged : all) {
-        const SeriesHistory& series = history.series.emplace_back(describe_course(judged, *plan));
+    for (const JudgedSeries& judged : all) {
+        const SeriesHistory& series = history.series.emplace_back(describe_levels(judged, *plan));
         if (!is_one_of(series.machine, history.machines)) history.machines.push_back(series.machine);
-        add_series_findings(series, judged.moves, report);
+        add_series_findings(series, judged.found, report);
         const auto forward = forwards.find({series.machine, series.case_, series.paired});
         if (series.pass.starts_with(pass::bwd) && forward != forwards.end()) {
             add_widening(judged, all[forward->second], series, *plan, report);

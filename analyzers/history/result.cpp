@@ -5,9 +5,10 @@
 #include <cmath>
 
 #include "analyzers/analysis.hpp"
-#include "analyzers/history/course.hpp"
+#include "analyzers/history/commit_levels.hpp"
 #include "base/figures.hpp"
 #include "base/fingerprint.hpp"
+#include "stats/warmup.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -32,14 +33,13 @@ void add_links(const Report& report, std::vector<Timing>& timings) {
     }
 }
 
-/// The later half, which is past any warm-up.
 void add_columns(const LoggedSeries& series, std::vector<Timing>& timings) {
     for (const LoggedColumn& column : series.columns) {
         Series values = column.values;
         std::erase_if(values, [](double value) { return !stats::is_a_time(value); });
         if (!column.is_timing() || values.empty()) continue;
-        timings.push_back(
-            {column.name, "time", stats::median({values.begin() + std::ssize(values) / 2, values.end()})});
+        timings.push_back({column.name, "time",
+                           stats::median(stats::slice(values, stats::warmup_length(values), values.size()))});
     }
 }
 

@@ -7,9 +7,11 @@ namespace backlash::analyzers {
 namespace {
 
 void mark_fixes(std::vector<HistoryChange>& changes, double least) {
+    // A slowdown is undone when half of the threshold is left of it, or this share of itself.
+    constexpr double share_left = 0.25;
     const auto size = [&](std::size_t i) { return std::log(changes[i].ratio); };
     const auto is_undone = [&](std::size_t slowdown, double left) {
-        return left < std::max(least / 2, size(slowdown) / 4);
+        return left < std::max(least / 2, share_left * size(slowdown));
     };
     const auto close = [&](std::size_t slowdown, std::size_t fix) {
         changes[slowdown].status = Standing::fixed;
@@ -34,10 +36,10 @@ void mark_fixes(std::vector<HistoryChange>& changes, double least) {
 }
 
 /// `first` and `last` are places of commits.
-const Acceptance* acceptance_of(const Move& move, std::size_t first, std::size_t last,
+const Acceptance* acceptance_of(const LevelChange& shift, std::size_t first, std::size_t last,
                                 const std::string& case_id, const HistoryPlan& plan, double least) {
     for (const Acceptance& acceptance : plan.acceptances) {
-        if (acceptance.is_of_creep != move.is_creep ||
+        if (acceptance.is_of_creep != shift.is_creep ||
             (!acceptance.case_.empty() && acceptance.case_ != case_id)) {
             continue;
         }
@@ -45,33 +47,34 @@ const Acceptance* acceptance_of(const Move& move, std::size_t first, std::size_t
             std::ranges::find(plan.commits, acceptance.commit, &Commit::id) - plan.commits.begin());
         if (place < first || place == plan.commits.size()) continue;
         // Creep is open again when it has gone on by the threshold.
-        const double since = move.size * static_cast<double>(last - std::min(place, last)) /
+        const double since = shift.size * static_cast<double>(last - std::min(place, last)) /
                              static_cast<double>(last + 1 - first);
-        if (move.is_creep ? since < least : place <= last) return &acceptance;
+        if (shift.is_creep ? since < least : place <= last) return &acceptance;
     }
     return nullptr;
 }
 
 }  // namespace
 
-std::vector<HistoryChange> changes_from(std::vector<Move> moves, const Course& course,
+std::vector<HistoryChange> changes_from(std::vector<LevelChange> found, const CommitLevels& series,
                                         const std::string& case_id, const HistoryPlan& plan, double least) {
-    std::ranges::stable_sort(moves, {}, &Move::at);
+    std::ranges::stable_sort(found, {}, &LevelChange::at);
     std::vector<HistoryChange> changes;
-    for (const Move& move : moves) {
-        const std::size_t last = course.commits[move.last];
-        const std::size_t first = std::min(course.commits[move.first - 1] + 1, last);
-        HistoryChange change{.shape = move.is_creep ? ChangeShape::creep : ChangeShape::step,
-                             .status = move.size > 0 ? Standing::open : Standing::improvement,
-                             .commit = plan.commits[course.commits[move.at]].id,
+    for (const LevelChange& shift : found) {
+        const std::size_t last = series.commits[shift.last];
+        const std::size_t first = std::min(series.commits[shift.first - 1] + 1, last);
+        const Ratio ratio = stats::ratio_from_log(shift.size, shift.margin);
+        HistoryChange change{.shape = shift.is_creep ? ChangeShape::creep : ChangeShape::step,
+                             .status = shift.size > 0 ? Standing::open : Standing::improvement,
+                             .commit = plan.commits[series.commits[shift.at]].id,
                              .first = plan.commits[first].id,
                              .last = plan.commits[last].id,
                              .commits = last + 1 - first,
-                             .ratio = std::exp(move.size),
-                             .low = std::exp(move.size - move.margin),
-                             .high = std::exp(move.size + move.margin)};
-        if (const Acceptance* acceptance = acceptance_of(move, first, last, case_id, plan, least);
-            acceptance != nullptr && move.size > 0) {
+                             .ratio = ratio.ratio,
+                             .low = ratio.low.value(),
+                             .high = ratio.high.value()};
+        if (const Acceptance* acceptance = acceptance_of(shift, first, last, case_id, plan, least);
+            acceptance != nullptr && shift.size > 0) {
             change.status = Standing::accepted;
             if (!acceptance->note.empty()) change.note = acceptance->note;
         }

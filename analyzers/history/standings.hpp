@@ -1,12 +1,12 @@
 #pragma once
 
-#include "analyzers/history/course.hpp"
+#include "analyzers/history/commit_levels.hpp"
 #include "records/results/history.hpp"
 
 namespace backlash::analyzers {
 
-/// The moves of a case's course by their commits, oldest first, with which are open, fixed or accepted.
-std::vector<HistoryChange> changes_from(std::vector<Move> moves, const Course& course,
+/// The changes in a case's series by their commits, oldest first, with which are open, fixed or accepted.
+std::vector<HistoryChange> changes_from(std::vector<LevelChange> found, const CommitLevels& series,
                                         const std::string& case_id, const HistoryPlan& plan, double least);
 
 }  // namespace backlash::analyzers

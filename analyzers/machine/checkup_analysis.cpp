@@ -8,7 +8,7 @@
 #include "analyzers/gaps/gaps.hpp"
 #include "analyzers/machine/environment.hpp"
 #include "base/figures.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 namespace {

@@ -58,7 +58,7 @@ public:
     CommitMeasurer(BisectSettings settings, ComparePlan ends)
         : settings_(std::move(settings)), ends_(std::move(ends)) {}
 
-    BisectSample measure(const analyzers::Wanted& wanted, Progress& progress) {
+    BisectSample measure(const analyzers::SampleRequest& wanted, Progress& progress) {
         throw_if_interrupted();
         BisectSample sample{wanted.stage, wanted.base, wanted.commit, wanted.index};
         const std::string& id = ends_.cases.at(wanted.index).id;
@@ -86,7 +86,7 @@ public:
     }
 
 private:
-    void open_sides(const analyzers::Wanted& wanted, Progress& progress) {
+    void open_sides(const analyzers::SampleRequest& wanted, Progress& progress) {
         if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == opened_) return;
         opened_ = {wanted.stage, wanted.base, wanted.commit};
         source_.reset();
@@ -151,7 +151,7 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
 
         analyzers::RecordedSamples recorded(earlier);
         CommitMeasurer measurer(settings, ends);
-        analyzers::search_commits(ends, plan, [&](const analyzers::Wanted& wanted) {
+        analyzers::search_commits(ends, plan, [&](const analyzers::SampleRequest& wanted) {
             std::optional<BisectSample> sample = recorded(wanted);
             if (!sample) recorder.add(sample.emplace(measurer.measure(wanted, shown)));
             return sample;

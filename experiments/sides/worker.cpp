@@ -8,7 +8,7 @@
 #include "base/figures.hpp"
 #include "experiments/process/interruption.hpp"
 #include "probes/process/process_files.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::experiments {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/figures.hpp"
 #include "base/text.hpp"
 #include "readers/progress/clocks.hpp"
+#include "stats/descriptive.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -79,12 +80,9 @@ DraftColumn arrival_clock(const std::vector<Place>& places) {
     return clock;
 }
 
-double rank_in(Values values, double share) {
+double known_quantile(Values values, double share) {
     std::erase_if(values, [](double value) { return std::isnan(value); });
-    if (values.empty()) return missing;
-    const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
-    std::nth_element(values.begin(), nth, values.end());
-    return *nth;
+    return values.empty() ? missing : stats::quantile(std::move(values), share);
 }
 
 LoggedColumn finish_column(DraftColumn draft, const Values& labels, const ReadOptions& options) {
@@ -106,7 +104,7 @@ LoggedColumn finish_column(DraftColumn draft, const Values& labels, const ReadOp
     } else {
         column.values = std::move(draft.values);
         for (double& value : column.values) value = value > 0 ? value : missing;
-        column.rounding = draft.resolution / rank_in(column.values, 0.1);
+        column.rounding = draft.resolution / known_quantile(column.values, 0.1);
     }
     for (std::size_t row = 0; row < labels.size(); ++row) {
         double& value = column.values[row];
@@ -129,8 +127,8 @@ void thin(LoggedSeries& series) {
         if (values.empty()) return;
         Values thinned;
         for (std::ptrdiff_t from = 0; from < older; from += width) {
-            thinned.push_back(
-                rank_in({values.begin() + from, values.begin() + std::min(from + width, older)}, share));
+            thinned.push_back(known_quantile(
+                {values.begin() + from, values.begin() + std::min(from + width, older)}, share));
         }
         thinned.insert(thinned.end(), values.begin() + older, values.end());
         values = std::move(thinned);

@@ -35,7 +35,7 @@ struct MadeUpRepository {
         Record record{{Header{.command = "bisect"}, ends, plan}};
         std::mt19937 random(seed);
         const auto run = [](double ms) { return SideRun{{.turns = {{"bwd", {{ms}, ms}}}}}; };
-        search_commits(ends, plan, [&](const Wanted& wanted) {
+        search_commits(ends, plan, [&](const SampleRequest& wanted) {
             BisectSample sample{wanted.stage, wanted.base, wanted.commit, 0, {}, {}, "it does not build"};
             if (!broken.contains(wanted.commit)) {
                 const double luck = std::exp(noise * std::student_t_distribution(3.0)(random));

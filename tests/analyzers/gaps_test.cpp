@@ -1,5 +1,5 @@
 #include "base/errors.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 #include "tests/analyzers/made_up_run.hpp"
 #include "tests/support/scratch.hpp"
 

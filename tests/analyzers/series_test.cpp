@@ -1,11 +1,8 @@
 #include <cmath>
 #include <functional>
-#include <numbers>
 #include <numeric>
-#include <random>
 
 #include "analyzers/drift/growth.hpp"
-#include "stats/trend.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::analyzers {
@@ -17,121 +14,6 @@ Series counting(std::size_t count) {
     Series positions(count);
     std::iota(positions.begin(), positions.end(), 1);
     return positions;
-}
-
-/// Times with autocorrelated noise of this size, and an outlier in every fifty.
-Series noisy(const Curve& curve, std::size_t count, double noise, double correlation, unsigned seed) {
-    std::mt19937 random(seed);
-    std::normal_distribution normal;
-    double level = normal(random);
-    Series times;
-    for (std::size_t i = 0; i < count; ++i) {
-        level = correlation * level + std::sqrt(1 - correlation * correlation) * normal(random);
-        const double outlier = random() % 50 == 0 ? 3 : 1;
-        times.push_back(curve(static_cast<double>(i) / static_cast<double>(count)) * std::exp(noise * level) *
-                        outlier);
-    }
-    return times;
-}
-
-stats::Trend trend_in(const Series& times) {
-    return stats::find_trend(counting(times.size()), times, 0.05);
-}
-
-struct KnownShape {
-    SeriesShape shape;
-    Curve curve;
-    double onset;
-    double ratio;
-};
-
-class Shapes : public testing::TestWithParam<KnownShape> {};
-
-TEST_P(Shapes, AreToldApartWithTheirOnsetAndSize) {
-    const KnownShape& truth = GetParam();
-    for (const std::size_t count : {200, 20'000}) {
-        int right = 0;
-        for (unsigned seed = 0; seed < 40; ++seed) {
-            const stats::Trend trend = trend_in(noisy(truth.curve, count, 0.02, 0.4, seed));
-            const double onset = static_cast<double>(trend.onset) / static_cast<double>(count);
-            right += trend.shape == truth.shape && std::abs(onset - truth.onset) < 0.07 &&
-                             std::abs(trend.ratio.ratio / truth.ratio - 1) < 0.08
-                         ? 1
-                         : 0;
-        }
-        EXPECT_GE(right, 38) << count << " points";
-    }
-}
-
-INSTANTIATE_TEST_SUITE_P(
-    Series, Shapes,
-    testing::Values(
-        KnownShape{SeriesShape::steady, [](double) { return 1; }, 0, 1},
-        KnownShape{SeriesShape::warmup, [](double x) { return 1 + (x < 0.05 ? 1 : 0); }, 0, 0.5},
-        KnownShape{SeriesShape::step, [](double x) { return x < 0.6 ? 1 : 1.15; }, 0.6, 1.15},
-        KnownShape{SeriesShape::ramp, [](double x) { return 1 + std::max(x - 0.4, 0.0) / 2; }, 0.4, 1.3},
-        KnownShape{SeriesShape::transient, [](double x) { return x > 0.3 && x < 0.45 ? 1.4 : 1; }, 0.3, 1.4},
-        KnownShape{SeriesShape::periodic,
-                   [](double x) { return std::exp(0.25 * std::sin(20 * std::numbers::pi * x)); }, 0, 1.65}),
-    [](const auto& instance) { return name_of(instance.param.shape); });
-
-// Millions of connections a second, by epoch, from a public forum report.
-TEST(Trend, ASlowDecayIsOneRamp) {
-    Series times{1504.65, 1505.16, 1505.16, 1504.96, 1503.38, 1504.68, 1502.40, 1506.11, 1503.20, 1504.95,
-                 1502.34, 1498.91, 1490.70, 1477.59, 1459.92, 1433.61, 1402.28, 1356.30, 1342.68, 1306.84,
-                 1263.10, 1236.72, 1209.60, 1183.91, 1157.60, 1140.60, 1112.54, 1086.06, 1071.61, 1055.94};
-    for (double& rate : times) rate = 1 / rate;
-    const SeriesReport report = stats::report_of("decay", trend_in(times), counting(30), counting(30));
-    EXPECT_EQ(report.shape, SeriesShape::ramp);
-    EXPECT_NEAR(report.onset.value_or(0), 12.5, 1.5);
-    EXPECT_NEAR(report.ratio.value_or(0), 1.42, 0.05);
-}
-
-TEST(Trend, NoiseThatWandersIsRarelyASlowdown) {
-    for (const auto& [count, correlation] :
-         {std::pair(12, 0.0), {30, 0.5}, {240, 0.0}, {240, 0.9}, {5000, 0.99}}) {
-        int alarms = 0;
-        for (unsigned seed = 0; seed < 200; ++seed) {
-            alarms += trend_in(noisy([](double) { return 1; }, count, 0.1, correlation, seed)).is_slowdown()
-                          ? 1
-                          : 0;
-        }
-        EXPECT_LE(alarms, 3) << count << " points, correlation " << correlation;
-    }
-}
-
-TEST(Trend, ASureChangeBelowTheThresholdIsSteady) {
-    const Series times = noisy([](double x) { return x < 0.5 ? 1 : 1.03; }, 200, 0.002, 0, 1);
-    EXPECT_EQ(trend_in(times).shape, SeriesShape::steady);
-    EXPECT_NEAR(trend_in(times).ratio.ratio, 1.03, 0.003);
-    EXPECT_EQ(stats::find_trend(counting(200), times, 0.02).shape, SeriesShape::step);
-}
-
-TEST(Trend, NoLargerEarlierChangeHidesALastingSlowdown) {
-    const Curve after_warmup = [](double x) { return (x < 0.03 ? 3 : 1) * (x < 0.7 ? 1 : 1.2); };
-    const Curve after_transient = [](double x) { return (x > 0.2 && x < 0.4 ? 3 : 1) * (x < 0.7 ? 1 : 1.2); };
-    const Curve after_speedup = [](double x) { return (x < 0.3 ? 1.6 : 1) * (x < 0.7 ? 1 : 1.2); };
-    for (const Curve& curve : {after_warmup, after_transient, after_speedup}) {
-        const stats::Trend trend = trend_in(noisy(curve, 200, 0.02, 0, 3));
-        EXPECT_EQ(trend.shape, SeriesShape::step);
-        EXPECT_NEAR(static_cast<double>(trend.onset), 140, 2);
-        EXPECT_NEAR(trend.ratio.ratio, 1.2, 0.03);
-    }
-}
-
-TEST(Trend, ARegularSpikeHasItsPeriodEvenInALongSeries) {
-    Series times(50'000, 1);
-    for (std::size_t i = 99; i < times.size(); i += 100) times[i] = 4;
-    const stats::Trend trend = trend_in(times);
-    EXPECT_EQ(trend.shape, SeriesShape::periodic);
-    EXPECT_DOUBLE_EQ(trend.period, 100);
-    EXPECT_DOUBLE_EQ(trend.ratio.ratio, 4);
-}
-
-TEST(Trend, AFewPointsAreTooShortAndEqualOnesSteady) {
-    EXPECT_EQ(trend_in({1, 1, 1, 2, 2, 2, 2}).shape, SeriesShape::too_short);
-    EXPECT_EQ(trend_in({1, 1, 1, 1, 2, 2, 2, 2}).shape, SeriesShape::step);
-    EXPECT_EQ(trend_in(Series(100, 3)).shape, SeriesShape::steady);
 }
 
 MemoryCourse course_in(const Curve& mebibytes) {

@@ -1,7 +1,7 @@
 // None of these asserts a time: what they check holds on any machine, however busy.
 
 #include "records/samples/record.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 #include "tests/cli/program.hpp"
 
 namespace backlash::cli {

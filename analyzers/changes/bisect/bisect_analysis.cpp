@@ -31,13 +31,15 @@ double part_of_whole(const Contribution& part, const PassChange& whole) {
     return part.confirmed ? std::log(part.confirmed->ratio) / std::log(whole.ratio) : 0;
 }
 
-/// Where the search met no level between those of the ends, it is enough that it may be nearly all.
 bool is_most_of_it(const Contribution& part, const SearchOutcome& outcome) {
+    constexpr double most = 2.0 / 3;  // twice as much as all the other commits together
+    // Where the search met no level between those of the ends, it is enough that it may be nearly all.
+    constexpr double nearly_all = 0.8;
     if (!part.confirmed) return false;
     const PassChange& whole = *outcome.chosen;
     const double at_most = whole.ratio > 1 ? std::log(*part.confirmed->high) / std::log(*whole.low)
                                            : std::log(*part.confirmed->low) / std::log(*whole.high);
-    return part_of_whole(part, whole) >= 2.0 / 3 || (outcome.contributions.size() == 1 && at_most >= 0.8);
+    return part_of_whole(part, whole) >= most || (outcome.contributions.size() == 1 && at_most >= nearly_all);
 }
 
 void find_answer(const SearchOutcome& outcome, bool are_ends_unresolved, BisectReport& bisect) {

@@ -16,20 +16,25 @@ constexpr double budgets_for_a_doubt = 4;
 constexpr std::size_t steps_in_a_search = 10;
 /// A commit within this share of the change from either end counts as being at that end.
 constexpr double near_an_end = 0.2;
+/// A change in more than eight parts is creep, for which no one commit is worth naming.
 constexpr int deepest_split = 3;
+/// Nor is one for a part below this share of the threshold, which leaves room for the part's own error.
+constexpr double least_part = 0.75;
+/// As a share of the change. Such an interval around either end stays clear of the middle.
+constexpr double precise_width = 2.0 / 3;
 
 struct OutOfSamples {};
 
-/// Two commits, and the pairs that they have played of one case.
-struct CommitPairs {
-    Wanted wanted;
-    std::deque<Pair> played;
+/// Two commits, and the pairs that were measured of one case.
+struct CommitComparison {
+    SampleRequest request;
+    std::deque<Pair> measured;
     std::optional<std::string> failure;
     double seconds = 0;
 
     Pairs pairs() const {
         Pairs all;
-        for (const Pair& pair : played) all.push_back(&pair);
+        for (const Pair& pair : measured) all.push_back(&pair);
         return all;
     }
 };
@@ -51,16 +56,17 @@ bool differs(const PassChange& change) {
 }
 
 /// Whether its interval is narrow beside a change of that size.
-bool is_sharp(const PassChange& change, double size) {
-    return change.low && std::log(*change.high / *change.low) <= std::abs(size) * 2 / 3;
+bool is_precise(const PassChange& change, double size) {
+    return change.low && std::log(*change.high / *change.low) <= precise_width * std::abs(size);
 }
 
 Placing placing_of(const PassChange& change, double size) {
     if (!change.low) return Placing::undecided;
     const auto [low, high] = std::minmax({std::log(*change.low) / size, std::log(*change.high) / size});
     if (low > near_an_end && high < 1 - near_an_end) return Placing::between;
-    if (low > 0.5) return Placing::bad;
-    return high < 0.5 ? Placing::good : Placing::undecided;
+    constexpr double halfway = 0.5;
+    if (low > halfway) return Placing::bad;
+    return high < halfway ? Placing::good : Placing::undecided;
 }
 
 class Search {
@@ -85,84 +91,88 @@ public:
     }
 
 private:
-    /// Plays for as long as `open_passes` names any.
-    void play(CommitPairs& match, double budgets,
-              const std::function<std::vector<std::string>()>& open_passes) {
-        while (!match.failure && match.seconds * 1000 < budgets * plan_.budget_ms) {
-            if (!match.played.empty()) match.wanted.passes = open_passes();
-            if (match.wanted.passes.empty()) return;
-            match.wanted.pairs_so_far = match.played.size();
-            const std::optional<BisectSample> sample = source_(match.wanted);
+    /// Measures for as long as `open_passes` names any.
+    void measure(CommitComparison& comparison, double budgets,
+                 const std::function<std::vector<std::string>()>& open_passes) {
+        while (!comparison.failure && comparison.seconds * 1000 < budgets * plan_.budget_ms) {
+            if (!comparison.measured.empty()) comparison.request.passes = open_passes();
+            if (comparison.request.passes.empty()) return;
+            comparison.request.pairs_so_far = comparison.measured.size();
+            const std::optional<BisectSample> sample = source_(comparison.request);
             if (!sample) throw OutOfSamples{};
-            if (match.wanted.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
+            if (comparison.request.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
             if (sample->pair) {
-                match.seconds += match.played.emplace_back(*sample->pair).seconds;
+                comparison.seconds += comparison.measured.emplace_back(*sample->pair).seconds;
             } else {
-                match.failure = sample->failure.value_or(sample->skipped.value_or(""));
+                comparison.failure = sample->failure.value_or(sample->skipped.value_or(""));
             }
         }
     }
 
     /// Of the chosen pass. Nothing if the commits cannot be compared.
-    std::optional<PassChange> play_until(CommitPairs& match,
-                                         const std::function<bool(const PassChange&)>& is_decided) {
+    std::optional<PassChange> measure_until(CommitComparison& comparison,
+                                            const std::function<bool(const PassChange&)>& is_decided) {
         const std::string pass = outcome_.chosen->pass;
         const auto change = [&] {
-            return change_of(pass, match.pairs(), match.wanted.stage == BisectStage::ends ? ends_ : steps_);
+            return change_of(pass, comparison.pairs(),
+                             comparison.request.stage == BisectStage::ends ? ends_ : steps_);
         };
-        match.wanted.passes = {pass};
-        play(match, budgets_for_a_doubt, [&] { return std::vector(is_decided(change()) ? 0 : 1, pass); });
-        return match.failure || match.played.empty() ? std::nullopt : std::optional(change());
+        comparison.request.passes = {pass};
+        measure(comparison, budgets_for_a_doubt,
+                [&] { return std::vector(is_decided(change()) ? 0 : 1, pass); });
+        return comparison.failure || comparison.measured.empty() ? std::nullopt : std::optional(change());
     }
 
-    void play_ends(CommitPairs& match, double budgets) {
+    void measure_ends(CommitComparison& comparison, double budgets) {
         const auto open_passes = [&] {
-            std::vector<std::string> passes = plan_.passes.at(match.wanted.index);
+            std::vector<std::string> passes = plan_.passes.at(comparison.request.index);
             std::erase_if(passes, [&](const std::string& pass) {
-                return is_settled(change_of(pass, match.pairs(), ends_));
+                return is_settled(change_of(pass, comparison.pairs(), ends_));
             });
             return passes;
         };
-        play(match, budgets, open_passes);
-        if (match.failure || match.played.empty()) return;
+        measure(comparison, budgets, open_passes);
+        if (comparison.failure || comparison.measured.empty()) return;
         // The ends are called good and bad, so any slowdown comes before an improvement.
         const auto weight = [](const PassChange& change) {
             return std::pair(change.ratio > 1, size_of(change));
         };
-        for (const std::string& pass : plan_.passes.at(match.wanted.index)) {
-            const PassChange change = change_of(pass, match.pairs(), ends_);
+        for (const std::string& pass : plan_.passes.at(comparison.request.index)) {
+            const PassChange change = change_of(pass, comparison.pairs(), ends_);
             if (!differs(change) || (outcome_.chosen && weight(change) <= weight(*outcome_.chosen))) continue;
             outcome_.chosen = change;
-            index_ = match.wanted.index;
+            index_ = comparison.request.index;
         }
     }
 
     void choose_pass() {
-        std::vector<CommitPairs> matches;
+        std::vector<CommitComparison> comparisons;
         for (std::size_t index = 0; index < ends_.cases.size(); ++index) {
-            matches.push_back(
+            comparisons.push_back(
                 {{BisectStage::ends, plan_.good.id, plan_.commits.at(plan_.commits.size() - 1).id, index,
                   plan_.passes.at(index), 0, plan_.commits.size()}});
         }
         for (const double budgets : {1.0, budgets_for_a_doubt}) {
             if (outcome_.chosen) break;
-            for (CommitPairs& match : matches) play_ends(match, budgets);
+            for (CommitComparison& comparison : comparisons) measure_ends(comparison, budgets);
         }
         if (!outcome_.chosen) return;
         // Every later step is held against this size.
-        const auto sharper = play_until(
-            matches[index_], [](const PassChange& change) { return is_sharp(change, size_of(change)); });
-        note(matches[index_], sharper, Placing::bad);
-        outcome_.chosen = sharper && differs(*sharper) ? sharper : std::nullopt;
+        const auto precise = measure_until(comparisons[index_], [](const PassChange& change) {
+            return is_precise(change, size_of(change));
+        });
+        add_step(comparisons[index_], precise, Placing::bad);
+        outcome_.chosen = precise && differs(*precise) ? precise : std::nullopt;
     }
 
-    void note(const CommitPairs& match, const std::optional<PassChange>& change, Placing verdict) {
-        BisectStep step{.stage = match.wanted.stage,
-                        .commit = match.wanted.commit,
-                        .base = match.wanted.base,
+    void add_step(const CommitComparison& comparison, const std::optional<PassChange>& change,
+                  Placing verdict) {
+        BisectStep step{.stage = comparison.request.stage,
+                        .commit = comparison.request.commit,
+                        .base = comparison.request.base,
                         .verdict = change ? verdict : Placing::skipped,
-                        .pairs = match.played.size(),
-                        .reason = match.failure};
+                        .pairs = comparison.measured.size(),
+                        .reason = comparison.failure};
         step.subject = std::ranges::find(plan_.commits, step.commit, &Commit::id)->subject;
         if (change) {
             std::tie(step.ratio, step.low, step.high) = std::tuple(change->ratio, change->low, change->high);
@@ -173,24 +183,24 @@ private:
     double threshold() const { return ends_.cases[index_].threshold.value_or(ends_.threshold); }
 
     void narrow(Span span, int depth) {
-        // Within the threshold, or after many splits, no one commit is worth naming.
-        if (depth > 0 && (depth > deepest_split || std::abs(span.size) < 0.75 * std::log1p(threshold()))) {
+        if (depth > 0 &&
+            (depth > deepest_split || std::abs(span.size) < least_part * std::log1p(threshold()))) {
             outcome_.contributions.push_back({commits_in(span.suspects)});
             return;
         }
         std::vector<std::string> goods{span.good};
         while (const auto middle = graph_.middle(span.suspects, skipped_)) {
             const std::string& id = plan_.commits[*middle].id;
-            CommitPairs match{{.stage = BisectStage::search,
-                               .base = span.good,
-                               .commit = id,
-                               .index = index_,
-                               .suspects = span.suspects.size()}};
-            const auto change = play_until(match, [&](const PassChange& so_far) {
+            CommitComparison comparison{{.stage = BisectStage::search,
+                                         .base = span.good,
+                                         .commit = id,
+                                         .index = index_,
+                                         .suspects = span.suspects.size()}};
+            const auto change = measure_until(comparison, [&](const PassChange& so_far) {
                 return placing_of(so_far, span.size) != Placing::undecided;
             });
             const Placing placing = change ? placing_of(*change, span.size) : Placing::skipped;
-            note(match, change, placing);
+            add_step(comparison, change, placing);
 
             CommitGraph::Set before = graph_.ancestors(*middle, span.suspects);
             CommitGraph::Set after = span.suspects;
@@ -224,18 +234,18 @@ private:
         };
         Contribution contribution{commits_in(span.suspects)};
         for (const std::string& base : bases) {
-            CommitPairs match{
+            CommitComparison comparison{
                 {.stage = BisectStage::confirmation, .base = base, .commit = bad.id, .index = index_}};
-            const auto change = play_until(match, [&](const PassChange& so_far) {
+            const auto change = measure_until(comparison, [&](const PassChange& so_far) {
                 return verdict(so_far) != Verdict::unresolved &&
-                       is_sharp(so_far, std::max(std::abs(span.size), size_of(so_far)));
+                       is_precise(so_far, std::max(std::abs(span.size), size_of(so_far)));
             });
             const bool holds =
                 change && verdict(*change) == (span.size > 0 ? Verdict::slower : Verdict::faster);
-            note(match, change, holds ? Placing::confirmed : Placing::not_confirmed);
+            add_step(comparison, change, holds ? Placing::confirmed : Placing::not_confirmed);
             if (holds) {
                 contribution.confirmed = change;
-                contribution.causes = reasons_for(*change, match.pairs());
+                contribution.causes = reasons_for(*change, comparison.pairs());
             }
             if (change) break;
         }
@@ -266,8 +276,8 @@ RecordedSamples::RecordedSamples(const Record& record) {
     }
 }
 
-std::optional<BisectSample> RecordedSamples::operator()(const Wanted& wanted) {
-    std::deque<BisectSample>& queue = waiting_[{wanted.stage, wanted.base, wanted.commit, wanted.index}];
+std::optional<BisectSample> RecordedSamples::operator()(const SampleRequest& request) {
+    std::deque<BisectSample>& queue = waiting_[{request.stage, request.base, request.commit, request.index}];
     if (queue.empty()) return std::nullopt;
     BisectSample sample = std::move(queue.front());
     queue.pop_front();

@@ -14,7 +14,7 @@
 namespace backlash::analyzers {
 
 /// What the search needs one more pair of.
-struct Wanted {
+struct SampleRequest {
     BisectStage stage = BisectStage::ends;
     std::string base;
     std::string commit;
@@ -25,13 +25,13 @@ struct Wanted {
 };
 
 /// Nothing if there are no more.
-using SampleSource = std::function<std::optional<BisectSample>(const Wanted&)>;
+using SampleSource = std::function<std::optional<BisectSample>(const SampleRequest&)>;
 
 /// Hands out each sample of a record once.
 class RecordedSamples {
 public:
     explicit RecordedSamples(const Record& record);
-    std::optional<BisectSample> operator()(const Wanted& wanted);
+    std::optional<BisectSample> operator()(const SampleRequest& request);
 
 private:
     std::map<std::tuple<BisectStage, std::string, std::string, std::size_t>, std::deque<BisectSample>>

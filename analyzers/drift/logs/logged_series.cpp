@@ -67,7 +67,11 @@ std::optional<stats::Trend> climb_within_epochs(const LoggedSeries& series, cons
     }
     if (climb < 1 + threshold || ratios.empty() || stats::median(ratios) >= 1 + threshold)
         return std::nullopt;
-    return stats::Trend{.shape = SeriesShape::periodic, .ratio = {climb}, .period = length};
+    const double level = stats::median(points.values);
+    return stats::Trend{.shape = SeriesShape::periodic,
+                        .ratio = {climb},
+                        .period = length,
+                        .fit = {{0, level}, {points.values.size() - 1, level}}};
 }
 
 bool is_slowdown(const SeriesReport& series) {
@@ -136,7 +140,7 @@ private:
         }
         SeriesReport shape = stats::report_of(name, trend, points.labels, points.labels);
         shape.axis = series_.axis;
-        stats::add_tracks(shape, {points.labels, points.values});
+        stats::add_tracks(shape, trend, {points.labels, points.values});
         for (std::size_t row = 0; row < series_.seconds.size() && is_prompt_; ++row) {
             if (std::isfinite(by_row.at(row))) shape.seconds.push_back(series_.seconds[row]);
         }

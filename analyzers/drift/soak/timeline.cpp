@@ -126,8 +126,9 @@ SeriesReport Timeline::report_of(std::string name, const stats::Trend& trend) co
 SeriesReport Timeline::charted_step(std::string name, bool is_against_controls) const {
     const Series times =
         is_against_controls ? stats::ratios_of(series_of(step_ms()), machine_) : series_of(step_ms());
-    SeriesReport report = report_of(std::move(name), judged(times));
-    stats::add_tracks(report, {steps_, times});
+    const stats::Trend trend = judged(times);
+    SeriesReport report = report_of(std::move(name), trend);
+    stats::add_tracks(report, trend, {steps_, times});
     report.seconds = seconds_;
     report.unit = is_against_controls ? "" : "ms";
     return report;

@@ -3,7 +3,7 @@
 #include "analyzers/gaps/causes/causes.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 

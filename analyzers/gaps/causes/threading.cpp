@@ -2,7 +2,7 @@
 
 #include "analyzers/gaps/causes/causes.hpp"
 #include "base/figures.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 namespace {

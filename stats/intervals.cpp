@@ -1,56 +1,12 @@
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/students_t.hpp>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
-#include <stdexcept>
 
 namespace backlash::stats {
-
-double quantile(Series samples, double share) {
-    if (samples.empty()) throw std::invalid_argument("a quantile of no samples");
-    std::ranges::sort(samples);
-    const double position = share * static_cast<double>(samples.size() - 1);
-    const auto below = static_cast<std::size_t>(position);
-    return std::lerp(samples[below], samples[std::min(below + 1, samples.size() - 1)],
-                     position - std::floor(position));
-}
-
-double median(Series samples) {
-    return quantile(std::move(samples), 0.5);
-}
-
-double mean(const Series& samples) {
-    return std::reduce(samples.begin(), samples.end()) / static_cast<double>(samples.size());
-}
-
-Series slice(const Series& values, std::size_t from, std::size_t to) {
-    return {values.begin() + static_cast<std::ptrdiff_t>(from),
-            values.begin() + static_cast<std::ptrdiff_t>(to)};
-}
-
-Series logarithms(Series values) {
-    for (double& value : values) value = std::log(value);
-    return values;
-}
-
-bool is_a_time(double value) {
-    return value > 0 && std::isfinite(value);
-}
-
-double robust_deviation(Series samples) {
-    if (samples.empty()) return 0;
-    const double centre = median(samples);
-    for (double& sample : samples) sample = std::abs(sample - centre);
-    return 1.4826 * median(std::move(samples));
-}
-
-double relative_spread(const Series& samples) {
-    return robust_deviation(samples) / median(samples);
-}
 
 double critical_t(double alpha, double freedom) {
     return boost::math::quantile(boost::math::complement(boost::math::students_t(freedom), alpha / 2));
@@ -62,13 +18,6 @@ double chance_of_at_least(std::size_t successes, std::size_t trials, double chan
     return boost::math::cdf(boost::math::complement(count, static_cast<double>(successes - 1)));
 }
 
-double unevenness(const Series& times) {
-    const double middle = median(times);
-    double sum = 0;
-    for (const double time : times) sum += std::abs(std::log(time / middle));
-    return sum;
-}
-
 std::optional<Interval> median_interval(Series samples, double confidence) {
     if (samples.empty()) return std::nullopt;
     // How many samples fall below the true median is binomial.
@@ -78,6 +27,22 @@ std::optional<Interval> median_interval(Series samples, double confidence) {
     if (rank == 0) return std::nullopt;
     std::ranges::sort(samples);
     return Interval{samples[rank - 1], samples[samples.size() - rank]};
+}
+
+std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha) {
+    if (minuend.size() < 2 || subtrahend.size() < 2) return std::nullopt;
+    double variance = 0;
+    double spread_of_variance = 0;
+    for (const Series* samples : {&minuend, &subtrahend}) {
+        const auto count = static_cast<double>(samples->size());
+        const double share = sum_of_squares(centred(*samples)) / (count - 1) / count;
+        variance += share;
+        spread_of_variance += share * share / (count - 1);
+    }
+    const double difference = mean(minuend) - mean(subtrahend);
+    if (spread_of_variance == 0) return Interval{difference, difference};
+    const double radius = critical_t(alpha, variance * variance / spread_of_variance) * std::sqrt(variance);
+    return Interval{difference - radius, difference + radius};
 }
 
 Series ratios_of(const Series& numerators, const Series& denominators) {
@@ -93,6 +58,10 @@ Ratio paired_ratio(const Series& numerators, const Series& denominators) {
     const auto interval = median_interval(ratios);
     if (!interval) return {median(ratios)};
     return {median(ratios), interval->low, interval->high};
+}
+
+Ratio ratio_from_log(double difference, double margin) {
+    return {std::exp(difference), std::exp(difference - margin), std::exp(difference + margin)};
 }
 
 Ratio scaled(Ratio ratio, double factor) {

@@ -1,4 +1,4 @@
-#include "analyzers/history/course.hpp"
+#include "analyzers/history/commit_levels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,42 +41,42 @@ public:
         } else if (const auto known = by_build_.find(link.base_build);
                    known != by_build_.end() && link.base_build != link.build) {
             base = known->second;
-        } else if (course.size() > 0) {
-            base = course.size() - 1;
+        } else if (points.size() > 0) {
+            base = points.size() - 1;
         } else {
             // With no commit before it, the base can only be the level that the series starts from.
             append(commit > 0 ? commit - 1 : commit, base_level, 0, 0, std::nullopt);
         }
         if (!link.build.empty()) {
             by_build_.emplace(link.base_build, base);
-            by_build_[link.build] = course.size();
+            by_build_[link.build] = points.size();
         }
-        append(commit, course.levels[base] + std::log(link.ratio), base,
+        append(commit, points.levels[base] + std::log(link.ratio), base,
                std::pow(link.error.value_or(NAN), 2), series_.impls[timing]);
     }
 
-    Course course;
+    CommitLevels points;
 
 private:
     /// A base that was not measured itself is taken to be at the level of the last commit that was.
     std::size_t point_at(std::size_t commit, double level) {
-        const auto next = std::ranges::upper_bound(course.commits, commit);
-        if (next == course.commits.end() && (course.size() == 0 || course.commits.back() < commit)) {
-            const bool is_first = course.size() == 0;
-            append(commit, is_first ? level : course.levels.back(), is_first ? 0 : course.size() - 1, 0,
+        const auto next = std::ranges::upper_bound(points.commits, commit);
+        if (next == points.commits.end() && (points.size() == 0 || points.commits.back() < commit)) {
+            const bool is_first = points.size() == 0;
+            append(commit, is_first ? level : points.levels.back(), is_first ? 0 : points.size() - 1, 0,
                    std::nullopt);
-            return course.size() - 1;
+            return points.size() - 1;
         }
-        return static_cast<std::size_t>(std::max<std::ptrdiff_t>(next - course.commits.begin() - 1, 0));
+        return static_cast<std::size_t>(std::max<std::ptrdiff_t>(next - points.commits.begin() - 1, 0));
     }
 
     void append(std::size_t commit, double level, std::size_t base, double variance,
                 std::optional<std::size_t> impl) {
-        course.commits.push_back(commit);
-        course.levels.push_back(level);
-        course.impls.push_back(impl);
-        course.bases.push_back(base);
-        course.variances.push_back(variance);
+        points.commits.push_back(commit);
+        points.levels.push_back(level);
+        points.impls.push_back(impl);
+        points.bases.push_back(base);
+        points.variances.push_back(variance);
     }
 
     const HistorySeries& series_;
@@ -86,7 +86,7 @@ private:
 
 }  // namespace
 
-Course course_of(const HistorySeries& series, const std::map<std::string, std::size_t>& places) {
+CommitLevels levels_of(const HistorySeries& series, const std::map<std::string, std::size_t>& places) {
     if (!series.links.empty()) {
         Chain chain(series, places);
         for (const std::vector<std::size_t>& timings : by_commit(series)) {
@@ -94,25 +94,25 @@ Course course_of(const HistorySeries& series, const std::map<std::string, std::s
                 return series.links[timing].error.value_or(HUGE_VAL);
             }));
         }
-        return std::move(chain.course);
+        return std::move(chain.points);
     }
-    Course course;
+    CommitLevels points;
     for (const std::vector<std::size_t>& timings : by_commit(series)) {
         Series ms;
         for (const std::size_t timing : timings) ms.push_back(series.ms[timing]);
-        course.commits.push_back(series.commits[timings.front()]);
-        course.levels.push_back(std::log(stats::median(std::move(ms))));
-        course.impls.emplace_back(series.impls[timings.back()]);
+        points.commits.push_back(series.commits[timings.front()]);
+        points.levels.push_back(std::log(stats::median(std::move(ms))));
+        points.impls.emplace_back(series.impls[timings.back()]);
     }
-    return course;
+    return points;
 }
 
-std::optional<Course> ratio_between(const Course& numerator, const Course& denominator) {
+std::optional<CommitLevels> ratio_between(const CommitLevels& numerator, const CommitLevels& denominator) {
     if (numerator.bases != denominator.bases ||
         (numerator.is_paired() && numerator.commits != denominator.commits)) {
         return std::nullopt;
     }
-    Course ratio{.bases = numerator.bases};
+    CommitLevels ratio{.bases = numerator.bases};
     for (std::size_t point = 0; point < numerator.size(); ++point) {
         const auto match = std::ranges::lower_bound(denominator.commits, numerator.commits[point]);
         if (match == denominator.commits.end() || *match != numerator.commits[point]) continue;

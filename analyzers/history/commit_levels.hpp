@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "records/samples/history.hpp"
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 
@@ -14,7 +14,7 @@ namespace backlash::analyzers {
 inline constexpr double errors_in_an_interval = 3;
 
 /// A series with one level, the logarithm of a time, for each commit that was measured.
-struct Course {
+struct CommitLevels {
     std::vector<std::size_t> commits;  // rising
     Series levels;
     std::vector<std::optional<std::size_t>> impls;
@@ -28,13 +28,13 @@ struct Course {
 };
 
 /// Paired ratios are chained, so the speed of the machine on each day does not come into it.
-Course course_of(const HistorySeries& series, const std::map<std::string, std::size_t>& places);
+CommitLevels levels_of(const HistorySeries& series, const std::map<std::string, std::size_t>& places);
 
 /// Of the commits that both have. Paired ones must have been measured together.
-std::optional<Course> ratio_between(const Course& numerator, const Course& denominator);
+std::optional<CommitLevels> ratio_between(const CommitLevels& numerator, const CommitLevels& denominator);
 
 /// A change of level that is beyond the threshold and the noise.
-struct Move {
+struct LevelChange {
     bool is_creep = false;
     /// Points. A step's first at the new level is likeliest `at`. A creep goes from `first` to `last`.
     std::size_t first = 0;
@@ -44,18 +44,18 @@ struct Move {
     double margin = 0;
 };
 
-struct Moves {
-    std::vector<Move> sure;
+struct LevelChanges {
+    std::vector<LevelChange> sure;
     std::optional<double> unsure_end;  // the last point is this much slower, which may be chance
     bool wanders = false;              // the level moves both ways by itself, more than the threshold
 };
 
-struct Standard {
+struct Significance {
     double least = 0;  // the log ratio that matters
     double alpha = 0;  // the chance of a false step in this series, and that of a false creep
 };
 
-Moves moves_in_unpaired(const Series& levels, const Standard& standard);
-Moves moves_in_paired(const Course& course, const Standard& standard);
+LevelChanges changes_in_unpaired(const Series& levels, const Significance& significance);
+LevelChanges changes_in_paired(const CommitLevels& series, const Significance& significance);
 
 }  // namespace backlash::analyzers

@@ -1,9 +1,8 @@
-#include "stats/statistics.hpp"
+#include "stats/intervals.hpp"
 
 #include <cmath>
 #include <random>
 
-#include "stats/warmup.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::stats {
@@ -37,14 +36,6 @@ TEST(Statistics, APairedRatioCoversTheTruthOnAWanderingMachineWithOutliers) {
     }
     EXPECT_GE(covered, 945);
     EXPECT_LE(covered, 980);  // the sign test's level for 20 samples is 95.9%
-}
-
-TEST(Warmup, LastsAsLongAsTheSeriesSays) {
-    EXPECT_EQ(warmup_length({1, 1.01, 0.99, 1, 1.02, 1, 1, 1}), 0);
-    EXPECT_EQ(warmup_length({30, 1, 1, 1, 1, 1, 1, 1}), 1);
-    EXPECT_EQ(warmup_length({9, 5, 3, 2, 1.2, 1, 1, 1, 1, 1, 4, 1, 1, 1}), 5);
-    EXPECT_TRUE(is_still_warming({9, 8, 7, 6, 5, 4, 3, 2, 1}));
-    EXPECT_FALSE(is_still_warming({9, 5, 2, 1, 1.1, 1, 1.1, 0.9, 1}));
 }
 
 }  // namespace

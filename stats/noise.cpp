@@ -1,0 +1,92 @@
+#include "stats/noise.hpp"
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+namespace backlash::stats {
+namespace {
+
+double median_around(const Series& values, std::size_t point, std::size_t reach) {
+    return median(slice(values, point - reach, point + reach + 1));
+}
+
+}  // namespace
+
+double local_noise(const Series& values) {
+    constexpr double variances_in_a_bend = 1 + 4 + 1;
+    Series bends;
+    for (std::size_t i = 2; i < values.size(); ++i) {
+        bends.push_back(std::abs(values[i] - 2 * values[i - 1] + values[i - 2]));
+    }
+    return bends.empty() ? 0 : deviations_in_a_mad * median(bends) / std::sqrt(variances_in_a_bend);
+}
+
+double serial_correlation(const Series& residuals, double parameters) {
+    const double seen = lagged_product(residuals, 1) / std::max(sum_of_squares(residuals), DBL_MIN);
+    // Kendall's bias for a fitted mean, once for each parameter.
+    return std::max(seen + parameters * (1 + 3 * seen) / static_cast<double>(residuals.size()), 0.0);
+}
+
+// A machine's noise wanders on many time scales, so this takes the worst of an AR(1) estimate over blocks of
+// 1, 2, 4... points.
+double long_run_variance(Series residuals, std::size_t changes) {
+    constexpr std::size_t fewest_blocks = 12;
+    constexpr double fewest_independent = 4;  // points that any series is worth
+    double worst = 1e-10;                     // a made-up series may have no noise at all
+    for (double block = 1; block == 1 || residuals.size() >= fewest_blocks; block *= 2) {
+        const auto count = static_cast<double>(residuals.size());
+        // Blocks are too few to be as generous with.
+        const double parameters = static_cast<double>(changes) * (block == 1 ? parameters_of_a_change : 1);
+        const double correlation =
+            std::min(serial_correlation(residuals, parameters), 1 - fewest_independent / count);
+        worst = std::max(
+            worst, block * sum_of_squares(residuals) / (count - 2) * (1 + correlation) / (1 - correlation));
+
+        for (std::size_t i = 0; i < residuals.size() / 2; ++i) {
+            residuals[i] = (residuals[2 * i] + residuals[2 * i + 1]) / 2;
+        }
+        residuals.resize(residuals.size() / 2);
+    }
+    return worst;
+}
+
+Series without_spikes(const Series& values) {
+    constexpr double deviations_of_a_spike = 4;
+    const std::size_t last = values.size() - 1;
+    Series smooth = values;
+    for (std::size_t i = 2; i + 2 <= last; ++i) smooth[i] = median_around(values, i, 2);
+    // Tukey's rule for the ends: between the neighbour and the line through the two neighbours.
+    const auto extend = [&](std::size_t point, std::size_t near, std::size_t far) {
+        smooth[point] = median({values[point], smooth[near], 3 * smooth[near] - 2 * smooth[far]});
+    };
+    for (const std::size_t depth : {1, 0}) {
+        extend(depth, depth + 1, depth + 2);
+        extend(last - depth, last - depth - 1, last - depth - 2);
+    }
+    const double far = deviations_of_a_spike * local_noise(values);
+    for (std::size_t i = 0; i <= last; ++i) {
+        if (std::abs(values[i] - smooth[i]) <= far) smooth[i] = values[i];
+    }
+    return smooth;
+}
+
+Series without_outliers(const Series& values, double noise) {
+    // With a spike in so many points, three of five can be outliers, and only a median of nine replaces them.
+    constexpr std::size_t points_to_a_spike = 70;
+    constexpr std::size_t reach = 4;
+    constexpr double deviations_of_an_outlier = 3;
+    Series calm = without_spikes(values);
+    const std::size_t spikes = std::transform_reduce(calm.begin(), calm.end(), values.begin(), std::size_t{0},
+                                                     std::plus(), std::not_equal_to());
+    if (spikes < std::max<std::size_t>(values.size() / points_to_a_spike, 2)) return calm;
+    for (std::size_t i = 2; i + 2 < values.size(); ++i) {
+        const double middle = median_around(values, i, std::min({reach, i, values.size() - 1 - i}));
+        calm[i] = std::abs(values[i] - middle) > deviations_of_an_outlier * noise ? middle : values[i];
+    }
+    return calm;
+}
+
+}  // namespace backlash::stats
