@@ -1,2 +1,2 @@
 backlash_library(base)
-target_link_libraries(backlash_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE ZLIB::ZLIB)
+target_link_libraries(backlash_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE PkgConfig::utf8proc)

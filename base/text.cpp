@@ -1,11 +1,11 @@
 #include "base/text.hpp"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <cstring>
 
 namespace backlash::inline base {
 namespace {
@@ -26,18 +26,18 @@ std::optional<Number> parse_whole(std::string_view text) {
     return value;
 }
 
-/// The length of the printable character that starts the text, or 0.
-std::size_t printable_length(std::string_view text) {
-    const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(text[i]); };
-    if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != 0x7f ? 1 : 0;
-    if (byte(0) < 0xc2 || byte(0) > 0xf4) return 0;
-    const std::size_t length = 2 + (byte(0) >= 0xe0 ? 1 : 0) + (byte(0) >= 0xf0 ? 1 : 0);
-    if (text.size() < length) return 0;
-    for (std::size_t i = 1; i < length; ++i) {
-        if ((byte(i) & 0xc0) != 0x80) return 0;
-    }
-    const bool is_c1_control = byte(0) == 0xc2 && byte(1) < 0xa0;
-    return is_c1_control ? 0 : length;
+struct Character {
+    std::string_view bytes;
+    utf8proc_int32_t code = -1;  // negative for a byte that is not UTF-8
+};
+
+Character take_character(std::string_view& text) {
+    Character first;
+    const auto length = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
+                                         std::ssize(text), &first.code);
+    first.bytes = text.substr(0, length > 0 ? length : 1);
+    text.remove_prefix(first.bytes.size());
+    return first;
 }
 
 }  // namespace
@@ -95,8 +95,13 @@ std::string spaced(std::string_view name) {
 
 std::string shortened(std::string_view text, std::size_t longest) {
     if (text.size() <= longest) return std::string(text);
-    while (longest > 0 && (text[longest] & 0xc0) == 0x80) --longest;  // not within a character
-    return std::string(text.substr(0, longest)) + "...";
+    std::string start;
+    while (start.size() < longest) {
+        const std::string_view next = take_character(text).bytes;
+        if (start.size() + next.size() > longest) break;
+        start += next;
+    }
+    return start + "...";
 }
 
 std::string last_lines(std::string_view log, std::size_t count) {
@@ -126,40 +131,6 @@ std::optional<double> to_number(std::string_view text) {
     return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
-std::string as_typed(std::string_view text) {
-    std::string plain;
-    while (!text.empty()) {
-        std::size_t length = 1;
-        if (text.starts_with("\x1b[")) {
-            // Its parameters are all below '@', and a letter ends it.
-            for (length = 2; length < text.size() && text[length] >= ' ' && text[length] < '@';) ++length;
-            if (length < text.size() && text[length] >= '@') ++length;
-        } else if (text.starts_with("\u00a0") || text.starts_with("\u202f")) {
-            length = text.starts_with("\u00a0") ? 2 : 3;
-            plain += ' ';
-        } else if (const std::string_view wide = text.substr(0, 3); wide >= "\uff0c" && wide <= "\uff19") {
-            length = wide.size();
-            plain += static_cast<char>(',' + (wide.back() - "\uff0c"[2]));
-        } else {
-            plain += text.front();
-        }
-        text.remove_prefix(length);
-    }
-    return plain;
-}
-
-bool is_plain_ascii(std::string_view text) {
-    // Eight bytes at a time, since every line of a log comes through here.
-    std::uint64_t bits = 0;
-    std::size_t at = 0;
-    for (std::uint64_t word = 0; at + sizeof word <= text.size(); at += sizeof word) {
-        std::memcpy(&word, &text[at], sizeof word);
-        bits |= word;
-    }
-    for (; at < text.size(); ++at) bits |= static_cast<unsigned char>(text[at]);
-    return (bits & 0x8080808080808080) == 0 && text.find('\x1b') == std::string_view::npos;
-}
-
 std::string shell_word(std::string_view text) {
     constexpr std::string_view harmless =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=:,./%@";
@@ -175,12 +146,30 @@ std::string shell_line(std::vector<std::string> arguments) {
 std::string printable(std::string_view text) {
     std::string shown;
     while (!text.empty()) {
-        const std::size_t length = printable_length(text);
-        if (length == 0) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(text.front()));
-        shown += text.substr(0, length);
-        text.remove_prefix(std::max<std::size_t>(length, 1));
+        const auto [bytes, code] = take_character(text);
+        if (code >= 0 && utf8proc_category(code) != UTF8PROC_CATEGORY_CC) {
+            shown += bytes;
+        } else {
+            for (const char byte : bytes) shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+        }
     }
     return shown;
+}
+
+std::size_t width_of(std::string_view text) {
+    std::size_t width = 0;
+    while (!text.empty()) width += utf8proc_charwidth(take_character(text).code);
+    return width;
+}
+
+std::string_view fitted(std::string_view text, std::size_t width) {
+    std::size_t length = 0;
+    std::size_t used = 0;
+    for (std::string_view rest = text; !rest.empty(); length = text.size() - rest.size()) {
+        used += utf8proc_charwidth(take_character(rest).code);
+        if (used > width && length > 0) break;
+    }
+    return text.substr(0, length);
 }
 
 }  // namespace backlash::inline base

@@ -34,16 +34,14 @@ bool is_one_of(std::string_view text, const std::vector<std::string>& choices);
 std::optional<std::int64_t> to_integer(std::string_view text);
 std::optional<double> to_number(std::string_view text);
 
-/// Without colour codes, and with plain spaces and digits for those of word processors and spreadsheets.
-std::string as_typed(std::string_view text);
-
-/// A quick test for text that `as_typed` would leave as it is.
-bool is_plain_ascii(std::string_view text);
-
 /// One word of a POSIX shell command, quoted only where it must be.
 std::string shell_word(std::string_view text);
 std::string shell_line(std::vector<std::string> arguments);
 /// The text with control characters and invalid UTF-8 spelled out, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
+/// The columns that `printable` text takes in a terminal.
+std::size_t width_of(std::string_view text);
+/// As much of its start as fits into that many columns, and one character at least.
+std::string_view fitted(std::string_view text, std::size_t width);
 
 }  // namespace backlash::inline base

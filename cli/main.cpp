@@ -20,14 +20,6 @@ int show(const std::string& text) {
     return exit_status::fine;
 }
 
-std::vector<Subcommand> all_commands() {
-    std::vector<Subcommand> commands{run_command(), compare_command(), bisect_command()};
-    std::ranges::move(history_commands(), std::back_inserter(commands));
-    commands.insert(commands.end(),
-                    {soak_command(), explain_command(), watch_command(), doctor_command(), report_command()});
-    return commands;
-}
-
 int dispatch(std::vector<std::string> given) {
     std::vector<Subcommand> commands = all_commands();
     if (given.empty()) throw InputError("a command is missing.\n\n" + trimmed(overview(commands)));
@@ -81,7 +73,7 @@ int main(int argc, char** argv) {
     } catch (const experiments::Interrupted&) {
         return exit_status::signalled + experiments::interrupting_signal();
     } catch (const std::exception& error) {
-        tell(std::string("backlash: ") + error.what());
+        tell(failure_message(error, {argv, argv + argc}));
         return dynamic_cast<const InputError*>(&error) != nullptr ? exit_status::bad_input
                                                                   : exit_status::not_measured;
     }

@@ -9,6 +9,7 @@
 #include "cli/options/sharding.hpp"
 #include "cli/terminal.hpp"
 #include "experiments/process/interruption.hpp"
+#include "readers/input.hpp"
 #include "records/samples/shards.hpp"
 
 namespace backlash::cli {
@@ -17,7 +18,7 @@ namespace {
 /// Begins the lines of this process, after those of the cases that an earlier one finished.
 void open_shard(const Shard& shard, bool resumes, Recorder& recorder) {
     if (const auto& earlier = recorder.earlier_record(); earlier && resumes) {
-        for (const Entry& entry : finished_work(read_record(*earlier))) recorder.add(entry);
+        for (const Entry& entry : finished_work(readers::read_record(*earlier))) recorder.add(entry);
     }
     recorder.add(shard);
 }

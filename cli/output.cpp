@@ -15,14 +15,15 @@
 namespace backlash::cli {
 namespace {
 
+const std::vector<std::string> failing_kinds{"gap", "regression", "drift", "memory", "unresolved"};
+
 std::vector<std::string> read_fail_on(const Arguments& arguments) {
     if (is_one_of(arguments.text("fail-on"), {"", "none"})) return {};
-    const std::vector<std::string> known{"gap", "regression", "drift", "memory", "unresolved"};
     std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
     for (const std::string& kind : chosen) {
-        if (is_one_of(kind, known)) continue;
+        if (is_one_of(kind, failing_kinds)) continue;
         throw InputError(fmt::format("--fail-on cannot have '{}'; list any of {}, or give none alone", kind,
-                                     listed(known)));
+                                     listed(failing_kinds)));
     }
     return chosen;
 }
@@ -30,17 +31,16 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
 }  // namespace
 
 std::vector<Option> output_options() {
+    std::vector<std::string> kinds = failing_kinds;
+    kinds.emplace_back("none");
     return {{"format", "NAME",
              either(reports::format_names()) + "\n(default: from the extension of --output, else text)",
              false, "", reports::format_names()},
             {"output", "FILE", "write the report to this file"},
             {"charts", "", "with Markdown in a file, link charts in a folder beside it"},
-            {"fail-on",
-             "KIND,...",
-             "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none",
-             false,
-             "regression,drift",
-             {"gap", "regression", "drift", "memory", "unresolved", "none"}}};
+            {"fail-on", "KIND,...",
+             "what gives exit status 1: gap, regression, drift, memory,\nunresolved or none", false,
+             "regression,drift", kinds}};
 }
 
 std::vector<Option> failing_on(const std::string& kinds, std::vector<Option> options) {

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <stdexcept>
 
 #include "base/figures.hpp"
 #include "base/files.hpp"
@@ -36,6 +37,16 @@ void tell(const std::string& message) {
     write_all(STDERR_FILENO, text);
 }
 
+std::string failure_message(const std::exception& error, const std::vector<std::string>& command_line) {
+    if (dynamic_cast<const std::logic_error*>(&error) == nullptr) {
+        return std::string("backlash: ") + error.what();
+    }
+    return fmt::format("backlash: internal error: {}\nThis is a bug in backlash " BACKLASH_VERSION
+                       ". Please report it with this message, the files that the command\n"
+                       "read, and its record if it wrote one. The command was:\n    {}",
+                       error.what(), shell_line(command_line));
+}
+
 ProgressLine::ProgressLine() : is_terminal_(is_capable_terminal(STDERR_FILENO)) {}
 
 ProgressLine::~ProgressLine() {
@@ -59,7 +70,7 @@ void ProgressLine::advance(std::size_t done, std::size_t total, std::optional<do
 }
 
 void ProgressLine::draw(const std::string& line) const {
-    if (is_terminal_) write_all(STDERR_FILENO, "\r\x1b[K" + line.substr(0, terminal_width() - 1));
+    if (is_terminal_) write_all(STDERR_FILENO, "\r\x1b[K" + std::string(fitted(line, terminal_width() - 1)));
 }
 
 }  // namespace backlash::cli

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <exception>
+#include <string>
+#include <vector>
+
 #include "base/stopwatch.hpp"
 #include "experiments/progress.hpp"
 
@@ -9,6 +13,9 @@ bool takes_colour(int descriptor);
 
 /// A message on standard error. It may have several lines; other control characters are spelled out.
 void tell(const std::string& message);
+
+/// What to tell of an error that ended this command line. A std::logic_error is a bug of ours.
+std::string failure_message(const std::exception& error, const std::vector<std::string>& command_line);
 
 /// One line on standard error that is drawn over, if that is a terminal. Notes are printed in any case.
 class ProgressLine : public experiments::Progress {

@@ -1,7 +1,7 @@
 backlash_library(probes preload/preload.cpp process/allocation_counter.cpp)
 target_link_libraries(backlash_probes
     PUBLIC backlash_records
-    PRIVATE PkgConfig::hwloc PkgConfig::papi Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE PkgConfig::dw PkgConfig::hwloc PkgConfig::papi Threads::Threads ${CMAKE_DL_LIBS})
 
 # These measure the machine, so they are optimised even in a debug build.
 set_source_files_properties(machine/denormals.cpp machine/vector_loops.cpp PROPERTIES

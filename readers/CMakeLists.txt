@@ -1,4 +1,4 @@
 backlash_library(readers)
 # Reading JSON is template code that takes long to optimise and gains little from it.
 set_source_files_properties(benchmarks/gbench.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
-target_link_libraries(backlash_readers PUBLIC backlash_records PRIVATE backlash_stats PkgConfig::pcre2)
+target_link_libraries(backlash_readers PUBLIC backlash_records PRIVATE backlash_stats PkgConfig::icu PkgConfig::pcre2 ZLIB::ZLIB)

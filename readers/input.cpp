@@ -5,8 +5,8 @@
 #include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "base/text_stream.hpp"
 #include "readers/log_reader.hpp"
+#include "readers/text/text_stream.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -90,6 +90,10 @@ Reading read_input(const std::filesystem::path& file, const ReadOptions& options
         return read_log(start, stream, options);
     }
     return reading;
+}
+
+Record read_record(const std::filesystem::path& file) {
+    return parse_record(read_text(file), file.string());
 }
 
 }  // namespace backlash::readers

@@ -11,4 +11,7 @@ namespace backlash::readers {
 /// `lack`.
 Reading read_input(const std::filesystem::path& file, const ReadOptions& options = {});
 
+/// Throws InputError for a file that is no record, is damaged, or is of a newer format.
+Record read_record(const std::filesystem::path& file);
+
 }  // namespace backlash::readers

@@ -10,4 +10,4 @@ set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/assets.cpp PROPERTIES SK
 
 backlash_library(reports)
 target_sources(backlash_reports PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.cpp)
-target_link_libraries(backlash_reports PUBLIC backlash_records)
+target_link_libraries(backlash_reports PUBLIC backlash_records PRIVATE PkgConfig::pugixml)

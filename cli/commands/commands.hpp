@@ -35,6 +35,7 @@ Subcommand explain_command();
 Subcommand watch_command();
 Subcommand doctor_command();
 Subcommand report_command();
+std::vector<Subcommand> all_commands();
 
 std::string overview(const std::vector<Subcommand>& commands);
 std::string help_for(const Subcommand& command);

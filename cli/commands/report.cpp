@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
+#include "readers/input.hpp"
 #include "records/samples/shards.hpp"
 
 namespace backlash::cli {
@@ -21,7 +22,7 @@ int report_again(const Arguments& arguments) {
         std::error_code ignored;
         const bool is_empty =
             std::filesystem::is_regular_file(file, ignored) && std::filesystem::is_empty(file, ignored);
-        if (!is_empty) records[file] = read_record(file);
+        if (!is_empty) records[file] = readers::read_record(file);
     }
     if (records.empty()) {
         throw InputError(arguments.positional().front() + " is empty, and not a backlash record");

@@ -35,8 +35,7 @@ int run_and_report(const Arguments& arguments) {
     experiments::RunSettings settings{.remedies = !arguments.has("no-remedies")};
     settings.sampling.gap = arguments.factor("gap").value_or(settings.sampling.gap);
     settings.sampling.budget_ms = arguments.duration_ms("budget").value_or(settings.sampling.budget_ms);
-    settings.sweep =
-        from_name<experiments::Sweep>(arguments.choice("sweep", names_of<experiments::Sweep>()).value_or(""));
+    settings.sweep = arguments.choice<experiments::Sweep>("sweep");
     if (wants_slurm(arguments)) {
         read_testbed_settings(project.arguments);
         return measure_on_slurm({"run", arguments.positional(), cases.size(),

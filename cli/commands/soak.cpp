@@ -44,8 +44,7 @@ Job read_model_job(const Arguments& arguments) {
     Job job{.model = arguments.choice("model", models().names()).value_or("lenet"),
             .vary_shapes = arguments.has("vary-shapes")};
     const Model& model = models().at(job.model);
-    job.optimizer = from_name<Optimizer>(arguments.choice("optimizer", names_of<Optimizer>()).value_or(""))
-                        .value_or(model.optimizer);
+    job.optimizer = arguments.choice<Optimizer>("optimizer").value_or(model.optimizer);
     job.rate = arguments.amount("rate").value_or(default_rate(model, job.optimizer));
     job.batch = arguments.count("batch").value_or(model.batch);
     job.data = read_data_source(arguments);
@@ -98,7 +97,7 @@ int soak_and_report(const Arguments& arguments) {
     experiments::SoakSettings settings{.length = read_length(arguments),
                                        .experiments = !arguments.has("no-experiments")};
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
-    settings.fault = from_name<Fault>(arguments.choice("inject", names_of<Fault>()).value_or(""));
+    settings.fault = arguments.choice<Fault>("inject");
     const bool has_cases =
         !arguments.positional().empty() || arguments.has("suite") || arguments.has("filter");
     settings.job = has_cases ? read_case_job(arguments) : read_model_job(arguments);

@@ -2,9 +2,12 @@
 
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <boost/program_options/variables_map.hpp>
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -14,27 +17,56 @@ namespace {
 
 namespace po = boost::program_options;
 
-std::vector<po::option> tokenise(const std::vector<std::string>& given, const std::vector<Option>& options) {
-    po::options_description known;
-    for (const Option& option : options) {
-        if (option.value.empty()) {
-            known.add_options()(option.name.c_str(), "");
-        } else if (option.has_optional_value()) {
-            known.add_options()(option.name.c_str(), po::value<std::string>()->implicit_value(""), "");
-        } else {
-            known.add_options()(option.name.c_str(), po::value<std::string>(), "");
-        }
+using Values = std::vector<std::string>;
+
+struct NumberWithUnit {
+    const char* wanted = "";
+    Named<double> units;  // what each multiplies by
+    double above = 0;
+    double most = HUGE_VAL;
+
+    double parse(const std::string& name, const std::string& text) const {
+        const std::size_t unit_start = text.find_last_of("0123456789.") + 1;
+        const auto number = to_number(text.substr(0, unit_start));
+        const double* unit = units.find(text.substr(unit_start));
+        if (number > above && number <= most && unit != nullptr) return *number * *unit;
+        throw InputError(fmt::format("{} takes {}, not '{}'", name, wanted, text));
     }
-    try {
-        // No abbreviations: a flag added later would break the scripts that used one.
-        const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
-        return po::command_line_parser(given).options(known).style(style).run().options;
-    } catch (const po::error& error) {
-        throw InputError(fmt::format("{}; --help lists the options", error.what()));
+};
+
+const Named<NumberWithUnit> numbers_by_placeholder{
+    {"TIME",
+     {"a time such as 500ms, 30s, 10m or 2h",
+      {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}}}},
+    {"PERCENT",
+     {"a percentage below 100 with its sign, such as 2% or 0.5%", {{"%", 1}}, 0, std::nextafter(100, 0)}},
+    {"FACTOR", {"a factor above 1, such as 3 or 2.5x", {{"", 1}, {"x", 1}}, 1}},
+    {"NUMBER", {"a number above 0 and up to 1e+09", {{"", 1}}, 0, 1e9}}};
+
+void check_value(const Option& option, const std::string& value) {
+    if (option.needs_value() && (value.empty() || (value.starts_with("--") && !option.takes_flags()))) {
+        throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option.name, option.value));
     }
+    if (const auto* number = numbers_by_placeholder.find(option.value))
+        number->parse("--" + option.name, value);
+}
+
+po::value_semantic* typed_value(const Option& option, const std::function<void(const Values&)>& take) {
+    if (option.repeatable) return po::value<Values>()->notifier(take);
+    auto* single = po::value<std::string>()->notifier([take](const std::string& value) { take({value}); });
+    if (option.value.empty()) single->zero_tokens();
+    return option.needs_value() ? single : single->implicit_value("");
 }
 
 }  // namespace
+
+double parse_duration_ms(const std::string& name, const std::string& text) {
+    return numbers_by_placeholder.at("TIME").parse(name, text);
+}
+
+double parse_share(const std::string& name, const std::string& text) {
+    return numbers_by_placeholder.at("PERCENT").parse(name, text) / 100;
+}
 
 std::string Option::flag() const {
     return trimmed("--" + name + " " + value);
@@ -45,23 +77,29 @@ std::string Option::description() const {
 }
 
 Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
-    for (const Option& option : options) usual_[option.name] = option.usual;
+    po::options_description known;
+    for (const Option& option : options) {
+        usual_[option.name] = option.usual;
+        const auto take = [this, &option](const Values& values) {
+            for (const std::string& value : values) check_value(option, value);
+            values_[option.name] = values;
+        };
+        known.add_options()(option.name.c_str(), typed_value(option, take));
+    }
+    // No abbreviations: a flag added later would break the scripts that used one.
+    const int style = po::command_line_style::default_style & ~po::command_line_style::allow_guessing;
     const auto last_flag = std::ranges::find(given, "--");
-    for (const po::option& token : tokenise({given.begin(), last_flag}, options)) {
-        const std::string value = token.value.empty() ? "" : token.value.front();
-        const auto option = std::ranges::find(options, token.string_key, &Option::name);
-        if (option == options.end()) {
-            positional_.push_back(value);
-            continue;
-        }
-        if (has(option->name) && !option->repeatable) {
-            throw InputError(fmt::format("--{} is given twice; keep one", option->name));
-        }
-        if (!option->value.empty() && !option->has_optional_value() &&
-            (value.empty() || (value.starts_with("--") && !option->takes_flags()))) {
-            throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option->name, option->value));
-        }
-        values_[option->name].push_back(value);
+    try {
+        const auto parsed =
+            po::command_line_parser(Values(given.begin(), last_flag)).options(known).style(style).run();
+        positional_ = po::collect_unrecognized(parsed.options, po::include_positional);
+        po::variables_map flags;
+        po::store(parsed, flags);
+        po::notify(flags);
+    } catch (const po::multiple_occurrences& error) {
+        throw InputError(error.get_option_name() + " is given twice; keep one");
+    } catch (const po::error& error) {
+        throw InputError(fmt::format("{}; --help lists the options", error.what()));
     }
     if (last_flag != given.end()) positional_.insert(positional_.end(), last_flag + 1, given.end());
 }
@@ -93,18 +131,11 @@ std::string Arguments::text(const std::string& name) const {
 }
 
 std::optional<double> Arguments::duration_ms(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
-    static const Named<double> units{{"ms", 1},   {"", 1e3},     {"s", 1e3},
-                                     {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}};
-    const std::string given = text(name);
-    const std::size_t unit_start = given.find_last_of("0123456789.") + 1;
-    const auto count = to_number(given.substr(0, unit_start));
-    const double* unit = units.find(given.substr(unit_start));
-    if (!count || *count <= 0 || unit == nullptr) {
-        throw InputError(
-            fmt::format("--{} takes a time such as 500ms, 30s, 10m or 2h, not '{}'", name, given));
-    }
-    return *count * *unit;
+    return has(name) ? std::optional(parse_duration_ms("--" + name, text(name))) : std::nullopt;
+}
+
+std::optional<double> Arguments::share(const std::string& name) const {
+    return has(name) ? std::optional(parse_share("--" + name, text(name))) : std::nullopt;
 }
 
 std::optional<std::int64_t> Arguments::count(const std::string& name) const {
@@ -115,34 +146,13 @@ std::optional<std::int64_t> Arguments::count(const std::string& name) const {
 }
 
 std::optional<double> Arguments::amount(const std::string& name) const {
-    constexpr double most = 1e9;
     if (!has(name)) return std::nullopt;
-    const auto value = to_number(text(name));
-    if (value > 0 && value <= most) return value;
-    throw InputError(
-        fmt::format("--{} takes a number above 0 and up to {:g}, not '{}'", name, most, text(name)));
+    return numbers_by_placeholder.at("NUMBER").parse("--" + name, text(name));
 }
 
 std::optional<double> Arguments::factor(const std::string& name) const {
     if (!has(name)) return std::nullopt;
-    const std::string given = text(name);
-    const auto value = to_number(given.ends_with('x') ? given.substr(0, given.size() - 1) : given);
-    if (!value || *value <= 1) {
-        throw InputError(
-            fmt::format("--{} takes a factor above 1, such as 3 or 2.5x, not '{}'", name, given));
-    }
-    return value;
-}
-
-std::optional<double> Arguments::share(const std::string& name) const {
-    if (!has(name)) return std::nullopt;
-    const std::string given = text(name);
-    const auto value = given.ends_with('%') ? to_number(given.substr(0, given.size() - 1)) : std::nullopt;
-    if (!value || *value <= 0 || *value >= 100) {
-        throw InputError(fmt::format(
-            "--{} takes a percentage below 100 with its sign, such as 2% or 0.5%, not '{}'", name, given));
-    }
-    return *value / 100;
+    return numbers_by_placeholder.at("FACTOR").parse("--" + name, text(name));
 }
 
 std::optional<std::string> Arguments::choice(const std::string& name,

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/fields.hpp"
+#include "base/names.hpp"
 
 namespace backlash::cli {
 
@@ -17,7 +18,7 @@ struct Option {
     std::string usual;                 // what `text` gives without the flag
     std::vector<std::string> choices;  // for the shell to offer, where `value` does not list them
 
-    bool has_optional_value() const { return value.starts_with('['); }
+    bool needs_value() const { return !value.empty() && !value.starts_with('['); }
     bool takes_flags() const { return value == "OPTIONS"; }
     /// "--output FILE"
     std::string flag() const;
@@ -25,10 +26,18 @@ struct Option {
     std::string description() const;
 };
 
+// These throw InputError, which gives the name of the flag or key and says what it takes.
+
+/// From "30s", "500ms", "10m" or "2h"; a bare number is seconds.
+double parse_duration_ms(const std::string& name, const std::string& text);
+/// From "2%"; a bare number is refused, since 0.5 could be either.
+double parse_share(const std::string& name, const std::string& text);
+
 /// A command's arguments. The typed readers throw InputError, naming the flag and what it takes.
 class Arguments {
 public:
-    /// Throws InputError for a flag that is unknown, repeated or lacks its value.
+    /// Throws InputError for a flag that is unknown, repeated or lacks its value, and for a TIME, PERCENT,
+    /// FACTOR or NUMBER that is none.
     Arguments(const std::vector<std::string>& given, const std::vector<Option>& options);
 
     const std::vector<std::string>& positional() const { return positional_; }
@@ -44,16 +53,19 @@ public:
     std::vector<std::string> all(const std::string& name) const;
     /// Without the flag, the option's usual value.
     std::string text(const std::string& name) const;
-    /// From "30s", "500ms", "10m" or "2h"; a bare number is seconds.
     std::optional<double> duration_ms(const std::string& name) const;
+    std::optional<double> share(const std::string& name) const;
     /// A whole number, and any number; both above 0.
     std::optional<std::int64_t> count(const std::string& name) const;
     std::optional<double> amount(const std::string& name) const;
     /// From "3" or "3x"; above 1.
     std::optional<double> factor(const std::string& name) const;
-    /// From "2%"; a bare number is refused, since 0.5 could be either.
-    std::optional<double> share(const std::string& name) const;
     std::optional<std::string> choice(const std::string& name, const std::vector<std::string>& choices) const;
+
+    template <Spelled Enum>
+    std::optional<Enum> choice(const std::string& name) const {
+        return from_name<Enum>(choice(name, names_of<Enum>()).value_or(""));
+    }
 
 private:
     std::vector<std::string> positional_;

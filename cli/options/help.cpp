@@ -1,11 +1,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 
 namespace backlash::cli {
+
+std::vector<Subcommand> all_commands() {
+    std::vector<Subcommand> commands{run_command(), compare_command(), bisect_command()};
+    std::ranges::move(history_commands(), std::back_inserter(commands));
+    commands.insert(commands.end(),
+                    {soak_command(), explain_command(), watch_command(), doctor_command(), report_command()});
+    return commands;
+}
 
 std::string overview(const std::vector<Subcommand>& commands) {
     std::string text = "backlash finds and explains performance problems in CPU training.\n\nCommands:\n";

@@ -1,8 +1,9 @@
 // The man page and the shell's completion, from the definitions that the parser uses.
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
@@ -10,18 +11,11 @@
 namespace backlash::cli {
 namespace {
 
-std::string roff(std::string_view text) {
-    std::string escaped = "\\&";
-    for (const char letter : text) {
-        switch (letter) {
-            case '\\': escaped += "\\e"; break;
-            case '-': escaped += "\\-"; break;
-            case '\'': escaped += "\\(aq"; break;
-            case '\n': escaped += ' '; break;
-            default: escaped += letter;
-        }
+std::string roff(std::string text) {
+    for (const auto& [plain, escaped] : {std::pair{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"\n", " "}}) {
+        boost::replace_all(text, plain, escaped);
     }
-    return escaped;
+    return "\\&" + text;
 }
 
 std::string man_item(const std::string& term, const std::string& meaning) {

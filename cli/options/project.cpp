@@ -5,9 +5,9 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
-#include "base/text_stream.hpp"
 #include "cli/options/measuring.hpp"
 #include "probes/machine/placement.hpp"
+#include "readers/text/text_stream.hpp"
 
 namespace backlash::cli {
 namespace {
@@ -39,13 +39,6 @@ std::vector<std::string> texts_of(const std::string& key, const toml::node& valu
     return texts;
 }
 
-/// So that a value is read, and refused, as on the command line.
-Arguments as_flag(const std::string& name, const std::string& value) {
-    Arguments flag({}, {});
-    flag.fall_back_on(name, value);
-    return flag;
-}
-
 void take_setting(const std::string& key, const toml::node& value, const fs::path& folder, Project& project) {
     if (key == "cases") {
         project.usual_cases.cases = texts_of(key, value);
@@ -60,16 +53,17 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
         }
         for (const auto& [pattern, threshold] : *value.as_table()) {
             project.case_thresholds[pattern.str()] =
-                *as_flag("threshold", text_of("a threshold", threshold)).share("threshold");
+                parse_share("threshold", text_of("a threshold", threshold));
         }
     } else if (key == "db") {
         project.arguments.fall_back_on(key, folder / text_of(key, value));
     } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "threads"})) {
-        const Arguments flag = as_flag(key, text_of(key, value));
-        flag.share("threshold");
-        flag.duration_ms("budget");
-        if (key == "threads") probes::parse_thread_count(key, flag.text(key));
-        project.arguments.fall_back_on(key, flag.text(key));
+        // Now, while the line is known.
+        const std::string text = text_of(key, value);
+        if (key == "threshold") parse_share(key, text);
+        if (key == "budget") parse_duration_ms(key, text);
+        if (key == "threads") probes::parse_thread_count(key, text);
+        project.arguments.fall_back_on(key, text);
     } else {
         throw InputError(
             fmt::format("the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
@@ -80,7 +74,7 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
 
 toml::table parse_project_file(const fs::path& file) {
     try {
-        return toml::parse(read_text(file));
+        return toml::parse(readers::read_text(file));
     } catch (const toml::parse_error& error) {
         throw InputError(
             fmt::format("{}, line {}: {}", file.string(), error.source().begin.line, error.description()));
@@ -97,9 +91,8 @@ Project::Project(Arguments given) : arguments(std::move(given)) {
         try {
             take_setting(std::string(key.str()), value, file->parent_path(), *this);
         } catch (const InputError& error) {
-            const std::string_view cause = error.what();
-            throw InputError(fmt::format("{}, line {}: {}", file->string(), key.source().begin.line,
-                                         cause.substr(cause.find_first_not_of('-'))));
+            throw InputError(
+                fmt::format("{}, line {}: {}", file->string(), key.source().begin.line, error.what()));
         }
     }
 }

@@ -33,8 +33,7 @@ readers::ReadOptions read_reading_options(const Arguments& arguments) {
     }
     return {arguments.text("pattern"), arguments.all("column"),
             from_name<Quantity>(arguments.choice("as", {"duration", "rate", "clock"}).value_or("")),
-            from_name<readers::DecimalMark>(
-                arguments.choice("decimal", names_of<readers::DecimalMark>()).value_or(""))};
+            arguments.choice<readers::DecimalMark>("decimal")};
 }
 
 Arguments for_looking(Arguments arguments) {

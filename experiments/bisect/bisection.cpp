@@ -12,6 +12,7 @@
 #include "experiments/builds/repository.hpp"
 #include "experiments/process/interruption.hpp"
 #include "probes/process/installation.hpp"
+#include "readers/input.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -44,7 +45,7 @@ fs::path bookmark_of(const BisectPlan& plan) {
 
 Record unfinished_record(const BisectPlan& plan) {
     try {
-        Record record = read_record(try_read(bookmark_of(plan)).value_or(""));
+        Record record = readers::read_record(try_read(bookmark_of(plan)).value_or(""));
         const auto* earlier = record.first<BisectPlan>();
         return earlier != nullptr && earlier->key == plan.key ? std::move(record) : Record{};
     } catch (const InputError&) {

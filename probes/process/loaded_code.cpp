@@ -1,55 +1,49 @@
 #include "probes/process/loaded_code.hpp"
 
-#include <fmt/core.h>
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <algorithm>
-#include <cstring>
 #include <filesystem>
+#include <memory>
 #include <span>
 #include <string_view>
+
+#include "base/files.hpp"
 
 namespace backlash::probes {
 namespace {
 
-std::optional<std::string> build_id_of(const dl_phdr_info& object) {
-    for (const ElfW(Phdr) & segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
-        if (segment.p_type != PT_NOTE) continue;
-        const std::size_t alignment = std::max<std::size_t>(segment.p_align, 4);
-        const auto aligned = [&](std::size_t size) { return (size + alignment - 1) / alignment * alignment; };
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers
-        const auto* notes = reinterpret_cast<const unsigned char*>(object.dlpi_addr + segment.p_vaddr);
-        for (std::size_t at = 0; at + sizeof(ElfW(Nhdr)) <= segment.p_memsz;) {
-            ElfW(Nhdr) note{};
-            std::memcpy(&note, notes + at, sizeof note);
-            const std::size_t content = aligned(at + sizeof note + note.n_namesz);
-            at = aligned(content + note.n_descsz);
-            if (note.n_type != NT_GNU_BUILD_ID) continue;
-            std::string hex;
-            for (const unsigned char byte : std::span(notes + content, note.n_descsz)) {
-                hex += fmt::format("{:02x}", byte);
-            }
-            return hex;
-        }
-    }
-    return std::nullopt;
+std::optional<std::string> build_id_of(const std::filesystem::path& path) {
+    elf_version(EV_CURRENT);
+    const FileHandle file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_begin(file.number(), ELF_C_READ, nullptr), elf_end);
+    const void* id = nullptr;
+    const ssize_t length = elf ? dwelf_elf_gnu_build_id(elf.get(), &id) : 0;
+    if (length <= 0) return std::nullopt;
+    return fmt::format("{:02x}", fmt::join(std::span(static_cast<const unsigned char*>(id), length), ""));
 }
 
 }  // namespace
 
 std::vector<LoadedObject> loaded_objects(const std::vector<std::string>& prefixes) {
-    std::vector<LoadedObject> objects;
+    std::vector<std::filesystem::path> paths;
     const auto collect = [](dl_phdr_info* object, std::size_t /*size*/, void* into) {
-        static_cast<std::vector<LoadedObject>*>(into)->push_back({object->dlpi_name, build_id_of(*object)});
+        static_cast<decltype(paths)*>(into)->emplace_back(object->dlpi_name);
         return 0;
     };
-    dl_iterate_phdr(collect, &objects);
-    std::erase_if(objects, [&](const LoadedObject& object) {
-        const std::string name = std::filesystem::path(object.path).filename();
-        return std::ranges::none_of(prefixes,
-                                    [&](const std::string& prefix) { return name.starts_with(prefix); });
-    });
-    for (LoadedObject& object : objects) object.path = std::filesystem::weakly_canonical(object.path);
+    dl_iterate_phdr(collect, &paths);
+    std::vector<LoadedObject> objects;
+    for (const std::filesystem::path& path : paths) {
+        const auto begins_it = [&](const std::string& prefix) {
+            return path.filename().string().starts_with(prefix);
+        };
+        if (std::ranges::any_of(prefixes, begins_it)) {
+            objects.push_back({through_links(path), build_id_of(path)});
+        }
+    }
     return objects;
 }
 

@@ -8,6 +8,7 @@
 #include "base/figures.hpp"
 #include "base/json_codec.hpp"
 #include "readers/benchmarks/saved_results.hpp"
+#include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -50,22 +51,8 @@ struct BenchmarkFile {
 
 /// Google Benchmark writes NaN and Infinity bare, which is not JSON.
 std::string with_nulls(std::string_view text) {
-    std::string strict;
-    bool in_string = false;
-    while (!text.empty()) {
-        std::size_t length = in_string && text.front() == '\\' ? 2 : 1;
-        std::string_view replacement = text.substr(0, length);
-        if (text.front() == '"') in_string = !in_string;
-        for (const std::string_view word :
-             {"NaN", "-NaN", "Infinity", "-Infinity", "nan", "-nan", "inf", "-inf"}) {
-            if (in_string || !text.starts_with(word)) continue;
-            length = word.size();
-            replacement = "null";
-        }
-        strict += replacement;
-        text.remove_prefix(std::min(length, text.size()));
-    }
-    return strict;
+    static const Pattern outside_strings(R"((?s)"(?:[^"\\]++|\\.)*+"?(*SKIP)(*F)|-?(?:NaN|nan|Infinity|inf))");
+    return outside_strings.replaced_in(text, "null");
 }
 
 /// Before 1.5 an aggregate could only be told by the end of its name.

@@ -83,8 +83,7 @@ public:
     std::vector<SeriesDraft> take_drafts() override {
         SeriesDraft draft{layout_.name, std::move(places_)};
         for (ValueColumn& column : columns_) {
-            const DecimalMark mark = decimal_.value_or(column.own_mark().value_or(DecimalMark::point));
-            draft.columns.push_back(std::move(column).resolve(mark));
+            draft.columns.push_back(std::move(column).resolve(decimal_));
             draft.columns.back().spans_steps = layout_.spans_steps;
         }
         return {std::move(draft)};

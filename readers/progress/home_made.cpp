@@ -243,8 +243,7 @@ public:
             if (drafts.size() >= most_series || rank(stream) != best) break;
             SeriesDraft draft{"lines such as '" + stream.example + "'", std::move(stream.places)};
             for (ValueColumn& column : stream.columns) {
-                const DecimalMark mark = decimal_.value_or(column.own_mark().value_or(DecimalMark::point));
-                draft.columns.push_back(std::move(column).resolve(mark));
+                draft.columns.push_back(std::move(column).resolve(decimal_));
             }
             for (SeriesDraft& part : stream.ranks.part(std::move(draft))) drafts.push_back(std::move(part));
         }

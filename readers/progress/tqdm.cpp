@@ -53,7 +53,6 @@ public:
         // A line that closely follows the one before shows the moment at which the second changed.
         const double resolution = 1000 * std::min(1.0, seconds_ / redraws_);
         if (places_.size() == bars_) {  // a point for each epoch
-
             for (Place& place : places_) place.step = missing;
         }
         return {

@@ -61,8 +61,8 @@ bool ValueColumn::add(std::size_t row, std::string_view number, std::string_view
     return true;
 }
 
-DraftColumn ValueColumn::resolve(DecimalMark mark) && {
-    const auto chosen = static_cast<std::size_t>(mark);
+DraftColumn ValueColumn::resolve(std::optional<DecimalMark> mark) && {
+    const auto chosen = static_cast<std::size_t>(mark.value_or(own_mark().value_or(DecimalMark::point)));
     return {std::move(name_), meaning_.value_or(Meaning{}), std::move(values_.at(chosen)),
             std::isfinite(finest_.at(chosen)) ? finest_.at(chosen) : 0};
 }

@@ -22,8 +22,8 @@ public:
 
     std::optional<DecimalMark> own_mark() const { return vote_.winner(); }
 
-    /// Durations are in milliseconds if their unit is known.
-    DraftColumn resolve(DecimalMark mark) &&;
+    /// Without a mark, it goes by its own numbers. Durations are in milliseconds if their unit is known.
+    DraftColumn resolve(std::optional<DecimalMark> mark) &&;
 
 private:
     const std::optional<Meaning>& unit_in(std::string_view after);

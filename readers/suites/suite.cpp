@@ -1,16 +1,16 @@
 #include "readers/suites/suite.hpp"
 
 #include <fmt/core.h>
-#include <regex.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
-#include "base/text_stream.hpp"
 #include "cases/case_reader.hpp"
 #include "readers/suites/benchdnn_batch.hpp"
+#include "readers/text/lines.hpp"
+#include "readers/text/pattern.hpp"
+#include "readers/text/text_stream.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -142,6 +142,17 @@ fs::path find_suite(const std::string& name, const fs::path& built_in_folder) {
         fmt::format("'{}' is neither a file nor a built-in suite; those are {}", name, listed(names)));
 }
 
+Pattern filter_pattern(const std::string& filter) {
+    // PCRE2 takes grep's \< \> \` \' and {,3} for plain text. Each mark is its own spelling of one of them.
+    static const Pattern as_in_grep(
+        R"(\\<(*:[[:<:]])|\\>(*:[[:>:]])|\\`(*:^)|\\'(*:$)|\{,(?=\d*\})(*:{0,)|\\.(*SKIP)(*F))");
+    try {
+        return Pattern(as_in_grep.replaced_in(filter, "$*MARK"), Pattern::Letters::in_any_case);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("--filter {}; put \\ before ( ) [ * and +", error.what()));
+    }
+}
+
 }  // namespace
 
 std::vector<PlannedCase> read_suite(const fs::path& file, const std::string& driver) {
@@ -183,18 +194,10 @@ std::vector<std::string> built_in_suites(const fs::path& folder) {
 
 void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter) {
     if (filter.empty()) return;
-    regex_t compiled;
-    if (regcomp(&compiled, filter.c_str(), REG_EXTENDED | REG_NOSUB | REG_ICASE) != 0) {
-        throw InputError(
-            fmt::format("--filter '{}' is no regular expression; put \\ before ( [ * and +", filter));
-    }
-    const std::unique_ptr<regex_t, decltype(&regfree)> pattern(&compiled, regfree);
-    const auto matches = [&](const std::string& text) {
-        return regexec(pattern.get(), text.c_str(), 0, nullptr, 0) == 0;
-    };
+    Pattern pattern = filter_pattern(filter);
     const std::size_t offered = cases.size();
     std::erase_if(cases, [&](const PlannedCase& entry) {
-        return !matches(entry.id) && !(entry.name && matches(*entry.name));
+        return !pattern.find_in(entry.id) && !pattern.find_in(entry.name.value_or(""));
     });
     if (cases.empty()) {
         throw InputError(

@@ -1,12 +1,17 @@
 #include "readers/text/lines.hpp"
 
 #include <fmt/core.h>
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+#include <unicode/uniset.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -20,10 +25,32 @@ std::string_view without_ci_timestamp(std::string_view text) {
     return stamp[end] == ' ' && contains(stamp.substr(0, end), "Z") ? stamp.substr(end + 1) : text;
 }
 
+/// Whether it has a byte that starts anything which `as_typed` changes. ICU alone would halve the speed of
+/// reading a plain log.
+bool may_be_styled(std::string_view text) {
+    constexpr std::string_view first_bytes = "\x1b\xc2\xe2\xef";
+    return std::ranges::any_of(first_bytes,
+                               [&](char byte) { return text.find(byte) != std::string_view::npos; });
+}
+
 }  // namespace
+
+std::string as_typed(std::string_view text) {
+    static const Pattern colour_code(R"(\e\[[ -?]*+[@-~]?)");
+    // Only spaces, and full-width digits with their marks: all of NFKC would make 2.52 of 2.5 and a footnote.
+    UErrorCode status = U_ZERO_ERROR;
+    static icu::UnicodeSet forms(u"[\u00a0\u2000-\u200a\u202f\uff0c-\uff19]", status);
+    static const icu::FilteredNormalizer2 normaliser(*icu::Normalizer2::getNFKCInstance(status),
+                                                     *forms.freeze());
+    std::string plain;
+    icu::StringByteSink sink(&plain, static_cast<int>(text.size()));
+    normaliser.normalizeUTF8(0, colour_code.replaced_in(text, ""), sink, nullptr, status);
+    return plain;
+}
 
 void LineSplitter::feed(std::string_view bytes, std::optional<double> seconds) {
     seconds_ = seconds;
+    is_piece_styled_ = may_be_styled(bytes);
     // Keras erases its bar with backspaces.
     std::string replaced;
     if (bytes.find('\b') != std::string_view::npos) {
@@ -62,7 +89,7 @@ void LineSplitter::end_line(std::string_view last_part) {
         keep(last_part);
         text = whole = std::exchange(unfinished_, {});
     }
-    if (!is_plain_ascii(text)) text = whole = as_typed(text);
+    if ((is_piece_styled_ || !whole.empty()) && may_be_styled(text)) text = whole = as_typed(text);
     text = without_ci_timestamp(text);
     // Tabs stay, since they can be a row's empty cells.
     while (text.ends_with(' ')) text.remove_suffix(1);

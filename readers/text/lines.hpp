@@ -8,6 +8,9 @@
 
 namespace backlash::readers {
 
+/// Without colour codes, and with plain spaces and digits for those of word processors and spreadsheets.
+std::string as_typed(std::string_view text);
+
 struct Line {
     std::string_view text;
     std::int64_t number = 0;        // as an editor counts them
@@ -43,6 +46,7 @@ private:
     std::string unfinished_;
     std::int64_t number_ = 1;
     std::optional<double> seconds_;
+    bool is_piece_styled_ = false;
 };
 
 }  // namespace backlash::readers

@@ -10,14 +10,19 @@ struct pcre2_real_match_data_8;
 
 namespace backlash::readers {
 
-/// A regular expression as Perl and Python write them, and its last match.
+/// A regular expression as Perl and Python write them, and its last match. It matches bytes.
 class Pattern {
 public:
+    enum class Letters { as_written, in_any_case };
+
     /// Throws InputError, with the position, if it is malformed.
-    explicit Pattern(const std::string& expression);
+    explicit Pattern(const std::string& expression, Letters letters = Letters::as_written);
 
     /// Throws InputError if the search would take too long.
     bool find_in(std::string_view text);
+
+    /// With `replacement`, in which $1 is the first group, in place of every match.
+    std::string replaced_in(std::string_view text, std::string_view replacement) const;
 
     /// The name of each group from the first on; empty for one that has none.
     const std::vector<std::string>& group_names() const { return names_; }

@@ -32,9 +32,8 @@ struct Record {
     }
 };
 
-/// Reads up to the last whole line. Throws InputError for a file that is no record, is damaged, or is of a
+/// Reads up to the last whole line. Throws InputError for text that is no record, is damaged, or is of a
 /// newer format.
-Record read_record(const std::filesystem::path& file);
 Record parse_record(std::string_view text, const std::string& source);
 
 std::string to_line(const Entry& entry);

@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "base/json_codec.hpp"
-#include "base/text_stream.hpp"
 #include "records/samples/record.hpp"
 
 namespace backlash::inline records {
@@ -61,10 +60,6 @@ Record parse_record(std::string_view text, const std::string& source) {
         }
     }
     return record;
-}
-
-Record read_record(const std::filesystem::path& file) {
-    return parse_record(read_text(file), file.string());
 }
 
 }  // namespace backlash::inline records

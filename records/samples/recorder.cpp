@@ -1,15 +1,15 @@
 #include "records/samples/recorder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/chrono.h>
+#include <zlib.h>
 
-#include <array>
 #include <cerrno>
 #include <ctime>
+#include <memory>
 #include <span>
 
 #include "base/errors.hpp"
-#include "base/text_stream.hpp"
 
 namespace backlash::inline records {
 namespace {
@@ -18,22 +18,18 @@ namespace fs = std::filesystem;
 
 constexpr int append_flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
 
-std::string utc_now(const char* pattern) {
-    const std::time_t now = std::time(nullptr);
-    std::tm parts{};
-    std::array<char, 32> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), pattern, gmtime_r(&now, &parts))};
-}
-
 [[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
     throw InputError(fmt::format("cannot write the record {}: {}; choose another place with --record",
                                  path.string(), reason));
 }
 
 bool is_record(const fs::path& path) {
+    constexpr int longest_header = 1 << 16;
+    std::string buffer(longest_header, '\0');
+    const std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
+    const char* header = gzgets(file.get(), buffer.data(), longest_header);
     try {
-        const std::string text = read_text(path);
-        parse_record(text.substr(0, text.find('\n')), path.string());
+        parse_record(header != nullptr ? header : "", path.string());
         return true;
     } catch (const InputError&) {
         return false;
@@ -43,15 +39,18 @@ bool is_record(const fs::path& path) {
 }  // namespace
 
 Recorder::Recorder(const fs::path& path, const std::string& command) : path_(path) {
+    const std::tm now = fmt::gmtime(std::time(nullptr));
     if (path.empty()) {
-        open_new(fmt::format("{}-{}", command, utc_now("%Y%m%d-%H%M%S")));
+        open_new(fmt::format("{}-{:%Y%m%d-%H%M%S}", command, now));
     } else {
         open_named();
     }
     if (!file_) refuse(path_, system_error_text());
     std::error_code error;
     is_readable_ = fs::is_regular_file(path_of(file_), error) && try_read(path_of(file_));
-    add(Header{.command = command, .version = BACKLASH_VERSION, .started = utc_now("%Y-%m-%dT%H:%M:%SZ")});
+    add(Header{.command = command,
+               .version = BACKLASH_VERSION,
+               .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now)});
     if (failure_) refuse(path_, *failure_);
 }
 

@@ -1,12 +1,14 @@
 // One test for each pass that was measured, and one for each finding that is about no pass.
 
 #include <fmt/core.h>
+#include <pugixml.hpp>
 
 #include <algorithm>
 #include <map>
+#include <sstream>
 
+#include "base/text.hpp"
 #include "reports/formats/formats.hpp"
-#include "reports/formats/markup.hpp"
 
 namespace backlash::reports {
 namespace {
@@ -33,23 +35,28 @@ public:
     }
 
     std::string to_xml(const std::string& name) const {
+        pugi::xml_document document;
+        pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
         std::map<std::string, std::size_t> counts;
-        std::string body;
         for (const auto& [key, test] : tests_) {
             ++counts[test.outcome];
-            body += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.9f}">)",
-                                markup_text(key.first), markup_text(key.second), test.ms / 1000);
-            if (!test.outcome.empty()) {
-                body +=
-                    fmt::format(R"(<{0} message="{1}">{1}</{0}>)", test.outcome, markup_text(test.message));
-            }
-            body += "</testcase>\n";
+            pugi::xml_node node = suite.append_child("testcase");
+            node.append_attribute("classname") = printable(key.first).c_str();
+            node.append_attribute("name") = printable(key.second).c_str();
+            node.append_attribute("time") = fmt::format("{:.9f}", test.ms / 1000).c_str();
+            if (test.outcome.empty()) continue;
+            pugi::xml_node outcome = node.append_child(test.outcome.c_str());
+            outcome.append_attribute("message") = printable(test.message).c_str();
+            outcome.text() = printable(test.message).c_str();
         }
-        return fmt::format(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-            "  <testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n{}  "
-            "</testsuite>\n</testsuites>\n",
-            markup_text(name), tests_.size(), counts["failure"], counts["error"], counts["skipped"], body);
+        suite.append_attribute("name") = printable(name).c_str();
+        suite.append_attribute("tests") = tests_.size();
+        suite.append_attribute("failures") = counts["failure"];
+        suite.append_attribute("errors") = counts["error"];
+        suite.append_attribute("skipped") = counts["skipped"];
+        std::ostringstream xml;
+        document.save(xml, "  ", pugi::format_indent | pugi::format_no_declaration);
+        return "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n" + xml.str();
     }
 
 private:

@@ -7,10 +7,6 @@
 namespace backlash::reports {
 namespace {
 
-bool starts_character(char byte) {
-    return (static_cast<unsigned char>(byte) & 0xc0) != 0x80;
-}
-
 std::vector<std::string> filled(const std::vector<std::string>& words, std::size_t width) {
     std::vector<std::string> lines(1);
     for (const std::string& word : words) {
@@ -24,10 +20,6 @@ std::vector<std::string> filled(const std::vector<std::string>& words, std::size
 
 }  // namespace
 
-std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
-}
-
 std::string padded(const std::string& text, std::size_t width, bool to_the_right) {
     const std::string blanks(width - std::min(width, width_of(text)), ' ');
     return to_the_right ? blanks + text : text + blanks;
@@ -37,12 +29,8 @@ std::vector<std::string> wrapped(const std::string& text, std::size_t width) {
     if (width_of(text) <= width) return {text};
     std::vector<std::string> pieces;
     for (const std::string& word : words(text, " ")) {
-        std::size_t characters = 0;
-        for (const char byte : word) {
-            if (starts_character(byte) && characters++ % std::max<std::size_t>(width, 1) == 0) {
-                pieces.emplace_back();
-            }
-            pieces.back() += byte;
+        for (std::string_view rest = word; !rest.empty(); rest.remove_prefix(pieces.back().size())) {
+            pieces.emplace_back(fitted(rest, width));
         }
     }
     return filled(pieces, width);

@@ -7,8 +7,6 @@
 
 namespace backlash::reports {
 
-std::size_t width_of(std::string_view text);
-
 std::string padded(const std::string& text, std::size_t width, bool to_the_right = false);
 
 /// One line at least. A word that is too long for one is broken.

@@ -3,7 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "base/text_stream.hpp"
+#include "readers/input.hpp"
+#include "readers/text/text_stream.hpp"
 #include "records/samples/record.hpp"
 #include "tests/cli/program.hpp"
 
@@ -23,8 +24,8 @@ class Format1 : public Program, public testing::WithParamInterface<std::pair<con
 TEST_P(Format1, RecordsKeepEveryValueAndTheirVerdict) {
     const auto [name, verdict] = GetParam();
     const std::string file = fmt::format("{}{}.jsonl.gz", format_1, name);
-    const std::vector<std::string> lines = words(read_text(file), "\n");
-    const Record record = read_record(file);
+    const std::vector<std::string> lines = words(readers::read_text(file), "\n");
+    const Record record = readers::read_record(file);
     ASSERT_EQ(record.entries.size(), lines.size());
     for (std::size_t i = 0; i < lines.size(); ++i) {
         EXPECT_TRUE(

@@ -132,19 +132,6 @@ TEST_F(Program, WhatCannotRunIsSkippedWithTheReason) {
     EXPECT_EQ(shell(capped + " eltwise:8x8").status, 0);
 }
 
-TEST_F(Program, EveryCommandsHelpHasExamplesWhoseCasesParse) {
-    for (const std::string command : {"", "run", "compare", "doctor", "report"}) {
-        const Outcome help = shell("backlash " + command + " --help");
-        EXPECT_EQ(help.status, 0);
-        EXPECT_THAT(help.out, HasSubstr("Examples:\n  backlash " + command));
-        for (const std::string& line : split(help.out, '\n')) {
-            EXPECT_LE(line.size(), 100) << line;
-            if (!line.starts_with("  backlash run")) continue;
-            EXPECT_EQ(shell(line + (contains(line, "--list") ? "" : " --list")).status, 0) << line;
-        }
-    }
-}
-
 TEST_F(Program, BenchIsAGoogleBenchmarkProgramWithProbesAsCounters) {
     const Outcome bench = shell(
         "backlash-bench ip:mb8ic64oc64 --benchmark_filter=bwd --benchmark_min_time=0.001 "

@@ -1,5 +1,7 @@
 #include "readers/suites/suite.hpp"
 
+#include <regex.h>
+
 #include "base/errors.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -90,6 +92,34 @@ TEST_F(Suite, FiltersByIdOrName) {
     EXPECT_THAT(ids_of(select("^HEAD|eltwise")), ElementsAre("ip:ic8oc8", "eltwise:8x8"));
     EXPECT_THAT(message_of<InputError>([&] { select("conv"); }), HasSubstr("matches none of the 3 cases"));
     EXPECT_THAT(message_of<InputError>([&] { select("("); }), HasSubstr("no regular expression"));
+}
+
+TEST(Filter, ChoosesWhatAPosixExtendedExpressionDoes) {
+    const std::vector<PlannedCase> all{{.id = "ip:mb64ic8oc8"},
+                                       {.id = "conv:ic3ih224oc64kh7"},
+                                       {.id = "deconv:ic3ih8oc8kh3,dt=bf16"},
+                                       {.id = "BM_sort<int>/8"},
+                                       {.id = "eltwise:8x8,alpha=0.5"}};
+    for (const char* filter : {"^IP:", "kh[37]$", "(conv|ip):.*oc8", "ih[[:digit:]]{3}", "[[:upper:]]{7}",
+                               R"(\<conv)", R"(oc8\>)", R"(\`conv)", R"(8\')", R"(\bconv\b)", "ih[0-9]{,2}oc",
+                               "<int>", R"(\\<|int)", R"(0[\.]5)", R"(=\w+6)", "[]/]", R"(\{,3}|kh7)"}) {
+        regex_t posix;
+        ASSERT_EQ(regcomp(&posix, filter, REG_EXTENDED | REG_NOSUB | REG_ICASE), 0) << filter;
+        std::vector<std::string> expected = ids_of(all);
+        std::erase_if(expected,
+                      [&](const std::string& id) { return regexec(&posix, id.c_str(), 0, nullptr, 0) != 0; });
+        regfree(&posix);
+        std::vector<PlannedCase> chosen = all;
+        apply_filter(chosen, filter);
+        EXPECT_EQ(ids_of(chosen), expected) << filter;
+    }
+}
+
+TEST(Filter, TakesWhatPatternTakes) {
+    std::vector<PlannedCase> cases{
+        {.id = "conv:ic3ih8oc8kh3"}, {.id = "deconv:ic3ih8oc8kh3"}, {.id = "conv:ic3ih8oc16kh3"}};
+    apply_filter(cases, R"((?<!de)conv.*oc\dk)");
+    EXPECT_THAT(ids_of(cases), ElementsAre("conv:ic3ih8oc8kh3"));
 }
 
 TEST(BuiltInSuites, AllReadWithTheirCases) {

@@ -67,7 +67,7 @@ TEST(Recorder, KeepsAnEarlierRecordAndRefusesOtherFiles) {
     const auto path = folder.write("r.jsonl", sample_record());
     Recorder recorder(path, "doctor");
     recorder.add(End{.seconds = 2});
-    EXPECT_EQ(read_record(path).first<End>()->seconds, 2);
+    EXPECT_EQ(parse_record(try_read(path).value(), "r").first<End>()->seconds, 2);
     EXPECT_EQ(try_read(folder.path() / "r.jsonl.1"), sample_record());
 
     const auto thesis = folder.write("thesis.tex", "years of work");
@@ -107,6 +107,19 @@ TEST(Text, UsersWordsCannotSteerAShellOrATerminal) {
     EXPECT_EQ(shell_word("conv:ic3,layout=nhwc"), "conv:ic3,layout=nhwc");
     EXPECT_EQ(shell_word("it's $(here)"), R"('it'\''s $(here)')");
     EXPECT_EQ(printable("caf\xc3\xa9\x1b[2J\xff\xc2\x9b"), "caf\xc3\xa9\\x1b[2J\\xff\\xc2\\x9b");
+}
+
+TEST(Text, ASurrogateOrAnOverlongFormIsNoCharacter) {
+    EXPECT_EQ(printable("\xed\xa0\x80 \xe0\x80\x9b \xe2\x96"), R"(\xed\xa0\x80 \xe0\x80\x9b \xe2\x96)");
+}
+
+TEST(Text, IsMeasuredAndCutByCharacters) {
+    EXPECT_EQ(width_of("\u00b5s e\u0301 \u5c42 \u2588"), 9);
+    EXPECT_EQ(fitted("e\u0301\u5c42x", 2), "e\u0301");
+    EXPECT_EQ(fitted("\u5c42x", 1), "\u5c42");
+    EXPECT_EQ(fitted("ab", 2), "ab");
+    EXPECT_EQ(shortened("a\u5c42b", 3), "a...");
+    EXPECT_EQ(shortened("a\u5c42b", 4), "a\u5c42...");
 }
 
 TEST(Figures, HaveThreeSignificantDigits) {

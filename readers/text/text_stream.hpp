@@ -1,18 +1,17 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
 
 struct gzFile_s;
+struct UConverter;
 
-namespace backlash::inline base {
+namespace backlash::readers {
 
-/// A user's file as UTF-8, piece by piece, whether it was saved with a byte order mark, as UTF-16 or gzipped.
-/// Throws InputError for a file that is unreadable, damaged or binary.
+/// A user's file as UTF-8, piece by piece, whether it is gzipped or in the encoding that a byte order mark
+/// names. Throws InputError for a file that is unreadable, damaged or binary.
 class TextStream {
 public:
     /// `-` is standard input.
@@ -27,19 +26,20 @@ public:
     std::string rest();
 
 private:
-    void fill();
-    std::string_view from_utf16();
-    [[noreturn]] void refuse_as_binary() const;
+    std::string_view next_bytes();
+    std::string_view decoded(std::string_view bytes);
+    void check_is_text(std::string_view piece) const;
 
     std::string name_;
     std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
-    std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
+    std::unique_ptr<UConverter, void (*)(UConverter*)> converter_;  // none for UTF-8
     std::string bytes_;
-    std::string converted_;
+    std::u16string units_;
+    std::string decoded_;
     bool has_begun_ = false;
 };
 
 /// The whole of such a file, with plain newlines.
 std::string read_text(const std::filesystem::path& path);
 
-}  // namespace backlash::inline base
+}  // namespace backlash::readers
