@@ -51,7 +51,8 @@ struct BenchmarkFile {
 
 /// Google Benchmark writes NaN and Infinity bare, which is not JSON.
 std::string with_nulls(std::string_view text) {
-    static const Pattern outside_strings(R"((?s)"(?:[^"\\]++|\\.)*+"?(*SKIP)(*F)|-?(?:NaN|nan|Infinity|inf))");
+    static const Pattern outside_strings(
+        R"re((?s)"(?:[^"\\]++|\\.)*+"?(*SKIP)(*F)|-?(?:NaN|nan|Infinity|inf))re");
     return outside_strings.replaced_in(text, "null");
 }
 

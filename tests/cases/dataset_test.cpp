@@ -78,7 +78,7 @@ TEST_F(DataFolder, FilesThatDoNotBelongTogetherAreRefusedByName) {
 TEST(Models, LeNetHasItsLayersAndRefusesTinyImages) {
     std::vector<std::string> descriptors;
     for (const ModelLayer& layer : models().at("lenet").layers({64, 28, 28, 10})) {
-        descriptors.push_back(split(layer.id, ',').front());
+        descriptors.push_back(split(layer.case_.id, ',').front());
     }
     EXPECT_THAT(descriptors, ElementsAre(HasSubstr("ic1ih28iw28oc20kh5"), HasSubstr("pool"),
                                          HasSubstr("ic20ih12iw12oc50kh5"), HasSubstr("pool"),

@@ -46,7 +46,7 @@ INSTANTIATE_TEST_SUITE_P(
     [](const auto& sample) { return sample.param.first; });
 
 TEST(Format1Soak, SaysThatItHadDivisionsAndANewOneHasNoSuchKey) {
-    EXPECT_EQ(read_record(fmt::format("{}soak.jsonl.gz", format_1)).first<SoakPlan>()->job.divides_gradient,
+    EXPECT_EQ(readers::read_record(fmt::format("{}soak.jsonl.gz", format_1)).first<SoakPlan>()->job.divides_gradient,
               true);
     EXPECT_THAT(to_line(SoakPlan{}), Not(HasSubstr("divides_gradient")));
 }

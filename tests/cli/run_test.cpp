@@ -1,5 +1,6 @@
 // None of these asserts a time: what they check holds on any machine, however busy.
 
+#include "readers/input.hpp"
 #include "records/samples/record.hpp"
 #include "stats/intervals.hpp"
 #include "tests/cli/program.hpp"
@@ -11,7 +12,7 @@ TEST_F(Program, MeasuresEveryPassAndReportsTheSameFromItsRecord) {
     const Outcome run =
         shell("backlash run conv:ic8ih12oc8kh3 rnn:t2sic8,alg=gru --no-remedies --format json");
     ASSERT_EQ(run.status, 0) << run.err;
-    const Record record = read_record(folder.path() / trimmed(shell("ls .backlash/*.jsonl").out));
+    const Record record = readers::read_record(folder.path() / trimmed(shell("ls .backlash/*.jsonl").out));
     const Measurement& measured = *record.first<Measurement>();
     // A multiplication and an addition for each of 2 x 8 x 10 x 10 outputs and 8 x 3 x 3 weights.
     constexpr double flops = 2.0 * (2 * 8 * 10 * 10) * (8 * 3 * 3);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "readers/input.hpp"
 #include "records/samples/record.hpp"
 #include "tests/cli/program.hpp"
 #include "tests/support/logs.hpp"
@@ -41,7 +42,7 @@ protected:
     /// second apart, and lose what the machine's other work did to them.
     nlohmann::json report_on_steps(const std::string& command, double bytes_kept_in_a_step) {
         const auto samples = [&] {
-            const Record record = read_record(folder.path() / "r.jsonl");
+            const Record record = readers::read_record(folder.path() / "r.jsonl");
             std::vector<ProcessSample> all;
             for (const ProcessSample* sample : record.all<ProcessSample>()) all.push_back(*sample);
             return all;
@@ -68,7 +69,7 @@ protected:
         }
         folder.write("stop", "");
         EXPECT_EQ(finish(*process).status, 0);
-        const Record record = read_record(folder.path() / "r.jsonl");
+        const Record record = readers::read_record(folder.path() / "r.jsonl");
         folder.write("even.jsonl", to_line(*record.first<Header>()) + to_line(*record.first<WatchPlan>()) +
                                        chosen + to_line(*record.first<JobEnding>()) +
                                        to_line(End{.seconds = 16}));

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "reports/charts/svg/ruler.hpp"
 #include "reports/formats/formats.hpp"
+#include "reports/formats/text_layout.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::reports {
