@@ -1,9 +1,8 @@
 #pragma once
 
-// An evenly spaced series as a level plus steps and ramps, by least squares. There is one search: for the
-// change that explains most beside those already found.
+// Where an evenly spaced series changes, by least squares: as one change, or as a partition into segments.
 
-#include "records/results/soak.hpp"
+#include "records/results/drift.hpp"
 #include "stats/descriptive.hpp"
 
 namespace backlash::stats {
@@ -28,25 +27,33 @@ struct Change {
 
 enum class Transients { excluded, allowed };
 
-/// The simplest of a step, a ramp and a transient that fits about as well as any. Needs points for two
-/// levels.
+/// The simplest of a step, a ramp and a transient that fits about as well as any. It needs points for two
+/// levels, and takes time in their square.
 Change best_change(const Series& values, Transients transients, double chance = chance_of_a_false_change);
 
-struct ChangeFit {
-    std::vector<Change> changes;  // steps and ramps, by their starts; a step may lie within a ramp
-    Series levels;                // the fit at each point
-    double margin = 0;            // of the last level less the first
+/// The points from `from` up to, but without, `to`, as a level or as a line.
+struct Segment {
+    std::size_t from = 0;
+    std::size_t to = 0;
+    double mean = 0;
+    double slope = 0;
+
+    std::size_t length() const { return to - from; }
+    /// Also beyond its ends.
+    double at(double point) const { return mean + slope * (point - static_cast<double>(from + to - 1) / 2); }
+    /// The variance of its level at an end, where the noise has a variance of 1 and so many points count.
+    double uncertainty(std::size_t most_points = SIZE_MAX) const;
 };
 
-/// Adds changes while each explains more than independent noise of this standard deviation would, until there
-/// are `most`. The two steps of a transient come together, and may make it one more.
-ChangeFit fit_changes(const Series& values, double noise, std::size_t most);
+/// The segments that fit best when each costs a price, and a slope half as much. So creep is one sloping
+/// segment and not a staircase. `noise` is a standard deviation.
+std::vector<Segment> segments_of(const Series& values, double noise);
 
-/// The same without a limit. A series with many changes is fitted in parts, and then only the sizes and the
-/// levels hold for the whole, and not the margins.
-ChangeFit fit_all_changes(const Series& values, double noise);
+/// The fit at each point.
+Series levels_of(const Series& values, const Change& change);
+Series levels_of(const std::vector<Segment>& segments);
 
-/// The fit at each point, with changes at these places.
-Series levels_with(const Series& values, const std::vector<Change>& changes);
+/// The margin of a size that is as uncertain as one point, from the residuals of a fit of so many changes.
+double unit_margin(const Series& residuals, std::size_t changes, double chance = chance_of_a_false_change);
 
 }  // namespace backlash::stats

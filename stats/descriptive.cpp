@@ -17,6 +17,11 @@ Series logarithms(Series values) {
     return values;
 }
 
+Series differences_of(Series values, const Series& subtrahends) {
+    std::ranges::transform(values, subtrahends, values.begin(), std::minus());
+    return values;
+}
+
 bool is_a_time(double value) {
     return value > 0 && std::isfinite(value);
 }

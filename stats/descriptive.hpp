@@ -13,6 +13,7 @@ inline constexpr double deviations_in_a_mad = 1.4826;
 
 Series slice(const Series& values, std::size_t from, std::size_t to);
 Series logarithms(Series values);
+Series differences_of(Series values, const Series& subtrahends);
 bool is_a_time(double value);
 
 /// Interpolates between samples, of which there must be one at least.

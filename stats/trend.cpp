@@ -54,6 +54,34 @@ Candidate best_in(Series values, Transients transients, std::size_t first_bin = 
     return {std::move(values), first_bin, change};
 }
 
+struct Stages {
+    std::vector<Change> changes;
+    Series levels;  // the fit at each point
+    Change whole;
+};
+
+/// The steps between the segments, and the ramps within them.
+Stages stages_in(const Series& values, const std::vector<Segment>& segments) {
+    constexpr double uncertainty_of_a_rise = 12;  // along a fitted line, against its mean
+    Stages stages{.levels = levels_of(segments)};
+    const double unit = unit_margin(differences_of(values, stages.levels), segments.size() - 1);
+    const auto change = [&](SeriesShape shape, std::size_t from, std::size_t to, double uncertainty) {
+        return Change{shape, from, to, stages.levels[to] - stages.levels[from], unit * std::sqrt(uncertainty)};
+    };
+    for (std::size_t i = 0; i < segments.size(); ++i) {
+        const Segment& one = segments[i];
+        if (i > 0) {
+            stages.changes.push_back(change(SeriesShape::step, one.from - 1, one.from,
+                                            segments[i - 1].uncertainty() + one.uncertainty()));
+        }
+        stages.changes.push_back(change(SeriesShape::ramp, one.from, one.to - 1,
+                                        uncertainty_of_a_rise / static_cast<double>(one.length())));
+    }
+    stages.whole = change(SeriesShape::ramp, 0, values.size() - 1,
+                          segments.front().uncertainty() + segments.back().uncertainty());
+    return stages;
+}
+
 /// A ramp that starts gently has left the early level before the straight line does.
 std::size_t onset_of(const Change& change, const Series& values) {
     constexpr double least_share_of_ramp = 0.005;  // for a series with next to no noise
@@ -134,27 +162,31 @@ private:
         return rise.change.size > 0 ? std::optional(std::move(rise)) : std::nullopt;
     }
 
-    /// A change that lasts may have come in stages. They count only if each is real and a fair part of the
-    /// whole, so that the machine's wandering moves neither the onset nor the verdict.
-    ChangeFit stages_of(const Candidate& found) const {
-        constexpr std::size_t most_stages = 4;
+    /// A change that lasts may have come in stages, if they halve the misfit. The partition is made coarser until
+    /// each is real and a fair part of the whole, so that the machine's wandering does not move the onset.
+    Stages stages_of(const Candidate& found) const {
         constexpr double least_share = 0.15;
-        const double whole = found.change.size;
-        const auto counts = [&](const Change& stage) {
-            return is_real(stage) && std::abs(stage.size) >= least_share * std::abs(whole);
-        };
-        for (std::size_t most = most_stages; most > 1 && found.change.shape != SeriesShape::transient;
-             --most) {
-            ChangeFit fit = fit_changes(found.values, local_noise(found.values), most);
-            if (fit.changes.size() < 2) break;
-            const Change overall{.size = fit.levels.back() - fit.levels.front(), .margin = fit.margin};
-            if (is_real(overall) && overall.size * whole > 0 && fit.changes.front().size * whole > 0 &&
-                std::ranges::all_of(fit.changes, counts)) {
-                return fit;
+        constexpr double least_noise = 1e-4;  // a made-up series may have none
+        const Change& whole = found.change;
+        const Series levels = levels_of(found.values, whole);
+        const auto misfit_of = [&](const Series& fit) { return sum_of_squares(differences_of(found.values, fit)); };
+        for (double noise = std::max(local_noise(found.values), least_noise);
+             whole.shape != SeriesShape::transient; noise *= 2) {
+            Stages stages = stages_in(found.values, segments_of(found.values, noise));
+            const double least = std::max(least_, least_share * std::abs(stages.whole.size));
+            double neglected = 0;
+            std::erase_if(stages.changes, [&](const Change& stage) {
+                if (std::abs(stage.size) < least) neglected += std::abs(stage.size);
+                return std::abs(stage.size) < least;
+            });
+            if (stages.changes.size() < 2 || misfit_of(stages.levels) > misfit_of(levels) / 2) break;
+            if (neglected < least && is_real(stages.whole) && stages.whole.size * whole.size > 0 &&
+                stages.changes.front().size * whole.size > 0 &&
+                std::ranges::all_of(stages.changes, [&](const Change& stage) { return is_real(stage); })) {
+                return stages;
             }
-            most = std::min(most, fit.changes.size());
         }
-        return {{found.change}, levels_with(found.values, {found.change}), found.change.margin};
+        return {{whole}, levels, whole};
     }
 
     std::size_t point_of(std::size_t bin) const { return starts_[warmup_ + bin]; }
@@ -173,7 +205,7 @@ private:
                 .fit = {{0, std::exp(first_log_)}, {point_of(bin), late}, {logs_.size() - 1, late}}};
     }
 
-    std::vector<Corner> corners_of(const ChangeFit& fit, std::size_t first_bin) const {
+    std::vector<Corner> corners_of(const Stages& fit, std::size_t first_bin) const {
         std::set<std::size_t> bins{0};
         for (const Change& change : fit.changes) {
             bins.insert({change.last_before, change.last});
@@ -197,20 +229,13 @@ private:
                                     change.last_before <= count / 10 && change.last <= count / 2;
         if (falls_at_start) return warmup_until(change.last, median(slice(values_, change.last, count)));
 
-        const ChangeFit fit = stages_of(found);
-        double size = 0;
-        std::vector<Change> in_points = fit.changes;
-        for (Change& stage : in_points) {
-            size += stage.size;
-            stage.last_before = point_of(found.first_bin + stage.last_before + 1) - 1;
-            stage.last = point_of(found.first_bin + stage.last);
-        }
+        const Stages fit = stages_of(found);
         const auto magnitude = [](const Change& stage) { return std::abs(stage.size); };
         return {.shape = std::ranges::max(fit.changes, {}, magnitude).shape,
                 .onset = point_of(found.first_bin + onset_of(fit.changes.front(), found.values)),
-                .end = std::ranges::max(in_points, {}, &Change::last).last,
-                .ratio = ratio_from_log(size, fit.margin),
-                .changes = in_points,
+                .end = point_of(found.first_bin + fit.changes.back().last),
+                .ratio = ratio_from_log(fit.whole.size, fit.whole.margin),
+                .stages = fit.changes.size(),
                 .fit = corners_of(fit, found.first_bin)};
     }
 

@@ -20,9 +20,7 @@ struct Trend {
     /// crest over trough.
     Ratio ratio{1};
     double period = 0;  // in the unit of the positions
-    /// The steps and ramps, or the one transient, by their starts. Their sizes are logs, and add up to
-    /// `ratio`.
-    std::vector<Change> changes;
+    std::size_t stages = 0;  // the steps and ramps that it came in
     /// The shape as a line through rising points, which is straight on a log scale. The ends of a step, a
     /// ramp or a warm-up are `ratio` apart. A steady or periodic series has one level.
     std::vector<Corner> fit;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "records/results/soak.hpp"
+#include "records/results/drift.hpp"
 #include "stats/intervals.hpp"
 
 namespace backlash::analyzers {

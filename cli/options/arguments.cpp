@@ -93,11 +93,14 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
         const auto parsed =
             po::command_line_parser(Values(given.begin(), last_flag)).options(known).style(style).run();
         positional_ = po::collect_unrecognized(parsed.options, po::include_positional);
+        for (const Option& option : options) {
+            if (!option.repeatable && std::ranges::count(parsed.options, option.name, &po::option::string_key) > 1) {
+                throw InputError("--" + option.name + " is given twice; keep one");
+            }
+        }
         po::variables_map flags;
         po::store(parsed, flags);
         po::notify(flags);
-    } catch (const po::multiple_occurrences& error) {
-        throw InputError(error.get_option_name() + " is given twice; keep one");
     } catch (const po::error& error) {
         throw InputError(fmt::format("{}; --help lists the options", error.what()));
     }

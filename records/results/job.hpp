@@ -2,7 +2,7 @@
 
 // The parts of a report that are about the user's own job.
 
-#include "records/results/soak.hpp"
+#include "records/results/drift.hpp"
 #include "records/samples/logged.hpp"
 #include "records/samples/watched.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "records/results/findings.hpp"
 #include "records/results/job.hpp"
-#include "records/results/soak.hpp"
+#include "records/results/drift.hpp"
 #include "records/samples/entries.hpp"
 
 namespace backlash::inline records {

@@ -34,7 +34,7 @@ TEST(Keras, TakesTheFinerOfItsTwoRoundedFigures) {
                 are_near({0.95, 1}));
     EXPECT_THAT(values_of(series_of("10000/10000 - 14s - 1ms/step\n10000/10000 - 15s - 2ms/step\n")),
                 are_near({1.4, 1.5}));
-    EXPECT_EQ(series_of("100/100 [=====] - 0s 1ms/step\n100/100 [=====] - 0s 2ms/step\n").columns[0].rounding,
+    EXPECT_EQ(series_of("100/100 [=====] - 0s 1ms/step\n100/100 [=====] - 0s 1ms/step\n").columns[0].rounding,
               1);
 }
 

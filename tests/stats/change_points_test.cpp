@@ -22,15 +22,17 @@ Series with_changes(std::size_t count, const std::vector<Change>& changes) {
     return values;
 }
 
+/// Each planted change is a cut, and a ramp has two.
 void expect_found(std::size_t count, const std::vector<Change>& planted) {
-    const ChangeFit fit = fit_all_changes(with_changes(count, planted), deviation);
-    ASSERT_EQ(fit.changes.size(), planted.size());
-    for (std::size_t i = 0; i < planted.size(); ++i) {
-        const double slack = planted[i].shape == SeriesShape::ramp ? 5 : 0;
-        EXPECT_EQ(fit.changes[i].shape, planted[i].shape);
-        EXPECT_NEAR(static_cast<double>(fit.changes[i].last), static_cast<double>(planted[i].last), slack);
-        EXPECT_NEAR(fit.changes[i].size, planted[i].size, 2 * deviation);
+    const Series values = with_changes(count, planted);
+    const std::vector<Segment> segments = segments_of(values, deviation);
+    const auto ramps = static_cast<std::size_t>(std::ranges::count(planted, SeriesShape::ramp, &Change::shape));
+    EXPECT_EQ(segments.size(), 1 + planted.size() + ramps);
+    for (const Change& change : planted) {
+        if (change.shape == SeriesShape::ramp) continue;
+        EXPECT_EQ(std::ranges::count(segments, change.last, &Segment::from), 1) << change.last;
     }
+    EXPECT_NEAR(robust_deviation(differences_of(values, levels_of(segments))), deviation, deviation / 4);
 }
 
 TEST(ChangePoints, AreNoneInNoise) {

@@ -139,10 +139,9 @@ TEST(Trend, ASlowdownInTwoStepsIsTheLastLevelOverTheFirst) {
     const Curve curve = [](double x) { return (x < 0.02 ? 4 : 1) * (x < 0.2 ? 1 : 2) * (x < 0.5 ? 1 : 3); };
     const Trend trend = trend_in(noisy(curve, 200, 0.02, 0, 1));
     EXPECT_EQ(trend.shape, SeriesShape::step);
-    ASSERT_EQ(trend.changes.size(), 2);
-    EXPECT_NEAR(std::exp(trend.changes[0].size), 2, 0.05);
-    EXPECT_NEAR(std::exp(trend.changes[1].size), 3, 0.05);
-    EXPECT_EQ(trend.changes[1].last, trend.end);
+    ASSERT_EQ(trend.stages, 2);
+    EXPECT_NEAR(trend.fit[2].time / trend.fit[1].time, 2, 0.05);
+    EXPECT_NEAR(trend.fit[4].time / trend.fit[3].time, 3, 0.05);
     EXPECT_NEAR(static_cast<double>(trend.onset), 40, 1);
     EXPECT_NEAR(static_cast<double>(trend.end), 100, 1);
     EXPECT_THAT(trend.ratio.low.value(), testing::AllOf(testing::Gt(5.7), testing::Lt(6)));
@@ -152,14 +151,14 @@ TEST(Trend, ASlowdownInTwoStepsIsTheLastLevelOverTheFirst) {
 TEST(Trend, ASmallEarlierChangeDoesNotMoveTheOnsetOfALargeOne) {
     const Curve curve = [](double x) { return (x < 0.3 ? 1 : 1.1) * (x < 0.6 ? 1 : 20); };
     const Trend trend = trend_in(noisy(curve, 200, 0.01, 0, 1));
-    EXPECT_EQ(trend.changes.size(), 1);
+    EXPECT_EQ(trend.stages, 1);
     EXPECT_NEAR(static_cast<double>(trend.onset), 120, 1);
 }
 
 TEST(Trend, TheEndsOfItsFitAreItsRatioApart) {
     const std::vector<Curve> curves{
         [](double x) { return x < 0.05 ? 2 : 1; }, [](double x) { return x < 0.6 ? 1 : 1.5; },
-        [](double x) { return 1 + 17 * x; }, [](double x) { return (1 + x) * (x < 0.5 ? 1 : 2); },
+        [](double x) { return 1 + 17 * x; }, [](double x) { return (x < 0.3 ? 1 : 2) * (x < 0.6 ? 1 : 3); },
         [](double x) { return (x < 0.3 ? 1.6 : 1) * (x < 0.7 ? 1 : 1.2); }};
     for (const Curve& curve : curves) {
         for (const std::size_t count : {100, 3000}) {

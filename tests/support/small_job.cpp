@@ -31,7 +31,7 @@ void step_on_command(bool keeps, const char* stop) {
     std::vector<std::string> blocks;
     for (int step = 1; !std::filesystem::exists(stop);) {
         // The name is allocated each time, which lets the probe read the allocator.
-        if (!std::filesystem::exists("step-" + std::to_string(step))) {
+        if (!std::filesystem::exists(std::filesystem::absolute("step-" + std::to_string(step)))) {
             usleep(1000);
             continue;
         }
