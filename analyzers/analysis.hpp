@@ -19,7 +19,4 @@ void analyse_bisection(const Record& record, Report& report);
 void analyse_history(const Record& record, Report& report);
 void analyse_checkup(const Record& record, Report& report);
 
-/// "2 gaps in 1 of 5 cases, 1 with a verified remedy"
-std::string gaps_in_words(const Report& report, std::size_t measured);
-
 }  // namespace backlash::analyzers

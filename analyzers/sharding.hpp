@@ -9,12 +9,9 @@ namespace backlash::analyzers {
 void describe_shards(const Record& record, Report& report);
 
 /// For a report that lists the plan's cases: each gets its shard's machine, and those of other shards go.
-void assign_cases(const Record& record, Report& report);
+void assign_cases(const Record& record, const Report& report, std::vector<CaseReport>& cases);
 
 /// Whether the cases' times may be added up: they are all there, and from one kind of machine.
 bool is_of_one_piece(const Record& record);
-
-/// What the verdict must add: "; shard 2/4 is missing". Empty if nothing.
-std::string shards_in_words(const Report& report);
 
 }  // namespace backlash::analyzers

@@ -16,13 +16,18 @@ std::string ratio_digits(double ratio) {
     return fmt::format("{:.{}f}", ratio, ratio < 1.995 ? 2 : 1);
 }
 
+/// What rounds to nothing has no direction.
+std::string without_signed_zero(const std::string& text) {
+    return text.find_first_of("123456789infa") == std::string::npos ? text.substr(text.find('0')) : text;
+}
+
 }  // namespace
 
 std::string figure(double value) {
-    if (value == 0 || !std::isfinite(value)) return fmt::format("{:.0f}", value);
+    if (value == 0 || !std::isfinite(value)) return without_signed_zero(fmt::format("{:.0f}", value));
     // The factor makes 9.996 count as the 10.0 that it is printed as.
     const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(value) * 1.0005)));
-    return fmt::format("{:.{}f}", value, std::clamp(2 - magnitude, 0, 6));
+    return without_signed_zero(fmt::format("{:.{}f}", value, std::clamp(2 - magnitude, 0, 6)));
 }
 
 double rounded(double value) {
@@ -50,14 +55,15 @@ std::string byte_size(double bytes) {
 
 std::string percent(double fraction) {
     const double size = std::abs(fraction);
-    if (size > 0 && size < 0.00095) return fmt::format("{:.2f}%", fraction * 100);
-    return fmt::format("{:.{}f}%", fraction * 100, size > 0 && size < 0.0995 ? 1 : 0);
+    const int digits = size > 0 ? (size < 0.00095 ? 1 : 0) + (size < 0.0995 ? 1 : 0) : 0;
+    return without_signed_zero(fmt::format("{:.{}f}%", fraction * 100, digits));
 }
 
 std::string change_text(double ratio) {
     if (ratio >= 2) return times(ratio);
     const double size = std::abs(ratio - 1);
-    return fmt::format("{:+.{}f}%", (ratio - 1) * 100, size < 0.0995 || ratio < 0.05 ? 1 : 0);
+    return without_signed_zero(
+        fmt::format("{:+.{}f}%", (ratio - 1) * 100, size < 0.0995 || ratio < 0.05 ? 1 : 0));
 }
 
 std::string times(double ratio) {

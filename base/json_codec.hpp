@@ -51,15 +51,29 @@ void for_each_field(Type& value, const Visitor& visit) {
     value.pass_fields([&](auto&... field) { (visit(names[next++], field), ...); });
 }
 
+/// Specialised, with a function `encode`, for a type that is not written field by field.
+template <class Type>
+struct Encoder {};
+
+template <class Type>
+Value encode(const Type& value);
+
 /// A field that is an empty optional is left out.
+template <Struct Type>
+Value encode_fields(const Type& value) {
+    Value object = Value::object();
+    for_each_field(value, [&](const std::string& name, const auto& field) {
+        if (Value encoded = encode(field); !encoded.is_null()) object[name] = std::move(encoded);
+    });
+    return object;
+}
+
 template <class Type>
 Value encode(const Type& value) {
-    if constexpr (Struct<Type>) {
-        Value object = Value::object();
-        for_each_field(value, [&](const std::string& name, const auto& field) {
-            if (Value encoded = encode(field); !encoded.is_null()) object[name] = std::move(encoded);
-        });
-        return object;
+    if constexpr (requires { Encoder<Type>::encode(value); }) {
+        return Encoder<Type>::encode(value);
+    } else if constexpr (Struct<Type>) {
+        return encode_fields(value);
     } else if constexpr (is_a<Type, Named>) {
         Value object = Value::object();
         for (const auto& [name, item] : value) object[name] = encode(item);

@@ -56,10 +56,7 @@ int measure_in_testbed(
         const experiments::TestbedSettings settings = read_testbed_settings(arguments);
         const auto testbed = std::make_shared<const experiments::Testbed>(
             settings, experiments::onednn_worker(settings.onednn, progress));
-        // Now as well as in the report, so that nobody waits an hour for figures that are of no use.
-        for (const Finding& finding : analyzers::check_setting(testbed->context())) {
-            progress.note("warning: " + finding.summary);
-        }
+        for (const Finding& finding : analyzers::check_setting(testbed->context())) progress.warn(finding);
         return [testbed, &experiment](Recorder& recorder, experiments::Progress& shown) {
             recorder.add(testbed->context());
             experiment(*testbed, recorder, shown);

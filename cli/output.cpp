@@ -28,6 +28,19 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
     return chosen;
 }
 
+bool has_measured(const Report& report) {
+    // A shard may have got no case, or only ones to skip.
+    if (report.shards && report.shards->only) return true;
+    if (const auto* soak = report.as<SoakResult>()) return !soak->training.error;
+    if (const auto* shown = report.as<HistoryResult>()) return !shown->history.series.empty();
+    if (const auto* log = report.as<LogResult>();
+        log != nullptr && log->input && (log->trace || !log->series.empty()))
+        return true;
+    return report.as<DoctorResult>() != nullptr || report.as<WatchResult>() != nullptr ||
+           std::ranges::any_of(cases_in(report),
+                               [](const CaseReport& entry) { return !entry.passes.empty(); });
+}
+
 }  // namespace
 
 std::vector<Option> output_options() {
@@ -94,15 +107,9 @@ void Output::write(const std::string& text) const {
 }
 
 int Output::status_of(const Report& report) const {
-    // A shard may have got no case, or only ones to skip.
-    const bool measured =
-        (report.shards && report.shards->only) || report.health || report.job ||
-        (report.history && !report.history->series.empty()) ||
-        (report.input && (report.trace || !report.series.empty())) ||
-        (report.training && !report.training->error) ||
-        std::ranges::any_of(report.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
-    if (!measured || (report.shards && !report.shards->missing.empty()) ||
-        std::ranges::any_of(report.cases, [](const CaseReport& entry) { return entry.error.has_value(); })) {
+    const auto has_failed = [](const CaseReport& entry) { return entry.error.has_value(); };
+    if (!has_measured(report) || (report.shards && !report.shards->missing.empty()) ||
+        std::ranges::any_of(cases_in(report), has_failed)) {
         return exit_status::not_measured;
     }
     const auto fails = [&](const Finding& finding) { return is_one_of(name_of(finding.kind), fail_on_); };

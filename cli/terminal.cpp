@@ -10,6 +10,7 @@
 #include "base/figures.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "reports/wording/wording.hpp"
 
 namespace backlash::cli {
 namespace {
@@ -56,6 +57,10 @@ ProgressLine::~ProgressLine() {
 void ProgressLine::note(const std::string& text) {
     draw("");
     tell(text);
+}
+
+void ProgressLine::warn(const Finding& finding) {
+    note("warning: " + reports::in_words(finding.summary));
 }
 
 void ProgressLine::activity(const std::string& text) {

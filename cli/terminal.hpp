@@ -26,6 +26,7 @@ public:
     ~ProgressLine() override;
 
     void note(const std::string& text) override;
+    void warn(const Finding& finding) override;
     void activity(const std::string& text) override;
     void advance(std::size_t done, std::size_t total, std::optional<double> seconds_left) override;
 

@@ -6,27 +6,116 @@
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
 
 namespace backlash::reports {
+namespace {
+
+/// A log with changing shapes can have one gap in thousands of sizes, and the commands for the worst are
+/// enough.
+constexpr Limit for_logs{.findings = 20, .reproductions = 3};
+/// The table has them all.
+constexpr Limit for_comparisons{.findings = 100, .has_doubts = false};
+
+void add_log(const LogResult& log, const Named<Track>& signals, const Report& report, Blocks& blocks) {
+    add_series(log.series, blocks);
+    add_chart(chart_of_timeline(log.series, signals, nullptr), blocks);
+    for (Chart& chart : charts_of_series(log.series)) blocks.emplace_back(std::move(chart));
+    add_suspects(report, blocks);
+    if (log.trace) add_trace(*log.trace, blocks);
+    add_logged_cases(log, report, blocks);
+}
+
+/// Each command's sections, in their order.
+struct Composer {
+    const Report& report;
+    Blocks& blocks;
+
+    void operator()(const NoResult& /*result*/) const {
+        add_findings(report, {}, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const RunResult& run) const {
+        add_findings(report, {}, blocks);
+        add_case_tables(run, report, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const CompareResult& compared) const {
+        add_findings(report, for_comparisons, blocks);
+        add_changes(compared, nullptr, blocks);
+        add_setting(report, &compared.comparison, blocks);
+    }
+
+    void operator()(const BisectResult& bisected) const {
+        add_findings(report, for_comparisons, blocks);
+        add_bisection(bisected.bisect, blocks);
+        add_changes(bisected.ends, &bisected.bisect, blocks);
+        add_setting(report, &bisected.ends.comparison, blocks);
+    }
+
+    void operator()(const SoakResult& soak) const {
+        add_findings(report, {}, blocks);
+        if (soak.training.error) blocks.emplace_back(failure_callout("", *soak.training.error));
+        if (soak.series.front().shape != SeriesShape::too_short) add_series(series_of_whole(soak), blocks);
+        add_chart(chart_of_timeline(soak.series, soak.signals, &soak.training), blocks);
+        add_suspects(report, blocks);
+        add_training(soak, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const LogResult& log) const {
+        add_findings(report, for_logs, blocks);
+        const auto can_be_run = [](const Finding& finding) { return finding.reproduce.has_value(); };
+        if (log.replayed.empty() && std::ranges::any_of(report.findings, can_be_run)) {
+            blocks.emplace_back(Paragraph{
+                "With --replay, the worst of these are run here, to test their causes and find remedies."});
+        }
+        add_log(log, {}, report, blocks);
+        add_source(log, blocks);
+        if (report.context.machine) add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const WatchResult& watched) const {
+        add_findings(report, for_logs, blocks);
+        add_log(watched.output, watched.signals, report, blocks);
+        add_job(watched.job, blocks);
+        if (watched.output.input.value_or(Source{}).lines > 0) add_source(watched.output, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const DoctorResult& result) const {
+        add_findings(report, {}, blocks);
+        add_health(result.health, *report.context.machine, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
+    void operator()(const HistoryResult& result) const {
+        add_history_changes(result.history, report, blocks);
+        // The groups have told of the findings that are about a case.
+        Report rest{.findings = report.findings, .unresolved = report.unresolved};
+        std::erase_if(rest.findings, [](const Finding& finding) { return finding.case_.has_value(); });
+        add_findings(rest, for_logs, blocks);
+        add_history_tables(result.history, blocks);
+    }
+};
+
+}  // namespace
 
 Document compose(Report report) {
-    std::vector<Block> blocks;
+    Blocks blocks;
     // It comes before any number, since it makes them all wrong.
     const auto is_debug_build = [](const Finding& finding) {
-        return finding.kind == FindingKind::environment && !finding.causes.empty() &&
-               finding.causes.front().cause == Suspect::debug_build;
+        return find_in<seen::DebugBuild>(finding.summary) != nullptr;
     };
     if (std::ranges::any_of(report.findings, is_debug_build)) {
         blocks.emplace_back(Callout{"WARNING", Tone::bad, "",
                                     "this is a debug build, so the times below are not those of a release"});
     }
-    blocks.emplace_back(Headline{report.summary});
-    for (const auto add : {add_history_changes, add_findings, add_bisection, add_changes, add_history_tables,
-                           add_course, add_suspects, add_logs, add_case_tables, add_training, add_job,
-                           add_health, add_source, add_setting}) {
-        add(report, blocks);
-    }
+    blocks.emplace_back(Headline{headline_of(report)});
+    std::visit(Composer{report, blocks}, report.result);
     return {std::move(report), std::move(blocks)};
 }
 
@@ -38,7 +127,8 @@ bool Table::has_courses() const {
 
 const std::vector<Commit>& commits_in(const Document& document) {
     static const std::vector<Commit> none;
-    return document.report.history ? document.report.history->commits : none;
+    const auto* result = document.report.as<HistoryResult>();
+    return result != nullptr ? result->history.commits : none;
 }
 
 PassSet passes_with_findings(const Report& report) {
@@ -49,19 +139,8 @@ PassSet passes_with_findings(const Report& report) {
     return passes;
 }
 
-void add_chart(std::optional<Chart> chart, std::vector<Block>& blocks) {
+void add_chart(std::optional<Chart> chart, Blocks& blocks) {
     if (chart) blocks.emplace_back(std::move(*chart));
-}
-
-std::string with_bounds(const Ratio& ratio) {
-    return ratio.low ? times(ratio.ratio) + " " + bounds(*ratio.low, *ratio.high) : times(ratio.ratio);
-}
-
-std::string with_interval(const Ratio& ratio) {
-    if (ratio.high.value_or(ratio.ratio) >= 2) return with_bounds(ratio);
-    const auto end = [](double value) { return join(words(change_text(value), "%"), ""); };
-    return change_text(ratio.ratio) +
-           (ratio.low ? fmt::format(" [{}, {}]", end(*ratio.low), end(*ratio.high)) : "");
 }
 
 Callout failure_callout(const std::string& subject, const std::string& error) {

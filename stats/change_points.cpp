@@ -128,8 +128,8 @@ Change best_change(const Series& values, Transients transients, double chance) {
     const Change closest = std::ranges::max(std::array{step, ramp, transient}, {}, &ScoredChange::explained);
     const Series residuals = differences_of(values, levels_of(values, closest));
     // Between a step and a ramp it is the misfit that is in question, which must not count as wandering.
-    const double price =
-        price_of_richer_shape * std::min(long_run_variance(residuals, 1), std::pow(2 * local_noise(values), 2));
+    const double price = price_of_richer_shape *
+                         std::min(long_run_variance(residuals, 1), std::pow(2 * local_noise(values), 2));
     ScoredChange chosen = ramp.explained > step.explained + price ? ramp : step;
     if (transient.explained > chosen.explained + price) chosen = transient;
     chosen.margin = unit_margin(residuals, 1, chance) / std::sqrt(chosen.leverage);

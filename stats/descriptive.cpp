@@ -75,11 +75,4 @@ double relative_spread(const Series& samples) {
     return robust_deviation(samples) / median(samples);
 }
 
-double unevenness(const Series& times) {
-    const double middle = median(times);
-    double sum = 0;
-    for (const double time : times) sum += std::abs(std::log(time / middle));
-    return sum;
-}
-
 }  // namespace backlash::stats

@@ -37,7 +37,4 @@ double robust_deviation(Series samples);
 /// The same as a share of the median.
 double relative_spread(const Series& samples);
 
-/// The summed distances of the logs from their median.
-double unevenness(const Series& times);
-
 }  // namespace backlash::stats

@@ -64,6 +64,12 @@ Ratio ratio_from_log(double difference, double margin) {
     return {std::exp(difference), std::exp(difference - margin), std::exp(difference + margin)};
 }
 
+Ratio quotient_of(const Ratio& numerator, const Ratio& denominator) {
+    const double ratio = numerator.ratio / denominator.ratio;
+    if (!numerator.low || !denominator.low) return {ratio};
+    return {ratio, *numerator.low / *denominator.high, *numerator.high / *denominator.low};
+}
+
 Ratio scaled(Ratio ratio, double factor) {
     ratio.ratio *= factor;
     if (ratio.low) *ratio.low *= factor;

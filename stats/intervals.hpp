@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "records/results/report.hpp"
+#include "records/results/ratio.hpp"
 #include "stats/descriptive.hpp"
 
 namespace backlash::stats {
@@ -38,6 +38,9 @@ Ratio paired_ratio(const Series& numerators, const Series& denominators);
 
 /// From a difference of logarithms and the half-width of its interval.
 Ratio ratio_from_log(double difference, double margin);
+
+/// With the widest interval that theirs allow, if both have one.
+Ratio quotient_of(const Ratio& numerator, const Ratio& denominator);
 
 Ratio scaled(Ratio ratio, double factor);
 

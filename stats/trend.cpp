@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "stats/noise.hpp"
@@ -66,7 +67,8 @@ Stages stages_in(const Series& values, const std::vector<Segment>& segments) {
     Stages stages{.levels = levels_of(segments)};
     const double unit = unit_margin(differences_of(values, stages.levels), segments.size() - 1);
     const auto change = [&](SeriesShape shape, std::size_t from, std::size_t to, double uncertainty) {
-        return Change{shape, from, to, stages.levels[to] - stages.levels[from], unit * std::sqrt(uncertainty)};
+        return Change{shape, from, to, stages.levels[to] - stages.levels[from],
+                      unit * std::sqrt(uncertainty)};
     };
     for (std::size_t i = 0; i < segments.size(); ++i) {
         const Segment& one = segments[i];
@@ -162,14 +164,20 @@ private:
         return rise.change.size > 0 ? std::optional(std::move(rise)) : std::nullopt;
     }
 
-    /// A change that lasts may have come in stages, if they halve the misfit. The partition is made coarser until
-    /// each is real and a fair part of the whole, so that the machine's wandering does not move the onset.
+    /// A change that lasts may have come in stages, if they halve the misfit. The partition is made coarser
+    /// until each is real and a fair part of the whole, so that the machine's wandering does not move the
+    /// onset.
     Stages stages_of(const Candidate& found) const {
         constexpr double least_share = 0.15;
         constexpr double least_noise = 1e-4;  // a made-up series may have none
         const Change& whole = found.change;
         const Series levels = levels_of(found.values, whole);
-        const auto misfit_of = [&](const Series& fit) { return sum_of_squares(differences_of(found.values, fit)); };
+        // Without the worst bin, which may straddle a step.
+        const auto misfit_of = [&](const Series& fit) {
+            const Series residuals = differences_of(found.values, fit);
+            const auto [least, most] = std::ranges::minmax(residuals);
+            return sum_of_squares(residuals) - std::max(least * least, most * most);
+        };
         for (double noise = std::max(local_noise(found.values), least_noise);
              whole.shape != SeriesShape::transient; noise *= 2) {
             Stages stages = stages_in(found.values, segments_of(found.values, noise));
@@ -231,11 +239,22 @@ private:
 
         const Stages fit = stages_of(found);
         const auto magnitude = [](const Change& stage) { return std::abs(stage.size); };
+        // Ramps that follow each other are one that bends, and it may have begun with a slight one.
+        std::size_t stages = 1;
+        for (std::size_t i = 1; i < fit.changes.size(); ++i) {
+            const auto& [one, next] = std::tie(fit.changes[i - 1], fit.changes[i]);
+            const bool bends =
+                one.shape == SeriesShape::ramp && next.shape == one.shape && next.last_before == one.last + 1;
+            stages += bends ? 0 : 1;
+        }
+        std::size_t onset = onset_of(fit.changes.front(), found.values);
+        if (fit.changes.front().shape == SeriesShape::ramp)
+            onset = std::min(onset, onset_of(change, found.values));
         return {.shape = std::ranges::max(fit.changes, {}, magnitude).shape,
-                .onset = point_of(found.first_bin + onset_of(fit.changes.front(), found.values)),
+                .onset = point_of(found.first_bin + onset),
                 .end = point_of(found.first_bin + fit.changes.back().last),
                 .ratio = ratio_from_log(fit.whole.size, fit.whole.margin),
-                .stages = fit.changes.size(),
+                .stages = stages,
                 .fit = corners_of(fit, found.first_bin)};
     }
 
@@ -282,30 +301,6 @@ Trend find_trend(const Series& positions, const Series& times, double threshold)
 
 Trend guess_trend(const Series& positions, const Series& times, double threshold) {
     return trend_by(&TrendFinder::guess, positions, times, threshold);
-}
-
-SeriesReport report_of(std::string name, const Trend& trend, const Series& positions, const Series& labels) {
-    SeriesReport report{.name = std::move(name), .shape = trend.shape};
-    if (trend.shape == SeriesShape::too_short) return report;
-    report.ratio = trend.ratio.ratio;
-    report.low = trend.ratio.low;
-    report.high = trend.ratio.high;
-    if (trend.shape == SeriesShape::periodic) {
-        report.period =
-            trend.period * (labels.back() - labels.front()) / (positions.back() - positions.front());
-    } else if (trend.shape != SeriesShape::steady) {
-        report.onset = labels[trend.onset];
-        report.end = labels[trend.end];
-    }
-    return report;
-}
-
-void add_tracks(SeriesReport& report, const Trend& trend, Track times) {
-    for (const Corner& corner : trend.fit) {
-        report.fit.x.push_back(times.x.at(corner.point));
-        report.fit.y.push_back(corner.time);
-    }
-    report.track = std::move(times);
 }
 
 }  // namespace backlash::stats

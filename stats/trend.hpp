@@ -1,6 +1,5 @@
 #pragma once
 
-#include "records/results/report.hpp"
 #include "stats/change_points.hpp"
 #include "stats/intervals.hpp"
 
@@ -19,18 +18,11 @@ struct Trend {
     /// The last level over the first after the warm-up. For a transient, during over around; for a period,
     /// crest over trough.
     Ratio ratio{1};
-    double period = 0;  // in the unit of the positions
+    double period = 0;       // in the unit of the positions
     std::size_t stages = 0;  // the steps and ramps that it came in
     /// The shape as a line through rising points, which is straight on a log scale. The ends of a step, a
     /// ramp or a warm-up are `ratio` apart. A steady or periodic series has one level.
     std::vector<Corner> fit;
-
-    /// Whether it ends slower than it began.
-    bool is_slowdown() const {
-        return (shape == SeriesShape::step || shape == SeriesShape::ramp) && ratio.ratio > 1;
-    }
-    bool is_sure() const { return ratio.low > 1 || (ratio.high && *ratio.high < 1); }
-    bool is_slow_spell() const { return shape == SeriesShape::transient && ratio.ratio > 1; }
 };
 
 /// `positions` rise, not always evenly, and `times` are positive. A change that is smaller than the
@@ -40,11 +32,5 @@ Trend find_trend(const Series& positions, const Series& times, double threshold)
 /// The same, but noise is no excuse: the change that fits best, whose interval may well hold 1. It says where
 /// to look when other evidence is at hand.
 Trend guess_trend(const Series& positions, const Series& times, double threshold);
-
-/// `labels` name each point in the input's own steps or epochs.
-SeriesReport report_of(std::string name, const Trend& trend, const Series& positions, const Series& labels);
-
-/// Gives the report the times in which the trend was found, and the fitted line through them.
-void add_tracks(SeriesReport& report, const Trend& trend, Track times);
 
 }  // namespace backlash::stats

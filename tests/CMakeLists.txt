@@ -19,7 +19,7 @@ set(alone Program.*:Watching.*:Soaking.*:LongRun.*:Worker.*:Compare.TheRealLibra
 
 add_custom_target(test_programs)
 
-# One program for each folder, linked with that folder's library alone.
+# One program for each folder, linked with that folder's library and little else.
 function(backlash_test folder)
     backlash_test_program(${folder} backlash_${folder} ${ARGN})
     add_dependencies(test_programs ${folder}_test)
@@ -38,7 +38,7 @@ backlash_test(store)
 backlash_test(probes backlash_allocation_counter)
 backlash_test(kernels backlash_allocation_counter)
 target_sources(kernels_test PRIVATE kernels/reference.cpp)
-backlash_test(analyzers)
+backlash_test(analyzers backlash_reports)
 backlash_test(experiments)
 backlash_test(reports)
 backlash_test(cli)

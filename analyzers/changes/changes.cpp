@@ -1,11 +1,8 @@
 #include "analyzers/changes/changes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "analyzers/drift/blame.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "stats/confidence_sequence.hpp"
 
@@ -22,22 +19,15 @@ Ratio from_logarithms(double centre, const std::optional<stats::Interval>& inter
 std::optional<double> time_to_settle(const Ratio& ratio, double threshold, double seconds,
                                      std::size_t pairs) {
     constexpr double pairs_for_a_first_interval = 10;
+    constexpr double least_growth = 1.5;  // a smaller one would seldom settle anything
     constexpr double longest_worth_saying = 24 * 3600;
     if (!ratio.low) return seconds * std::max(2.0, pairs_for_a_first_interval / static_cast<double>(pairs));
     const double size = std::abs(std::log(ratio.ratio));
     const double limit = std::log1p(threshold);
     const double needed = size > limit ? size - limit / 2 : limit - size;
     const double factor = std::log(*ratio.high / *ratio.low) / 2 / needed;
-    const double total = seconds * std::max(factor * factor, 1.5);
+    const double total = seconds * std::max(factor * factor, least_growth);
     return total < longest_worth_saying ? std::optional(total) : std::nullopt;
-}
-
-double tolerance_of_case(const std::string& id) {
-    const std::optional<Case> layer = try_parse_case(id);
-    if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
-    // Rounding can flip one ReLU, and then that unit's whole gradient differs.
-    return std::max(tolerance_for(layer->problem.type),
-                    layer->problem.algorithm == Algorithm::rnn_relu ? 1e-2 : 0);
 }
 
 }  // namespace
@@ -53,7 +43,8 @@ std::vector<std::string> shared_passes(const Pair& pair) {
 }
 
 double alpha_for_a_pass(const ComparePlan& plan) {
-    return 0.05 / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
+    constexpr double for_the_table = 0.05;
+    return for_the_table / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
 }
 
 Verdict verdict_for(const Ratio& ratio, double threshold) {
@@ -67,8 +58,9 @@ Verdict verdict_for(const Ratio& ratio, double threshold) {
 Series calm_log_ratios(const Series& before, const Series& after) {
     // Each side is held against its own good turns, so a real change is never taken for a disturbance.
     constexpr double held_up = 1.5;
-    const double before_limit = held_up * stats::quantile(before, 0.1);
-    const double after_limit = held_up * stats::quantile(after, 0.1);
+    constexpr double good_quantile = 0.1;
+    const double before_limit = held_up * stats::quantile(before, good_quantile);
+    const double after_limit = held_up * stats::quantile(after, good_quantile);
     const Series all = stats::logarithms(stats::ratios_of(after, before));
     Series calm;
     for (std::size_t round = 0; round < all.size(); ++round) {
@@ -144,15 +136,12 @@ bool is_settled(const PassChange& change) {
            (change.samples >= pairs_for_a_size || *change.high / *change.low < narrow);
 }
 
-std::optional<std::string> disagreement(const std::string& id, std::optional<double> difference) {
-    if (!difference) {
-        return "the two sides' results cannot be matched: they differ in name or size, or one is not finite";
-    }
-    if (*difference <= tolerance_of_case(id)) return std::nullopt;
-    return fmt::format(
-        "the two sides compute different numbers: their results differ by {:.2g} of their size, and "
-        "rounding explains {:.2g}",
-        *difference, tolerance_of_case(id));
+double tolerance_of_case(const std::string& id) {
+    const std::optional<Case> layer = try_parse_case(id);
+    if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
+    // Rounding can flip one ReLU, and then that unit's whole gradient differs.
+    return std::max(tolerance_for(layer->problem.type),
+                    layer->problem.algorithm == Algorithm::rnn_relu ? 1e-2 : 0);
 }
 
 }  // namespace backlash::analyzers

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "records/results/findings.hpp"
 #include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
@@ -39,7 +40,7 @@ double luck_between_logs(const Pairs& pairs);
 /// Whether more pairs would add little. A large change is certain after four, but its size only after more.
 bool is_settled(const PassChange& change);
 
-/// Why the two sides cannot be said to compute the same thing, if so.
-std::optional<std::string> disagreement(const std::string& id, std::optional<double> difference);
+/// The largest difference between two sides' results that rounding explains.
+double tolerance_of_case(const std::string& id);
 
 }  // namespace backlash::analyzers

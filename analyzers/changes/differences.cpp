@@ -1,15 +1,11 @@
 #include "analyzers/changes/differences.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "analyzers/machine/environment.hpp"
-#include "base/figures.hpp"
+#include "analyzers/blame.hpp"
 #include "base/text.hpp"
-#include "cases/case.hpp"
 #include "stats/confidence_sequence.hpp"
 
 namespace backlash::analyzers {
@@ -28,27 +24,27 @@ std::set<std::string> essence_of(const std::string& impl) {
 
 void add_moved_counts(const ProbeReading& before, const ProbeReading& after, bool slower,
                       std::vector<Cause>& causes) {
-    // Counts of a single execution wander, so only a large move in the direction of the time is mentioned.
-    const auto moved = [&](double from, double to, double least) {
-        const auto [less, more] = slower ? std::pair(from, to) : std::pair(to, from);
-        return more - less >= least && more > 1.2 * less;
+    struct Counter {
+        const char* cause;
+        double least_move;
     };
-    if (before.allocations && after.allocations && moved(*before.allocations, *after.allocations, 10)) {
-        causes.push_back({Suspect::allocator, Status::suspected,
-                          fmt::format("allocations in one execution went from {:.0f} to {:.0f}",
-                                      *before.allocations, *after.allocations)});
-    }
-    const Named<double> old_counts = before.totals();
-    const Named<double> new_counts = after.totals();
-    for (const auto& [name, least] : Named<double>{
-             {"instructions", 1e4}, {"cache_misses", 1e3}, {"branch_misses", 1e3}, {"page_faults", 20}}) {
-        if (!old_counts.contains(name) || !new_counts.contains(name) ||
-            !moved(old_counts.at(name), new_counts.at(name), least)) {
-            continue;
-        }
-        causes.push_back({name == "page_faults" ? Suspect::allocator : Suspect::workload, Status::suspected,
-                          fmt::format("{} in one execution went from {:.0f} to {:.0f}", spaced(name),
-                                      old_counts.at(name), new_counts.at(name))});
+    static const Named<Counter> counters{{"allocations", {"allocator", 10}},
+                                         {"instructions", {"workload", 1e4}},
+                                         {"cache_misses", {"workload", 1e3}},
+                                         {"branch_misses", {"workload", 1e3}},
+                                         {"page_faults", {"allocator", 20}}};
+    // Counts of a single execution wander, so only a large move in the direction of the time is mentioned.
+    constexpr double least_factor = 1.2;
+    const auto count_in = [](const ProbeReading& reading, const std::string& name) {
+        return name == "allocations" ? reading.allocations.value_or(NAN)
+                                     : reading.totals().value_or(name, NAN);
+    };
+    for (const auto& [name, counter] : counters) {
+        const seen::CountMoved moved{name, count_in(before, name), count_in(after, name)};
+        const auto [less, more] =
+            slower ? std::pair(moved.before, moved.after) : std::pair(moved.after, moved.before);
+        if (more - less >= counter.least_move && more > least_factor * less)
+            causes.push_back({counter.cause, Status::suspected, {moved}});
     }
 }
 
@@ -74,13 +70,12 @@ std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs) {
     const PassPlan* after = pairs.front()->new_.side.plan.find(change.pass);
     if (before != nullptr && after != nullptr) {
         if (is_other_implementation(before->impl, after->impl)) {
-            causes.push_back({Suspect::implementation, Status::suspected,
-                              fmt::format("it changed from {} to {}", listed(words(before->impl)),
-                                          listed(words(after->impl)))});
+            causes.push_back(
+                {"implementation", Status::suspected, {seen::Replaced{before->impl, after->impl}}});
         }
         if (before->layout && after->layout && before->layout != after->layout) {
-            causes.push_back({Suspect::layout, Status::suspected,
-                              fmt::format("it changed from {} to {}", *before->layout, *after->layout)});
+            causes.push_back(
+                {"layout", Status::suspected, {seen::Replaced{*before->layout, *after->layout}}});
         }
     }
     for (const Pair* pair : pairs) {
@@ -99,7 +94,8 @@ std::vector<Finding> slower_starts(const PassChange& change, const Pairs& pairs,
     const std::string& pass = change.pass;
     const double steady_growth = std::max(change.new_ms - change.base_ms, 0.0);
     std::vector<Finding> findings;
-    const auto check = [&](auto* read, Suspect suspect, const char* what, double explained_ms) {
+    const auto check = [&](auto* read, const char* cause, seen::SlowerStart::Stage stage,
+                           double explained_ms) {
         Series before;
         Series after;
         Series log_ratios;
@@ -115,50 +111,39 @@ std::vector<Finding> slower_starts(const PassChange& change, const Pairs& pairs,
             stats::median(after) - stats::median(before) < least_ms) {
             return;
         }
-        Finding& finding = findings.emplace_back(environment_finding(
-            suspect,
-            fmt::format("{} of {} takes {}, against {} before", what, pass::in_words(pass),
-                        duration(stats::median(after)), duration(stats::median(before))),
-            "nothing, unless shapes change often: it is paid once for each, and is not part of the verdict"));
+        Finding& finding = findings.emplace_back(
+            note_on(cause, seen::SlowerStart{stage, pass, stats::median(before), stats::median(after)}));
         finding.case_ = plan.cases.at(pairs.front()->index).id;
         finding.pass = pass;
     };
-    check(creation_ms, Suspect::primitive_creation, "creation", 0);
-    check(first_run_ms, Suspect::warmup, "the first run", steady_growth);
+    check(creation_ms, "primitive_creation", seen::SlowerStart::Stage::creation, 0);
+    check(first_run_ms, "warmup", seen::SlowerStart::Stage::first_run, steady_growth);
     return findings;
 }
 
 std::vector<Finding> setting_differences(const ComparePlan& plan) {
+    using Of = seen::DebugBuild::Of;
+    using In = seen::SidesDiffer::In;
     std::vector<Finding> findings;
-    if (!is_paired(plan)) {
-        findings.push_back(
-            {.summary = "saved results are not paired, so drift of the machine cannot be told from a change",
-             .advice = "compare the two programs or libraries themselves, which then take turns"});
-    }
-    for (const auto& [role, side] : Named<const SideInfo*>{{"base", &plan.base}, {"new", &plan.new_}}) {
-        if (!side->worker ||
-            (side->worker->optimised.value_or(true) && side->worker->library.optimised.value_or(true))) {
-            continue;
+    if (!is_paired(plan)) findings.push_back({.summary = {seen::SettingRemark::unpaired}});
+    for (const auto& [role, side] :
+         {std::pair(Of::base_side, &plan.base), std::pair(Of::new_side, &plan.new_)}) {
+        if (side->worker && (side->worker->optimised == false || side->worker->library.optimised == false)) {
+            findings.push_back(note_on("debug_build", seen::DebugBuild{role, side->label}));
         }
-        findings.push_back(environment_finding(
-            Suspect::debug_build,
-            fmt::format("this is a debug build: the {} side, {}, is not optimised", role, side->label),
-            "build both sides with -DCMAKE_BUILD_TYPE=Release"));
     }
     if (!plan.base.worker || !plan.new_.worker) return findings;
 
-    const auto compare = [&](const char* what, const auto& read) {
+    const auto compare = [&](In what, const auto& read) {
         const std::string before = read(*plan.base.worker);
         const std::string after = read(*plan.new_.worker);
         if (before.empty() || after.empty() || before == after) return;
-        findings.push_back(
-            {.summary = fmt::format("the sides differ in {}: {} against {}", what, before, after),
-             .advice = "make them equal, unless this is what you are comparing"});
+        findings.push_back({.summary = {seen::SidesDiffer{what, before, after}}});
     };
-    compare("threads", [](const Hello& side) { return side.threads ? std::to_string(*side.threads) : ""; });
-    compare("ISA", [](const Hello& side) { return side.library.isa.value_or(""); });
-    compare("OpenMP runtime", [](const Hello& side) { return listed(side.openmp); });
-    compare("allocator", [](const Hello& side) { return side.allocator.value_or(""); });
+    compare(In::threads, [](const Hello& side) { return side.threads ? std::to_string(*side.threads) : ""; });
+    compare(In::isa, [](const Hello& side) { return side.library.isa.value_or(""); });
+    compare(In::openmp, [](const Hello& side) { return listed(side.openmp); });
+    compare(In::allocator, [](const Hello& side) { return side.allocator.value_or(""); });
     return findings;
 }
 

@@ -9,7 +9,7 @@ namespace backlash::analyzers {
 /// Signals that moved together with a pass's time. None is an experiment, so none is more than suspected.
 std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs);
 
-/// A finding where creating a pass, or running it for the first time, surely takes much longer.
+/// A finding where creating a pass, or running it for the first time, takes much longer.
 std::vector<Finding> slower_starts(const PassChange& change, const Pairs& pairs, const ComparePlan& plan);
 
 /// Debug builds, threads, ISA, OpenMP runtime and allocator.

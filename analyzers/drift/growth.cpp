@@ -1,11 +1,7 @@
 #include "analyzers/drift/growth.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
-
-#include "base/figures.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -33,41 +29,34 @@ bool keeps_its_pace(const Series& floors) {
     Series rises;
     for (std::size_t i = 1; i < floors.size(); ++i) rises.push_back(floors[i] - floors[i - 1]);
     const double steepest = std::ranges::max(rises);
-    return std::ranges::min(rises) >= steepest / 4 && rises.back() >= steepest / 2;
+    // Shares of the steepest rise. A cache that fills has slowed down by the end.
+    constexpr double least_pace = 0.25;
+    constexpr double least_last_pace = 0.5;
+    return std::ranges::min(rises) >= least_pace * steepest && rises.back() >= least_last_pace * steepest;
 }
 
 }  // namespace
 
 MemoryCourse find_growth(const Series& seconds, const Series& bytes) {
-    const Series late = floors_in(seconds, bytes, 0.25);
+    constexpr double last_half = 0.5;
+    constexpr double last_quarter = 0.25;
+    constexpr double slight = 0.05;  // of the memory, or of its growth
+    const Series late = floors_in(seconds, bytes, last_quarter);
     MemoryCourse course{.grown_bytes = (late.empty() ? bytes : late).back() - bytes.front()};
-    for (const double share : {0.5, 0.25}) {
+    for (const double share : {last_half, last_quarter}) {
         const Series floors = floors_in(seconds, bytes, share);
         if (!keeps_its_pace(floors)) continue;
         const double span = (seconds.back() - seconds.front()) * share * (segments - 1) / segments;
         return {Growth::growing, bytes.back() - bytes.front(), (floors.back() - floors.front()) / span};
     }
-    if (course.grown_bytes < std::max(least_growth_bytes, bytes.front() / 20)) return course;
-    const bool has_stopped = !late.empty() && late.back() - late.front() < course.grown_bytes / 20;
+    if (course.grown_bytes < std::max(least_growth_bytes, slight * bytes.front())) return course;
+    const bool has_stopped = !late.empty() && late.back() - late.front() < slight * course.grown_bytes;
     course.growth = has_stopped ? Growth::levelled : Growth::unsettled;
     return course;
 }
 
 bool is_growing(const std::optional<MemoryCourse>& course) {
     return course && course->growth == Growth::growing;
-}
-
-Finding growth_finding(const MemoryCourse& course) {
-    return {.kind = FindingKind::memory,
-            .summary = fmt::format("resident memory has grown by {} and gains {} a minute",
-                                   byte_size(course.grown_bytes), byte_size(course.bytes_per_second * 60)),
-            .bytes_per_second = course.bytes_per_second};
-}
-
-void add_exhaustion(Finding& finding, double bytes_left) {
-    finding.seconds_to_exhaustion = std::max(bytes_left, 0.0) / finding.bytes_per_second.value();
-    finding.summary +=
-        fmt::format("; at that rate it runs out in {}", clock_time(*finding.seconds_to_exhaustion));
 }
 
 }  // namespace backlash::analyzers

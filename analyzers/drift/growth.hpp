@@ -1,7 +1,6 @@
 #pragma once
 
-#include "records/results/drift.hpp"
-#include "stats/intervals.hpp"
+#include "records/results/seen/drift.hpp"
 
 namespace backlash::analyzers {
 
@@ -18,8 +17,8 @@ MemoryCourse find_growth(const Series& seconds, const Series& bytes);
 
 bool is_growing(const std::optional<MemoryCourse>& course);
 
-/// For resident memory that is growing. It has no causes yet.
-Finding growth_finding(const MemoryCourse& course);
-void add_exhaustion(Finding& finding, double bytes_left);
+inline seen::Grown growth_in(std::string amount, const MemoryCourse& course, std::string axis = "") {
+    return {std::move(amount), course.grown_bytes, course.bytes_per_second, std::move(axis)};
+}
 
 }  // namespace backlash::analyzers

@@ -24,7 +24,10 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
 
     if (pass != pass::fwd)
         report.to_forward = stats::paired_ratio(turns.ms, steady.own.turns.at(pass::fwd).ms);
-    if (steady.twin) report.to_twin = stats::paired_ratio(turns.ms, steady.twin->turns.at(pass).ms);
+    if (steady.twin) {
+        report.to_twin = stats::paired_ratio(turns.ms, steady.twin->turns.at(pass).ms);
+        report.twin_ms = stats::median(steady.twin->turns.at(pass).ms);
+    }
     if (const double* first = steady.first_ms.find(pass)) report.first_ms = *first;
     if (const Turns* reorders = steady.own.turns.find(timed::reorders_of(pass))) {
         report.reorder_ms = stats::median(reorders->ms);

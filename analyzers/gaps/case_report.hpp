@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cases/case.hpp"
-#include "records/results/report.hpp"
+#include "records/results/cases.hpp"
+#include "records/samples/entries.hpp"
 
 namespace backlash::analyzers {
 

@@ -6,14 +6,13 @@
 
 #include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
-#include "base/figures.hpp"
 #include "base/text.hpp"
 
 namespace backlash::analyzers {
 namespace {
 
-std::string command_for(const Evidence& evidence, const RunPlan& plan, const Change& change) {
-    std::vector<std::string> arguments = evidence.context.arguments;
+std::string command_for(const GapInquiry& inquiry, const RunPlan& plan, const Change& change) {
+    std::vector<std::string> arguments = inquiry.context.arguments;
     if (change.threads) {
         if (const auto flag = std::ranges::find(arguments, "--threads"); arguments.end() - flag >= 2) {
             arguments.erase(flag, flag + 2);
@@ -21,18 +20,18 @@ std::string command_for(const Evidence& evidence, const RunPlan& plan, const Cha
         arguments.insert(arguments.end(), {"--threads", std::to_string(*change.threads)});
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
-    arguments.insert(arguments.begin(), {"backlash", "run", evidence.layer.with(change.options).id});
+    arguments.insert(arguments.begin(), {"backlash", "run", inquiry.layer.with(change.options).id});
     return shell_line(arguments);
 }
 
-std::string benchdnn_for(const Evidence& evidence) {
-    const auto major_version = to_integer(split(evidence.context.worker.library.version, '.').front());
+std::string benchdnn_for(const GapInquiry& inquiry) {
+    const auto major_version = to_integer(split(inquiry.context.worker.library.version, '.').front());
     return fmt::format(
-        "OMP_NUM_THREADS={} {}", evidence.context.threads,
-        benchdnn_command(evidence.layer, evidence.gap.pass, static_cast<int>(major_version.value_or(3))));
+        "OMP_NUM_THREADS={} {}", inquiry.context.threads,
+        benchdnn_command(inquiry.layer, inquiry.gap.pass, static_cast<int>(major_version.value_or(3))));
 }
 
-Remedy remedy_from(const Trial& trial, const Evidence& evidence, const RunPlan& plan) {
+Remedy remedy_from(const Trial& trial, const GapInquiry& inquiry, const RunPlan& plan) {
     const Ratio speedup = speedup_of_step(trial);
     return {.summary = trial.change.summary,
             .speedup = speedup.ratio,
@@ -41,46 +40,41 @@ Remedy remedy_from(const Trial& trial, const Evidence& evidence, const RunPlan& 
             .before_ms = stats::median(whole_step(trial.base)),
             .after_ms = stats::median(whole_step(trial.changed)),
             .difference = *trial.difference,
-            .command = command_for(evidence, plan, trial.change)};
+            .command = command_for(inquiry, plan, trial.change)};
 }
 
-std::string why_no_remedy(const Evidence& evidence, const RunPlan& plan) {
-    if (!plan.remedies) return "none was looked for, because of --no-remedies";
-    if (evidence.investigation == nullptr) return "the search was cut short";
+Observation why_no_remedy(const GapInquiry& inquiry, const RunPlan& plan) {
+    if (!plan.remedies) return seen::GapRemark::remedies_not_sought;
+    if (inquiry.investigation == nullptr) return seen::GapRemark::search_cut_short;
     const auto tried =
-        static_cast<std::size_t>(std::ranges::count(evidence.trials, Purpose::screen, &Trial::purpose));
-    if (const auto failed = std::ranges::find_if(evidence.trials, &Trial::failed);
-        failed != evidence.trials.end()) {
-        return "none found, but not every change could be tried: " + failed->dropped.value_or("");
+        static_cast<std::size_t>(std::ranges::count(inquiry.trials, Purpose::screen, &Trial::purpose));
+    if (const auto failed = std::ranges::find_if(inquiry.trials, &Trial::failed);
+        failed != inquiry.trials.end()) {
+        return seen::TrialFailed{failed->dropped.value_or("")};
     }
-    if (tried == 0) return "backlash knows no other way to run this layer";
-    return fmt::format(
-        "none found: {} tried, and none made the whole step surely faster with the same results",
-        counted(tried, "change"));
+    if (tried == 0) return seen::GapRemark::no_other_way;
+    return seen::NoneFaster{tried};
 }
 
 }  // namespace
 
-Finding gap_finding(const Evidence& evidence, const RunPlan& plan) {
-    const Gap& gap = evidence.gap;
+Finding gap_finding(const GapInquiry& inquiry, const RunPlan& plan) {
+    const Gap& gap = inquiry.gap;
     Finding finding{
         .kind = FindingKind::gap,
-        .summary = summary_of(evidence.layer, gap),
-        .case_ = evidence.layer.id,
+        .summary = {gap},
+        .case_ = inquiry.layer.id,
         .pass = gap.pass,
         .against = gap.against,
-        .ratio = gap.ratio.ratio,
-        .low = gap.ratio.low,
-        .high = gap.ratio.high,
-        .lost_ms = gap.lost_ms() * static_cast<double>(plan.cases.at(evidence.measurement.index).repeats),
-        .causes = causes_of(evidence),
-        .reproduce = Reproduction{command_for(evidence, plan, {}), benchdnn_for(evidence)}};
-    if (const Trial* trial = remedy_for(gap, evidence.layer, evidence.trials)) {
-        finding.remedy = remedy_from(*trial, evidence, plan);
+        .lost_ms = gap.lost_ms() * static_cast<double>(plan.cases.at(inquiry.measurement.index).repeats),
+        .causes = causes_of(inquiry),
+        .reproduce = Reproduction{command_for(inquiry, plan, {}), benchdnn_for(inquiry)}};
+    if (const Trial* trial = remedy_for(gap, inquiry.layer, inquiry.trials)) {
+        finding.remedy = remedy_from(*trial, inquiry, plan);
     } else {
-        finding.no_remedy = why_no_remedy(evidence, plan);
+        finding.no_remedy = why_no_remedy(inquiry, plan);
     }
-    return finding;
+    return finding.sized(gap.ratio);
 }
 
 }  // namespace backlash::analyzers

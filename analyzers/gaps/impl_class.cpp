@@ -1,7 +1,6 @@
 #include "analyzers/gaps/impl_class.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.hpp"
 
@@ -32,10 +31,9 @@ ImplClass classify(std::string_view impl, std::optional<LayerKind> kind) {
     return gemm == GemmUse::natural && slowest == ImplClass::gemm ? ImplClass::generated : slowest;
 }
 
-std::string in_words(ImplClass kind) {
-    constexpr std::array phrases{"code of an unknown kind", "a kernel generated for this CPU",
-                                 "the GEMM fallback", "plain C++ loops", "the reference code"};
-    return phrases.at(static_cast<std::size_t>(kind));
+bool is_of_slower_class(const seen::Implementation& own, std::optional<LayerKind> kind) {
+    return own.against != Baseline::reorders &&
+           own.kind > std::max(classify(own.baseline_impl, kind), ImplClass::generated);
 }
 
 }  // namespace backlash::analyzers

@@ -1,13 +1,11 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
+#include "analyzers/blame.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
 #include "analyzers/gaps/case_report.hpp"
 #include "analyzers/gaps/gaps.hpp"
 #include "analyzers/gaps/impl_class.hpp"
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "stats/intervals.hpp"
 
@@ -18,9 +16,6 @@ CaseReport report_of_logged(const LoggedCase& logged) {
     CaseReport report{.id = logged.id, .error = logged.error};
     for (const auto& [name, pass] : logged.passes) {
         if (pass.ms.empty()) continue;
-        if (!std::ranges::all_of(pass.ms, [](double ms) { return ms > 0; })) {
-            throw std::invalid_argument("a time is not positive");
-        }
         PassReport& figures = report.passes[name] = figures_of(pass.ms, {pass.impl, pass.layout});
         if (pass.executions == 0) continue;
         figures.executions = pass.executions;
@@ -31,10 +26,8 @@ CaseReport report_of_logged(const LoggedCase& logged) {
         const PassReport forward = report.passes.at(pass::fwd);
         PassReport& own = report.passes[name];
         if (name == pass::fwd) continue;
-        own.to_forward = {own.ms / forward.ms};
-        if (own.low && forward.low) {
-            own.to_forward = {own.ms / forward.ms, *own.low / *forward.high, *own.high / *forward.low};
-        }
+        own.to_forward =
+            stats::quotient_of({own.ms, own.low, own.high}, {forward.ms, forward.low, forward.high});
     }
     return report;
 }
@@ -50,25 +43,25 @@ std::optional<std::pair<std::string, std::int64_t>> without_batch(const std::str
 
 class LoggedGapFinder {
 public:
-    LoggedGapFinder(const Record& record, double threshold, Report& report)
+    LoggedGapFinder(const Record& record, double threshold, std::vector<CaseReport>& cases)
         : logged_(record.all<LoggedCase>()),
           trace_(record.first<Trace>()),
           threshold_(threshold),
-          report_(report) {
-        for (const LoggedCase* logged : logged_) report.cases.push_back(report_of_logged(*logged));
-        for (const CaseReport& entry : report.cases) {
+          cases_(cases) {
+        for (const LoggedCase* logged : logged_) cases.push_back(report_of_logged(*logged));
+        for (const CaseReport& entry : cases) {
             by_id_[entry.id] = &entry;
             if (const auto parts = without_batch(entry.id)) by_batch_[parts->first][parts->second] = &entry;
             for (const auto& [name, pass] : entry.passes) execution_ms_ += pass.total_ms.value_or(0);
         }
     }
 
-    std::vector<Finding> find() {
+    std::vector<Finding> find(std::vector<Doubt>& doubts) const {
         std::vector<Finding> findings;
         for (std::size_t i = 0; i < logged_.size(); ++i) {
-            const CaseReport& entry = report_.cases[i];
+            const CaseReport& entry = cases_[i];
             for (const auto& [name, pass] : entry.passes) {
-                auto finding = against_forward(*logged_[i], entry, name);
+                auto finding = against_forward(*logged_[i], entry, name, doubts);
                 if (!finding) finding = on_reference_code(*logged_[i], name, pass);
                 if (finding) findings.push_back(completed(std::move(*finding), *logged_[i], entry, name));
             }
@@ -79,7 +72,7 @@ public:
 
 private:
     std::optional<Finding> against_forward(const LoggedCase& logged, const CaseReport& entry,
-                                           const std::string& name) {
+                                           const std::string& name, std::vector<Doubt>& doubts) const {
         const PassReport& own = entry.passes.at(name);
         if (!name.starts_with(pass::bwd) || !own.to_forward || own.to_forward->ratio < threshold_) {
             return std::nullopt;
@@ -90,42 +83,34 @@ private:
         const double usual_work = name == pass::bwd ? 2 : 1;
         const double work =
             layer != nullptr && layer->passes.contains(name) ? relative_work(*layer, name) : usual_work;
-        const Gap gap{name, Baseline::forward, stats::scaled(*own.to_forward, 1 / work), own.ms,
-                      work * forward.ms};
-        if (gap.ratio.ratio < threshold_ || gap.lost_ms() < least_lost_ms) return std::nullopt;
-
-        const ImplClass kind = classify(own.impl, logged.kind());
-        const bool is_fallback = kind > std::max(classify(forward.impl, logged.kind()), ImplClass::generated);
-        auto doubt = doubt_from_noise(gap.ratio, own.min_ms / forward.min_ms / work, threshold_);
+        const Gap gap{name,   Baseline::forward, stats::scaled(*own.to_forward, 1 / work),
+                      own.ms, work * forward.ms, work};
+        const seen::Implementation runs{own.impl, classify(own.impl, logged.kind()), gap.against,
+                                        forward.impl};
+        const bool is_fallback = is_of_slower_class(runs, logged.kind());
+        Contrast contrast{gap, threshold_, own.min_ms / forward.min_ms / work};
         // Generating code takes up to about this long, and some of that is left to the first execution.
         constexpr double generation_ms = 50;
         if (logged.passes.at(name).is_first_run && gap.lost_ms() < generation_ms && !is_fallback) {
-            doubt = "that was its first execution, which may generate code; log more steps";
+            contrast.caveat = seen::GapRemark::first_execution;
         }
-        if (doubt) {
-            report_.unresolved.push_back({entry.id, name, summary_of(gap, work) + ", but " + *doubt});
-            return std::nullopt;
-        }
+        Assessment assessment;
+        assess_pass(entry.id, {contrast}, assessment);
+        doubts.insert(doubts.end(), assessment.doubts.begin(), assessment.doubts.end());
+        if (assessment.gaps.empty()) return std::nullopt;
 
-        Finding finding{.summary = summary_of(gap, work),
-                        .against = gap.against,
-                        .ratio = gap.ratio.ratio,
-                        .low = gap.ratio.low,
-                        .high = gap.ratio.high,
-                        .lost_ms = gap.lost_ms()};
-        std::vector<std::string> signs;
-        if (is_fallback) {
-            signs.push_back(
-                fmt::format("it runs {}, {}, where forward runs {}", own.impl, in_words(kind), forward.impl));
-        }
-        if (auto sign = fixed_cost_in(entry.id, name)) signs.push_back(std::move(*sign));
-        if (!signs.empty()) {
-            finding.causes = {{Suspect::implementation, Status::suspected, join(signs, "; ")}};
-        }
-        return finding;
+        Finding finding{.summary = {gap}, .against = gap.against, .lost_ms = gap.lost_ms()};
+        Evidence signs;
+        if (is_fallback) signs.emplace_back(runs);
+        if (const auto sign = fixed_cost_in(entry.id, name)) signs.emplace_back(*sign);
+        if (!signs.empty()) finding.causes = {{"implementation", Status::suspected, signs}};
+        return finding.sized(gap.ratio);
     }
 
-    std::optional<std::string> fixed_cost_in(const std::string& id, const std::string& name) const {
+    std::optional<seen::FixedCost> fixed_cost_in(const std::string& id, const std::string& name) const {
+        // From the smallest batch to the largest, forward must grow by the first and this pass by the second.
+        constexpr double least_growth = 3;
+        constexpr double most_growth = 1.5;
         const auto parts = without_batch(id);
         if (!parts) return std::nullopt;
         const auto& [fewest, small] = *by_batch_.at(parts->first).begin();
@@ -135,11 +120,8 @@ private:
         }
         const double own = large->passes.at(name).ms / small->passes.at(name).ms;
         const double forward = large->passes.at(pass::fwd).ms / small->passes.at(pass::fwd).ms;
-        if (forward < 3 || own > 1.5) return std::nullopt;
-        return fmt::format(
-            "its time hardly moves from batch {} to {} ({}, and forward {}), so it is a fixed cost and not "
-            "arithmetic",
-            fewest, most, change_text(own), change_text(forward));
+        if (forward < least_growth || own > most_growth) return std::nullopt;
+        return seen::FixedCost{fewest, most, own, forward};
     }
 
     std::optional<Finding> on_reference_code(const LoggedCase& logged, const std::string& name,
@@ -149,24 +131,18 @@ private:
             own.total_ms.value_or(0) < least_share * execution_ms_) {
             return std::nullopt;
         }
-        Finding finding{
-            .summary = fmt::format("{} falls back to the reference code, and takes {}", pass::in_words(name),
-                                   duration(own.ms)),
-            .lost_ms = own.ms,
-            .causes = {{Suspect::implementation, Status::suspected,
-                        fmt::format("it runs {}, which is written to be right and not fast", own.impl)}}};
-        if (own.total_ms) {
-            finding.summary +=
-                fmt::format(" each time, or {} of all execution", percent(*own.total_ms / execution_ms_));
-        }
+        Finding finding{.lost_ms = own.ms,
+                        .causes = {{"implementation",
+                                    Status::suspected,
+                                    {seen::Implementation{own.impl, ImplClass::reference}}}}};
         if (const PassReport* baseline = baseline_of(logged, name);
             baseline != nullptr && baseline->ms < own.ms) {
             finding.against = Baseline::elementwise;
             finding.ratio = own.ms / baseline->ms;
             finding.lost_ms = own.ms - baseline->ms;
-            finding.summary +=
-                fmt::format("; that is {} the same output without broadcast", times(*finding.ratio));
         }
+        const auto share = own.total_ms ? std::optional(*own.total_ms / execution_ms_) : std::nullopt;
+        finding.summary = {seen::ReferenceCode{name, own.ms, share, finding.ratio}};
         return finding;
     }
 
@@ -197,7 +173,7 @@ private:
     std::vector<const LoggedCase*> logged_;
     const Trace* trace_;
     double threshold_;
-    Report& report_;
+    const std::vector<CaseReport>& cases_;
     std::map<std::string, const CaseReport*> by_id_;
     std::map<std::string, std::map<std::int64_t, const CaseReport*>> by_batch_;
     double execution_ms_ = 0;
@@ -205,11 +181,11 @@ private:
 
 }  // namespace
 
-void judge_logged_cases(const Record& record, double gap, Report& report) {
-    const std::vector<Finding> gaps = LoggedGapFinder(record, gap, report).find();
+void judge_logged_cases(const Record& record, double gap, LogResult& log, Report& report) {
+    const std::vector<Finding> gaps = LoggedGapFinder(record, gap, log.cases).find(report.unresolved);
     report.findings.insert(report.findings.begin(), gaps.begin(), gaps.end());
     // These were created and never ran.
-    std::erase_if(report.cases, [](const CaseReport& entry) { return entry.passes.empty() && !entry.error; });
+    std::erase_if(log.cases, [](const CaseReport& entry) { return entry.passes.empty() && !entry.error; });
 }
 
 }  // namespace backlash::analyzers

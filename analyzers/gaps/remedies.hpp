@@ -12,7 +12,7 @@ bool helps(const Trial& trial, const Gap& gap);
 /// The screened trials whose change helps this gap and the whole step, the best first.
 std::vector<const Trial*> ranked_for(const Gap& gap, const Case& layer, const std::vector<Trial>& trials);
 
-/// Whether a confirming trial shows the same results and a whole step that is surely faster.
+/// Whether a confirming trial shows the same results and a whole step that is faster beyond doubt.
 bool is_verified(const Trial& trial, const Case& layer);
 
 /// The best verified trial with a change that helps this gap, if any.

@@ -1,18 +1,17 @@
 // A replay is a `run` of the log's worst cases, in the same record.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "cases/case.hpp"
 
 namespace backlash::analyzers {
 namespace {
+
+using What = seen::Unmatched::What;
 
 /// Versions name one instruction set in more or fewer words, so only its last level counts.
 std::string isa_level(const std::string& name) {
@@ -22,24 +21,19 @@ std::string isa_level(const std::string& name) {
     return contains(lower, "avx2") ? "AVX2" : lower;
 }
 
-std::vector<std::string> differences_in_setting(const Record& record) {
+std::vector<seen::Unmatched> differences_in_setting(const Record& record) {
     const auto* trace = record.first<Trace>();
     const auto* context = record.first<Context>();
-    if (trace == nullptr || context == nullptr) {
-        return {"the machine and the library, which the file does not name"};
-    }
+    if (trace == nullptr || context == nullptr) return {{What::setting}};
     const Library& library = context->worker.library;
-    std::vector<std::string> differences;
-    const auto compare = [&](const char* what, const std::optional<std::string>& logged,
-                             const std::string& here) {
-        if (logged && *logged != here) {
-            differences.push_back(fmt::format("{} {} (here {})", what, *logged, here));
-        }
+    std::vector<seen::Unmatched> differences;
+    const auto compare = [&](What what, const std::optional<std::string>& logged, const std::string& here) {
+        if (logged && *logged != here) differences.push_back({what, *logged, here});
     };
-    compare("oneDNN", trace->version, library.version);
-    if (trace->isa && library.isa) compare("the ISA", isa_level(*trace->isa), isa_level(*library.isa));
+    compare(What::version, trace->version, library.version);
+    if (trace->isa && library.isa) compare(What::isa, isa_level(*trace->isa), isa_level(*library.isa));
     if (trace->threads) {
-        compare("a thread count of", std::to_string(*trace->threads), std::to_string(context->threads));
+        compare(What::threads, std::to_string(*trace->threads), std::to_string(context->threads));
     }
     return differences;
 }
@@ -56,20 +50,18 @@ void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& he
                 Replay replay) {
     const PassReport* pass = here.passes.find(finding.pass.value());
     if (pass == nullptr) {
-        replay.summary = "it could not be run here: " +
-                         here.error.value_or(here.skipped.value_or("the case has no such pass"));
+        replay.summary = {seen::NotReplayed{here.error ? here.error : here.skipped}};
         finding.replay = std::move(replay);
         return;
     }
     const std::string& logged_impl = logged.passes.at(*finding.pass).impl;
-    replay.differences.insert(replay.differences.end(), logged.extras.begin(), logged.extras.end());
+    for (const std::string& extra : logged.extras) replay.differences.push_back({What::attribute, extra});
     if (is_other_implementation(logged_impl, pass->impl)) {
-        replay.differences.push_back(fmt::format("the implementation {} (here {})", logged_impl, pass->impl));
+        replay.differences.push_back({What::implementation, logged_impl, pass->impl});
     }
     replay.reproduced = gap_here != nullptr;
-    replay.summary = gap_here != nullptr ? "here too, " + gap_here->summary
-                                         : fmt::format("no gap is certain here, where it takes {} on {}",
-                                                       duration(pass->ms), pass->impl);
+    replay.summary = gap_here != nullptr ? Evidence{seen::GapRemark::here_too, gap_here->summary.front()}
+                                         : Evidence{seen::NoGapHere{pass->ms, pass->impl}};
     finding.replay = std::move(replay);
     if (gap_here == nullptr) return;
     finding.remedy = gap_here->remedy;
@@ -82,14 +74,15 @@ void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& he
 
 }  // namespace
 
-void add_replay(const Record& record, Report& report) {
+void add_replay(const Record& record, LogResult& log, Report& report) {
     if (record.first<RunPlan>() == nullptr) return;
     Report run{.context = report.context};
     analyse_run(record, run);
+    log.replayed = cases_in(run);
     const Replay setting{.differences = differences_in_setting(record)};
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
-        const auto here = std::ranges::find(run.cases, logged->id, &CaseReport::id);
-        if (here == run.cases.end()) continue;
+        const auto here = std::ranges::find(log.replayed, logged->id, &CaseReport::id);
+        if (here == log.replayed.end()) continue;
         // Only a run has a roofline, so it can find a gap that the log could not show.
         for (const Finding& found : run.findings) {
             const LoggedPass* pass =
@@ -109,11 +102,13 @@ void add_replay(const Record& record, Report& report) {
     for (const Finding& finding : run.findings) {
         if (finding.kind == FindingKind::environment) report.findings.push_back(finding);
     }
-    report.replayed = std::move(run.cases);
 }
 
-std::vector<PlannedCase> worst_cases(const Report& report) {
+std::vector<PlannedCase> worst_cases(const std::vector<LoggedCase>& cases, double gap) {
     constexpr std::size_t most_cases = 3;
+    LogResult log;
+    Report report;
+    judge_logged_cases({{cases.begin(), cases.end()}}, gap, log, report);
     std::vector<PlannedCase> worst;
     const auto offer = [&](const std::string& id) {
         if (worst.size() == most_cases || std::ranges::count(worst, id, &PlannedCase::id) > 0) return;
@@ -124,7 +119,7 @@ std::vector<PlannedCase> worst_cases(const Report& report) {
     for (const Finding& finding : report.findings) offer(finding.case_.value_or(""));
     for (const Doubt& doubt : report.unresolved) offer(doubt.case_);
     if (!worst.empty()) return worst;
-    for (const CaseReport* entry : longest_first(report.cases)) offer(entry->id);
+    for (const CaseReport* entry : longest_first(log.cases)) offer(entry->id);
     return worst;
 }
 

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "records/samples/entries.hpp"
 #include "stats/intervals.hpp"
 
 namespace backlash::analyzers {

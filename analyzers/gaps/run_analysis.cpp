@@ -1,18 +1,11 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <set>
-#include <stdexcept>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/gaps/case_report.hpp"
 #include "analyzers/gaps/gap_finding.hpp"
 #include "analyzers/gaps/roofline.hpp"
 #include "analyzers/gaps/rounds.hpp"
-#include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
-#include "base/figures.hpp"
-#include "base/text.hpp"
 #include "records/samples/shards.hpp"
 
 namespace backlash::analyzers {
@@ -33,11 +26,7 @@ std::vector<CaseEntries> by_case(const Record& record, const std::vector<RecordP
     for (const RecordPart& part : parts) {
         for (const Entry& entry : part.entries) {
             const auto* measurement = std::get_if<Measurement>(&entry);
-            if (measurement == nullptr) continue;
-            if (part.context == nullptr || part.limits == nullptr) {
-                throw std::invalid_argument("it has samples but no machine");
-            }
-            cases.at(measurement->index) = {&part, measurement};
+            if (measurement != nullptr) cases.at(measurement->index) = {&part, measurement};
         }
     }
     for (const auto* entry : record.all<Omission>()) cases.at(entry->index).omission = entry;
@@ -67,26 +56,8 @@ void note_contention(const Record& record, Report& report) {
     }
     if (!waits.empty()) {
         report.findings.push_back(
-            contention_finding(stats::median(waits), "in " + counted(waits.size(), "case")));
+            note_on("contention", seen::KeptWaiting{stats::median(waits), waits.size()}));
     }
-}
-
-std::string summary_of(const Report& report) {
-    const auto count = [&](const auto& holds) {
-        return static_cast<std::size_t>(std::ranges::count_if(report.cases, holds));
-    };
-    const std::size_t measured = count([](const CaseReport& entry) { return !entry.passes.empty(); });
-    const std::size_t failed = count([](const CaseReport& entry) { return entry.error.has_value(); });
-    const std::size_t skipped = count([](const CaseReport& entry) { return entry.skipped.has_value(); });
-
-    std::vector<std::string> parts{measured == 0 ? "Nothing was measured" : gaps_in_words(report, measured)};
-    if (!report.unresolved.empty()) {
-        parts.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
-    }
-    if (failed > 0) parts.push_back(counted(failed, "case") + " failed");
-    if (skipped > 0) parts.push_back(counted(skipped, "case") + " skipped");
-    if (!report.complete) parts.emplace_back("the run was cut short");
-    return join(parts, "; ") + ".";
 }
 
 /// Only where repeat counts say that the cases are a network, and all of it was measured.
@@ -114,7 +85,7 @@ Named<Limits> roofs_by_machine(const std::vector<CaseEntries>& cases, const RunP
     return roofs;
 }
 
-void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
+void analyse_cases(const Record& record, const RunPlan& plan, RunResult& run, Report& report) {
     const std::vector<RecordPart> parts = record_parts(record);
     const std::vector<CaseEntries> cases = by_case(record, parts, plan);
     const Named<Limits> roofs = roofs_by_machine(cases, plan);
@@ -123,7 +94,7 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
     std::vector<Finding> gaps;
     for (std::size_t index = 0; index < cases.size(); ++index) {
         const CaseEntries& entries = cases[index];
-        CaseReport& result = report.cases.emplace_back(unmeasured(plan.cases[index], entries));
+        CaseReport& result = run.cases.emplace_back(unmeasured(plan.cases[index], entries));
         if (entries.measurement == nullptr) continue;
 
         const Case& layer = plan.cases[index].layer();
@@ -141,36 +112,16 @@ void analyse_cases(const Record& record, const RunPlan& plan, Report& report) {
     }
     std::ranges::stable_sort(gaps, std::greater(), &Finding::lost_ms);
     report.findings.insert(report.findings.end(), gaps.begin(), gaps.end());
-    assign_cases(record, report);
+    assign_cases(record, report, run.cases);
 }
 
 }  // namespace
 
-std::string gaps_in_words(const Report& report, std::size_t measured) {
-    std::vector<const Finding*> gaps;
-    std::set<std::string> cases;
-    for (const Finding& finding : report.findings) {
-        if (finding.kind != FindingKind::gap) continue;
-        gaps.push_back(&finding);
-        cases.insert(*finding.case_);
-    }
-    if (gaps.empty()) {
-        return fmt::format("No gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
-                           counted(measured, "case"));
-    }
-    const std::string where =
-        measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured);
-    const auto remedied =
-        std::ranges::count_if(gaps, [](const Finding* gap) { return gap->remedy.has_value(); });
-    return fmt::format("{} in {}{}", counted(gaps.size(), "gap"), where,
-                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
-}
-
 void analyse_run(const Record& record, Report& report) {
+    RunResult& run = report.result.emplace<RunResult>();
     note_contention(record, report);
-    if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, report);
-    if (is_of_one_piece(record)) report.network_step_ms = network_step_ms(report.cases);
-    report.summary = summary_of(report);
+    if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, run, report);
+    if (is_of_one_piece(record)) run.network_step_ms = network_step_ms(run.cases);
 }
 
 }  // namespace backlash::analyzers

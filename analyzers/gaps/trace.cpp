@@ -1,12 +1,9 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
 
-#include "analyzers/drift/blame.hpp"
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "stats/intervals.hpp"
 
@@ -61,7 +58,7 @@ std::string family_of(const LoggedCase& logged) {
 }
 
 /// Why creation is more than the start-up that every job has, if it is.
-std::optional<std::string> sign_of_churn(const Record& record, const Trace& trace) {
+std::optional<Observation> sign_of_churn(const Record& record, const Trace& trace) {
     std::map<std::string, std::size_t> shapes;
     std::pair<std::size_t, const LoggedCase*> most{0, nullptr};
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
@@ -70,18 +67,11 @@ std::optional<std::string> sign_of_churn(const Record& record, const Trace& trac
             most = {count, logged};
         }
     }
-    if (most.first >= many_shapes) {
-        return fmt::format("one layer ran in {} shapes, such as {}, and each new shape needs new primitives",
-                           most.first, most.second->id);
-    }
-    if (trace.repeated_creations < static_cast<std::int64_t>(many_shapes) ||
-        trace.repeated_creations < trace.creations / 4) {
-        return std::nullopt;
-    }
-    return fmt::format(
-        "{} of {} creations were of a primitive that had been created before, so the cache does not hold "
-        "them",
-        trace.repeated_creations, trace.creations);
+    if (most.first >= many_shapes) return seen::ManyShapes{most.first, most.second->id};
+    constexpr double notable_share = 0.25;
+    const double least = std::max<double>(many_shapes, notable_share * static_cast<double>(trace.creations));
+    if (static_cast<double>(trace.repeated_creations) < least) return std::nullopt;
+    return seen::RepeatedCreations{trace.repeated_creations, trace.creations};
 }
 
 std::optional<Finding> creation_finding(const Record& record, const TraceReport& trace) {
@@ -90,12 +80,9 @@ std::optional<Finding> creation_finding(const Record& record, const TraceReport&
     }
     const auto sign = sign_of_churn(record, trace.log);
     if (!sign) return std::nullopt;
-    Finding finding{.summary = fmt::format("creating primitives takes {} beside {} of execution",
-                                           duration(trace.creation_ms), duration(trace.execution_ms)),
-                    .lost_ms = trace.creation_ms,
-                    .causes = {{Suspect::primitive_creation, Status::suspected, *sign}}};
-    rank_with_fixes(finding.causes);
-    return finding;
+    return Finding{.summary = {seen::CreationTime{trace.creation_ms, trace.execution_ms}},
+                   .lost_ms = trace.creation_ms,
+                   .causes = {causes::primitive_creation.named(judged(Status::suspected, {*sign}))}};
 }
 
 std::optional<Finding> reorder_finding(const Record& record, const TraceReport& trace) {
@@ -109,16 +96,9 @@ std::optional<Finding> reorder_finding(const Record& record, const TraceReport& 
     }
     const auto& [route, ms] =
         *std::ranges::max_element(by_route, {}, [](const auto& item) { return item.second; });
-    return Finding{.summary = fmt::format("reorders take {} of the execution ({} of {})",
-                                          percent(trace.reorder_ms / trace.execution_ms),
-                                          duration(trace.reorder_ms), duration(trace.execution_ms)),
+    return Finding{.summary = {seen::ReorderShare{trace.reorder_ms, trace.execution_ms}},
                    .lost_ms = trace.reorder_ms,
-                   .causes = {{Suspect::reorders, Status::suspected,
-                               fmt::format("the costliest are {}, with {}", join(words(route, ",="), " "),
-                                           duration(ms))}},
-                   .advice =
-                       "keep activations in one layout from layer to layer; in PyTorch, convert the model "
-                       "and its input to channels_last"};
+                   .causes = {{"reorders", Status::suspected, {seen::CostliestReorder{route, ms}}}}};
 }
 
 using TimedPasses = std::vector<const LoggedPass*>;
@@ -163,12 +143,12 @@ LoggedSeries pace_series(const LoggedPass& pass) {
 
 }  // namespace
 
-void judge_trace(const Record& record, Report& report) {
+void judge_trace(const Record& record, LogResult& log, Report& report) {
     const auto* trace = record.first<Trace>();
     if (trace == nullptr || record.first<LoggedCase>() == nullptr) return;
-    report.trace = time_by_primitive(record, *trace);
+    log.trace = time_by_primitive(record, *trace);
     for (const auto judge : {creation_finding, reorder_finding}) {
-        if (auto finding = judge(record, *report.trace)) report.findings.push_back(std::move(*finding));
+        if (auto finding = judge(record, *log.trace)) report.findings.push_back(std::move(*finding));
     }
 }
 
@@ -200,7 +180,9 @@ std::vector<LoggedSeries> series_in_trace(const Record& record) {
     // Validation runs forward passes at a pace of its own.
     const LoggedPass& pacer =
         backward.empty() ? heaviest : *std::ranges::max(backward, {}, &LoggedPass::total_ms);
-    if (pacer.seconds.back() - pacer.seconds.front() >= 0.8 * seconds) series.push_back(pace_series(pacer));
+    constexpr double most_of_the_log = 0.8;
+    if (pacer.seconds.back() - pacer.seconds.front() >= most_of_the_log * seconds)
+        series.push_back(pace_series(pacer));
     return series;
 }
 

@@ -48,8 +48,8 @@ double share_taken_back(const Gap& gap, double speedup) {
 
 bool closes_gap(const Trial& trial, const Gap& gap, DataType type) {
     if (!was_timed(trial) || !gives_same_results(trial, type)) return false;
-    const auto surely = speedup_of_pass(trial, gap).low;
-    return surely && share_taken_back(gap, *surely) >= decisive_share;
+    const auto at_least = speedup_of_pass(trial, gap).low;
+    return at_least && share_taken_back(gap, *at_least) >= decisive_share;
 }
 
 }  // namespace backlash::analyzers

@@ -2,14 +2,10 @@
 
 // What one trial says about a gap.
 
+#include "analyzers/blame.hpp"
 #include "analyzers/gaps/gaps.hpp"
 
 namespace backlash::analyzers {
-
-/// Shares of a gap's lost time: a cause that surely takes back the first is confirmed, and one that takes
-/// back less than the second can be ruled out.
-inline constexpr double decisive_share = 0.5;
-inline constexpr double negligible_share = 0.25;
 
 bool was_timed(const Trial& trial);
 

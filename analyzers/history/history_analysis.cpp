@@ -1,13 +1,11 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/history/groups.hpp"
 #include "analyzers/history/standings.hpp"
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "cases/case.hpp"
 #include "cases/thresholds.hpp"
@@ -22,20 +20,6 @@ struct JudgedSeries {
     Significance significance;
     LevelChanges found;
 };
-
-void check_series(const HistorySeries& series, const HistoryPlan& plan) {
-    const std::size_t count = series.commits.size();
-    const bool is_sound =
-        series.ms.size() == count && series.impls.size() == count &&
-        (series.links.empty() || series.links.size() == count) &&
-        std::ranges::all_of(series.commits,
-                            [&](std::size_t commit) { return commit < plan.commits.size(); }) &&
-        std::ranges::all_of(series.impls,
-                            [&](std::size_t impl) { return impl < series.impl_names.size(); }) &&
-        std::ranges::all_of(series.ms, stats::is_a_time) &&
-        std::ranges::all_of(series.links, stats::is_a_time, &Link::ratio);
-    if (!is_sound) throw std::invalid_argument("a series lacks some of its timings");
-}
 
 LevelChanges detect_changes(const CommitLevels& points, const Significance& significance) {
     return points.is_paired() ? changes_in_paired(points, significance)
@@ -99,45 +83,34 @@ SeriesHistory describe_levels(const JudgedSeries& judged, const HistoryPlan& pla
     return history;
 }
 
-Finding history_finding(FindingKind kind, const std::string& subject, const SeriesHistory& series,
-                        const HistoryChange& change) {
+Finding history_finding(FindingKind kind, const SeriesHistory& series, const HistoryChange& change,
+                        std::optional<double> to_forward = {}) {
     Finding finding{.kind = kind,
-                    .summary = fmt::format(
-                        "{} {} {} {}", subject, change.shape == ChangeShape::creep ? "crept" : "became",
-                        change_in_words({change.ratio, change.low, change.high}), place_in_words(change)),
+                    .summary = {seen::SeriesChanged{series.pass, change, to_forward}},
                     .case_ = series.case_,
                     .pass = series.pass,
                     .shape = change.shape,
                     .machine = series.machine,
-                    .ratio = change.ratio,
-                    .low = change.low,
-                    .high = change.high,
                     .lost_ms = series.ms * (1 - 1 / change.ratio)};
     if (change.shape == ChangeShape::step) finding.commit = change.commit;
     if (change.impl_before) {
-        finding.causes = {{Suspect::implementation, Status::suspected,
-                           fmt::format("it changed from {} to {}", *change.impl_before, *change.impl_after)}};
+        finding.causes = {
+            {"implementation", Status::suspected, {seen::Replaced{*change.impl_before, *change.impl_after}}}};
     }
-    return finding;
+    return finding.sized(change.size());
 }
 
 void add_series_findings(const SeriesHistory& series, const LevelChanges& found, Report& report) {
-    const std::string subject = pass::as_subject(series.pass);
     for (const HistoryChange& change : series.changes) {
         if (change.status != Standing::open && change.status != Standing::improvement) continue;
         report.findings.push_back(history_finding(
-            change.ratio > 1 ? FindingKind::regression : FindingKind::improvement, subject, series, change));
+            change.ratio > 1 ? FindingKind::regression : FindingKind::improvement, series, change));
     }
     if (found.wanders) {
-        report.unresolved.push_back({series.case_, series.pass,
-                                     subject + " moves up and down by itself, which can hide a step; add the "
-                                               "records of compare, which are paired"});
+        report.unresolved.push_back({series.case_, series.pass, {seen::Wanders{series.pass}}});
     } else if (found.unsure_end) {
         report.unresolved.push_back(
-            {series.case_, series.pass,
-             fmt::format(
-                 "{} is {} at its last commit, which may be chance; later commits or a comparison will tell",
-                 subject, change_text(std::exp(*found.unsure_end)))});
+            {series.case_, series.pass, {seen::LastCommit{series.pass, std::exp(*found.unsure_end)}}});
     }
 }
 
@@ -149,44 +122,17 @@ void add_widening(const JudgedSeries& backward, const JudgedSeries& forward, con
          changes_from(detect_changes(*ratio, backward.significance).sure, *ratio, series.case_, plan,
                       backward.significance.least)) {
         if (change.status != Standing::open) continue;
-        Finding& finding = report.findings.emplace_back(history_finding(
-            FindingKind::gap, pass::in_words(series.pass) + ", measured in forward passes,", series, change));
-        finding.against = Baseline::forward;
-        finding.summary +=
-            fmt::format("; it now takes {} its forward pass", times(std::exp(ratio->levels.back())));
+        report.findings.push_back(
+            history_finding(FindingKind::gap, series, change, std::exp(ratio->levels.back())));
+        report.findings.back().against = Baseline::forward;
     }
-}
-
-std::string history_sentence(const Report& report) {
-    const HistoryReport& history = *report.history;
-    if (history.series.empty()) return "The history holds no timing.";
-    std::map<Standing, std::size_t> counts;
-    for (const SeriesHistory& series : history.series) {
-        for (const HistoryChange& change : series.changes) ++counts[change.status];
-    }
-    std::vector<std::string> parts{
-        fmt::format("{} in {} series over {}",
-                    counts[Standing::open] > 0 ? counted(counts[Standing::open], "open regression")
-                                               : "No open regression",
-                    history.series.size(), counted(history.commits.size(), "commit"))};
-    if (counts[Standing::fixed] > 0) parts.push_back(fmt::format("{} fixed", counts[Standing::fixed]));
-    if (counts[Standing::accepted] > 0) {
-        parts.push_back(fmt::format("{} accepted", counts[Standing::accepted]));
-    }
-    if (const auto gaps = std::ranges::count(report.findings, FindingKind::gap, &Finding::kind); gaps > 0) {
-        parts.push_back(counted(static_cast<std::size_t>(gaps), "widening") + " of backward against forward");
-    }
-    if (!report.unresolved.empty()) {
-        parts.push_back(fmt::format("could not tell for {} series", report.unresolved.size()));
-    }
-    return join(parts, "; ") + ".";
 }
 
 }  // namespace
 
 void analyse_history(const Record& record, Report& report) {
     const auto* plan = record.first<HistoryPlan>();
-    if (plan == nullptr) throw std::invalid_argument("it has no commits");
+    if (plan == nullptr) return;
     std::map<std::string, std::size_t> places;
     for (std::size_t place = 0; place < plan->commits.size(); ++place) {
         places[plan->commits[place].id] = place;
@@ -201,7 +147,6 @@ void analyse_history(const Record& record, Report& report) {
     std::vector<JudgedSeries> all;
     std::map<std::tuple<std::string, std::string, bool>, std::size_t> forwards;
     for (const HistorySeries* series : stored) {
-        check_series(*series, *plan);
         JudgedSeries judged{
             series,
             levels_of(*series, places),
@@ -216,7 +161,7 @@ void analyse_history(const Record& record, Report& report) {
     }
     agree_on_commits(all);
 
-    HistoryReport& history = report.history.emplace(HistoryReport{plan->commits});
+    HistoryReport& history = report.result.emplace<HistoryResult>(HistoryResult{{plan->commits}}).history;
     for (const JudgedSeries& judged : all) {
         const SeriesHistory& series = history.series.emplace_back(describe_levels(judged, *plan));
         if (!is_one_of(series.machine, history.machines)) history.machines.push_back(series.machine);
@@ -230,12 +175,9 @@ void analyse_history(const Record& record, Report& report) {
         return std::tuple(finding.kind != FindingKind::regression, finding.kind,
                           -std::abs(finding.lost_ms.value_or(0)));
     });
-    if (plan->commits_aside > 0) {
-        report.findings.push_back({.summary = fmt::format("the results of {} on other branches are left out",
-                                                          counted(plan->commits_aside, "commit")),
-                                   .advice = "to follow another branch, name it with --branch"});
-    }
-    report.summary = history_sentence(report);
+    if (plan->commits_aside > 0)
+        report.findings.push_back({.summary = {seen::OtherBranches{plan->commits_aside}}});
+    history.groups = groups_in(history);
 }
 
 }  // namespace backlash::analyzers

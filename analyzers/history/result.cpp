@@ -20,10 +20,10 @@ std::string build_of(const SideInfo& side) {
     return fingerprint_text(identity);
 }
 
-void add_links(const Report& report, std::vector<Timing>& timings) {
-    const ComparisonReport& comparison = *report.comparison;
+void add_links(const CompareResult& compared, std::vector<Timing>& timings) {
+    const ComparisonReport& comparison = compared.comparison;
     for (std::size_t i = 0; i < timings.size(); ++i) {
-        const PassChange& change = report.changes.at(i);
+        const PassChange& change = compared.changes.at(i);
         Link& link = timings[i].link.emplace(Link{change.ratio,
                                                   {},
                                                   comparison.base.commit.value_or(""),
@@ -64,14 +64,16 @@ MachineKey machine_in(const Record& record) {
 
 std::vector<Timing> timings_in(const Record& record) {
     const Report report = analyse(record);
-    if (report.bisect || report.history) return {};
+    if (report.as<BisectResult>() != nullptr || report.as<HistoryResult>() != nullptr) return {};
+    const bool is_trace = record.first<Trace>() != nullptr;
     std::vector<Timing> timings;
     for (const TimedPass& timed : timed_passes(report)) {
         // Another commit may choose another layout for the same layer.
-        timings.push_back({report.trace ? LoggedCase{timed.id}.id_without_layout() : timed.id, timed.pass,
+        timings.push_back({is_trace ? LoggedCase{timed.id}.id_without_layout() : timed.id, timed.pass,
                            timed.ms, timed.impl});
     }
-    if (report.comparison && report.comparison->paired) add_links(report, timings);
+    if (const auto* compared = report.as<CompareResult>(); compared != nullptr && compared->comparison.paired)
+        add_links(*compared, timings);
     for (const LoggedSeries* series : record.all<LoggedSeries>()) add_columns(*series, timings);
     return timings;
 }

@@ -103,7 +103,8 @@ private:
             const bool is_left_shorter = segments_[i - 1].length() < segments_[i].length();
             const Segment& shorter = segments_[is_left_shorter ? i - 1 : i];
             const Segment& longer = segments_[is_left_shorter ? i : i - 1];
-            if (std::abs(jump(longer, shorter)) < significance_.least || !could_be_outliers(shorter, longer)) {
+            if (std::abs(jump(longer, shorter)) < significance_.least ||
+                !could_be_outliers(shorter, longer)) {
                 continue;
             }
             for (std::size_t point = shorter.from; point < shorter.to; ++point) {

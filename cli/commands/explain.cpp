@@ -56,11 +56,7 @@ void emit_suite(const readers::Reading& reading, const std::filesystem::path& fi
 
 std::vector<PlannedCase> cases_to_replay(const readers::Reading& reading, const ExplainPlan& plan) {
     if (reading.record) throw InputError(reading.source.name + " is a record; --replay needs the log itself");
-    Record logged;
-    logged.entries.assign(reading.cases.begin(), reading.cases.end());
-    Report report;
-    analyzers::judge_logged_cases(logged, plan.gap, report);
-    std::vector<PlannedCase> cases = analyzers::worst_cases(report);
+    std::vector<PlannedCase> cases = analyzers::worst_cases(reading.cases, plan.gap);
     if (cases.empty()) {
         throw InputError(reading.source.name + " has no problem that backlash can run; leave out --replay");
     }

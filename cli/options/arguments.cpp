@@ -94,7 +94,8 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
             po::command_line_parser(Values(given.begin(), last_flag)).options(known).style(style).run();
         positional_ = po::collect_unrecognized(parsed.options, po::include_positional);
         for (const Option& option : options) {
-            if (!option.repeatable && std::ranges::count(parsed.options, option.name, &po::option::string_key) > 1) {
+            if (!option.repeatable &&
+                std::ranges::count(parsed.options, option.name, &po::option::string_key) > 1) {
                 throw InputError("--" + option.name + " is given twice; keep one");
             }
         }

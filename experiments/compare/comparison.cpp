@@ -140,8 +140,7 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
     }
     ComparePlan plan{.base = source.base.info, .new_ = source.new_.info};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
-    for (const Finding& finding : analyzers::setting_differences(plan))
-        progress.note("warning: " + finding.summary);
+    for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
     return plan;
 }
 

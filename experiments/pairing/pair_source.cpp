@@ -103,6 +103,19 @@ void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, d
     } while (!has_one_round && calm_rounds() < wanted && watch.ms() < patience_for_calm * allotted_ms);
 }
 
+void check_agreement(const std::string& id, std::optional<double> difference) {
+    if (!difference) {
+        throw MeasurementError(
+            "the two sides' results cannot be matched: they differ in name or size, or one is not finite");
+    }
+    if (const double tolerance = analyzers::tolerance_of_case(id); !(*difference <= tolerance)) {
+        throw MeasurementError(
+            fmt::format("the two sides compute different numbers: their results differ by {:.2g} of their "
+                        "size, and rounding explains {:.2g}",
+                        *difference, tolerance));
+    }
+}
+
 Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide changed) {
     const Stopwatch watch;
     // Which is started first decides whose memory lies where, so that is left to chance too.
@@ -112,9 +125,7 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     std::optional<double> difference;
     if (!base.outputs.empty() || !changed.outputs.empty()) {
         difference = relative_difference(base.outputs, changed.outputs);
-        if (const auto problem = analyzers::disagreement(request.id, difference)) {
-            throw MeasurementError(*problem);
-        }
+        check_agreement(request.id, difference);
     }
 
     // As long as starting took, so that neither the turns nor the number of pairs goes short.

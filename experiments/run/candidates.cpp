@@ -118,11 +118,11 @@ void offer_broadcasts(Candidates& found) {
 
 }  // namespace
 
-std::vector<Change> changes_to_try(const Case& layer, const std::vector<analyzers::Gap>& gaps,
+std::vector<Change> changes_to_try(const Case& layer, const std::vector<Gap>& gaps,
                                    const Named<std::vector<std::string>>& later_implementations,
                                    int threads) {
     Candidates found{layer};
-    for (const analyzers::Gap& gap : gaps) found.slow_passes.push_back(gap.pass);
+    for (const Gap& gap : gaps) found.slow_passes.push_back(gap.pass);
     for (const auto offer : {offer_algorithms, offer_layouts, offer_operand_copies, offer_padding,
                              offer_slices, offer_broadcasts}) {
         offer(found);

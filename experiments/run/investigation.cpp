@@ -15,8 +15,8 @@ using Implementations = Named<std::vector<std::string>>;
 
 /// If forward is as slow on the slow pass's implementation, that implementation is the cause. It is only
 /// needed where no change closed the gap.
-void reproduce_on_forward(TrialRunner& runner, const Case& layer, const Measurement& steady,
-                          const analyzers::Gap& gap, const Implementations& later) {
+void reproduce_on_forward(TrialRunner& runner, const Case& layer, const Measurement& steady, const Gap& gap,
+                          const Implementations& later) {
     const std::string& impl = steady.own.plan.at(gap.pass).impl;
     const Change change{.options = {{std::string(pass::fwd) + ".impl", impl}},
                         .summary = "run forward on " + impl};
@@ -31,14 +31,14 @@ void reproduce_on_forward(TrialRunner& runner, const Case& layer, const Measurem
     }
 }
 
-void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<analyzers::Gap>& gaps) {
+void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<Gap>& gaps) {
     constexpr std::size_t attempts_for_a_gap = 2;
     const std::vector<Trial> screened = runner.trials();
 
     // Each gap's best change helps the step only so far while the others remain, so first try them together.
     std::vector<Change> winners;
     double best_alone = 1;
-    for (const analyzers::Gap& gap : gaps) {
+    for (const Gap& gap : gaps) {
         const auto ranked = analyzers::ranked_for(gap, layer, screened);
         if (ranked.empty() || std::ranges::count(winners, ranked.front()->change) > 0) continue;
         winners.push_back(ranked.front()->change);
@@ -51,7 +51,7 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
     }
 
     std::vector<Change> confirmed;
-    for (const analyzers::Gap& gap : gaps) {
+    for (const Gap& gap : gaps) {
         auto ranked = analyzers::ranked_for(gap, layer, screened);
         ranked.resize(std::min(ranked.size(), attempts_for_a_gap));
         for (const Trial* candidate : ranked) {
@@ -71,14 +71,14 @@ std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const 
 }  // namespace
 
 void investigate(const Testbed& testbed, const Case& layer, const Measurement& steady,
-                 const std::vector<analyzers::Gap>& gaps, Recorder& recorder, Progress& progress) {
+                 const std::vector<Gap>& gaps, Recorder& recorder, Progress& progress) {
     const Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
     TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
     const Implementations later = runner.base_worker().ask(request::Implementations{});
     for (const Change& change : changes_to_try(layer, gaps, later, testbed.context().threads)) {
         runner.run(Purpose::screen, change);
     }
-    for (const analyzers::Gap& gap : gaps) reproduce_on_forward(runner, layer, steady, gap, later);
+    for (const Gap& gap : gaps) reproduce_on_forward(runner, layer, steady, gap, later);
     confirm_remedies(runner, layer, gaps);
     recorder.add(investigation);
 }

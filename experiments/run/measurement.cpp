@@ -60,7 +60,8 @@ Measurement measure_case(const Testbed& testbed, const Case& layer, const Limits
         try {
             baseline = testbed.set_up(elementwise->id);
             baseline->first_run();
-            alternation.add(*baseline, measurement.twin.emplace(Samples{baseline->plan()}), layer.passes.names());
+            alternation.add(*baseline, measurement.twin.emplace(Samples{baseline->plan()}),
+                            layer.passes.names());
         } catch (const std::runtime_error& error) {
             // The elementwise case is larger and may not fit. The other baselines still apply.
             measurement.no_twin = error.what();

@@ -47,8 +47,7 @@ void run_case(const Testbed& testbed, const Case& layer, std::size_t index, cons
     recorder.add(measurement);
 
     const Measurement steady = analyzers::without_warmup(measurement);
-    const std::vector<analyzers::Gap> gaps =
-        analyzers::assess(layer, steady, limits, settings.sampling.gap).gaps;
+    const std::vector<Gap> gaps = analyzers::assess(layer, steady, limits, settings.sampling.gap).gaps;
     try {
         if (settings.remedies && !gaps.empty()) investigate(testbed, layer, steady, gaps, recorder, progress);
     } catch (const std::runtime_error& error) {

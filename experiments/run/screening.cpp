@@ -33,7 +33,7 @@ std::optional<std::string> reason_to_drop(const Case& layer, const Trial& trial,
                                           const std::vector<Trial>& tried) {
     if (trial.purpose != Purpose::screen) return std::nullopt;
     const auto is_reference = [&](const PassPlan& plan) {
-        return analyzers::classify(plan.impl, layer.problem.kind) == analyzers::ImplClass::reference;
+        return analyzers::classify(plan.impl, layer.problem.kind) == ImplClass::reference;
     };
     for (const auto& [pass, plan] : trial.changed.plan) {
         if (is_reference(plan) && !is_reference(trial.base.plan.at(pass))) {
@@ -50,10 +50,10 @@ std::optional<std::string> reason_to_drop(const Case& layer, const Trial& trial,
     return std::nullopt;
 }
 
-bool is_promising(const Trial& trial, const std::vector<analyzers::Gap>& gaps) {
+bool is_promising(const Trial& trial, const std::vector<Gap>& gaps) {
     // A round or two can be far off, so after them only a clear loss ends the trial.
     constexpr double clear_loss = 0.4;
-    return std::ranges::any_of(gaps, [&](const analyzers::Gap& gap) {
+    return std::ranges::any_of(gaps, [&](const Gap& gap) {
         return analyzers::rounds_of(trial.base) < 3
                    ? analyzers::speedup_of_pass(trial, gap).ratio > clear_loss
                    : analyzers::helps(trial, gap);

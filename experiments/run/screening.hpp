@@ -11,6 +11,6 @@ std::optional<std::string> reason_to_drop(const Case& layer, const Trial& trial,
                                           const std::vector<Trial>& tried);
 
 /// Whether a trial's first rounds leave hope for any of the gaps.
-bool is_promising(const Trial& trial, const std::vector<analyzers::Gap>& gaps);
+bool is_promising(const Trial& trial, const std::vector<Gap>& gaps);
 
 }  // namespace backlash::experiments

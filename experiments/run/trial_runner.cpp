@@ -32,8 +32,8 @@ std::vector<std::string> what_to_time(Purpose purpose, const Named<PassPlan>& pl
 
 }  // namespace
 
-TrialRunner::TrialRunner(const Testbed& testbed, const Case& layer, std::size_t index,
-                         std::vector<analyzers::Gap> gaps, Recorder& recorder, Progress& progress)
+TrialRunner::TrialRunner(const Testbed& testbed, const Case& layer, std::size_t index, std::vector<Gap> gaps,
+                         Recorder& recorder, Progress& progress)
     : testbed_(testbed),
       layer_(layer),
       index_(index),

@@ -10,8 +10,8 @@ namespace backlash::experiments {
 /// Times changed versions of one case, each in a worker of its own, in alternation with the case as it is.
 class TrialRunner {
 public:
-    TrialRunner(const Testbed& testbed, const Case& layer, std::size_t index,
-                std::vector<analyzers::Gap> gaps, Recorder& recorder, Progress& progress);
+    TrialRunner(const Testbed& testbed, const Case& layer, std::size_t index, std::vector<Gap> gaps,
+                Recorder& recorder, Progress& progress);
 
     /// Records the trial. A change that fails, hangs or is hopeless is a dropped trial, and no error.
     Trial run(Purpose purpose, const Change& change);
@@ -27,7 +27,7 @@ private:
     const Testbed& testbed_;
     const Case& layer_;
     std::size_t index_;
-    std::vector<analyzers::Gap> gaps_;
+    std::vector<Gap> gaps_;
     Recorder& recorder_;
     Progress& progress_;
     std::unique_ptr<Worker> base_;

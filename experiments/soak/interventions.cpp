@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 
-#include "analyzers/drift/soak/outcomes.hpp"
+#include "analyzers/drift/causes/causes.hpp"
+#include "analyzers/drift/soak/soaked_job.hpp"
 #include "base/stopwatch.hpp"
 #include "experiments/pairing/alternation.hpp"
 #include "experiments/sides/training.hpp"
@@ -28,20 +30,20 @@ bool is_fresh(Intervention what) {
 
 class Intervener {
 public:
-    Intervener(const Testbed& testbed, const AgedJob& job, const analyzers::SoakEvidence& evidence)
-        : testbed_(testbed), job_(job), soak_(evidence.soak()) {
-        const double step_ms = evidence.timeline.stretches().back()->pace.step_ms;
+    Intervener(const Testbed& testbed, const AgedJob& job, const analyzers::SoakedJob& soaked)
+        : testbed_(testbed), job_(job), soak_(soaked.soak) {
+        const double step_ms = soaked.stretches.back()->pace.step_ms;
         base_ = {.file = job.late.path(),
                  // The first step finds cold caches, and denormals that flushing has not met yet.
                  .warmup_steps = step_ms < 50 ? 1 : 0,
                  .steps = std::llround(std::ceil(
-                     (evidence.symptoms.is_starved() ? starved_turn_ms : training_turn_ms) / step_ms))};
+                     (soaked.symptoms.is_starved() ? starved_turn_ms : training_turn_ms) / step_ms))};
         // The old process has long had every shape in its cache, if they fit.
         if (soak_.job.vary_shapes) {
             warming_steps_ =
                 std::min<std::int64_t>(2 * soak_.job.batch, std::llround(std::ceil(warming_ms / step_ms)));
         }
-        const auto each = evidence.timeline.first().allocator.resident_bytes;
+        const auto each = soaked.first.allocator.resident_bytes;
         if (const auto available = probes::available_memory(); available && each) {
             fresh_count_ =
                 std::min(fresh_count_, static_cast<std::size_t>(std::max(*available, 0.0) / (1.5 * *each)));
@@ -148,22 +150,15 @@ private:
 
 void intervene(const Testbed& testbed, const AgedJob& job, Recorder& recorder, Progress& progress) {
     const Record record = recorder.record();
-    const analyzers::SoakEvidence evidence(record);
-    Intervener intervener(testbed, job, evidence);
-    const auto run = [&](Intervention what) {
-        progress.activity("experiment: " + name_of(what));
-        const SoakTrial trial = intervener.run(what);
-        recorder.add(trial);
-        return analyzers::speedup_in(trial, evidence.soak());
-    };
-    for (const Intervention what : analyzers::interventions_for(evidence.timeline, evidence.symptoms)) {
-        const auto speedup = run(what);
-        // The state matters, and denormals need not be stored to be the reason.
-        if (what == Intervention::rewind && speedup && speedup->low > 1 && !evidence.symptoms.denormals) {
-            run(Intervention::flush);
-        }
+    analyzers::SoakedJob soaked(record);
+    Intervener intervener(testbed, job, soaked);
+    std::deque<SoakTrial> trials;
+    while (const auto what = analyzers::next_experiment(soaked.first_inquiry())) {
+        progress.activity("experiment: " + name_of(*what));
+        recorder.add(trials.emplace_back(intervener.run(*what)));
+        soaked.outcomes.trials.push_back(&trials.back());
     }
-    if (!analyzers::is_growing(evidence.symptoms.resident)) return;
+    if (!analyzers::is_growing(soaked.symptoms.resident)) return;
     progress.activity("experiment: what memory can be given back");
     recorder.add(intervener.release());
 }

@@ -2,8 +2,11 @@
 
 // The parts of a report that are about a long run.
 
+#include <cmath>
+
 #include "base/series.hpp"
-#include "cases/training/job.hpp"
+#include "records/results/ratio.hpp"
+#include "records/samples/soak.hpp"
 
 namespace backlash::inline records {
 
@@ -12,6 +15,12 @@ enum class SeriesShape { steady, warmup, step, ramp, transient, periodic, too_sh
 constexpr auto spellings(SeriesShape) {
     return std::array{"steady", "warmup", "step", "ramp", "transient", "periodic", "too_short"};
 }
+
+/// From `from` up to, but without, `to`: in seconds, or in a log's own steps.
+struct Period {
+    double from = -HUGE_VAL;
+    double to = HUGE_VAL;
+};
 
 struct SeriesReport {
     std::string name;
@@ -22,12 +31,25 @@ struct SeriesReport {
     std::optional<double> ratio;  // late time over early time
     std::optional<double> low;
     std::optional<double> high;
-    std::string axis = "step";    // or epoch, row or second
-    Track track;                  // the times that were judged, along that axis
-    Track fit;                    // its shape, as the corners of a line
-    std::vector<double> seconds;  // of each of those, where the axis can be laid beside signals
-    std::string unit;             // empty where only their ratios mean something
-    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, axis)
+    std::optional<std::size_t> stages;  // where it came in several steps or ramps
+    /// The series that it was divided by, each to this power.
+    std::optional<Named<double>> against;
+    std::string axis = "step";  // or epoch, row or second
+    Period change;              // from the onset to the end
+    std::optional<double> onset_seconds;
+    Track track;       // the times that were judged, along that axis
+    Track fit;         // its shape, as the corners of a line
+    Series seconds;    // of each of those, where the axis can be laid beside signals
+    std::string unit;  // empty where only their ratios mean something
+    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, stages, against, axis)
+
+    Ratio size() const { return {ratio.value_or(1), low, high}; }
+    /// Whether it ends slower than it began.
+    bool is_slowdown() const {
+        return (shape == SeriesShape::step || shape == SeriesShape::ramp) && ratio > 1;
+    }
+    bool is_slow_spell() const { return shape == SeriesShape::transient && ratio > 1; }
+    bool is_sure() const { return low > 1 || (high && *high < 1); }
 };
 
 struct PartReport {
@@ -60,6 +82,15 @@ constexpr auto spellings(Growth) {
     return std::array{"flat", "levelled", "growing", "unsettled"};
 }
 
+/// The late state in the old process, in turns with one thing changed.
+struct ExperimentReport {
+    Intervention what = Intervention::flush;
+    std::optional<Ratio> speedup;
+    std::size_t rounds = 0;
+    std::optional<std::string> dropped;  // why it could not be done
+    BACKLASH_FIELDS(what, speedup, rounds, dropped)
+};
+
 struct TrainingReport {
     Job job;
     std::int64_t steps = 0;
@@ -79,10 +110,18 @@ struct TrainingReport {
     std::vector<PartReport> parts;
     Named<Shift> signals;
     std::optional<Growth> memory;
+    std::vector<ExperimentReport> experiments;
     std::optional<std::string> error;
     BACKLASH_FIELDS(job, steps, epochs, steps_per_epoch, seconds, step_ms, samples_per_second, first_loss,
                     last_loss, nan_step, test_accuracy, roofline_share, outside_kernels, probe_share,
-                    phase_shares, parts, signals, memory, error)
+                    phase_shares, parts, signals, memory, experiments, error)
+};
+
+struct SoakResult {
+    TrainingReport training;
+    std::vector<SeriesReport> series;  // the step's first, and those of the layers last
+    Named<Track> signals;              // by the second
+    BACKLASH_FIELDS(training, series)
 };
 
 }  // namespace backlash::inline records

@@ -1,40 +1,8 @@
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "base/fields.hpp"
-#include "base/names.hpp"
-#include "records/results/history.hpp"
+#include "records/results/evidence.hpp"
 
 namespace backlash::inline records {
-
-enum class Suspect {
-    implementation,
-    layout,
-    reorders,
-    threading,
-    primitive_creation,
-    denormals,
-    leak,
-    allocator,
-    affinity,
-    oversubscription,
-    quota,
-    contention,
-    frequency,
-    memory_pressure,
-    debug_build,
-    warmup,
-    workload
-};
-constexpr auto spellings(Suspect) {
-    return std::array{"implementation", "layout",     "reorders",  "threading",       "primitive_creation",
-                      "denormals",      "leak",       "allocator", "affinity",        "oversubscription",
-                      "quota",          "contention", "frequency", "memory_pressure", "debug_build",
-                      "warmup",         "workload"};
-}
 
 enum class Status {
     confirmed,  // an experiment removed or reproduced the effect
@@ -47,12 +15,14 @@ constexpr auto spellings(Status) {
 }
 
 struct Cause {
-    Suspect cause = Suspect::workload;
+    std::string cause;
     Status status = Status::not_measurable;
-    std::string evidence;
+    Evidence evidence;                 // none where the finding's own is all
     std::optional<double> taken_back;  // the share of a drift that its experiment removed
     std::optional<std::string> fix;    // for the user's own code
     BACKLASH_FIELDS(cause, status, evidence, taken_back, fix)
+
+    bool is_blamed() const { return status == Status::confirmed || status == Status::suspected; }
 };
 
 /// A change that gave the same results and a faster whole step in a paired measurement.
@@ -73,17 +43,6 @@ constexpr auto spellings(FindingKind) {
     return std::array{"gap", "regression", "improvement", "drift", "memory", "environment"};
 }
 
-/// What a slow pass was held against.
-enum class Baseline {
-    forward,      // its work at the rate of the forward pass
-    reorders,     // the same, with the reorders that the pass needs counted in
-    elementwise,  // the case with the same output and no broadcast
-    roofline
-};
-constexpr auto spellings(Baseline) {
-    return std::array{"forward", "reorders", "twin", "roofline"};
-}
-
 struct Reproduction {
     std::string backlash;
     std::optional<std::string> benchdnn;
@@ -93,14 +52,14 @@ struct Reproduction {
 /// How a gap in a log fared when its layer was run on this machine.
 struct Replay {
     bool reproduced = false;
-    std::string summary;
-    std::vector<std::string> differences;  // from the log's run
+    Evidence summary;
+    std::vector<seen::Unmatched> differences;  // from the log's run
     BACKLASH_FIELDS(reproduced, summary, differences)
 };
 
 struct Finding {
     FindingKind kind = FindingKind::environment;
-    std::string summary;
+    Evidence summary;  // the claim first
     std::optional<std::string> case_;
     std::optional<std::string> pass;
     std::optional<std::string> commit;
@@ -116,13 +75,27 @@ struct Finding {
     std::optional<double> seconds_to_exhaustion;
     std::vector<Cause> causes;
     std::optional<Remedy> remedy;
-    std::optional<std::string> no_remedy;  // why there is none
-    std::optional<std::string> advice;     // what to do, where no experiment has tried it
+    std::optional<Observation> no_remedy;  // why there is none
     std::optional<Reproduction> reproduce;
     std::optional<Replay> replay;
     BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
-                    onset, bytes_per_second, seconds_to_exhaustion, causes, remedy, no_remedy, advice,
-                    reproduce, replay)
+                    onset, bytes_per_second, seconds_to_exhaustion, causes, remedy, no_remedy, reproduce,
+                    replay)
+
+    Finding& sized(const Ratio& size) {
+        ratio = size.ratio;
+        low = size.low;
+        high = size.high;
+        return *this;
+    }
+};
+
+/// Something that may be a finding, where the measurement could not tell.
+struct Doubt {
+    std::string case_;
+    std::string pass;
+    Evidence summary;
+    BACKLASH_FIELDS(case_, pass, summary)
 };
 
 }  // namespace backlash::inline records

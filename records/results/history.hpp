@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/series.hpp"
+#include "records/results/ratio.hpp"
 #include "records/samples/commit.hpp"
 
 namespace backlash::inline records {
@@ -39,6 +40,8 @@ struct HistoryChange {
     std::optional<std::string> impl_after;
     BACKLASH_FIELDS(shape, status, commit, first, last, commits, ratio, low, high, fixed_by, note,
                     impl_before, impl_after)
+
+    Ratio size() const { return {ratio, low, high}; }
 };
 
 struct SeriesHistory {
@@ -53,57 +56,43 @@ struct SeriesHistory {
     BACKLASH_FIELDS(machine, case_, pass, paired, commits, ms, changes)
 };
 
+/// One change of one series, by their places in the report.
+struct GroupMember {
+    std::size_t series = 0;
+    std::size_t change = 0;
+    double lost_ms = 0;  // or gained
+    BACKLASH_FIELDS(series, change, lost_ms)
+};
+
+/// The steps at one commit, or all the creep, that stand alike on one machine.
+struct ChangeGroup {
+    Standing status = Standing::open;
+    ChangeShape shape = ChangeShape::step;
+    std::string machine;
+    std::optional<std::string> commit;
+    double lost_ms = 0;
+    std::vector<GroupMember> members;  // the largest first
+    GroupMember surest;                // the one with the fewest commits to choose from
+    std::optional<std::string> to_prove;
+    std::optional<std::string> to_accept;
+    BACKLASH_FIELDS(status, shape, machine, commit, lost_ms, members, to_prove, to_accept)
+};
+
 struct HistoryReport {
     std::vector<Commit> commits;
     std::vector<std::string> machines;
     std::vector<SeriesHistory> series;
-    BACKLASH_FIELDS(commits, machines, series)
+    std::vector<ChangeGroup> groups;  // by status, and then the largest first
+    BACKLASH_FIELDS(commits, machines, series, groups)
+
+    const HistoryChange& change_of(const GroupMember& member) const {
+        return series[member.series].changes[member.change];
+    }
 };
 
-enum class BisectStage { ends, search, confirmation };
-
-constexpr auto spellings(BisectStage) {
-    return std::array{"ends", "search", "confirmation"};
-}
-
-enum class Placing { good, bad, between, undecided, skipped, confirmed, not_confirmed };
-
-constexpr auto spellings(Placing) {
-    return std::array{"good", "bad", "between", "undecided", "skipped", "confirmed", "not_confirmed"};
-}
-
-struct BisectStep {
-    BisectStage stage = BisectStage::search;
-    std::string commit;
-    std::string subject;
-    std::string base;
-    Placing verdict = Placing::undecided;
-    std::optional<double> ratio;
-    std::optional<double> low;
-    std::optional<double> high;
-    std::size_t pairs = 0;
-    std::optional<std::string> reason;  // why it was skipped
-    BACKLASH_FIELDS(stage, commit, subject, base, verdict, ratio, low, high, pairs, reason)
-};
-
-enum class BisectAnswer { culprit, no_regression, spread, one_of, unresolved, unconfirmed, cut_short };
-
-constexpr auto spellings(BisectAnswer) {
-    return std::array{"culprit",    "no_regression", "spread",   "one_of",
-                      "unresolved", "unconfirmed",   "cut_short"};
-}
-
-struct BisectReport {
-    BisectAnswer answer = BisectAnswer::cut_short;
-    std::string good;
-    std::string bad;
-    std::size_t commits = 0;
-    std::optional<std::string> case_;
-    std::optional<std::string> pass;
-    std::optional<double> share;   // of the change between the ends that was confirmed in the suspects
-    std::vector<Commit> suspects;  // oldest first
-    std::vector<BisectStep> steps;
-    BACKLASH_FIELDS(answer, good, bad, commits, case_, pass, share, suspects, steps)
+struct HistoryResult {
+    HistoryReport history;
+    BACKLASH_FIELDS(history)
 };
 
 }  // namespace backlash::inline records

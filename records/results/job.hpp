@@ -2,6 +2,7 @@
 
 // The parts of a report that are about the user's own job.
 
+#include "records/results/cases.hpp"
 #include "records/results/drift.hpp"
 #include "records/samples/logged.hpp"
 #include "records/samples/watched.hpp"
@@ -28,6 +29,15 @@ struct TraceReport {
     BACKLASH_FIELDS(log, execution_ms, creation_ms, reorder_ms, wall_share, by_primitive)
 };
 
+struct LogResult {
+    std::optional<Source> input;
+    std::optional<TraceReport> trace;
+    std::vector<CaseReport> cases;
+    std::vector<SeriesReport> series;
+    std::vector<CaseReport> replayed;
+    BACKLASH_FIELDS(cases, series, input, trace, replayed)
+};
+
 struct JobReport {
     std::vector<std::string> command;
     int pid = 0;
@@ -42,6 +52,14 @@ struct JobReport {
     Named<Shift> signals;
     BACKLASH_FIELDS(command, pid, status, seconds, was_given_probe, has_probe, flushes, openmp, memory,
                     threads, signals)
+};
+
+struct WatchResult {
+    LogResult output;  // of the job
+    JobReport job;
+    std::size_t samples = 0;
+    Named<Track> signals;  // by the second
+    BACKLASH_FIELDS(job)
 };
 
 }  // namespace backlash::inline records

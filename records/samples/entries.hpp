@@ -8,7 +8,6 @@
 
 #include "base/names.hpp"
 #include "cases/planned_case.hpp"
-#include "records/results/history.hpp"
 #include "records/samples/history.hpp"
 #include "records/samples/logged.hpp"
 #include "records/samples/machine.hpp"
@@ -195,6 +194,12 @@ struct BisectPlan {
     std::string key;  // the same for a command that may go on from this record
     BACKLASH_FIELDS(good, commits, passes, budget_ms, key)
 };
+
+enum class BisectStage { ends, search, confirmation };
+
+constexpr auto spellings(BisectStage) {
+    return std::array{"ends", "search", "confirmation"};
+}
 
 /// One pair of two commits, or why there can be none.
 struct BisectSample {

@@ -17,7 +17,7 @@ namespace {
 
 /// Those with a gap first, and then the longest.
 std::vector<const CaseReport*> cases_to_draw(const Report& report, std::size_t most) {
-    std::vector<const CaseReport*> cases = longest_first(report.cases);
+    std::vector<const CaseReport*> cases = longest_first(cases_in(report));
     std::erase_if(cases, [](const CaseReport* entry) { return entry->passes.empty(); });
     const PassSet gaps = passes_with_findings(report);
     std::stable_partition(cases.begin(), cases.end(), [&](const CaseReport* entry) {
@@ -31,7 +31,7 @@ std::vector<const CaseReport*> cases_to_draw(const Report& report, std::size_t m
 
 std::string with_count(const std::string& title, std::size_t drawn, const Report& report) {
     const auto all = static_cast<std::size_t>(std::ranges::count(
-        report.cases, false, [](const CaseReport& entry) { return entry.passes.empty(); }));
+        cases_in(report), false, [](const CaseReport& entry) { return entry.passes.empty(); }));
     return drawn < all
                ? fmt::format("{}, for {} of {} cases: those with gaps, and the longest", title, drawn, all)
                : title;
@@ -64,10 +64,10 @@ void add_roofs(Panel& panel, const Limits& limits) {
 
 }  // namespace
 
-std::optional<Chart> chart_of_passes(const Report& report) {
+std::optional<Chart> chart_of_passes(const Report& report, std::size_t most_cases) {
     const PassSet gaps = passes_with_findings(report);
     Bars bars{{"ms"}};
-    for (const CaseReport* entry : cases_to_draw(report, report.input ? 10 : 24)) {
+    for (const CaseReport* entry : cases_to_draw(report, most_cases)) {
         BarGroup& group = bars.groups.emplace_back(BarGroup{title_of(*entry)});
         for (const auto& [name, pass] : entry->passes) {
             const bool is_gap = gaps.contains({entry->id, name});

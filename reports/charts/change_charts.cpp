@@ -25,9 +25,9 @@ double place_in(const HistoryReport& history, const std::string& commit) {
 
 }  // namespace
 
-std::optional<Chart> chart_of_changes(const Report& report) {
+std::optional<Chart> chart_of_changes(const CompareResult& compared) {
     Bars bars{{"change in time", Spacing::change}};
-    for (const ChangesOfCase& one : changes_by_weight(report)) {
+    for (const ChangesOfCase& one : changes_by_weight(compared)) {
         BarGroup& group = bars.groups.emplace_back(BarGroup{title_of(*one.entry)});
         for (const PassChange& change : one.changes) {
             group.bars.push_back({change.pass, change_with_verdict(change), change.ratio, change.low,

@@ -9,14 +9,14 @@
 
 namespace backlash::reports {
 
-std::optional<Chart> chart_of_passes(const Report& report);
+std::optional<Chart> chart_of_passes(const Report& report, std::size_t most_cases);
 std::optional<Chart> chart_of_remedies(const Report& report);
 std::optional<Chart> chart_of_roofline(const Report& report);
 std::optional<Chart> chart_of_sweep(const CaseReport& entry);
 std::optional<Chart> chart_of_trace(const TraceReport& trace);
 std::optional<Chart> chart_of_topology(const Machine& machine, const ProbeReading& probe);
 
-std::optional<Chart> chart_of_changes(const Report& report);
+std::optional<Chart> chart_of_changes(const CompareResult& compared);
 std::optional<Chart> chart_of_pairs(std::span<const PassChange> changes);
 std::optional<Chart> chart_of_bisection(const BisectReport& bisect);
 
@@ -24,10 +24,11 @@ std::optional<Chart> chart_of_bisection(const BisectReport& bisect);
 std::optional<Chart> chart_of_history(const std::vector<const SeriesHistory*>& passes,
                                       const HistoryReport& history);
 
-/// A soak or a watched job: its speed, and under that its signals.
-std::optional<Chart> chart_of_timeline(const Report& report);
+/// A soak or a watched job: its speed, and under that its signals. `training` is null for a job.
+std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, const Named<Track>& signals,
+                                       const TrainingReport* training);
 
 /// Those of a log that are not on the timeline, with a chart for each kind of axis.
-std::vector<Chart> charts_of_series(const Report& report);
+std::vector<Chart> charts_of_series(const std::vector<SeriesReport>& all);
 
 }  // namespace backlash::reports

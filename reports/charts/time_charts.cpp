@@ -6,6 +6,7 @@
 #include <cmath>
 #include <functional>
 
+#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 
@@ -27,7 +28,7 @@ std::vector<SignalPanel> signal_panels() {
             {"memory, MiB", {"resident_bytes", "held_bytes", "in_use_bytes"}, 0x1p-20},
             {"denormals, % of values or of looks", {"denormal_*", "met_denormals"}, 100},
             {"time without a CPU or memory, %", {"waiting", "steal", "throttled", "memory_pressure"}, 100},
-            {"page faults", {"minor_faults", "major_faults"}},
+            {"page faults a second", {"minor_faults", "major_faults"}},
             {"instructions for each cycle", {"ipc"}},
             {"clock, MHz", {"megahertz"}},
             {"the CPU that each thread is on", {"thread_*"}},
@@ -74,7 +75,10 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
     const bool has_slowed = series.onset && series.shape != SeriesShape::warmup && series.ratio > 1;
     const Tone tone = has_slowed ? Tone::bad : Tone::plain;
     if (!series.fit.x.empty()) {
-        panel.curves.push_back({"fitted: " + name_of(series.shape), drawn(series.fit), Stroke::guide, tone});
+        // With the table's figure, since the axis shows a speed and not a time.
+        const std::string size = has_slowed ? ", " + times(*series.ratio) + " slower" : "";
+        const std::string shape = series.stages ? counted(*series.stages, "stage") : name_of(series.shape);
+        panel.curves.push_back({"fitted: " + shape + size, drawn(series.fit), Stroke::guide, tone});
     }
     if (series.onset && series.shape != SeriesShape::warmup) {
         panel.markers.push_back(
@@ -87,32 +91,33 @@ double starting_time(const SeriesReport& series) {
     return series.fit.y.empty() ? series.track.y.front() : series.fit.y.front();
 }
 
-Panel panel_of_speed(const SeriesReport& series, const Report& report, double per_second) {
+Panel panel_of_speed(const SeriesReport& series, const TrainingReport* training, double per_second) {
     const auto place = [&](double label) {
         const auto point = std::ranges::lower_bound(series.track.x, label) - series.track.x.begin();
         return per_second *
                series.seconds.at(static_cast<std::size_t>(std::min(point, std::ssize(series.seconds) - 1)));
     };
-    if (report.training && series.unit == "ms") {
-        const bool has_samples = report.training->samples_per_second.has_value();
-        const double each = has_samples ? static_cast<double>(report.training->job.batch) : 1;
+    if (training != nullptr && series.unit == "ms") {
+        const bool has_samples = training->samples_per_second.has_value();
+        const double each = has_samples ? static_cast<double>(training->job.batch) : 1;
         Panel panel = panel_of_series(
             series, has_samples ? "throughput, samples a second" : "throughput, steps a second", place,
             [&](double ms) { return each * 1000 / ms; });
         panel.is_tall = true;
         return panel;
     }
-    const std::string name = report.training ? "the step against the controls" : series.name;
+    const std::string name = training != nullptr ? "the step against the controls" : series.name;
     return panel_of_series(series, fmt::format("speed of {}, % of the start", name), place,
                            [&](double time) { return 100 * starting_time(series) / time; });
 }
 
 }  // namespace
 
-std::optional<Chart> chart_of_timeline(const Report& report) {
+std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, const Named<Track>& signals,
+                                       const TrainingReport* training) {
     constexpr std::size_t most_series = 8;
     double seconds = 0;
-    for (const auto& [name, track] : report.signals) {
+    for (const auto& [name, track] : signals) {
         seconds = std::max(seconds, track.x.empty() ? 0 : track.x.back());
     }
     std::pair unit{"seconds", 1.0};
@@ -121,15 +126,15 @@ std::optional<Chart> chart_of_timeline(const Report& report) {
     }
 
     Plots plots{{unit.first}, {}, true};
-    for (const SeriesReport& series : report.series) {
+    for (const SeriesReport& series : all) {
         if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;
-        plots.panels.push_back(panel_of_speed(series, report, unit.second));
+        plots.panels.push_back(panel_of_speed(series, training, unit.second));
     }
     std::stable_partition(plots.panels.begin(), plots.panels.end(),
                           [](const Panel& panel) { return panel.is_tall; });
     if (!plots.panels.empty()) plots.panels.front().is_tall = true;
     for (const SignalPanel& wanted : signal_panels()) {
-        Panel panel = panel_of_signals(wanted, report.signals, unit.second);
+        Panel panel = panel_of_signals(wanted, signals, unit.second);
         if (!panel.curves.empty() && panel.curves.front().track.x.size() > 1) {
             plots.panels.push_back(std::move(panel));
         }
@@ -138,10 +143,10 @@ std::optional<Chart> chart_of_timeline(const Report& report) {
     return Chart{"Speed and signals over time; a signal that stayed at zero is left out", plots};
 }
 
-std::vector<Chart> charts_of_series(const Report& report) {
+std::vector<Chart> charts_of_series(const std::vector<SeriesReport>& all) {
     constexpr std::size_t most_panels = 12;
     Named<Plots> by_axis;
-    for (const SeriesReport& series : report.series) {
+    for (const SeriesReport& series : all) {
         if (series.track.x.size() < 2 || !series.seconds.empty()) continue;
         Plots& plots = by_axis[series.axis];
         if (plots.panels.size() == most_panels) continue;

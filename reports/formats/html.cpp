@@ -5,6 +5,7 @@
 #include "reports/formats/assets.hpp"
 #include "reports/formats/formats.hpp"
 #include "reports/formats/markup.hpp"
+#include "reports/wording/wording.hpp"
 
 namespace backlash::reports {
 namespace {
@@ -144,7 +145,7 @@ std::string render_html(const Document& document, const RenderOptions& /*options
 {4}</main><ol id="commits" hidden>{5}</ol>
 <script>{6}{7}</script></body></html>
 )",
-                       markup_text(report.command), markup_text(report.summary), assets::chart_css,
+                       markup_text(report.command), markup_text(headline_of(report)), assets::chart_css,
                        assets::page_css, body, titles, assets::tables_js, assets::charts_js);
 }
 

@@ -1,13 +1,55 @@
 #include "base/errors.hpp"
 #include "base/json_codec.hpp"
 #include "reports/formats/formats.hpp"
+#include "reports/wording/wording.hpp"
+
+namespace backlash::inline base::json {
+
+template <>
+struct Encoder<Evidence> {
+    static Value encode(const Evidence& evidence) { return reports::in_words(evidence); }
+};
+
+template <>
+struct Encoder<Observation> {
+    static Value encode(const Observation& observation) { return reports::in_words({observation}); }
+};
+
+template <>
+struct Encoder<seen::Unmatched> {
+    static Value encode(const seen::Unmatched& difference) { return reports::in_words(difference); }
+};
+
+template <>
+struct Encoder<Finding> {
+    static Value encode(Finding finding) {
+        for (Cause& cause : finding.causes) {
+            if (cause.evidence.empty()) cause.evidence = finding.summary;
+        }
+        Value object = encode_fields(finding);
+        if (const auto advice = reports::advice_for(finding)) object["advice"] = *advice;
+        return object;
+    }
+};
+
+}  // namespace backlash::inline base::json
 
 namespace backlash::reports {
 
 std::string render_json(const Document& document, const RenderOptions& /*options*/) {
-    json::Value report = json::encode(document.report);
-    if (document.report.command == "bisect" && !document.report.culprit) report["culprit"] = nullptr;
-    return json::print(report, 2) + '\n';
+    const Report& report = document.report;
+    json::Value object{
+        {"format", report.format}, {"command", report.command}, {"summary", headline_of(report)}};
+    const json::Value common = json::encode(report);
+    for (const char* key : {"complete", "findings", "unresolved"}) object[key] = common[key];
+    // Every command's report has these.
+    for (const char* key : {"cases", "changes", "series", "replayed"}) object[key] = json::Value::array();
+    if (report.command == "bisect") object["culprit"] = nullptr;
+    if (const auto* bisected = report.as<BisectResult>()) object.update(json::encode(bisected->ends));
+    if (const auto* watched = report.as<WatchResult>()) object.update(json::encode(watched->output));
+    object.update(std::visit([](const auto& result) { return json::encode(result); }, report.result));
+    object.update(common);
+    return json::print(object, 2) + '\n';
 }
 
 std::string render_gbench(const Document& document, const RenderOptions& /*options*/) {
@@ -36,7 +78,7 @@ std::string render_gbench(const Document& document, const RenderOptions& /*optio
     for (const TimedPass& timed : timed_passes(report)) {
         add(timed.pass == "time" ? timed.id : timed.id + "/" + timed.pass, timed.ms, timed.impl);
     }
-    for (const CaseReport& entry : report.cases) {
+    for (const CaseReport& entry : cases_in(report)) {
         if (entry.error) {
             add(entry.id, 0, "").update({{"error_occurred", true}, {"error_message", *entry.error}});
         }

@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "reports/formats/formats.hpp"
+#include "reports/wording/wording.hpp"
 
 namespace backlash::reports {
 namespace {
@@ -73,24 +74,24 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
     const std::string whole = "backlash " + report.command;
     TestSuite suite;
     for (const TimedPass& timed : timed_passes(report)) suite.at(timed.id, timed.pass).ms = timed.ms;
-    for (const CaseReport& entry : report.cases) {
+    for (const CaseReport& entry : cases_in(report)) {
         if (entry.error) suite.mark(entry.id, "case", "error", *entry.error);
         if (entry.skipped) suite.mark(entry.id, "case", "skipped", *entry.skipped);
     }
-    if (report.training && report.training->error) {
-        suite.mark(whole, "worker", "error", *report.training->error);
+    if (const auto* soak = report.as<SoakResult>(); soak != nullptr && soak->training.error) {
+        suite.mark(whole, "worker", "error", *soak->training.error);
     }
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment) continue;
         suite.mark(finding.case_.value_or(whole), finding.pass.value_or(name_of(finding.kind)), "failure",
-                   finding.summary);
+                   in_words(finding.summary));
     }
     for (const Doubt& doubt : report.unresolved) {
         suite.mark(doubt.case_.empty() ? whole : doubt.case_, doubt.pass, "skipped",
-                   "could not tell: " + doubt.summary);
+                   "could not tell: " + in_words(doubt.summary));
     }
     // Dashboards refuse a file without tests.
-    if (report.cases.empty() && !report.history) suite.at(whole, "report");
+    if (cases_in(report).empty() && report.as<HistoryResult>() == nullptr) suite.at(whole, "report");
     return suite.to_xml(whole);
 }
 

@@ -27,9 +27,8 @@ Table table_of_steps(const BisectReport& bisect) {
 
 }  // namespace
 
-void add_bisection(const Report& report, std::vector<Block>& blocks) {
-    if (!report.bisect || report.bisect->steps.empty()) return;
-    const BisectReport& bisect = *report.bisect;
+void add_bisection(const BisectReport& bisect, Blocks& blocks) {
+    if (bisect.steps.empty()) return;
     if (bisect.suspects.size() > 1) {
         constexpr std::size_t most_suspects = 20;
         Facts suspects;

@@ -52,6 +52,7 @@ std::vector<PassColumn> timing_columns() {
              return shown(pass.rounds > 1 ? std::optional(pass.min_ms) : std::nullopt, figure);
          }},
         {{"against fwd", true}, [](const PassReport& pass) { return shown(pass.to_forward, with_bounds); }},
+        {{"no broadcast", true}, [](const PassReport& pass) { return shown(pass.twin_ms, figure); }},
         {{"GFLOP/s", true}, [](const PassReport& pass) { return shown(pass.gflops, figure); }},
         {{"roof", true}, [](const PassReport& pass) { return shown(pass.roofline_share, percent); }},
         {{"implementation"},
@@ -100,9 +101,9 @@ Table table_of_passes(const Report& report, const std::vector<CaseReport>& cases
     return table;
 }
 
-Table table_of_sweeps(const Report& report) {
+Table table_of_sweeps(const std::vector<CaseReport>& cases) {
     Table table{"case", {{"pass"}, {"threads", true}, {"batch", true}, {"ms", true}, {"throughput", true}}};
-    for (const CaseReport& entry : report.cases) {
+    for (const CaseReport& entry : cases) {
         if (entry.sweep.empty()) continue;
         RowGroup& group = table.groups.emplace_back(RowGroup{title_of(entry)});
         for (const std::string& pass : entry.passes.names()) {
@@ -117,48 +118,46 @@ Table table_of_sweeps(const Report& report) {
     return table;
 }
 
-void add_logged_cases(const Report& report, std::vector<Block>& blocks) {
+}  // namespace
+
+void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks) {
     constexpr std::size_t most_cases = 10;
     std::vector<CaseReport> longest;
-    for (const CaseReport* entry : longest_first(report.cases)) {
+    for (const CaseReport* entry : longest_first(log.cases)) {
         if (longest.size() < most_cases && !entry->passes.empty()) longest.push_back(*entry);
     }
     if (longest.empty()) return;
-    blocks.emplace_back(
-        Heading{report.cases.size() > most_cases
-                    ? fmt::format("The {} longest of {} cases", most_cases, report.cases.size())
-                    : "The cases, the longest first"});
-    add_chart(chart_of_passes(report), blocks);
+    blocks.emplace_back(Heading{log.cases.size() > most_cases
+                                    ? fmt::format("The {} longest of {} cases", most_cases, log.cases.size())
+                                    : "The cases, the longest first"});
+    add_chart(chart_of_passes(report, most_cases), blocks);
     blocks.emplace_back(table_of_passes(report, longest, timing_columns()));
-    if (const Table here = table_of_passes({}, report.replayed, timing_columns()); !here.groups.empty()) {
+    if (const Table here = table_of_passes({}, log.replayed, timing_columns()); !here.groups.empty()) {
         blocks.emplace_back(Heading{"Replayed on this machine"});
         blocks.emplace_back(here);
     }
 }
 
-}  // namespace
-
-void add_case_tables(const Report& report, std::vector<Block>& blocks) {
-    if (report.input) return add_logged_cases(report, blocks);
-    if (report.comparison) return;
-    const Table timings = table_of_passes(report, report.cases, timing_columns());
+void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks) {
+    constexpr std::size_t most_in_the_chart = 24;
+    const Table timings = table_of_passes(report, run.cases, timing_columns());
     if (timings.groups.empty()) return;
     blocks.emplace_back(Heading{"Steady state"});
-    add_chart(chart_of_passes(report), blocks);
+    add_chart(chart_of_passes(report, most_in_the_chart), blocks);
     blocks.emplace_back(timings);
     add_chart(chart_of_roofline(report), blocks);
-    if (report.network_step_ms) {
+    if (run.network_step_ms) {
         blocks.emplace_back(
             Paragraph{fmt::format("With their repeats and reorders, these layers take {} in each step.",
-                                  duration(*report.network_step_ms))});
+                                  duration(*run.network_step_ms))});
     }
-    if (const Table sweeps = table_of_sweeps(report); !sweeps.groups.empty()) {
+    if (const Table sweeps = table_of_sweeps(run.cases); !sweeps.groups.empty()) {
         blocks.emplace_back(Heading{"Scaling, with samples a second against the case as given"});
-        for (const CaseReport& entry : report.cases) add_chart(chart_of_sweep(entry), blocks);
+        for (const CaseReport& entry : run.cases) add_chart(chart_of_sweep(entry), blocks);
         blocks.emplace_back(sweeps);
     }
     blocks.emplace_back(Heading{"Other costs in ms, and counts for one execution"});
-    blocks.emplace_back(table_of_passes(report, report.cases, probe_columns()));
+    blocks.emplace_back(table_of_passes(report, run.cases, probe_columns()));
 }
 
 }  // namespace backlash::reports

@@ -43,30 +43,30 @@ Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& 
     return row;
 }
 
-std::vector<ChangesOfCase> changes_by_case(const Report& report) {
+std::vector<ChangesOfCase> changes_by_case(const CompareResult& compared) {
     std::vector<ChangesOfCase> cases;
-    std::span<const PassChange> rest = report.changes;
-    for (const CaseReport& entry : report.cases) {
+    std::span<const PassChange> rest = compared.changes;
+    for (const CaseReport& entry : compared.cases) {
         if (!entry.passes.empty()) cases.push_back({&entry, rest.first(entry.passes.size())});
         rest = rest.subspan(entry.passes.size());
     }
     return cases;
 }
 
-void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
+void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
     // A page with the samples of a thousand cases would be too large to attach.
     constexpr std::size_t most_panels = 300;
     std::set<const CaseReport*> detailed;
     std::size_t panels = 0;
-    for (const ChangesOfCase& one : changes_by_weight(report)) {
+    for (const ChangesOfCase& one : changes_by_weight(compared)) {
         if ((panels += one.changes.size()) <= most_panels) detailed.insert(one.entry);
     }
-    const std::vector<ChangesOfCase> cases = changes_by_case(report);
+    const std::vector<ChangesOfCase> cases = changes_by_case(compared);
     std::vector<std::string> ids;
     ids.reserve(cases.size());
     for (const ChangesOfCase& one : cases) ids.push_back(one.entry->id);
     const std::optional<Grid> grid = grid_of(ids);
-    const Named<std::vector<std::string>> columns = columns_of(report.changes);
+    const Named<std::vector<std::string>> columns = columns_of(compared.changes);
 
     Table table{.group_title = grid ? "" : "case"};
     for (const std::string& parameter : grid ? grid->parameters : std::vector<std::string>{}) {
@@ -81,40 +81,42 @@ void add_table_of_changes(const Report& report, std::vector<Block>& blocks) {
              {row},
              detailed.contains(cases[i].entry) ? chart_of_pairs(cases[i].changes) : std::nullopt});
     }
-    blocks.emplace_back(Heading{(report.bisect ? "Change between the ends" : "Change in time") +
+    blocks.emplace_back(Heading{(is_of_ends ? "Change between the ends" : "Change in time") +
                                 (grid ? " for " + grid->common : "") +
                                 ", with intervals that all hold with 95% confidence"});
     // A long chart would push the table out of sight.
     constexpr std::size_t most_cases_above = 20;
     blocks.emplace_back(table);
-    if (auto chart = chart_of_changes(report); chart && !report.bisect) {
+    if (auto chart = chart_of_changes(compared); chart && !is_of_ends) {
         blocks.insert(blocks.end() - (cases.size() <= most_cases_above ? 1 : 0), std::move(*chart));
     }
 }
 
-void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
+void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
     std::vector<double> seconds;
     bool has_single_sample = false;
-    for (const PassChange& change : report.changes) {
+    for (const PassChange& change : compared.changes) {
         if (change.seconds_to_settle) seconds.push_back(std::ceil(*change.seconds_to_settle));
         has_single_sample = has_single_sample || change.samples < 2;
     }
     std::ranges::sort(seconds);
+    const auto unresolved = static_cast<std::size_t>(
+        std::ranges::count(compared.changes, Verdict::unresolved, &PassChange::verdict));
     if (seconds.size() == 1) {
         blocks.emplace_back(Paragraph{fmt::format("--budget {:.0f}s should settle {}.", seconds.front(),
-                                                  report.unresolved.size() == 1 ? "it" : "one pass")});
+                                                  unresolved == 1 ? "it" : "one pass")});
     }
     if (seconds.size() > 1) {
         blocks.emplace_back(Paragraph{
             fmt::format("--budget {:.0f}s should settle half of the unresolved passes, and {:.0f}s all {}.",
                         seconds[(seconds.size() - 1) / 2], seconds.back(), seconds.size())});
     }
-    if (seconds.size() < report.unresolved.size() && report.comparison->paired) {
-        blocks.emplace_back(Paragraph{
-            fmt::format("{} too near the threshold for any budget to settle.",
-                        report.unresolved.size() - seconds.size() == 1 ? "One pass is" : "Some passes are")});
+    if (seconds.size() < unresolved && compared.comparison.paired) {
+        blocks.emplace_back(
+            Paragraph{fmt::format("{} too near the threshold for any budget to settle.",
+                                  unresolved - seconds.size() == 1 ? "One pass is" : "Some passes are")});
     }
-    if (has_single_sample && !report.comparison->paired) {
+    if (has_single_sample && !compared.comparison.paired) {
         blocks.emplace_back(
             Paragraph{"A single sample gets no verdict; save several repetitions of each side."});
     }
@@ -123,31 +125,30 @@ void add_what_would_settle(const Report& report, std::vector<Block>& blocks) {
 }  // namespace
 
 std::string change_with_verdict(const PassChange& change) {
-    return with_interval({change.ratio, change.low, change.high}) + " " + name_of(change.verdict);
+    return with_interval(change.size()) + " " + name_of(change.verdict);
 }
 
-std::vector<ChangesOfCase> changes_by_weight(const Report& report) {
+std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared) {
     const auto weight_of = [](const PassChange& change) {
         constexpr std::array ranks{3, 2, 0, 1};
         return std::pair(ranks.at(static_cast<std::size_t>(change.verdict)),
                          change.verdict == Verdict::same ? 0 : std::abs(std::log(change.ratio)));
     };
-    std::vector<ChangesOfCase> cases = changes_by_case(report);
+    std::vector<ChangesOfCase> cases = changes_by_case(compared);
     std::ranges::stable_sort(cases, std::greater(), [&](const ChangesOfCase& one) {
         return weight_of(*std::ranges::max_element(one.changes, {}, weight_of));
     });
     return cases;
 }
 
-void add_changes(const Report& report, std::vector<Block>& blocks) {
-    if (!report.comparison) return;
-    const ComparisonReport& comparison = *report.comparison;
-    if (!report.changes.empty()) add_table_of_changes(report, blocks);
+void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks) {
+    const ComparisonReport& comparison = compared.comparison;
+    if (!compared.changes.empty()) add_table_of_changes(compared, bisect != nullptr, blocks);
     if (const auto& network = comparison.network) {
         blocks.emplace_back(
             Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});
     }
-    if (!report.bisect || !report.bisect->case_) add_what_would_settle(report, blocks);
+    if (bisect == nullptr || !bisect->case_) add_what_would_settle(compared, blocks);
     for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
                                                                    {"new", comparison.only_in_new}}) {
         if (!ids.empty()) {

@@ -6,17 +6,14 @@
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
+#include "reports/wording/words.hpp"
 
 namespace backlash::reports {
 namespace {
 
-bool is_cleared(const Cause& cause) {
-    return cause.status > Status::suspected;
-}
-
 /// A job's slowdown has a verdict on every suspect.
 bool has_line_up(const Finding& finding) {
-    return !finding.case_ && std::ranges::any_of(finding.causes, is_cleared);
+    return !finding.case_ && !std::ranges::all_of(finding.causes, &Cause::is_blamed);
 }
 
 Table table_of_suspects(const Finding& finding) {
@@ -24,38 +21,42 @@ Table table_of_suspects(const Finding& finding) {
     for (const Cause& cause : finding.causes) {
         const Tone blamed = cause.status == Status::confirmed ? Tone::bad : Tone::plain;
         table.groups.front().rows.push_back(
-            {{spaced(name_of(cause.cause)), spaced(name_of(cause.status)), cause.evidence},
-             is_cleared(cause) ? Tone::quiet : blamed});
+            {{spaced(cause.cause), spaced(name_of(cause.status)), in_words(cause.evidence)},
+             cause.is_blamed() ? blamed : Tone::quiet});
     }
     return table;
 }
 
 void add_causes(const Finding& finding, std::vector<Fact>& facts) {
     for (const Cause& cause : finding.causes) {
-        if (cause.evidence == finding.summary || (is_cleared(cause) && has_line_up(finding))) continue;
-        facts.push_back(
-            {facts.empty() ? "cause" : "", fmt::format("{}, {}: {}", spaced(name_of(cause.cause)),
-                                                       spaced(name_of(cause.status)), cause.evidence)});
+        if (cause.evidence.empty() || (!cause.is_blamed() && has_line_up(finding))) continue;
+        facts.push_back({facts.empty() ? "cause" : "",
+                         fmt::format("{}, {}: {}", spaced(cause.cause), spaced(name_of(cause.status)),
+                                     in_words(cause.evidence))});
     }
 }
 
-void add_remedy(const Finding& finding, std::vector<Fact>& facts) {
-    if (finding.no_remedy) facts.push_back({"remedy", *finding.no_remedy});
+/// `told` has the commands of the remedies so far: the passes of a case often share one.
+void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector<Fact>& facts) {
+    if (finding.no_remedy) facts.push_back({"remedy", in_words({*finding.no_remedy})});
     for (const Cause& cause : finding.causes) {
         if (cause.fix) facts.push_back({"to do", *cause.fix});
     }
-    if (finding.advice) facts.push_back({"to do", *finding.advice});
+    if (const auto advice = advice_for(finding)) facts.push_back({"to do", *advice});
     if (!finding.remedy) return;
     const Remedy& remedy = *finding.remedy;
+    if (!told.insert(remedy.command).second)
+        return facts.push_back({"remedy", "as above: " + remedy.summary});
     facts.push_back(
         {"remedy",
-         fmt::format("{}: the whole step is {} faster {}, {} against {} with all reorders, same results",
-                     remedy.summary, times(remedy.speedup), bounds(remedy.low, remedy.high),
-                     duration(remedy.after_ms), duration(remedy.before_ms))});
+         fmt::format("{}: the whole step is {}, with all reorders and the same results ({})", remedy.summary,
+                     times_in_words({remedy.speedup, remedy.low, remedy.high}, "faster"),
+                     medians_in_words(remedy.after_ms, remedy.before_ms, 1 / remedy.speedup))});
     facts.push_back({"try", remedy.command, Style::command});
 }
 
-Callout callout_for(const Finding& finding, const Report& report) {
+Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases, bool with_commands,
+                    std::set<std::string>& told) {
     static const Named<std::pair<const char*, Tone>> labels{{"gap", {"GAP", Tone::bad}},
                                                             {"regression", {"SLOWER", Tone::bad}},
                                                             {"drift", {"DRIFT", Tone::bad}},
@@ -63,20 +64,20 @@ Callout callout_for(const Finding& finding, const Report& report) {
                                                             {"improvement", {"FASTER", Tone::plain}}};
     const auto* known = labels.find(name_of(finding.kind));
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
-    Callout callout{label, tone, "", finding.summary};
+    Callout callout{label, tone, "", in_words(finding.summary)};
     if (finding.case_) {
-        callout.subject = title_of(*std::ranges::find(report.cases, *finding.case_, &CaseReport::id));
+        callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
     if (const auto& replay = finding.replay) {
-        callout.facts.push_back({"replay", replay->summary});
-        if (!replay->differences.empty()) {
-            callout.facts.push_back({"", "not reproduced: " + listed(replay->differences)});
-        }
+        callout.facts.push_back({"replay", in_words(replay->summary)});
+        std::vector<std::string> differences;
+        for (const seen::Unmatched& difference : replay->differences)
+            differences.push_back(in_words(difference));
+        if (!differences.empty()) callout.facts.push_back({"", "not reproduced: " + listed(differences)});
     }
-    add_remedy(finding, callout.facts);
-    // A log may have many gaps, and then the lines for the worst are enough.
-    if (finding.reproduce && (!report.input || &finding - report.findings.data() < 3)) {
+    add_remedy(finding, told, callout.facts);
+    if (finding.reproduce && with_commands) {
         callout.facts.push_back({"again", finding.reproduce->backlash, Style::command});
         if (const auto& benchdnn = finding.reproduce->benchdnn) {
             callout.facts.push_back({"", *benchdnn, Style::command});
@@ -88,7 +89,7 @@ Callout callout_for(const Finding& finding, const Report& report) {
 /// Cases that have no figures for one reason, each with the subject of their one callout.
 Named<std::string> subjects_by(std::optional<std::string> CaseReport::*reason, const Report& report) {
     Named<std::vector<const CaseReport*>> by_reason;
-    for (const CaseReport& entry : report.cases) {
+    for (const CaseReport& entry : cases_in(report)) {
         if (entry.*reason) by_reason[*(entry.*reason)].push_back(&entry);
     }
     Named<std::string> subjects;
@@ -99,12 +100,9 @@ Named<std::string> subjects_by(std::optional<std::string> CaseReport::*reason, c
     return subjects;
 }
 
-void add_failures(const Report& report, std::vector<Block>& blocks) {
+void add_failures(const Report& report, Blocks& blocks) {
     for (const auto& [error, subject] : subjects_by(&CaseReport::error, report)) {
         blocks.emplace_back(failure_callout(subject, error));
-    }
-    if (report.training && report.training->error) {
-        blocks.emplace_back(failure_callout("", *report.training->error));
     }
     for (const auto& [reason, subject] : subjects_by(&CaseReport::skipped, report)) {
         blocks.emplace_back(Callout{"SKIPPED", Tone::quiet, subject, reason});
@@ -113,36 +111,29 @@ void add_failures(const Report& report, std::vector<Block>& blocks) {
 
 }  // namespace
 
-void add_findings(const Report& report, std::vector<Block>& blocks) {
-    // A log with changing shapes can have one gap in thousands of sizes, and a comparison has its table.
-    std::size_t most = report.comparison ? 100 : report.findings.size() + report.unresolved.size();
-    if (report.input || report.history) most = 20;
-    std::size_t gaps = 0;
+void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
+    std::size_t of_cases = 0;
+    std::set<std::string> remedies;
     for (const bool is_note : {false, true}) {
         for (const Finding& finding : report.findings) {
-            const bool is_in_a_group = report.history && finding.case_;
-            if (is_in_a_group || is_note != (finding.kind == FindingKind::environment && !finding.ratio)) {
-                continue;
-            }
-            if (!finding.case_ || ++gaps <= most) blocks.emplace_back(callout_for(finding, report));
+            if (is_note != (finding.kind == FindingKind::environment && !finding.ratio)) continue;
+            if (finding.case_ && ++of_cases > limit.findings) continue;
+            blocks.emplace_back(
+                callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));
         }
     }
-    // A comparison's table has its unresolved passes.
-    for (const Doubt& doubt : report.comparison ? std::vector<Doubt>{} : report.unresolved) {
-        if (++gaps <= most) blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, doubt.summary});
+    for (const Doubt& doubt : report.unresolved) {
+        if (limit.has_doubts && ++of_cases <= limit.findings) {
+            blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, in_words(doubt.summary)});
+        }
     }
-    if (gaps > most) blocks.emplace_back(Paragraph{fmt::format("--format json has {} more.", gaps - most)});
-    if (report.command == "explain" && gaps > 0 && report.replayed.empty() &&
-        std::ranges::any_of(report.findings,
-                            [](const Finding& finding) { return finding.reproduce.has_value(); })) {
-        blocks.emplace_back(Paragraph{
-            "With --replay, the worst of these are run here, to test their causes and find remedies."});
-    }
+    if (of_cases > limit.findings)
+        blocks.emplace_back(Paragraph{fmt::format("--format json has {} more.", of_cases - limit.findings)});
     add_failures(report, blocks);
     add_chart(chart_of_remedies(report), blocks);
 }
 
-void add_suspects(const Report& report, std::vector<Block>& blocks) {
+void add_suspects(const Report& report, Blocks& blocks) {
     for (const Finding& finding : report.findings) {
         if (!has_line_up(finding)) continue;
         blocks.emplace_back(Heading{finding.kind == FindingKind::memory ? "The suspects for the growth"

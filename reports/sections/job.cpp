@@ -66,15 +66,14 @@ Table table_of_watched(const JobReport& job) {
 
 }  // namespace
 
-void add_job(const Report& report, std::vector<Block>& blocks) {
-    if (!report.job) return;
+void add_job(const JobReport& job, Blocks& blocks) {
     blocks.emplace_back(Heading{"The job"});
-    blocks.emplace_back(job_facts(*report.job));
-    if (const Table threads = table_of_watched(*report.job); !threads.groups.front().rows.empty()) {
+    blocks.emplace_back(job_facts(job));
+    if (const Table threads = table_of_watched(job); !threads.groups.front().rows.empty()) {
         blocks.emplace_back(Heading{"Its busiest threads"});
         blocks.emplace_back(threads);
     }
-    add_signals(report.job->signals, blocks);
+    add_signals(job.signals, blocks);
 }
 
 }  // namespace backlash::reports

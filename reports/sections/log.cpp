@@ -29,7 +29,9 @@ std::string accounted_for(const TraceReport& trace) {
                                                 : "; the rest was spent outside oneDNN");
 }
 
-void add_trace(const TraceReport& trace, std::vector<Block>& blocks) {
+}  // namespace
+
+void add_trace(const TraceReport& trace, Blocks& blocks) {
     Table table{
         "",
         {{"primitive"}, {"pass"}, {"executions", true}, {"ms", true}, {"share", true}, {"creation ms", true}},
@@ -45,22 +47,15 @@ void add_trace(const TraceReport& trace, std::vector<Block>& blocks) {
     blocks.emplace_back(Paragraph{accounted_for(trace)});
 }
 
-}  // namespace
-
-void add_logs(const Report& report, std::vector<Block>& blocks) {
-    if (report.trace) add_trace(*report.trace, blocks);
-}
-
-void add_source(const Report& report, std::vector<Block>& blocks) {
-    if (!report.input || (report.job && report.input->lines == 0)) return;
-    const Source& source = *report.input;
+void add_source(const LogResult& log, Blocks& blocks) {
+    if (!log.input) return;
+    const Source& source = *log.input;
     std::vector<Fact> facts;
     for (const std::string& reading : source.readings) facts.push_back({facts.empty() ? "as" : "", reading});
     if (facts.empty()) facts.push_back({"as", "no line gives a step or a timing; --pattern can name one"});
-    if (report.trace && report.trace->log.graph_lines > 0) {
-        facts.push_back(
-            {"graph", counted(static_cast<std::size_t>(report.trace->log.graph_lines), "execution") +
-                          " left out, since their primitives are counted"});
+    if (log.trace && log.trace->log.graph_lines > 0) {
+        facts.push_back({"graph", counted(static_cast<std::size_t>(log.trace->log.graph_lines), "execution") +
+                                      " left out, since their primitives are counted"});
     }
     facts.push_back({"lines", fmt::format("{}, of which {} skipped", source.lines,
                                           source.skipped == 0 ? "none" : std::to_string(source.skipped))});

@@ -1,42 +1,49 @@
 #pragma once
 
-// The parts that documents are composed of. Each adds nothing where the report has nothing for it.
+// The parts that documents are composed of.
 
 #include <set>
 #include <span>
 
 #include "reports/document.hpp"
+#include "reports/wording/wording.hpp"
 
 namespace backlash::reports {
 
-void add_changes(const Report& report, std::vector<Block>& blocks);
-void add_findings(const Report& report, std::vector<Block>& blocks);
-void add_history_changes(const Report& report, std::vector<Block>& blocks);
-void add_history_tables(const Report& report, std::vector<Block>& blocks);
-void add_bisection(const Report& report, std::vector<Block>& blocks);
-void add_course(const Report& report, std::vector<Block>& blocks);
-void add_suspects(const Report& report, std::vector<Block>& blocks);
-void add_case_tables(const Report& report, std::vector<Block>& blocks);
-void add_training(const Report& report, std::vector<Block>& blocks);
-void add_logs(const Report& report, std::vector<Block>& blocks);
-void add_source(const Report& report, std::vector<Block>& blocks);
-void add_job(const Report& report, std::vector<Block>& blocks);
-void add_health(const Report& report, std::vector<Block>& blocks);
-void add_setting(const Report& report, std::vector<Block>& blocks);
+using Blocks = std::vector<Block>;
 
-/// Of a soak, without those of its layers.
-std::vector<SeriesReport> series_of_whole(const Report& report);
-void add_signals(const Named<Shift>& signals, std::vector<Block>& blocks);
+/// How much of a long list is shown.
+struct Limit {
+    std::size_t findings = SIZE_MAX;  // of those that are about a case
+    std::size_t reproductions = SIZE_MAX;
+    bool has_doubts = true;
+};
+
+/// Also the doubts, and the cases that failed.
+void add_findings(const Report& report, const Limit& limit, Blocks& blocks);
+void add_suspects(const Report& report, Blocks& blocks);
+void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks);
+void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks);
+void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks);
+void add_bisection(const BisectReport& bisect, Blocks& blocks);
+void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks);
+void add_history_tables(const HistoryReport& history, Blocks& blocks);
+void add_series(const std::vector<SeriesReport>& all, Blocks& blocks);
+void add_signals(const Named<Shift>& signals, Blocks& blocks);
+void add_training(const SoakResult& soak, Blocks& blocks);
+void add_trace(const TraceReport& trace, Blocks& blocks);
+void add_source(const LogResult& log, Blocks& blocks);
+void add_job(const JobReport& job, Blocks& blocks);
+void add_health(const Health& health, const Machine& machine, Blocks& blocks);
+/// `comparison` is null where there are no sides.
+void add_setting(const Report& report, const ComparisonReport* comparison, Blocks& blocks);
+
+/// Without those of its layers.
+std::vector<SeriesReport> series_of_whole(const SoakResult& soak);
 std::string growth_in_words(Growth growth);
 
 /// "0-3,8"
 std::string cpu_list(const std::set<int>& cpus);
-
-/// A ratio and its interval: "3.3x [3.2, 3.4]".
-std::string with_bounds(const Ratio& ratio);
-
-/// The same as a change: "+3.1% [+2.0, +4.2]".
-std::string with_interval(const Ratio& ratio);
 
 /// The error's first line is the text, and the others are the output of what failed.
 Callout failure_callout(const std::string& subject, const std::string& error);
@@ -49,13 +56,13 @@ struct ChangesOfCase {
 };
 
 /// Those that slowed most first, then those that gained, then the unresolved.
-std::vector<ChangesOfCase> changes_by_weight(const Report& report);
+std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared);
 
 /// Cases and their passes.
 using PassSet = std::set<std::pair<std::string, std::string>>;
 PassSet passes_with_findings(const Report& report);
 
-void add_chart(std::optional<Chart> chart, std::vector<Block>& blocks);
+void add_chart(std::optional<Chart> chart, Blocks& blocks);
 
 /// A case's id, with its name and repeat count where it has them.
 std::string title_of(const CaseReport& entry);

@@ -4,7 +4,6 @@
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
 
 namespace backlash::reports {
@@ -19,6 +18,10 @@ std::string shape_in_words(const SeriesReport& series) {
     if (series.shape == SeriesShape::warmup) {
         return fmt::format("warm-up until {} {:.0f}", series.axis, *series.end);
     }
+    if (series.stages) {
+        return fmt::format("{} stages from {} {:.0f} to {:.0f}", *series.stages, series.axis, *series.onset,
+                           *series.end);
+    }
     if (series.shape == SeriesShape::step) {
         return fmt::format("a step at {} {:.0f}", series.axis, *series.onset);
     }
@@ -31,8 +34,7 @@ Table table_of_series(const std::vector<SeriesReport>& all) {
     Table table{"", {{"series"}, {"shape"}, {"late over early time", true}}, {{}}};
     for (const SeriesReport& series : all) {
         table.groups.front().rows.push_back(
-            {{series.name, shape_in_words(series),
-              series.ratio ? with_bounds({*series.ratio, series.low, series.high}) : "-"},
+            {{series.name, shape_in_words(series), series.ratio ? with_bounds(series.size()) : "-"},
              series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain,
              series.track});
     }
@@ -41,26 +43,35 @@ Table table_of_series(const std::vector<SeriesReport>& all) {
 
 }  // namespace
 
-void add_course(const Report& report, std::vector<Block>& blocks) {
-    if (!report.series.empty() && (report.input || report.series.front().shape != SeriesShape::too_short)) {
-        blocks.emplace_back(Heading{report.training
-                                        ? "Over time; the step and its phases are judged against the controls"
-                                        : "Over time"});
-        blocks.emplace_back(table_of_series(report.training ? series_of_whole(report) : report.series));
+void add_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
+    if (all.empty()) return;
+    blocks.emplace_back(Heading{"Over time"});
+    blocks.emplace_back(table_of_series(all));
+    Named<std::vector<std::string>> by_divisor;
+    for (const SeriesReport& series : all) {
+        std::vector<std::string> factors;
+        for (const auto& [control, power] : series.against.value_or(Named<double>{})) {
+            factors.push_back(fmt::format("{} to the power {:.2f}", control, power));
+        }
+        if (!factors.empty()) by_divisor[listed(factors)].push_back("'" + series.name + "'");
     }
-    add_chart(chart_of_timeline(report), blocks);
-    for (Chart& chart : charts_of_series(report)) blocks.emplace_back(std::move(chart));
+    for (const auto& [divisor, names] : by_divisor) {
+        blocks.emplace_back(
+            Paragraph{fmt::format("To take the machine out, {} {} divided by {}, as one regression gives.",
+                                  listed(names), names.size() == 1 ? "is" : "are", divisor)});
+    }
 }
 
-void add_signals(const Named<Shift>& signals, std::vector<Block>& blocks) {
+void add_signals(const Named<Shift>& signals, Blocks& blocks) {
     Table table{"", {{"signal"}, {"early", true}, {"late", true}}, {{}}};
     for (const auto& [name, shift] : signals) {
         if (shift.early == 0 && shift.late == 0) continue;
         const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
                               is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
-        auto* show = is_share ? percent : figure;
-        if (name.ends_with("bytes")) show = byte_size;
-        table.groups.front().rows.push_back({{spaced(name), show(shift.early), show(shift.late)}});
+        Unit unit = is_share ? Unit::share : Unit::number;
+        if (name.ends_with("bytes")) unit = Unit::bytes;
+        table.groups.front().rows.push_back({{spaced(name) + (name.ends_with("faults") ? " a second" : ""),
+                                              in_unit(shift.early, unit), in_unit(shift.late, unit)}});
     }
     if (table.groups.front().rows.empty()) return;
     blocks.emplace_back(Heading{"Signals that were not zero"});

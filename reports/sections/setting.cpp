@@ -57,8 +57,8 @@ std::string limits_of(const Limits& limits) {
 
 std::vector<const ProbeReading*> readings_in(const Report& report) {
     std::vector<const ProbeReading*> readings;
-    if (report.health) readings.push_back(&report.health->probe);
-    for (const CaseReport& entry : report.cases) {
+    if (const auto* result = report.as<DoctorResult>()) readings.push_back(&result->health.probe);
+    for (const CaseReport& entry : cases_in(report)) {
         for (const auto& [name, pass] : entry.passes) {
             if (pass.probe) readings.push_back(&*pass.probe);
         }
@@ -149,10 +149,7 @@ std::string cpu_list(const std::set<int>& cpus) {
     return join(ranges, ",");
 }
 
-void add_health(const Report& report, std::vector<Block>& blocks) {
-    if (!report.health) return;
-    const Health& health = *report.health;
-    const Machine& machine = *report.context.machine;
+void add_health(const Health& health, const Machine& machine, Blocks& blocks) {
     std::vector<Fact> facts{
         {"noise",
          fmt::format("a {} kernel varies by {} between samples, and 1 in 20 takes {} the median or more",
@@ -175,14 +172,12 @@ void add_health(const Report& report, std::vector<Block>& blocks) {
     blocks.emplace_back(table_of_threads(health.probe, machine));
 }
 
-void add_setting(const Report& report, std::vector<Block>& blocks) {
+void add_setting(const Report& report, const ComparisonReport* comparison, Blocks& blocks) {
     const ReportContext& context = report.context;
     const std::vector<const ProbeReading*> readings = readings_in(report);
-    if ((report.input || report.history) && !context.machine) return;  // it was measured elsewhere
     std::vector<Fact> facts;
-    if (report.comparison) {
-        facts = {{"base", info_in_words(report.comparison->base)},
-                 {"new", info_in_words(report.comparison->new_)}};
+    if (comparison != nullptr) {
+        facts = {{"base", info_in_words(comparison->base)}, {"new", info_in_words(comparison->new_)}};
     } else if (context.worker) {
         facts = {{"library", library_of(*context.worker)},
                  {"OpenMP", context.worker->openmp.empty() ? "none found" : listed(context.worker->openmp)}};

@@ -57,20 +57,20 @@ Facts training_facts(const TrainingReport& training) {
     return {facts};
 }
 
-const SeriesReport* series_of_part(const Report& report, const PartReport& part) {
+const SeriesReport* series_of_part(const SoakResult& soak, const PartReport& part) {
     const auto found =
-        std::ranges::find(report.series, part.name + " " + part.pass.value_or(""), &SeriesReport::name);
-    return found != report.series.end() ? &*found : nullptr;
+        std::ranges::find(soak.series, part.name + " " + part.pass.value_or(""), &SeriesReport::name);
+    return found != soak.series.end() ? &*found : nullptr;
 }
 
-Table table_of_parts(const Report& report) {
+Table table_of_parts(const SoakResult& soak) {
     Table table{
         "",
         {{"part"}, {"pass"}, {"ms", true}, {"share", true}, {"roof", true}, {"implementation"}, {"shape"}},
         {{}}};
-    for (const PartReport& part : report.training->parts) {
+    for (const PartReport& part : soak.training.parts) {
         if (part.phase == Phase::creation && part.share < 0.001) continue;
-        const SeriesReport* series = series_of_part(report, part);
+        const SeriesReport* series = series_of_part(soak, part);
         std::string course;
         if (series != nullptr && series->ratio) {
             course = name_of(series->shape) +
@@ -84,28 +84,44 @@ Table table_of_parts(const Report& report) {
     return table;
 }
 
+Table table_of_experiments(const TrainingReport& training) {
+    Table table{"", {{"in turns with the late state"}, {"speed", true}, {"rounds", true}}, {{}}};
+    for (const ExperimentReport& tried : training.experiments) {
+        // Its turns hold the trimmed process against a fresh one.
+        const std::string action = tried.what == Intervention::trim
+                                       ? "a fresh process, after trimming the old one"
+                                       : action_in_words(tried.what);
+        table.groups.front().rows.push_back(
+            {{action, tried.speedup ? with_bounds(*tried.speedup) : "failed", std::to_string(tried.rounds)}});
+    }
+    return table;
+}
+
 }  // namespace
 
 /// The layers' series come last, and are in the table of parts.
-std::vector<SeriesReport> series_of_whole(const Report& report) {
+std::vector<SeriesReport> series_of_whole(const SoakResult& soak) {
     std::vector<SeriesReport> whole;
-    for (const SeriesReport& series : report.series) {
+    for (const SeriesReport& series : soak.series) {
         const auto is_its_part = [&](const PartReport& part) {
-            return series_of_part(report, part) == &series;
+            return series_of_part(soak, part) == &series;
         };
-        if (std::ranges::any_of(report.training->parts, is_its_part)) break;
+        if (std::ranges::any_of(soak.training.parts, is_its_part)) break;
         whole.push_back(series);
     }
     return whole;
 }
 
-void add_training(const Report& report, std::vector<Block>& blocks) {
-    if (!report.training) return;
+void add_training(const SoakResult& soak, Blocks& blocks) {
+    if (!soak.training.experiments.empty()) {
+        blocks.emplace_back(Heading{"Experiments"});
+        blocks.emplace_back(table_of_experiments(soak.training));
+    }
     blocks.emplace_back(Heading{"Training"});
-    blocks.emplace_back(training_facts(*report.training));
+    blocks.emplace_back(training_facts(soak.training));
     blocks.emplace_back(Heading{"The step, part by part"});
-    blocks.emplace_back(table_of_parts(report));
-    add_signals(report.training->signals, blocks);
+    blocks.emplace_back(table_of_parts(soak));
+    add_signals(soak.training.signals, blocks);
 }
 
 }  // namespace backlash::reports

@@ -52,16 +52,16 @@ struct MadeUpRepository {
 
 std::vector<std::string> suspects_in(const Report& report) {
     std::vector<std::string> ids;
-    for (const Commit& commit : report.bisect->suspects) ids.push_back(commit.id);
+    for (const Commit& commit : report.as<BisectResult>()->bisect.suspects) ids.push_back(commit.id);
     return ids;
 }
 
 TEST(Bisection, NamesTheCulpritWhereverItIsAndNoneWhereThereIsNone) {
     for (unsigned culprit = 1; culprit <= 64; ++culprit) {
         MadeUpRepository repository;
-        EXPECT_EQ(repository.bisect(culprit).bisect->answer, BisectAnswer::no_regression);
+        EXPECT_EQ(repository.bisect(culprit).as<BisectResult>()->bisect.answer, BisectAnswer::no_regression);
         repository.factors[std::to_string(culprit)] = 1.05;
-        EXPECT_EQ(repository.bisect(culprit).culprit, std::to_string(culprit));
+        EXPECT_EQ(repository.bisect(culprit).as<BisectResult>()->culprit, std::to_string(culprit));
     }
 }
 
@@ -69,7 +69,7 @@ TEST(Bisection, FindsAnImprovement) {
     MadeUpRepository repository;
     repository.factors["20"] = 0.8;
     const Report report = repository.bisect();
-    EXPECT_EQ(report.culprit, "20");
+    EXPECT_EQ(report.as<BisectResult>()->culprit, "20");
     EXPECT_EQ(report.findings.at(0).kind, FindingKind::improvement);
 }
 
@@ -78,8 +78,8 @@ TEST(Bisection, NamesAllThatCannotBeToldApart) {
     repository.factors["33"] = 1.05;
     repository.broken = {"32", "33", "48"};
     const Report report = repository.bisect();
-    EXPECT_EQ(report.culprit, std::nullopt);
-    EXPECT_EQ(report.bisect->answer, BisectAnswer::one_of);
+    EXPECT_EQ(report.as<BisectResult>()->culprit, std::nullopt);
+    EXPECT_EQ(report.as<BisectResult>()->bisect.answer, BisectAnswer::one_of);
     EXPECT_THAT(suspects_in(report), ElementsAre("32", "33", "34"));
 }
 
@@ -87,12 +87,12 @@ TEST(Bisection, BlamesNoOneCommitForASlowdownThatIsSpread) {
     MadeUpRepository repository;
     repository.factors = {{"10", 1.05}, {"50", 1.05}};
     const Report two = repository.bisect();
-    EXPECT_EQ(two.bisect->answer, BisectAnswer::spread);
+    EXPECT_EQ(two.as<BisectResult>()->bisect.answer, BisectAnswer::spread);
     EXPECT_THAT(suspects_in(two), ElementsAre("10", "50"));
 
     for (const Commit& commit : repository.commits) repository.factors[commit.id] = 1.002;
     const Report creep = repository.bisect();
-    EXPECT_EQ(creep.bisect->answer, BisectAnswer::spread);
+    EXPECT_EQ(creep.as<BisectResult>()->bisect.answer, BisectAnswer::spread);
     EXPECT_EQ(creep.findings.at(0).commit, std::nullopt);
 }
 
@@ -103,7 +103,7 @@ TEST(Bisection, FollowsAMergeIntoItsBranch) {
                           {"tip", "", {"merge"}}};
     for (const Commit& commit : repository.commits) {
         repository.factors = {{commit.id, 1.1}};
-        EXPECT_EQ(repository.bisect().culprit, commit.id);
+        EXPECT_EQ(repository.bisect().as<BisectResult>()->culprit, commit.id);
     }
 }
 
@@ -111,7 +111,7 @@ TEST(Bisection, CouldNotTellOnAMachineThatIsTooNoisy) {
     MadeUpRepository repository;
     repository.factors["20"] = 1.03;
     repository.noise = 0.5;
-    EXPECT_EQ(repository.bisect().bisect->answer, BisectAnswer::unresolved);
+    EXPECT_EQ(repository.bisect().as<BisectResult>()->bisect.answer, BisectAnswer::unresolved);
 }
 
 }  // namespace

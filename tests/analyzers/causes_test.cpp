@@ -1,4 +1,5 @@
 #include "analyzers/gaps/remedies.hpp"
+#include "reports/wording/wording.hpp"
 #include "tests/analyzers/made_up_run.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -12,7 +13,7 @@ protected:
     }
 
     Finding gap() const { return run.report().findings.back(); }
-    std::optional<Status> status_of(Suspect suspect) const {
+    std::optional<Status> status_of(const char* suspect) const {
         for (const Cause& cause : gap().causes) {
             if (cause.cause == suspect) return cause.status;
         }
@@ -26,18 +27,18 @@ protected:
 
 TEST_F(SlowWeights, WithoutAnExperimentNothingIsConfirmed) {
     run.plan.remedies = false;
-    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
-    EXPECT_EQ(status_of(Suspect::layout), std::nullopt);
-    EXPECT_THAT(*gap().no_remedy, HasSubstr("--no-remedies"));
+    EXPECT_EQ(status_of("implementation"), Status::suspected);
+    EXPECT_EQ(status_of("layout"), std::nullopt);
+    EXPECT_THAT(reports::in_words({*gap().no_remedy}), HasSubstr("--no-remedies"));
 }
 
 TEST_F(SlowWeights, AChangeThatClosesTheGapConfirmsItsCausesAndIsTheRemedy) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}});
     run.confirm(nhwc, 84, 25);
     run.entries.emplace_back(Investigation{0, {{"bwd_weights", "jit_dw", "kw > 3"}}});
-    EXPECT_EQ(status_of(Suspect::implementation), Status::confirmed);
-    EXPECT_EQ(status_of(Suspect::layout), Status::confirmed);
-    EXPECT_THAT(gap().causes.front().evidence, HasSubstr("kw > 3"));
+    EXPECT_EQ(status_of("implementation"), Status::confirmed);
+    EXPECT_EQ(status_of("layout"), Status::confirmed);
+    EXPECT_THAT(reports::in_words(gap().causes.front().evidence), HasSubstr("kw > 3"));
     EXPECT_NEAR(gap().remedy->speedup, 3.36, 0.1);
     EXPECT_EQ(gap().remedy->command, std::string("backlash run ") + depthwise + ",via=nhwc");
 }
@@ -46,44 +47,44 @@ TEST_F(SlowWeights, FasterButWrongProvesNothing) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}}).difference = 0.01;
     run.confirm(nhwc, 84, 25).difference = 0.01;
     run.finish_investigation();
-    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
-    EXPECT_NE(status_of(Suspect::layout), Status::confirmed);
+    EXPECT_EQ(status_of("implementation"), Status::suspected);
+    EXPECT_NE(status_of("layout"), Status::confirmed);
     EXPECT_FALSE(gap().remedy);
-    EXPECT_THAT(*gap().no_remedy, HasSubstr("1 change tried"));
+    EXPECT_THAT(reports::in_words({*gap().no_remedy}), HasSubstr("1 change tried"));
 }
 
 TEST_F(SlowWeights, AFasterPassIsNoRemedyIfItsReordersEatTheGain) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}, {"bwd_weights:reorders", 58}});
     run.confirm(nhwc, 84, 82);
-    EXPECT_EQ(status_of(Suspect::layout), Status::confirmed);
+    EXPECT_EQ(status_of("layout"), Status::confirmed);
     EXPECT_FALSE(gap().remedy);
 }
 
 TEST_F(SlowWeights, AChangeThatWasOnlyScreenedIsNoRemedy) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}});
     EXPECT_FALSE(gap().remedy);
-    EXPECT_EQ(gap().no_remedy, "the search was cut short");
+    EXPECT_EQ(reports::in_words({*gap().no_remedy}), "the search was cut short");
 }
 
 TEST_F(SlowWeights, ALayoutThatChangesLittleIsRuledOutAndOneThatHelpsSomeIsOnlySuspected) {
     run.screen(nhwc, {{"bwd_weights", 75, "gemm:jit", "nhwc"}});
     run.finish_investigation();
-    EXPECT_EQ(status_of(Suspect::layout), Status::ruled_out);
+    EXPECT_EQ(status_of("layout"), Status::ruled_out);
     run.screen({.options = {{"bwd_weights.via", "nChw8c"}}}, {{"bwd_weights", 52, "gemm:jit", "nChw8c"}});
-    EXPECT_EQ(status_of(Suspect::layout), Status::suspected);
+    EXPECT_EQ(status_of("layout"), Status::suspected);
 }
 
 TEST_F(SlowWeights, ALayoutThatCouldNotBeJudgedIsNotRuledOut) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}}).difference = 0.01;
     run.finish_investigation();
-    EXPECT_EQ(status_of(Suspect::layout), Status::not_measurable);
+    EXPECT_EQ(status_of("layout"), Status::not_measurable);
 }
 
 TEST_F(SlowWeights, ATrialThatFailedClearsNothing) {
     run.entries.emplace_back(Trial{.change = nhwc, .dropped = "the worker was killed", .failed = true});
     run.finish_investigation();
-    EXPECT_EQ(status_of(Suspect::layout), Status::not_measurable);
-    EXPECT_THAT(*gap().no_remedy, HasSubstr("the worker was killed"));
+    EXPECT_EQ(status_of("layout"), Status::not_measurable);
+    EXPECT_THAT(reports::in_words({*gap().no_remedy}), HasSubstr("the worker was killed"));
 }
 
 TEST(Causes, AReorderThatOnlyMovesToAnotherPassIsNoGain) {
@@ -93,22 +94,22 @@ TEST(Causes, AReorderThatOnlyMovesToAnotherPassIsNoGain) {
                {{"bwd_data:reorders", 0.01}, {"bwd_weights:reorders", 8}});
     run.finish_investigation();
     const Cause layout = run.report().findings.at(0).causes.back();
-    EXPECT_EQ(layout.cause, Suspect::layout);
+    EXPECT_EQ(layout.cause, "layout");
     EXPECT_EQ(layout.status, Status::ruled_out);
 }
 
 TEST_F(SlowWeights, ForwardBeingAsSlowOnThatImplementationConfirmsIt) {
     run.screen({.options = {{"fwd.impl", "gemm:jit"}}}, {{"fwd", 10, "gemm:jit"}}, Purpose::reproduce);
-    EXPECT_EQ(status_of(Suspect::implementation), Status::suspected);
+    EXPECT_EQ(status_of("implementation"), Status::suspected);
     run.screen({.options = {{"fwd.impl", "gemm:jit"}}}, {{"fwd", 60, "gemm:jit"}}, Purpose::reproduce);
-    EXPECT_EQ(status_of(Suspect::implementation), Status::confirmed);
+    EXPECT_EQ(status_of("implementation"), Status::confirmed);
 }
 
 TEST_F(SlowWeights, ThreadsAreBlamedOnlyIfForwardScalesAndThePassDoesNot) {
     const auto verdict = [&](double forward_ms, double weights_ms, double waiting = 0) {
         run.screen(one_thread, {{"fwd", forward_ms}, {"bwd_weights", weights_ms, "gemm:jit"}}).waiting =
             waiting;
-        const auto status = status_of(Suspect::threading);
+        const auto status = status_of("threading");
         run.entries.pop_back();
         return status;
     };
@@ -122,8 +123,8 @@ TEST_F(SlowWeights, ThreadsAreBlamedOnlyIfForwardScalesAndThePassDoesNot) {
 
 TEST_F(SlowWeights, ADebugBuildIsTheFirstFinding) {
     run.context.worker.library.optimised = false;
-    EXPECT_EQ(run.report().findings.front().causes.at(0).cause, Suspect::debug_build);
-    EXPECT_EQ(status_of(Suspect::debug_build), Status::suspected);
+    EXPECT_EQ(run.report().findings.front().causes.at(0).cause, "debug_build");
+    EXPECT_EQ(status_of("debug_build"), Status::suspected);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "reports/wording/wording.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::analyzers {
@@ -156,14 +157,14 @@ TEST(Compare, TheReportSaysWhatMovedWhatDiffersAndWhatTheNetworkLoses) {
         record.entries.emplace_back(pair);
     }
     const Report report = analyse(record);
-    EXPECT_EQ(report.summary, "1 pass is slower and 1 the same within 2.0%.");
-    EXPECT_NEAR(report.comparison->network->ratio, 1.25, 0.01);
+    EXPECT_EQ(reports::headline_of(report), "1 pass is slower and 1 the same within 2.0%.");
+    EXPECT_NEAR(report.as<CompareResult>()->comparison.network->ratio, 1.25, 0.01);
     std::string said;
     for (const Finding& finding : report.findings) {
-        said += finding.summary + "\n";
+        said += reports::in_words(finding.summary) + "\n";
         for (const Cause& cause : finding.causes) {
             EXPECT_EQ(cause.status, Status::suspected);
-            said += cause.evidence + "\n";
+            said += reports::in_words(cause.evidence) + "\n";
         }
     }
     for (const char* fact : {"from jit:avx2 to ref:any", "from 5 to 500", "creation of forward takes 30.0 ms",

@@ -1,4 +1,5 @@
 #include "base/errors.hpp"
+#include "reports/wording/wording.hpp"
 #include "stats/intervals.hpp"
 #include "tests/analyzers/made_up_run.hpp"
 #include "tests/support/scratch.hpp"
@@ -21,7 +22,7 @@ TEST(Gaps, ABackwardPassAtThreeTimesForwardIsFlaggedWithItsLines) {
     EXPECT_NEAR(*gap.lost_ms, 6, 0.2);
     EXPECT_EQ(gap.reproduce->backlash, std::string("backlash run ") + depthwise);
     EXPECT_THAT(gap.reproduce->benchdnn.value(), HasSubstr("--dir=BWD_WB g96"));
-    EXPECT_EQ(report.summary, "1 gap in 1 case.");
+    EXPECT_EQ(reports::headline_of(report), "1 gap in 1 case.");
 
     run.plan.gap = 5;
     EXPECT_THAT(run.report().findings, IsEmpty());
@@ -52,7 +53,8 @@ TEST(Gaps, PassesThatAreAllSlowAreHeldAgainstTheRoofline) {
                 {{"fwd", 55, "gemm:jit"}, {"bwd_data", 55, "gemm:jit"}, {"bwd_weights", 15, "gemm:jit"}});
     const Report report = run.report();
     ASSERT_EQ(report.findings.size(), 2);
-    EXPECT_THAT(report.findings.front().summary, HasSubstr("reaches 2.0% of this machine's roofline"));
+    EXPECT_THAT(reports::in_words(report.findings.front().summary),
+                HasSubstr("reaches 2.0% of this machine's roofline"));
 }
 
 TEST(Gaps, ReordersThatOnlyBackwardNeedsCanBeTheGap) {
@@ -60,7 +62,7 @@ TEST(Gaps, ReordersThatOnlyBackwardNeedsCanBeTheGap) {
     run.measure(depthwise, {{"fwd", 2}, {"bwd_data", 2}, {"bwd_data:reorders", 8}, {"bwd_weights", 2}});
     const Finding gap = run.report().findings.at(0);
     EXPECT_EQ(gap.against, Baseline::reorders);
-    EXPECT_EQ(gap.causes.at(0).cause, Suspect::reorders);
+    EXPECT_EQ(gap.causes.at(0).cause, "reorders");
     EXPECT_EQ(gap.causes.at(0).status, Status::confirmed);
 }
 
@@ -70,7 +72,7 @@ TEST(Gaps, AreRankedByTimeLostInTheWholeNetwork) {
     run.measure(std::string(depthwise) + ",layout=nhwc", with_backward_weights(8), 9);
     const Report report = run.report();
     EXPECT_THAT(*report.findings.at(0).case_, HasSubstr("nhwc"));
-    EXPECT_NEAR(*report.network_step_ms, 24.2 + 9 * 12.2, 2);
+    EXPECT_NEAR(*report.as<RunResult>()->network_step_ms, 24.2 + 9 * 12.2, 2);
 }
 
 TEST(Gaps, HeavyNoiseGivesNoFalseAlarm) {
@@ -89,13 +91,14 @@ TEST(Gaps, TooFewRoundsOrAWideIntervalIsCouldNotTell) {
     run.measure(depthwise, with_backward_weights(16));
     const Report report = run.report();
     EXPECT_THAT(report.findings, IsEmpty());
-    EXPECT_THAT(report.unresolved.at(0).summary, HasSubstr("raise --budget"));
-    EXPECT_EQ(report.cases.at(0).passes.at("fwd").low, std::nullopt);
+    EXPECT_THAT(reports::in_words(report.unresolved.at(0).summary), HasSubstr("raise --budget"));
+    EXPECT_EQ(cases_in(report).at(0).passes.at("fwd").low, std::nullopt);
 
     MadeUpRun close;
     close.measure(depthwise, with_backward_weights(6)).own.turns["bwd_weights"].ms = {5, 7, 5, 7, 5, 7, 7, 5,
                                                                                       7, 5, 7, 7, 5, 7, 7};
-    EXPECT_THAT(close.report().unresolved.at(0).summary, HasSubstr("reaches below the threshold"));
+    EXPECT_THAT(reports::in_words(close.report().unresolved.at(0).summary),
+                HasSubstr("reaches below the threshold"));
 }
 
 TEST(Gaps, BesideABusyNeighbourOnlyAFallbackCounts) {
@@ -104,9 +107,9 @@ TEST(Gaps, BesideABusyNeighbourOnlyAFallbackCounts) {
     run.measure(std::string(depthwise) + ",mb=8", with_backward_weights(16, "gemm:jit")).waiting = 0.5;
     const Report report = run.report();
     ASSERT_EQ(report.findings.size(), 2);
-    EXPECT_EQ(report.findings[0].causes.at(0).cause, Suspect::contention);
+    EXPECT_EQ(report.findings[0].causes.at(0).cause, "contention");
     EXPECT_THAT(*report.findings[1].case_, HasSubstr("mb=8"));
-    EXPECT_THAT(report.unresolved.at(0).summary, HasSubstr("waited for a CPU"));
+    EXPECT_THAT(reports::in_words(report.unresolved.at(0).summary), HasSubstr("waited for a CPU"));
 }
 
 TEST(Passes, WarmUpIsLeftOutOfTheFigures) {
@@ -114,7 +117,7 @@ TEST(Passes, WarmUpIsLeftOutOfTheFigures) {
     run.noise = 0;
     std::ranges::copy(Series{9, 7, 5, 3},
                       run.measure(depthwise, with_backward_weights(2)).own.turns["fwd"].ms.begin());
-    const PassReport forward = run.report().cases.at(0).passes.at("fwd");
+    const PassReport forward = cases_in(run.report()).at(0).passes.at("fwd");
     EXPECT_EQ(forward.warmup_rounds, 4);
     EXPECT_EQ(forward.high, 2);
 }
@@ -123,8 +126,8 @@ TEST(Passes, ThePeakIsNeverBelowAKernelsRate) {
     MadeUpRun run;
     run.measure(depthwise, {{"fwd", 0.5}, {"bwd_data", 1}, {"bwd_weights", 1}});
     const Report report = run.report();
-    EXPECT_GE(report.context.limits->peak_gflops.at("f32"), *report.cases.at(0).passes.at("fwd").gflops);
-    EXPECT_LE(*report.cases.at(0).passes.at("fwd").roofline_share, 1);
+    EXPECT_GE(report.context.limits->peak_gflops.at("f32"), *cases_in(report).at(0).passes.at("fwd").gflops);
+    EXPECT_LE(*cases_in(report).at(0).passes.at("fwd").roofline_share, 1);
 }
 
 TEST(Analysis, AnEditedRecordIsRefusedAndDoesNotCrash) {
@@ -149,8 +152,8 @@ TEST(Checkup, NamesEachProblemWithWhatToDo) {
     std::string said;
     for (const Finding& finding :
          analyse({{Header{.command = "doctor"}, run.context, checkup, End{}}}).findings) {
-        EXPECT_THAT(finding.advice.value_or(""), Not(IsEmpty())) << finding.summary;
-        said += finding.summary + "\n";
+        EXPECT_THAT(reports::advice_for(finding).value_or(""), Not(IsEmpty())) << said;
+        said += reports::in_words(finding.summary) + "\n";
     }
     for (const char* problem : {"throttle", "2 threads ran on 1 core", "2 NUMA nodes", "powersave",
                                 "varies by", "2.5x slower", "no PMU"}) {

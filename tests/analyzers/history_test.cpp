@@ -2,6 +2,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/history/commit_line.hpp"
+#include "reports/wording/wording.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::analyzers {
@@ -63,7 +64,7 @@ Level steps(const std::map<int, double>& factors) {
 std::vector<std::string> changes_in(const MadeUpHistory& history) {
     std::vector<std::string> changes;
     const Report report = history.show();
-    for (const SeriesHistory& series : report.history->series) {
+    for (const SeriesHistory& series : report.as<HistoryResult>()->history.series) {
         for (const HistoryChange& change : series.changes) {
             changes.push_back((change.shape == ChangeShape::step
                                    ? std::to_string((std::stoi(change.commit) + 1) / 10 * 10)
@@ -105,6 +106,18 @@ TEST(HistorySteps, ThatWereFixedAreApartFromThoseStillOpen) {
                 ElementsAre("40 fixed", "80 open", "120 fix", "40 fixed", "80 fixed", "120 fix", "160 open"));
 }
 
+TEST(HistorySteps, AtOneCommitAreOneGroup) {
+    MadeUpHistory history;
+    history.add(steps({{40, 1.2}}));
+    history.add(steps({{40, 1.5}, {120, 1.2}}));
+    const std::vector<ChangeGroup> groups = history.show().as<HistoryResult>()->history.groups;
+    ASSERT_EQ(groups.size(), 2);
+    EXPECT_EQ(groups[0].commit, "40");
+    EXPECT_EQ(groups[0].members.size(), 2);
+    EXPECT_EQ(groups[0].members.front().series, 1);
+    EXPECT_EQ(groups[1].to_accept, "backlash history accept 120");
+}
+
 TEST(HistorySteps, AtTheLastCommitAreADoubt) {
     MadeUpHistory history(30);
     history.add(steps({{29, 1.5}}));
@@ -117,7 +130,8 @@ TEST(HistorySteps, ComeWithTheirChangeOfImplementation) {
     HistorySeries& series = history.add(steps({{100, 1.3}}));
     series.impl_names = {"jit:avx2", "gemm:jit"};
     std::fill(series.impls.begin() + 100, series.impls.end(), 1);
-    EXPECT_EQ(history.show().findings.at(0).causes.at(0).evidence, "it changed from jit:avx2 to gemm:jit");
+    EXPECT_EQ(reports::in_words(history.show().findings.at(0).causes.at(0).evidence),
+              "it changed from jit:avx2 to gemm:jit");
 }
 
 TEST(HistoryCreep, IsToldFromAStepAlsoBesideOneAndIsAcceptedByItself) {

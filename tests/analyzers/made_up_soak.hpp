@@ -53,6 +53,7 @@ public:
         return *this;
     }
 
+    const Record& record() const { return record_; }
     Report report() const { return analyse(record_); }
 
 private:

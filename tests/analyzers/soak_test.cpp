@@ -1,4 +1,7 @@
+#include "analyzers/drift/causes/causes.hpp"
+#include "analyzers/drift/soak/soaked_job.hpp"
 #include "base/errors.hpp"
+#include "reports/wording/wording.hpp"
 #include "tests/analyzers/made_up_soak.hpp"
 #include "tests/support/scratch.hpp"
 
@@ -12,7 +15,7 @@ std::vector<std::string> blame_of(const Report& report) {
         std::string& line = lines.emplace_back(name_of(finding.kind) + ":");
         for (const Cause& cause : finding.causes) {
             if (cause.status <= Status::suspected) {
-                line += " " + name_of(cause.cause) + " " + name_of(cause.status);
+                line += " " + cause.cause + " " + name_of(cause.status);
             }
         }
     }
@@ -44,10 +47,10 @@ TEST(Soak, AnEvenRunHasNoFindingAndItsFigures) {
     const Report report = MadeUpSoak([](TrainingSample&, double) {}).report();
     EXPECT_THAT(report.findings, IsEmpty());
     EXPECT_THAT(report.unresolved, IsEmpty());
-    EXPECT_EQ(report.series.front().shape, SeriesShape::steady);
-    EXPECT_NEAR(report.training->step_ms, 4, 0.05);
-    EXPECT_DOUBLE_EQ(*report.training->epochs, 14.341);
-    EXPECT_DOUBLE_EQ(report.training->phase_shares.at("update"), 0.5);
+    EXPECT_EQ(report.as<SoakResult>()->series.front().shape, SeriesShape::steady);
+    EXPECT_NEAR(report.as<SoakResult>()->training.step_ms, 4, 0.05);
+    EXPECT_DOUBLE_EQ(*report.as<SoakResult>()->training.epochs, 14.341);
+    EXPECT_DOUBLE_EQ(report.as<SoakResult>()->training.phase_shares.at("update"), 0.5);
 }
 
 TEST(Soak, DenormalsAreConfirmedWhenFlushingTakesTheDriftBack) {
@@ -64,9 +67,10 @@ TEST(Soak, DenormalsAreConfirmedWhenFlushingTakesTheDriftBack) {
     EXPECT_EQ(drift.pass, "update");
     EXPECT_GT(drift.causes.front().taken_back, 0.9);
     EXPECT_THAT(*drift.causes.front().fix, HasSubstr("set_flush_denormal"));
-    EXPECT_EQ(drift.causes.size(), 10);
-    EXPECT_EQ(report.series[0].shape, SeriesShape::ramp);
-    EXPECT_EQ(report.series[1].shape, SeriesShape::steady) << report.series[1].name;
+    EXPECT_EQ(drift.causes.size(), 11);
+    EXPECT_EQ(report.as<SoakResult>()->series[0].shape, SeriesShape::ramp);
+    EXPECT_EQ(report.as<SoakResult>()->series[1].shape, SeriesShape::steady)
+        << report.as<SoakResult>()->series[1].name;
 }
 
 TEST(Soak, WithoutExperimentsNothingIsConfirmed) {
@@ -82,7 +86,8 @@ TEST(Soak, DenormalsThatCostNothingAreRuledOut) {
     const Report report =
         MadeUpSoak(with_denormals).tried(Intervention::flush, 1).tried(Intervention::rewind, 1).report();
     ASSERT_THAT(blame_of(report), ElementsAre("environment:"));
-    EXPECT_THAT(report.findings[0].summary, HasSubstr("70% of the optimiser's first moment"));
+    EXPECT_THAT(reports::in_words(report.findings[0].summary),
+                HasSubstr("70% of the optimiser's first moment"));
     EXPECT_EQ(report.findings[0].causes[0].status, Status::ruled_out);
 }
 
@@ -125,7 +130,7 @@ TEST(Soak, WhatTheControlsFollowIsTheMachines) {
     };
     const Report report = MadeUpSoak(slow_machine).report();
     EXPECT_THAT(blame_of(report), ElementsAre("environment:"));
-    EXPECT_EQ(report.series.front().shape, SeriesShape::steady);
+    EXPECT_EQ(report.as<SoakResult>()->series.front().shape, SeriesShape::steady);
 }
 
 TEST(Soak, ASlowdownThatAFreshProcessSharesIsTheMachinesEvenIfTheControlsMissIt) {
@@ -159,7 +164,8 @@ TEST(Soak, ADriftThatNothingExplainsIsSaidToBeSo) {
                               .tried(Intervention::restart, 1.4)
                               .report();
     ASSERT_THAT(blame_of(report), ElementsAre("drift:"));
-    EXPECT_THAT(report.findings[0].summary, HasSubstr("nothing that was tried explains it"));
+    EXPECT_THAT(reports::in_words(report.findings[0].summary),
+                HasSubstr("nothing that was tried explains it"));
 }
 
 TEST(Soak, AnUnluckyProcessIsNoDrift) {
@@ -229,6 +235,32 @@ TEST(Soak, FreeMemoryFromTheStartDoesNotMakeALeakTheAllocators) {
     const MemoryTrial trial{memory_of(140, 200), memory_of(140, 140), memory_of(140, 140),
                             memory_of(100, 100)};
     EXPECT_THAT(blame_of(MadeUpSoak(leaking).with(trial).report()), ElementsAre("memory: leak confirmed"));
+}
+
+TEST(Soak, AFindingWhoseSizeIsNotItsSeriesSaysWhereEachComesFrom) {
+    const Report report =
+        MadeUpSoak(just_slower).tried(Intervention::rewind, 1).tried(Intervention::replay, 2).report();
+    const SoakResult& soak = *report.as<SoakResult>();
+    const auto* origin = find_in<seen::OtherSize>(report.findings.at(0).summary);
+    ASSERT_NE(origin, nullptr);
+    EXPECT_EQ(origin->in_series, soak.series.front().ratio);
+    EXPECT_EQ(soak.training.experiments.back().speedup->ratio, report.findings[0].ratio);
+    EXPECT_EQ(MadeUpSoak(just_slower).report().findings.at(0).ratio, soak.series.front().ratio);
+}
+
+TEST(Soak, EachExperimentIsChosenByWhatTheEarlierOnesShowed) {
+    const auto experiments_on = [](MadeUpSoak soak, double gain_of_rewind) {
+        std::vector<std::string> names;
+        while (const auto what = next_experiment(SoakedJob(soak.record()).first_inquiry())) {
+            soak.tried(*what, *what == Intervention::rewind ? gain_of_rewind : 1);
+            names.push_back(name_of(*what));
+        }
+        return names;
+    };
+    EXPECT_THAT(experiments_on(MadeUpSoak([](TrainingSample&, double) {}), 1), IsEmpty());
+    EXPECT_THAT(experiments_on(MadeUpSoak(just_slower), 1), ElementsAre("rewind", "replay", "restart"));
+    EXPECT_THAT(experiments_on(MadeUpSoak(just_slower), 1.4),
+                ElementsAre("rewind", "flush", "replay", "restart"));
 }
 
 TEST(Soak, AnEditedRecordIsRefused) {

@@ -40,7 +40,7 @@ std::vector<std::string> blamed_in(const Report& report) {
         for (const Cause& cause : finding.causes) {
             EXPECT_NE(cause.status, Status::confirmed);
             if (cause.status != Status::suspected) continue;
-            blamed.push_back(name_of(finding.kind) + " " + name_of(cause.cause));
+            blamed.push_back(name_of(finding.kind) + " " + cause.cause);
         }
     }
     return blamed;

@@ -41,12 +41,14 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(std::pair("run", "3 gaps in 2 of 5 cases"),
                     std::pair("compare", "2 passes are slower, 1 faster"), std::pair("bisect", "6c821ee2f3"),
                     std::pair("history", "2 open regressions"), std::pair("soak", "cause: denormals"),
-                    std::pair("explain", "1.42x slower"), std::pair("watch", "memory keeps growing"),
-                    std::pair("doctor", "can measure here")),
+                    std::pair("explain", "gradually from epoch 12"),
+                    std::pair("watch", "memory keeps growing"), std::pair("doctor", "can measure here")),
     [](const auto& sample) { return sample.param.first; });
 
 TEST(Format1Soak, SaysThatItHadDivisionsAndANewOneHasNoSuchKey) {
-    EXPECT_EQ(readers::read_record(fmt::format("{}soak.jsonl.gz", format_1)).first<SoakPlan>()->job.divides_gradient,
+    EXPECT_EQ(readers::read_record(fmt::format("{}soak.jsonl.gz", format_1))
+                  .first<SoakPlan>()
+                  ->job.divides_gradient,
               true);
     EXPECT_THAT(to_line(SoakPlan{}), Not(HasSubstr("divides_gradient")));
 }

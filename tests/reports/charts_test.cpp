@@ -10,18 +10,20 @@ namespace backlash::reports {
 namespace {
 
 Report comparison_of(int cases, int slower) {
-    Report report{.command = "compare", .summary = "A verdict.", .comparison = ComparisonReport{}};
+    Report report{.command = "compare"};
+    CompareResult& compared = report.result.emplace<CompareResult>();
     for (int i = 0; i < cases; ++i) {
         CaseReport& entry =
-            report.cases.emplace_back(CaseReport{"a layer with a long name, number " + std::to_string(i)});
+            compared.cases.emplace_back(CaseReport{"a layer with a long name, number " + std::to_string(i)});
         for (const char* pass : {"fwd", "bwd_data", "bwd_weights", "update"}) {
             const bool is_slower = i >= cases - slower;
             const double ratio = is_slower ? 1.5 : 1;
             entry.passes[pass] = {};
-            report.changes.push_back({entry.id, pass, ratio, ratio - 0.01, ratio + 0.01,
-                                      is_slower ? Verdict::slower : Verdict::same});
+            compared.changes.push_back({entry.id, pass, ratio, ratio - 0.01, ratio + 0.01,
+                                        is_slower ? Verdict::slower : Verdict::same, 1, ratio});
             if (is_slower) {
-                report.findings.push_back({FindingKind::regression, "it is slower", entry.id, pass});
+                report.findings.push_back(
+                    {FindingKind::regression, {seen::Changed{compared.changes.back()}}, entry.id, pass});
             }
         }
     }
@@ -70,11 +72,10 @@ TEST(Markdown, LinksTheChartsThatItIsGivenAFolderFor) {
 }
 
 TEST(Text, WrapsWideTablesAndDrawsSparklines) {
-    Report report = comparison_of(2, 1);
-    report.input = Source{};
-    report.series = {
+    LogResult log;
+    log.series = {
         {.name = std::string(150, 'x'), .shape = SeriesShape::steady, .track = {{1, 2, 3, 4}, {1, 1, 2, 2}}}};
-    const std::string text = render_text(compose(report), {});
+    const std::string text = render_text(compose({.result = log}), {});
     EXPECT_THAT(text, HasSubstr("▁▁██"));
     for (const std::string& line : split(text, '\n')) EXPECT_LE(width_of(line), 100) << line;
 }

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "reports/wording/wording.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::reports {
@@ -11,21 +12,21 @@ namespace {
 
 Report sample_report(const std::string& id = "conv:g96mb8ic96ih56oc96kh7ph3") {
     const Finding gap{.kind = FindingKind::gap,
-                      .summary = "backward weights takes 50x its forward pass",
+                      .summary = {Gap{"bwd_weights", Baseline::forward, {50}, 80.1, 1.6}},
                       .case_ = id,
                       .pass = "bwd_weights",
                       .ratio = 50,
-                      .causes = {{Suspect::implementation, Status::confirmed,
-                                  join(std::vector<std::string>(40, "evidence"), " ")}},
+                      .causes = {{"implementation",
+                                  Status::confirmed,
+                                  {seen::TrialFailed{join(std::vector<std::string>(40, "evidence"), " ")}}}},
                       .remedy = Remedy{"use nhwc", 3.3, 3.2, 3.4, 84, 25},
                       .reproduce = Reproduction{"backlash run " + shell_word(id), "benchdnn"}};
     const CaseReport measured{.id = id,
                               .passes = {{"fwd", {1.6, 1.5, 1.7, 1.4, "jit_dw:avx2", 139}},
                                          {"bwd_weights", {80.1, {}, {}, 79, "gemm", 2.8}}}};
     return {.command = "run",
-            .summary = "1 gap in 1 case.",
             .findings = {gap},
-            .cases = {measured, {.id = "ip:ic8oc8,dt=f16", .skipped = "no f16"}}};
+            .result = RunResult{{measured, {.id = "ip:ic8oc8,dt=f16", .skipped = "no f16"}}}};
 }
 
 std::string rendered(const Report& report, const std::string& format, bool colour = false) {
@@ -52,9 +53,10 @@ TEST(Formats, JsonHasTheContractsKeysAndLeavesOutWhatWasNotMeasured) {
 
 TEST(Formats, TextAndMarkdownSayTheSameWithTheAnswerFirst) {
     for (const char* format : {"text", "markdown"}) {
-        EXPECT_THAT(rendered(sample_report(), format),
-                    AllOf(testing::StartsWith("1 gap in 1 case."), HasSubstr("50x"), HasSubstr("3.3x faster"),
-                          HasSubstr("80.1"), HasSubstr("no f16")));
+        EXPECT_THAT(
+            rendered(sample_report(), format),
+            AllOf(testing::StartsWith("1 gap in 1 case, 1 with a verified remedy; 1 case skipped."),
+                  HasSubstr("50x"), HasSubstr("3.3x faster"), HasSubstr("80.1"), HasSubstr("no f16")));
     }
 }
 
@@ -79,8 +81,42 @@ TEST(Formats, UsersTextStaysText) {
 
 TEST(Formats, ADebugBuildComesBeforeAnyNumber) {
     Report report = sample_report();
-    report.findings.push_back({.summary = "unoptimised", .causes = {{Suspect::debug_build}}});
+    report.findings.push_back({.summary = {seen::DebugBuild{}}});
     EXPECT_THAT(rendered(report, "text"), testing::StartsWith("WARNING  this is a debug build"));
+}
+
+TEST(Formats, JsonHasTheWordsOfTheTextAndEveryCommandsLists) {
+    Report report = sample_report();
+    report.findings.push_back({.summary = {seen::TooManyThreads{8, 2}}, .causes = {{"oversubscription"}}});
+    const auto json = nlohmann::json::parse(rendered(report, "json"));
+    EXPECT_EQ(json["findings"][1]["summary"], "8 threads share 2 CPUs");
+    EXPECT_EQ(json["findings"][1]["causes"][0]["evidence"], "8 threads share 2 CPUs");
+    EXPECT_EQ(json["findings"][1]["advice"], "use --threads 2 or fewer");
+    for (const char* key : {"changes", "series", "replayed"})
+        EXPECT_EQ(json[key], nlohmann::json::array()) << key;
+}
+
+TEST(Formats, ARemedyThatTwoPassesShareIsToldOnce) {
+    Report report = sample_report();
+    report.findings.push_back(report.findings.front());
+    const std::string text = rendered(report, "text");
+    EXPECT_EQ(text.find("3.3x faster ["), text.rfind("3.3x faster ["));
+    EXPECT_THAT(text, HasSubstr("as above: use nhwc"));
+}
+
+TEST(Wording, AGapSaysHowItsRatioDiffersFromItsTimes) {
+    EXPECT_EQ(in_words({Gap{"bwd", Baseline::forward, {5}, 10, 2}}),
+              "backward takes 5.0x its forward pass (10.0 ms against 2.00 ms)");
+    EXPECT_THAT(in_words({Gap{"fwd", Baseline::elementwise, {366}, 97.8, 0.229}}),
+                HasSubstr("as medians, where the ratio compares turn with turn"));
+    EXPECT_THAT(in_words({Gap{"bwd", Baseline::forward, {5}, 10, 2, 2}}),
+                HasSubstr("it has 2.0x the work of forward's 1.00 ms"));
+}
+
+TEST(Wording, WhatRoundsToNothingHasNoSign) {
+    EXPECT_EQ(with_interval({0.9999, 0.99999, 1.0001}), "0.0% [0.0, 0.0]");
+    EXPECT_EQ(in_unit(-1e-7, Unit::share), "0.00%");
+    EXPECT_EQ(in_unit(-1e-9, Unit::number), "0.000000");
 }
 
 TEST(Formats, AreChosenByNameThenByExtension) {

@@ -26,7 +26,8 @@ Series with_changes(std::size_t count, const std::vector<Change>& changes) {
 void expect_found(std::size_t count, const std::vector<Change>& planted) {
     const Series values = with_changes(count, planted);
     const std::vector<Segment> segments = segments_of(values, deviation);
-    const auto ramps = static_cast<std::size_t>(std::ranges::count(planted, SeriesShape::ramp, &Change::shape));
+    const auto ramps =
+        static_cast<std::size_t>(std::ranges::count(planted, SeriesShape::ramp, &Change::shape));
     EXPECT_EQ(segments.size(), 1 + planted.size() + ramps);
     for (const Change& change : planted) {
         if (change.shape == SeriesShape::ramp) continue;

@@ -1,19 +1,15 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/bisect/search.hpp"
-#include "base/figures.hpp"
-#include "base/text.hpp"
-#include "cases/case.hpp"
 
 namespace backlash::analyzers {
 namespace {
 
 /// The cases and their changes, as `compare` would give them.
-void describe_ends(const ComparePlan& plan, const std::vector<BisectSample>& samples, Report& report) {
+CompareResult describe_ends(const ComparePlan& plan, const std::vector<BisectSample>& samples,
+                            Report& report) {
     Record record{{plan}};
     for (const BisectSample& sample : samples) {
         if (sample.pair) {
@@ -25,6 +21,7 @@ void describe_ends(const ComparePlan& plan, const std::vector<BisectSample>& sam
     analyse_comparison(record, report);
     std::erase_if(report.findings,
                   [](const Finding& finding) { return finding.kind != FindingKind::environment; });
+    return *report.as<CompareResult>();
 }
 
 double part_of_whole(const Contribution& part, const PassChange& whole) {
@@ -65,71 +62,13 @@ void find_answer(const SearchOutcome& outcome, bool are_ends_unresolved, BisectR
     }
 }
 
-std::string ids_in_words(const std::vector<Commit>& commits) {
-    constexpr std::size_t most_named = 4;
-    if (commits.size() > most_named) {
-        return fmt::format("{} from {} to {}", counted(commits.size(), "commit"),
-                           short_id(commits.front().id), short_id(commits.back().id));
-    }
-    std::vector<std::string> ids;
-    ids.reserve(commits.size());
-    for (const Commit& commit : commits) ids.push_back(short_id(commit.id));
-    return listed(ids);
-}
-
 Finding contribution_finding(const Contribution& part, const PassChange& whole) {
-    const PassChange& change = *part.confirmed;
-    const bool is_one = part.suspects.size() == 1;
-    const Commit& last = part.suspects.back();
-    return {.kind = change.ratio > 1 ? FindingKind::regression : FindingKind::improvement,
-            .summary = fmt::format("{} makes {} {} than {}, which is {} of the change between the ends",
-                                   is_one ? fmt::format("{} ({})", short_id(last.id), last.subject)
-                                          : "one of " + ids_in_words(part.suspects),
-                                   pass::as_subject(change.pass),
-                                   change_in_words({change.ratio, change.low, change.high}),
-                                   is_one ? "its parent" : "the last good commit",
-                                   percent(std::min(part_of_whole(part, whole), 1.0))),
-            .case_ = change.case_,
-            .pass = change.pass,
-            .commit = is_one ? std::optional(last.id) : std::nullopt,
-            .ratio = change.ratio,
-            .low = change.low,
-            .high = change.high,
-            .lost_ms = change.base_ms * (change.ratio - 1),
-            .causes = part.causes};
-}
-
-std::string answer_in_words(const BisectReport& bisect, const SearchOutcome& outcome, const Report& report) {
-    const std::string change = outcome.chosen && outcome.chosen->ratio < 1 ? "speed-up" : "slowdown";
-    const std::string whole =
-        outcome.chosen ? fmt::format("the {} of {}", change, change_text(outcome.chosen->ratio)) : "";
-    const auto is_undecided = [](const BisectStep& step) { return step.verdict == Placing::undecided; };
-    switch (bisect.answer) {
-        case BisectAnswer::culprit:
-            return fmt::format("Commit {} explains {} of {}.", ids_in_words(bisect.suspects),
-                               percent(*bisect.share), whole);
-        case BisectAnswer::one_of:
-            return fmt::format("One of {} explains {} of {}; all but the last {}.",
-                               ids_in_words(bisect.suspects), percent(*bisect.share), whole,
-                               std::ranges::any_of(bisect.steps, is_undecided)
-                                   ? "could not be placed; a larger --budget may help"
-                                   : "do not build or run");
-        case BisectAnswer::spread:
-            return fmt::format("No one commit explains {}: it is spread over {}{}.", whole,
-                               ids_in_words(bisect.suspects),
-                               outcome.contributions.size() == 1 ? " and others" : "");
-        case BisectAnswer::unconfirmed:
-            return fmt::format(
-                "No commit is named for {}: the search led to {}, which a clean build did not confirm. "
-                "If the build misses dependencies, give --clean-builds.",
-                whole, ids_in_words(outcome.contributions.front().suspects));
-        case BisectAnswer::no_regression:
-            return report.changes.empty() ? report.summary
-                                          : "No regression: between the ends, " + report.summary;
-        case BisectAnswer::unresolved: return "Could not tell whether the ends differ: " + report.summary;
-        case BisectAnswer::cut_short: break;
-    }
-    return "The bisection was cut short; the same command goes on from here.";
+    Finding finding = change_finding(*part.confirmed, {}, 1);
+    finding.summary = {
+        seen::CommitsChanged{part.suspects, *part.confirmed, std::min(part_of_whole(part, whole), 1.0)}};
+    if (part.suspects.size() == 1) finding.commit = part.suspects.front().id;
+    finding.causes = part.causes;
+    return finding;
 }
 
 }  // namespace
@@ -137,21 +76,21 @@ std::string answer_in_words(const BisectReport& bisect, const SearchOutcome& out
 void analyse_bisection(const Record& record, Report& report) {
     const auto* ends = record.first<ComparePlan>();
     const auto* plan = record.first<BisectPlan>();
-    if (ends == nullptr || plan == nullptr) {
-        report.summary = "Nothing was compared; the bisection was cut short.";
-        return;
-    }
+    if (ends == nullptr || plan == nullptr) return;
     const SearchOutcome outcome = search_commits(*ends, *plan, RecordedSamples(record));
-    describe_ends(*ends, outcome.ends, report);
-
-    BisectReport bisect{.good = plan->good.id,
-                        .bad = plan->commits.at(plan->commits.size() - 1).id,
-                        .commits = plan->commits.size(),
-                        .steps = outcome.steps};
+    BisectResult result{.ends = describe_ends(*ends, outcome.ends, report),
+                        .bisect = {.good = plan->good.id,
+                                   .bad = plan->commits.back().id,
+                                   .commits = plan->commits.size(),
+                                   .steps = outcome.steps},
+                        .parts = outcome.contributions.size()};
+    BisectReport& bisect = result.bisect;
     find_answer(outcome, !report.unresolved.empty(), bisect);
-    report.summary = answer_in_words(bisect, outcome, report);
-    if (bisect.answer == BisectAnswer::culprit) report.culprit = bisect.suspects.front().id;
+    if (bisect.answer == BisectAnswer::culprit) result.culprit = bisect.suspects.front().id;
+    if (bisect.answer == BisectAnswer::unconfirmed)
+        result.unconfirmed = outcome.contributions.front().suspects;
     if (const auto& whole = outcome.chosen) {
+        result.whole_ratio = whole->ratio;
         bisect.case_ = whole->case_;
         bisect.pass = whole->pass;
         std::vector<Finding> findings;
@@ -163,7 +102,7 @@ void analyse_bisection(const Record& record, Report& report) {
                                  [](const Finding& finding) { return std::abs(*finding.lost_ms); });
         report.findings.insert(report.findings.begin(), findings.begin(), findings.end());
     }
-    report.bisect = std::move(bisect);
+    report.result = std::move(result);
 }
 
 }  // namespace backlash::analyzers

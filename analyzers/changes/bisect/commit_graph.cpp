@@ -1,7 +1,6 @@
 #include "analyzers/changes/bisect/commit_graph.hpp"
 
 #include <algorithm>
-#include <stdexcept>
 
 namespace backlash::analyzers {
 
@@ -11,9 +10,7 @@ CommitGraph::CommitGraph(const std::vector<Commit>& commits) : parents_(commits.
     for (std::size_t child = 0; child < commits.size(); ++child) {
         for (const std::string& id : commits[child].parents) {
             const auto parent = places.find(id);
-            if (parent == places.end()) continue;
-            if (parent->second >= child) throw std::invalid_argument("the commits are out of order");
-            parents_[child].push_back(parent->second);
+            if (parent != places.end()) parents_[child].push_back(parent->second);
         }
     }
 }

@@ -6,6 +6,8 @@
 
 #include "analyzers/changes/bisect/commit_graph.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "base/errors.hpp"
+#include "base/text.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -69,6 +71,12 @@ Placing placing_of(const PassChange& change, double size) {
     return high < halfway ? Placing::good : Placing::undecided;
 }
 
+void check_passes(const Pair& pair, const std::vector<std::string>& passes) {
+    const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, shared_passes(pair)); };
+    if (!std::ranges::all_of(passes, is_timed))
+        throw InputError("the record is damaged: a pair lacks a pass");
+}
+
 class Search {
 public:
     Search(const ComparePlan& ends, const BisectPlan& plan, const SampleSource& source)
@@ -102,6 +110,7 @@ private:
             if (!sample) throw OutOfSamples{};
             if (comparison.request.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
             if (sample->pair) {
+                if (comparison.measured.empty()) check_passes(*sample->pair, comparison.request.passes);
                 comparison.seconds += comparison.measured.emplace_back(*sample->pair).seconds;
             } else {
                 comparison.failure = sample->failure.value_or(sample->skipped.value_or(""));
@@ -229,9 +238,7 @@ private:
         if (std::ranges::count(bases, last_good) == 0) bases.push_back(last_good);
 
         const double least = std::min(threshold(), std::abs(span.size) / 2);
-        const auto verdict = [&](const PassChange& change) {
-            return verdict_for({change.ratio, change.low, change.high}, least);
-        };
+        const auto verdict = [&](const PassChange& change) { return verdict_for(change.size(), least); };
         Contribution contribution{commits_in(span.suspects)};
         for (const std::string& base : bases) {
             CommitComparison comparison{

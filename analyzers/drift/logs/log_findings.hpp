@@ -10,6 +10,7 @@ namespace backlash::analyzers {
 /// A series that became slower.
 struct LoggedDrift {
     Finding finding;
+    Named<Shift> signals;      // from the log's other columns
     bool is_relative = false;  // it shows against the other columns, which share its machine
     bool is_sudden = false;
     double onset_share = 0;  // of the series' length
@@ -18,30 +19,26 @@ struct LoggedDrift {
 
 /// Adds the shape of each column, and memory that grows. The slowdowns are left to the caller, which may know
 /// more.
-std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double threshold, Report& report);
+std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double threshold, LogResult& log,
+                                      Report& report);
 
 /// Adds the cases, their gaps and their reference fallbacks.
-void judge_logged_cases(const Record& record, double gap, Report& report);
+void judge_logged_cases(const Record& record, double gap, LogResult& log, Report& report);
 
 /// Adds where a verbose log's time went, and findings on reorders and creation.
-void judge_trace(const Record& record, Report& report);
+void judge_trace(const Record& record, LogResult& log, Report& report);
 
 /// From timestamps: how slow the kernels were over time, and how far apart their executions.
 std::vector<LoggedSeries> series_in_trace(const Record& record);
 
 /// Gives the gaps what `--replay` found.
-void add_replay(const Record& record, Report& report);
+void add_replay(const Record& record, LogResult& log, Report& report);
 
 /// All of the above but the replay.
-std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& plan, Report& report);
-
-/// A phrase for each kind of finding, and for what was judged and is fine.
-std::vector<std::string> log_verdicts(const Report& report);
-
-/// "One; two; three."
-std::string as_sentence(const std::vector<std::string>& phrases);
+std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& plan, LogResult& log,
+                                    Report& report);
 
 /// The cases that are worth a replay, the worst first.
-std::vector<PlannedCase> worst_cases(const Report& report);
+std::vector<PlannedCase> worst_cases(const std::vector<LoggedCase>& cases, double gap);
 
 }  // namespace backlash::analyzers

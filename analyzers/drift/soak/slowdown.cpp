@@ -1,14 +1,14 @@
-#include <fmt/core.h>
+// Whose doing a soak's slowdown is: the job's or the machine's.
 
 #include <algorithm>
 
-#include "analyzers/drift/soak/soak_findings.hpp"
-#include "analyzers/drift/soak/suspects.hpp"
-#include "analyzers/gaps/trials.hpp"
-#include "base/figures.hpp"
+#include "analyzers/drift/causes/causes.hpp"
+#include "analyzers/drift/soak/soaked_job.hpp"
 
 namespace backlash::analyzers {
 namespace {
+
+using From = seen::OtherSize::From;
 
 /// How much slower the job itself is than at its start.
 struct OwnSlowdown {
@@ -16,178 +16,144 @@ struct OwnSlowdown {
     const SoakTrial* proof;  // null if only the series shows it
 };
 
-bool has_own_symptom(const SoakEvidence& evidence) {
-    const Symptoms& symptoms = evidence.symptoms;
-    return symptoms.moved_threads || symptoms.rise_of("creation_share") >= evidence.soak().threshold ||
-           is_growing(symptoms.resident);
+bool has_own_symptom(const SoakedJob& job) {
+    return job.symptoms.has_moved_threads() || job.symptoms.rise_of("creation_share") >= job.soak.threshold ||
+           is_growing(job.symptoms.resident);
 }
 
-std::optional<OwnSlowdown> proven_slowdown(const SoakEvidence& evidence) {
+std::optional<OwnSlowdown> proven_slowdown(const SoakedJob& job) {
     std::optional<OwnSlowdown> largest;
     const auto consider = [&](Intervention what, bool is_telling) {
-        const auto speedup = evidence.speedup(what);
-        if (!is_telling || !speedup || !evidence.matters(*speedup)) return;
-        if (!largest || speedup->ratio > largest->ratio.ratio) largest = {*speedup, evidence.trial(what)};
+        const auto speedup = job.outcomes.speedup(what);
+        if (!is_telling || !speedup || !job.outcomes.matters(*speedup)) return;
+        if (!largest || speedup->ratio > largest->ratio.ratio) largest = {*speedup, job.outcomes.trial(what)};
     };
     // Each of these undoes, within one process, something that has changed since the start.
     consider(Intervention::rewind, true);
     consider(Intervention::pin, true);
-    consider(Intervention::fixed_shapes, !evidence.soak().job.vary_shapes);
+    consider(Intervention::fixed_shapes, !job.soak.job.vary_shapes);
 
-    const auto replay = evidence.speedup(Intervention::replay);
-    const stats::Trend& step = evidence.timeline.step();
+    const auto replay = job.outcomes.speedup(Intervention::replay);
     const bool series_agrees =
-        replay && step.is_slowdown() && share_of(step.ratio.ratio, *replay->low) >= decisive_share;
-    const bool is_no_luck =
-        replay && (replay->low >= beyond_luck || (series_agrees && has_own_symptom(evidence)));
+        replay && job.step.is_slowdown() && share_of(*job.step.ratio, *replay->low) >= decisive_share;
+    const bool is_no_luck = replay && (replay->low >= beyond_luck || (series_agrees && has_own_symptom(job)));
     // Beside other work, the scheduler may favour a process that has run less.
-    consider(Intervention::replay, !evidence.symptoms.is_starved() && (largest || is_no_luck));
+    consider(Intervention::replay, !job.symptoms.is_starved() && (largest || is_no_luck));
     return largest;
 }
 
-std::optional<OwnSlowdown> own_slowdown(const SoakEvidence& evidence) {
-    if (const auto proven = proven_slowdown(evidence)) return proven;
-    const stats::Trend& step = evidence.timeline.step();
-    const bool may_be_starved =
-        evidence.symptoms.is_starved() || !evidence.symptoms.shifts.contains("waiting");
-    if (evidence.speedup(Intervention::replay) || !step.is_slowdown() || may_be_starved) {
+std::optional<OwnSlowdown> own_slowdown(const SoakedJob& job) {
+    if (const auto proven = proven_slowdown(job)) return proven;
+    const bool may_be_starved = job.symptoms.is_starved() || !job.symptoms.shifts.contains("waiting");
+    if (job.outcomes.speedup(Intervention::replay) || !job.step.is_slowdown() || may_be_starved)
         return std::nullopt;
-    }
     const bool is_clear =
-        step.ratio.low >= beyond_luck || (evidence.matters(step.ratio) && has_own_symptom(evidence));
-    return is_clear ? std::optional(OwnSlowdown{step.ratio, nullptr}) : std::nullopt;
+        job.step.low >= beyond_luck || (job.outcomes.matters(job.step.size()) && has_own_symptom(job));
+    return is_clear ? std::optional(OwnSlowdown{job.step.size(), nullptr}) : std::nullopt;
 }
 
 /// The phase that has most of the lost time, if one does.
 std::optional<Phase> phase_that_lost(const SoakTrial& trial, const SoakPlan& soak) {
-    const auto lost_ms = [&](const auto& time_of) {
+    constexpr double most = 0.7;
+    const auto lost_ms = [&](std::optional<Phase> phase) {
         Series differences;
         for (std::size_t round = 0; round < trial.changed.size(); ++round) {
-            differences.push_back(time_of(trial.base[round].pace) - time_of(trial.changed[round].pace));
+            differences.push_back(full_batch_ms(trial.base[round].pace, soak, phase) -
+                                  full_batch_ms(trial.changed[round].pace, soak, phase));
         }
         return stats::median(differences);
     };
-    const double whole = lost_ms([&](const StepTimes& pace) { return full_batch_ms(pace, soak); });
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::update, Phase::creation}) {
-        if (lost_ms([&](const StepTimes& pace) { return phase_ms(pace, soak, phase); }) >= 0.7 * whole) {
-            return phase;
-        }
+        if (lost_ms(phase) >= most * lost_ms(std::nullopt)) return phase;
     }
     return std::nullopt;
 }
 
-std::string slower_in_words(const Ratio& ratio) {
-    if (*ratio.low <= 1) return fmt::format("about {} slower", times(ratio.ratio));
-    return fmt::format("{} slower {}", times(ratio.ratio), bounds(*ratio.low, *ratio.high));
+/// Where the report's table has another figure than the finding, the finding says why.
+void note_other_size(Finding& finding, seen::OtherSize origin, const std::vector<SeriesReport>& series) {
+    origin.in_series = std::ranges::find(series, origin.series, &SeriesReport::name)->ratio;
+    if (origin.in_series != finding.ratio) finding.summary.emplace_back(origin);
 }
 
-std::string course_in_words(const Timeline& timeline, const stats::Trend& trend) {
-    const SeriesReport series = timeline.report_of("", trend);
-    const std::string onset = fmt::format("step {:.0f} ({} in)", *series.onset,
-                                          clock_time(timeline.stretches()[trend.onset]->seconds));
-    if (trend.shape == SeriesShape::transient) {
-        return fmt::format("from {} to step {:.0f}", onset, *series.end);
-    }
-    return (trend.shape == SeriesShape::ramp ? "gradually from " : "suddenly at ") + onset;
-}
-
-Finding slowdown_finding(FindingKind kind, const Inquiry& inquiry, const Ratio& ratio) {
-    Finding finding{.kind = kind,
-                    .ratio = ratio.ratio,
-                    .low = ratio.low,
-                    .high = ratio.high,
-                    .causes = judge_job(inquiry)};
-    const std::vector<Cause> of_machine = judge_machine(inquiry);
-    finding.causes.insert(inquiry.is_jobs_own ? finding.causes.end() : finding.causes.begin(),
-                          of_machine.begin(), of_machine.end());
-    rank_with_fixes(finding.causes);
-    return finding;
-}
-
-Finding drift_finding(const SoakEvidence& evidence, const OwnSlowdown& own) {
-    const Timeline& timeline = evidence.timeline;
-    Finding finding = slowdown_finding(FindingKind::drift,
-                                       {evidence, own.ratio.ratio, true, own.proof != nullptr}, own.ratio);
-    finding.summary = "the step became " + slower_in_words(own.ratio);
+Finding drift_finding(const SoakedJob& job, const OwnSlowdown& own, const std::vector<SeriesReport>& series) {
+    Finding finding{
+        .kind = FindingKind::drift,
+        .causes = judge_causes({job.symptoms, own.ratio.ratio, &job.outcomes, true, own.proof != nullptr})};
+    seen::Slowdown slowdown{timed::step, own.ratio};
     // The series has an onset for this slowdown only if it is of about this size.
-    const stats::Trend& trend = timeline.step().is_slowdown() ? timeline.step() : timeline.wall();
-    if (trend.is_slowdown() && share_of(trend.ratio.ratio, *own.ratio.high) >= decisive_share) {
-        finding.summary += ", " + course_in_words(timeline, trend);
-        finding.onset = timeline.report_of("", trend).onset;
+    const SeriesReport& slowed = job.step.is_slowdown() ? job.step : job.wall;
+    if (slowed.is_slowdown() && share_of(*slowed.ratio, *own.ratio.high) >= decisive_share) {
+        slowdown.onset = onset_in(slowed);
+        finding.onset = slowed.onset;
     }
-    if (const auto phase =
-            own.proof != nullptr ? phase_that_lost(*own.proof, evidence.soak()) : std::nullopt) {
-        finding.summary += ", mostly in " + name_of(*phase);
-        if (*phase == Phase::forward) finding.pass = "fwd";
-        if (*phase == Phase::backward) finding.pass = "bwd";
-        if (*phase == Phase::update) finding.pass = "update";
+    seen::OtherSize origin{From::best_guess, {}, job.step.name};
+    if (own.proof != nullptr) {
+        origin = {From::experiment, own.proof->what, job.step.name};
+        slowdown.mostly_in = phase_that_lost(*own.proof, job.soak);
     }
-    if (is_blamed(finding.causes.front())) return finding;
-    finding.summary += "; nothing that was tried explains it";
-    if (const auto restart = evidence.speedup(Intervention::restart)) {
-        finding.summary += ", and a fresh process with the late state " + effect_in_words(*restart);
+    if (slowdown.mostly_in == Phase::forward) finding.pass = pass::fwd;
+    if (slowdown.mostly_in == Phase::backward) finding.pass = pass::bwd;
+    if (slowdown.mostly_in == Phase::update) finding.pass = name_of(Phase::update);
+    finding.summary = {slowdown};
+    note_other_size(finding.sized(own.ratio), origin, series);
+    if (finding.causes.front().is_blamed()) return finding;
+    finding.summary.emplace_back(seen::DriftRemark::unexplained);
+    if (const auto restart = job.outcomes.speedup(Intervention::restart)) {
+        finding.summary.emplace_back(seen::Tried{Intervention::restart, restart});
     }
     return finding;
 }
 
-Finding machine_finding(const SoakEvidence& evidence, const stats::Trend& wall, const std::string& proof) {
-    Finding finding =
-        slowdown_finding(FindingKind::environment, {evidence, wall.ratio.ratio, false}, wall.ratio);
-    finding.summary = fmt::format("the machine made the step {}, {}: {}", slower_in_words(wall.ratio),
-                                  course_in_words(evidence.timeline, wall), proof);
-    finding.onset = evidence.timeline.report_of("", wall).onset;
-    return finding;
-}
-
-/// Why the slowdown of the wall time is the machine's, if there is reason to say so.
-std::optional<std::string> proof_against_machine(const SoakEvidence& evidence, const stats::Trend& wall,
-                                                 bool has_drift) {
-    if (wall.ratio.ratio < 1 + evidence.soak().threshold) return std::nullopt;
-    const double lost_share = 1 - 1 / wall.ratio.ratio;
-    if (evidence.symptoms.is_starved() && evidence.symptoms.starvation() >= negligible_share * lost_share) {
-        return "its threads were kept from their CPUs";
+/// Why this much of the wall time's slowdown is the machine's, if there is reason to say so.
+std::optional<Observation> proof_against_machine(const SoakedJob& job, const Ratio& rest, bool has_drift) {
+    const Symptoms& symptoms = job.symptoms;
+    if (rest.ratio < 1 + job.soak.threshold) return std::nullopt;
+    if (symptoms.is_starved() && symptoms.starvation() >= negligible_share * (1 - 1 / rest.ratio)) {
+        return seen::DriftRemark::threads_starved;
     }
-    if (has_drift || evidence.symptoms.moved_threads || !wall.is_sure()) return std::nullopt;
-    const stats::Trend& step = evidence.timeline.step();
-    const bool remains = step.is_sure() && (step.is_slowdown() || step.is_slow_spell());
+    if (has_drift || symptoms.has_moved_threads() || !job.wall.is_sure()) return std::nullopt;
+    const bool remains = job.step.is_sure() && (job.step.is_slowdown() || job.step.is_slow_spell());
     const auto control_follows = [&](const char* name) {
-        const Shift& control = evidence.symptoms.shifts.at(name);
-        return share_of(wall.ratio.ratio, control.late / control.early) >= decisive_share;
+        const Shift control = symptoms.shifts.value_or(name, {1, 1});
+        return share_of(rest.ratio, control.late / control.early) >= decisive_share;
     };
     if (!remains && (control_follows("arithmetic_control_ms") || control_follows("memory_control_ms"))) {
-        return "the control kernels slowed with it";
+        return seen::DriftRemark::controls_slowed;
     }
-    const auto replay = evidence.speedup(Intervention::replay);
-    if (replay && share_of(wall.ratio.ratio, *replay->high) < decisive_share) {
-        return "a fresh process with the early state " + effect_in_words(*replay);
-    }
+    const auto replay = job.outcomes.speedup(Intervention::replay);
+    if (replay && share_of(rest.ratio, *replay->high) < decisive_share)
+        return seen::Tried{Intervention::replay, replay};
     return std::nullopt;
 }
 
 }  // namespace
 
-void judge_slowdown(const SoakEvidence& evidence, Report& report) {
-    const auto own = own_slowdown(evidence);
-    if (own) report.findings.push_back(drift_finding(evidence, *own));
+void judge_slowdown(const SoakedJob& job, const std::vector<SeriesReport>& series, Report& report) {
+    const auto own = own_slowdown(job);
+    if (own) report.findings.push_back(drift_finding(job, *own, series));
 
-    const Timeline& timeline = evidence.timeline;
-    const bool wall_slowed = timeline.wall().is_slowdown() || timeline.wall().is_slow_spell();
-    stats::Trend rest = timeline.wall();
-    if (own && rest.is_slowdown()) rest.ratio = stats::scaled(rest.ratio, 1 / own->ratio.ratio);
-    if (const auto proof =
-            wall_slowed ? proof_against_machine(evidence, rest, own.has_value()) : std::nullopt) {
-        report.findings.push_back(machine_finding(evidence, rest, *proof));
+    const bool wall_slowed = job.wall.is_slowdown() || job.wall.is_slow_spell();
+    const bool is_remainder = own && job.wall.is_slowdown();
+    const Ratio rest = stats::scaled(job.wall.size(), is_remainder ? 1 / own->ratio.ratio : 1);
+    if (const auto proof = wall_slowed ? proof_against_machine(job, rest, own.has_value()) : std::nullopt) {
+        Finding& finding = report.findings.emplace_back(
+            Finding{.summary = {seen::DriftRemark::machine_slowed_it,
+                                seen::Slowdown{timed::step, rest, onset_in(job.wall)}, *proof},
+                    .onset = job.wall.onset,
+                    .causes = judge_causes({job.symptoms, rest.ratio, &job.outcomes, false})});
+        note_other_size(finding.sized(rest),
+                        {is_remainder ? From::remainder : From::best_guess, {}, job.wall.name}, series);
         return;
     }
-    const auto replay = evidence.speedup(Intervention::replay);
-    const bool is_refuted = replay && *replay->high < 1 + evidence.soak().threshold;
-    const bool is_wall = wall_slowed && timeline.wall().is_sure();
-    const stats::Trend& trend = is_wall ? timeline.wall() : timeline.step();
-    if (own || !trend.is_sure() || !(is_wall || (trend.is_slowdown() && !is_refuted))) return;
+    const auto replay = job.outcomes.speedup(Intervention::replay);
+    const bool is_refuted = replay && *replay->high < 1 + job.soak.threshold;
+    const bool is_wall = wall_slowed && job.wall.is_sure();
+    const SeriesReport& slowed = is_wall ? job.wall : job.step;
+    if (own || !slowed.is_sure() || !(is_wall || (slowed.is_slowdown() && !is_refuted))) return;
     report.unresolved.push_back(
-        {evidence.soak().job.model, timed::step,
-         fmt::format("the step was {}, {}; could not tell whether the job or the machine did that",
-                     slower_in_words(trend.ratio), course_in_words(timeline, trend))});
+        {job.soak.job.model,
+         timed::step,
+         {seen::Slowdown{timed::step, slowed.size(), onset_in(slowed)}, seen::DriftRemark::job_or_machine}});
 }
 
 }  // namespace backlash::analyzers

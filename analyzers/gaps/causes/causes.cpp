@@ -1,14 +1,10 @@
 #include "analyzers/gaps/causes/causes.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "base/figures.hpp"
 
 namespace backlash::analyzers {
 
-const Trial* Evidence::best_trial(bool (*matches)(const Trial&, const Gap&)) const {
+const Trial* GapInquiry::best_trial(bool (*matches)(const Trial&, const Gap&)) const {
     const auto merit = [&](const Trial& trial) {
         return std::pair(closes_gap(trial, gap, layer.problem.type), speedup_of_pass(trial, gap).ratio);
     };
@@ -21,20 +17,24 @@ const Trial* Evidence::best_trial(bool (*matches)(const Trial&, const Gap&)) con
     return best;
 }
 
-std::string Evidence::gain_in(const Trial& trial) const {
+seen::Gain GapInquiry::gain_in(const Trial& trial, seen::Gain::By by, std::string after,
+                               std::string before) const {
     const Ratio speedup = speedup_of_pass(trial, gap);
-    return fmt::format("{} faster{}, which takes back {} of the lost time", times(speedup.ratio),
-                       speedup.low ? " " + bounds(*speedup.low, *speedup.high) : "",
-                       percent(share_taken_back(gap, speedup.ratio)));
+    return {by, std::move(after), std::move(before), speedup, share_taken_back(gap, speedup.ratio)};
 }
 
-std::vector<Cause> causes_of(const Evidence& evidence) {
+std::vector<Cause> causes_of(const GapInquiry& inquiry) {
+    static const Named<std::optional<Cause> (*)(const GapInquiry&)> judges{
+        {"debug_build", judge_debug_build},
+        {"implementation", judge_implementation},
+        {"layout", judge_layout},
+        {"reorders", judge_reorders},
+        {"threading", judge_threading}};
     std::vector<Cause> causes;
-    for (const auto judge :
-         {judge_debug_build, judge_implementation, judge_layout, judge_reorders, judge_threading}) {
-        if (auto cause = judge(evidence)) causes.push_back(std::move(*cause));
+    for (const auto& [name, judge] : judges) {
+        if (auto cause = judge(inquiry)) causes.emplace_back(std::move(*cause)).cause = name;
     }
-    std::ranges::stable_sort(causes, {}, &Cause::status);
+    put_likeliest_first(causes);
     return causes;
 }
 

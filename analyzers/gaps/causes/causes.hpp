@@ -5,7 +5,7 @@
 namespace backlash::analyzers {
 
 /// All that was measured about one gap, without warm-up.
-struct Evidence {
+struct GapInquiry {
     const Case& layer;
     const Measurement& measurement;
     const Gap& gap;
@@ -17,18 +17,18 @@ struct Evidence {
     /// Of the timed screening trials that `matches` accepts, the one in which the pass was fastest. One that
     /// proves that it closes the gap comes before one that does not.
     const Trial* best_trial(bool (*matches)(const Trial&, const Gap&)) const;
-    /// "2.5x faster [2.4, 2.6], which takes back 63% of the lost time"
-    std::string gain_in(const Trial& trial) const;
+    seen::Gain gain_in(const Trial& trial, seen::Gain::By by, std::string after,
+                       std::string before = "") const;
 };
 
-// One function for each suspect. It gives nothing where the suspect has no bearing on the gap.
-std::optional<Cause> judge_implementation(const Evidence& evidence);
-std::optional<Cause> judge_layout(const Evidence& evidence);
-std::optional<Cause> judge_reorders(const Evidence& evidence);
-std::optional<Cause> judge_threading(const Evidence& evidence);
-std::optional<Cause> judge_debug_build(const Evidence& evidence);
+// One function for each cause. It gives nothing where the cause has no bearing on the gap.
+std::optional<Cause> judge_implementation(const GapInquiry& inquiry);
+std::optional<Cause> judge_layout(const GapInquiry& inquiry);
+std::optional<Cause> judge_reorders(const GapInquiry& inquiry);
+std::optional<Cause> judge_threading(const GapInquiry& inquiry);
+std::optional<Cause> judge_debug_build(const GapInquiry& inquiry);
 
-/// Every suspect's verdict, the confirmed ones first.
-std::vector<Cause> causes_of(const Evidence& evidence);
+/// Every cause's verdict, the confirmed ones first.
+std::vector<Cause> causes_of(const GapInquiry& inquiry);
 
 }  // namespace backlash::analyzers

@@ -2,11 +2,9 @@
 
 namespace backlash::analyzers {
 
-std::optional<Cause> judge_debug_build(const Evidence& evidence) {
-    if (evidence.context.worker.library.optimised.value_or(true)) return std::nullopt;
-    return Cause{Suspect::debug_build, Status::suspected,
-                 "the library is not optimised, which slows its C++ loops many times and its generated "
-                 "kernels little"};
+std::optional<Cause> judge_debug_build(const GapInquiry& inquiry) {
+    if (inquiry.context.worker.library.optimised.value_or(true)) return std::nullopt;
+    return judged(Status::suspected, {seen::GapRemark::library_unoptimised});
 }
 
 }  // namespace backlash::analyzers

@@ -1,0 +1,57 @@
+#pragma once
+
+// The one table of causes, for `soak`, `watch` and `explain`.
+
+#include "analyzers/drift/inquiry.hpp"
+
+namespace backlash::analyzers {
+
+enum class Owner { job, machine };
+
+/// Something that can slow a job as it runs.
+struct DriftCause {
+    const char* name;
+    Owner owner;
+    /// By its signal, and by its experiment where that was run.
+    Cause (*judge)(const Inquiry&);
+    /// What to change in the user's own code or setting.
+    const char* fix;
+    Intervention experiment{};
+    bool (*is_worth_trying)(const Inquiry&) = nullptr;
+
+    /// With this name, and with the fix if it is blamed.
+    Cause named(Cause cause) const;
+};
+
+// Each is a file of this folder. A soak runs their experiments in this order: a trim cannot be undone.
+// clang-format off
+#define BACKLASH_DRIFT_CAUSES \
+    affinity,                 \
+    oversubscription,         \
+    primitive_creation,       \
+    denormals,                \
+    workload,                 \
+    contention,               \
+    quota,                    \
+    frequency,                \
+    memory_pressure,          \
+    leak,                     \
+    allocator
+// clang-format on
+
+namespace causes {
+extern const DriftCause BACKLASH_DRIFT_CAUSES;
+}
+
+/// The verdicts on one owner's causes.
+std::vector<Cause> judge_causes(const Inquiry& inquiry, Owner owner);
+/// Those on all, the likeliest first.
+std::vector<Cause> judge_causes(const Inquiry& inquiry);
+
+/// For an experiment that removes another cause too: what it takes back may be that one's.
+Cause unless_explained(Cause cause, const DriftCause& other, const Inquiry& inquiry);
+
+/// The first that is worth trying and has not been run.
+std::optional<Intervention> next_experiment(const Inquiry& inquiry);
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,85 @@
+#include "analyzers/drift/memory_finding.hpp"
+
+#include <algorithm>
+
+#include "analyzers/drift/causes/causes.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+using Amount = std::optional<double> AllocatorState::*;
+
+double drop_in(Amount amount, const AllocatorState& from, const AllocatorState& to) {
+    return from.*amount && to.*amount ? std::max(*(from.*amount) - *(to.*amount), 0.0) : 0;
+}
+
+Cause by_release(seen::GivenBack::By by, double freed, double grown) {
+    const double share = std::min(freed / grown, 1.0);
+    Status status = share >= decisive_share ? Status::confirmed : Status::suspected;
+    if (share < negligible_share) status = Status::ruled_out;
+    return {.status = status, .evidence = {seen::GivenBack{by, freed, share}}, .taken_back = share};
+}
+
+std::vector<Cause> causes_by_experiment(const MemoryTrial& trial, const Symptoms& symptoms, double grown) {
+    constexpr Amount resident = &AllocatorState::resident_bytes;
+    constexpr Amount in_use = &AllocatorState::in_use_bytes;
+    // Some free memory, and the probes' own, was there from the start. Nothing gets credit for more than
+    // grew.
+    const double used_more = symptoms.in_use ? std::max(symptoms.in_use->grown_bytes, 0.0) : 0;
+    const double trimmed =
+        std::min(drop_in(resident, trial.before, trial.trimmed), std::max(grown - used_more, 0.0));
+    const double uncached = drop_in(resident, trial.trimmed, trial.without_cache);
+    Cause of_allocator = by_release(seen::GivenBack::By::trimming, trimmed, grown);
+    const Cause of_cache = by_release(seen::GivenBack::By::emptying_cache, uncached, grown);
+    Cause of_leak = judged(Status::not_measurable, {seen::DriftRemark::no_fresh_process});
+    if (trial.fresh) {
+        // Holes that are too small to give back stay resident too, and they are not in use.
+        const bool is_unused = symptoms.grows_unused();
+        const double left = is_unused ? used_more : std::max(grown - trimmed - uncached, 0.0);
+        const double restarted = drop_in(is_unused || is_growing(symptoms.in_use) ? in_use : resident,
+                                         trial.without_cache, *trial.fresh);
+        of_leak = by_release(seen::GivenBack::By::fresh_process, std::min(restarted, left), grown);
+        if (is_unused && of_allocator.status == Status::ruled_out) {
+            of_allocator.status = Status::suspected;
+            of_allocator.evidence.emplace_back(seen::DriftRemark::free_memory_grows);
+        }
+    }
+    return {causes::allocator.named(of_allocator), causes::primitive_creation.named(of_cache),
+            causes::leak.named(of_leak)};
+}
+
+Cause cause_by_signal(const Symptoms& symptoms) {
+    using enum seen::DriftRemark;
+    if (symptoms.grows_unused())
+        return causes::allocator.named(judged(Status::suspected, {free_memory_grows}));
+    if (symptoms.creations()) return causes::leak.named(judged(Status::not_measurable, {cache_may_fill}));
+    Observation sign = symptoms.in_use ? growth_outside_malloc : steady_growth;
+    if (is_growing(symptoms.in_use)) sign = growth_in("in_use_bytes", *symptoms.in_use);
+    return causes::leak.named(judged(Status::suspected, {sign}));
+}
+
+}  // namespace
+
+std::optional<Finding> memory_finding(const Symptoms& symptoms, const MemoryTrial* trial,
+                                      std::optional<double> bytes_left) {
+    if (!is_growing(symptoms.resident)) return std::nullopt;
+    const MemoryCourse& course = *symptoms.resident;
+    Finding finding{.kind = FindingKind::memory,
+                    .summary = {growth_in("resident_bytes", course)},
+                    .bytes_per_second = course.bytes_per_second,
+                    .causes = trial != nullptr ? causes_by_experiment(*trial, symptoms, course.grown_bytes)
+                                               : std::vector{cause_by_signal(symptoms)}};
+    put_likeliest_first(finding.causes);
+
+    Cause& likeliest = finding.causes.front();
+    if (likeliest.cause == causes::primitive_creation.name && likeliest.status == Status::confirmed) {
+        finding.summary.emplace_back(seen::DriftRemark::cache_is_filling);
+        likeliest.fix = "pad batches to a few shapes, or lower ONEDNN_PRIMITIVE_CACHE_CAPACITY";
+    } else if (bytes_left) {
+        finding.seconds_to_exhaustion = std::max(*bytes_left, 0.0) / course.bytes_per_second;
+        finding.summary.emplace_back(seen::RunsOut{*finding.seconds_to_exhaustion});
+    }
+    return finding;
+}
+
+}  // namespace backlash::analyzers

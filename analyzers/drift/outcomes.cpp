@@ -1,0 +1,47 @@
+#include "analyzers/drift/outcomes.hpp"
+
+#include <algorithm>
+
+#include "stats/intervals.hpp"
+
+namespace backlash::analyzers {
+
+double full_batch_ms(const StepTimes& pace, const SoakPlan& soak, std::optional<Phase> phase) {
+    double ms = phase ? 0 : pace.step_ms;
+    for (std::size_t i = 0; i < soak.plan.parts.size(); ++i) {
+        if (soak.plan.parts[i].phase == phase) ms += pace.part_ms[i];
+    }
+    return ms * static_cast<double>(soak.job.batch) / pace.batch;
+}
+
+std::optional<Ratio> speedup_in(const SoakTrial& trial, const SoakPlan& soak, std::optional<Phase> phase) {
+    constexpr double confidence = 0.999;  // a soak runs several trials, and a false one is a false alarm
+    Series ratios;
+    for (std::size_t round = 0; round < trial.changed.size() && !trial.dropped; ++round) {
+        const double changed_ms = full_batch_ms(trial.changed[round].pace, soak, phase);
+        if (changed_ms > 0) ratios.push_back(full_batch_ms(trial.base[round].pace, soak, phase) / changed_ms);
+    }
+    const auto interval = stats::median_interval(ratios, confidence);
+    if (!interval) return std::nullopt;
+    return Ratio{stats::median(ratios), interval->low, interval->high};
+}
+
+double share_of(double slowdown, double speedup) {
+    return std::clamp((1 - 1 / speedup) / (1 - 1 / slowdown), 0.0, 1.0);
+}
+
+const SoakTrial* Outcomes::trial(Intervention what) const {
+    const auto found = std::ranges::find(trials, what, &SoakTrial::what);
+    return found != trials.end() ? *found : nullptr;
+}
+
+std::optional<Ratio> Outcomes::speedup(Intervention what) const {
+    const SoakTrial* found = trial(what);
+    return found != nullptr ? speedup_in(*found, soak) : std::nullopt;
+}
+
+bool Outcomes::matters(const Ratio& ratio) const {
+    return ratio.ratio >= 1 + soak.threshold && ratio.low >= 1 + soak.threshold / 2;
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,172 @@
+#include "analyzers/drift/soak/soaked_job.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace backlash::analyzers {
+namespace {
+
+/// A shared machine has slow spells as long as this, so a shorter run has no trend.
+constexpr double shortest_run_seconds = 5;
+
+std::optional<double> value_in(const Named<double>& values, const std::string& name) {
+    return values.contains(name) ? std::optional(values.at(name)) : std::nullopt;
+}
+
+Reading<TrainingSample> of_worst_thread(const Reading<ThreadSample>& read) {
+    return [=](const TrainingSample& stretch) {
+        std::optional<double> worst;
+        for (const ThreadSample& thread : stretch.threads) worst = std::max(worst, read(thread));
+        return worst;
+    };
+}
+
+std::optional<double> instructions_per_cycle(const TrainingSample& stretch) {
+    ProbeReading reading;
+    for (const ThreadSample& thread : stretch.threads)
+        reading.threads.push_back({.counters = thread.counters});
+    return value_in(reading.totals(), "ipc");
+}
+
+double allowed_cpus(const TrainingSample& stretch) {
+    std::set<int> cpus;
+    for (const ThreadSample& thread : stretch.threads)
+        cpus.insert(thread.allowed_cpus.begin(), thread.allowed_cpus.end());
+    return static_cast<double>(cpus.size());
+}
+
+/// In the mask that has the most threads confined to it for its size.
+double threads_to_a_cpu(const TrainingSample& stretch) {
+    std::map<std::vector<int>, double> by_mask;
+    for (const ThreadSample& thread : stretch.threads) ++by_mask[thread.allowed_cpus];
+    double most = 0;
+    for (const auto& [mask, own] : by_mask) {
+        double confined = 0;
+        for (const auto& [other, threads] : by_mask)
+            confined += std::ranges::includes(mask, other) ? threads : 0;
+        if (!mask.empty()) most = std::max(most, confined / static_cast<double>(mask.size()));
+    }
+    return most;
+}
+
+double moved_threads(const TrainingSample& stretch, const TrainingSample& first) {
+    double moved = 0;
+    for (std::size_t i = 0; i < std::min(stretch.threads.size(), first.threads.size()); ++i) {
+        moved += stretch.threads[i].allowed_cpus != first.threads[i].allowed_cpus ? 1 : 0;
+    }
+    return moved;
+}
+
+Timeline timeline_of_stretches(const std::vector<const TrainingSample*>& stretches,
+                               const TrainingSample& first, const SoakPlan& soak) {
+    Timeline timeline = timeline_of(
+        stretches,
+        {{"arithmetic_control_ms", &TrainingSample::arithmetic_ms},
+         {"memory_control_ms", &TrainingSample::memory_ms},
+         {"waiting", of_worst_thread(&ThreadSample::waiting)},
+         {"migrations", of_worst_thread(&ThreadSample::migrations)},
+         {"busy_threads", [](const TrainingSample& one) { return static_cast<double>(one.threads.size()); }},
+         {"allowed_cpus", allowed_cpus},
+         {"threads_to_a_cpu", threads_to_a_cpu},
+         {"moved_threads", [&](const TrainingSample& one) { return moved_threads(one, first); }},
+         {"creations", &TrainingSample::creations},
+         {"creation_share",
+          [&](const TrainingSample& one) {
+              return full_batch_ms(one.pace, soak, Phase::creation) / full_batch_ms(one.pace, soak);
+          }},
+         {"ipc", instructions_per_cycle},
+         {"flushes_denormals", of_worst_thread(&ThreadSample::flushes_denormals)},
+         {"met_denormals", of_worst_thread(&ThreadSample::met_denormals)}});
+    for (const std::string& group : first.denormals.names()) {
+        timeline.signals[std::string(denormals_of_group) + group] =
+            column_of(stretches, [&](const TrainingSample& one) { return value_in(one.denormals, group); });
+    }
+    const auto add_series = [&](const std::string& name, std::optional<Phase> phase) {
+        timeline.series[name] = column_of(
+            stretches, [&](const TrainingSample& one) { return full_batch_ms(one.pace, soak, phase); });
+    };
+    add_series("wall", std::nullopt);
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update, Phase::creation})
+        add_series(name_of(phase), phase);
+
+    // A stretch is named for its first step. It counts its faults, where `watch` has them by the second.
+    timeline.axis = "step";
+    const TrainingSample start;
+    const TrainingSample* before = stretches.front() == &first ? &start : &first;
+    for (std::size_t row = 0; row < stretches.size(); before = stretches[row++]) {
+        timeline.labels[row] = static_cast<double>(before->steps) + 1;
+        for (const char* faults : {"minor_faults", "major_faults"})
+            timeline.signals[faults][row] /= stretches[row]->seconds - before->seconds;
+    }
+    return timeline;
+}
+
+}  // namespace
+
+SoakedJob::SoakedJob(const Record& record)
+    : soak(*record.first<SoakPlan>()),
+      first(*record.first<TrainingSample>()),
+      stretches(record.all<TrainingSample>()),
+      outcomes{soak, record.all<SoakTrial>()} {
+    if (stretches.size() > 1) stretches.erase(stretches.begin());
+    timeline = timeline_of_stretches(stretches, first, soak);
+    const Series& times = timeline.series.at("wall");
+    controls_ = stats::regress_on(
+        {timeline.signals.at("arithmetic_control_ms"), timeline.signals.at("memory_control_ms")}, times);
+    wall = guessed(as_timed("wall", times), times);
+    step = guessed(against_controls("step", times), stats::ratios_of(times, controls_.divisor));
+
+    symptoms.shifts = timeline.shifts(choose_periods());
+    if (const auto* context = record.first<Context>()) symptoms.cpus = context->machine.cpus.size();
+    const bool is_sudden = step.is_slowdown() && step.shape == SeriesShape::step;
+    if (timeline.seconds.back() >= shortest_run_seconds) {
+        symptoms.read_memory(timeline, {}, is_sudden ? step.onset_seconds : std::nullopt);
+    }
+}
+
+SeriesReport SoakedJob::as_timed(std::string name, const Series& times) const {
+    return timeline.describe(std::move(name), times, [&](const Series& seconds, const Series& known) {
+        if (timeline.seconds.back() < shortest_run_seconds || !std::ranges::all_of(known, stats::is_a_time))
+            return stats::Trend{};
+        return stats::find_trend(seconds, known, soak.threshold);
+    });
+}
+
+SeriesReport SoakedJob::against_controls(std::string name, const Series& times) const {
+    SeriesReport series = as_timed(std::move(name), stats::ratios_of(times, controls_.divisor));
+    series.against =
+        Named<double>{{"arithmetic control", controls_.powers[0]}, {"memory control", controls_.powers[1]}};
+    return series;
+}
+
+SeriesReport SoakedJob::guessed(const SeriesReport& sure, const Series& times) const {
+    if (sure.shape == SeriesShape::too_short || sure.is_slowdown() || sure.is_slow_spell()) return sure;
+    const SeriesReport guess =
+        timeline.describe(sure.name, times, [&](const Series& seconds, const Series& known) {
+            return stats::guess_trend(seconds, known, soak.threshold);
+        });
+    return guess.is_slowdown() || guess.is_slow_spell() ? guess : sure;
+}
+
+// Without a slowdown, they are the first tenth and the last.
+Periods SoakedJob::choose_periods() const {
+    const Series& seconds = timeline.seconds;
+    const std::size_t tenth = std::max<std::size_t>(seconds.size() / 10, 1);
+    const auto through = [](double last) { return std::nextafter(last, HUGE_VAL); };
+    Periods periods{{.to = through(seconds[tenth - 1])}, {.from = seconds[seconds.size() - tenth]}};
+    const SeriesReport& series = step.is_slowdown() && (step.is_sure() || !wall.is_sure()) ? step : wall;
+    if (series.is_slowdown() || series.is_slow_spell()) periods.early.to = series.change.from;
+    if (series.is_slowdown()) periods.late.from = std::max(periods.late.from, series.change.to);
+    if (series.is_slow_spell()) periods.late = {series.change.from, through(series.change.to)};
+    return periods;
+}
+
+Inquiry SoakedJob::first_inquiry() const {
+    const auto slowdown_of = [](const SeriesReport& series) {
+        return series.is_slowdown() ? *series.ratio : 1;
+    };
+    return {symptoms, std::max(slowdown_of(wall), slowdown_of(step)), &outcomes, step.is_sure()};
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,65 @@
+#include "analyzers/drift/symptoms.hpp"
+
+#include <algorithm>
+
+#include "analyzers/blame.hpp"
+
+namespace backlash::analyzers {
+
+void Symptoms::read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at) {
+    const Series& resident_bytes = timeline.signals.at("resident_bytes");
+    in_use = timeline.growth_of(timeline.signals.at("in_use_bytes"), period);
+    held = timeline.growth_of(timeline.signals.at("held_bytes"), period);
+    resident = timeline.growth_of(resident_bytes, period);
+    grew_before = sudden_at && is_growing(timeline.growth_of(
+                                   resident_bytes, {std::min(period.from, *sudden_at / 5), *sudden_at}));
+}
+
+bool Symptoms::has_moved_threads() const {
+    constexpr double half_of_the_time = 0.5;
+    return late("moved_threads") >= half_of_the_time;
+}
+
+bool Symptoms::has_more_threads() const {
+    return rise_of("busy_threads") >= 1 && late("busy_threads") > static_cast<double>(cpus);
+}
+
+bool Symptoms::crowds_itself() const {
+    // In threads to a CPU. Three on two CPUs are a rise of a half.
+    constexpr double crowded = 1.2;
+    constexpr double notable_rise = 0.4;
+    return late("threads_to_a_cpu") > crowded &&
+           (rise_of("threads_to_a_cpu") >= notable_rise || has_moved_threads());
+}
+
+double Symptoms::starvation() const {
+    return std::max({crowds_itself() ? 0 : rise_of("waiting"), rise_of("steal"), rise_of("throttled")});
+}
+
+bool Symptoms::is_starved() const {
+    constexpr double notable_starvation = 0.05;
+    return starvation() >= notable_starvation;
+}
+
+bool Symptoms::grows_unused() const {
+    return held && in_use && resident && !is_growing(in_use) &&
+           held->grown_bytes - in_use->grown_bytes >= decisive_share * resident->grown_bytes;
+}
+
+std::optional<seen::Denormals> Symptoms::stored_denormals() const {
+    constexpr double notable_share = 0.01;
+    std::optional<seen::Denormals> stored;
+    for (const auto& [name, shift] : shifts) {
+        if (!name.starts_with(denormals_of_group)) continue;
+        if (!stored) stored.emplace();
+        if (shift.late >= notable_share) stored->shares[name.substr(denormals_of_group.size())] = shift.late;
+    }
+    return stored;
+}
+
+std::optional<seen::Creations> Symptoms::creations() const {
+    if (late("creations") <= 0) return std::nullopt;
+    return seen::Creations{late("creations"), shifts.value_or("creation_share", {})};
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "analyzers/drift/timeline.hpp"
+
+namespace backlash::analyzers {
+
+/// What the name of a signal starts with: the share of a group of tensors, and a column of a log.
+inline constexpr std::string_view denormals_of_group = "denormal_";
+inline constexpr std::string_view denormals_in_log = "logged ";
+
+/// What the signals show by themselves, before any experiment.
+struct Symptoms {
+    Named<Shift> shifts;  // of the signals that were measured
+    std::size_t cpus = 0;
+    std::optional<MemoryCourse> in_use;
+    std::optional<MemoryCourse> held;
+    std::optional<MemoryCourse> resident;
+    bool grew_before = false;  // a slowdown came suddenly, and memory had been growing already
+
+    /// Takes the three amounts from this period.
+    void read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at);
+
+    // These give 0 for a signal that was not measured.
+    double late(std::string_view signal) const { return shifts.value_or(signal, {}).late; }
+    double rise_of(std::string_view signal) const { return late(signal) - shifts.value_or(signal, {}).early; }
+
+    bool has_moved_threads() const;
+    /// Whether busy threads were added, so that there are more than CPUs.
+    bool has_more_threads() const;
+    /// Whether the job's threads have come to wait for each other.
+    bool crowds_itself() const;
+    /// The rise in the share of the time that other work or a quota took, and whether it is notable.
+    double starvation() const;
+    bool is_starved() const;
+
+    /// Whether what grew is free memory that the allocator holds.
+    bool grows_unused() const;
+    /// The groups of tensors that have many. Nothing where no tensor was looked at.
+    std::optional<seen::Denormals> stored_denormals() const;
+    bool stores_denormals() const { return !stored_denormals().value_or(seen::Denormals{}).shares.empty(); }
+    /// Nothing unless steps create primitives.
+    std::optional<seen::Creations> creations() const;
+};
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "analyzers/drift/symptoms.hpp"
+#include "records/results/findings.hpp"
+#include "records/samples/record.hpp"
+
+namespace backlash::analyzers {
+
+/// What `watch` saw, as a timeline. The record must outlive it, and have a plan.
+struct SampledJob {
+    explicit SampledJob(const Record& record);
+
+    const WatchPlan& plan;
+    std::vector<const ProcessSample*> samples;  // without those of its ending
+    Timeline timeline;
+
+    double seconds() const { return samples.empty() ? 0 : samples.back()->seconds; }
+    /// The last share of its time.
+    Period last(double share) const { return {.from = (1 - share) * seconds()}; }
+
+    /// From some way into the job up to `onset`, against the job's end.
+    Symptoms symptoms_at(double onset, bool is_sudden) const;
+};
+
+/// Of the busy threads' time.
+std::optional<double> waiting_share(const ProcessSample& sample);
+
+/// What is wrong however the job's speed goes: too many threads, a squeeze, other work, denormals.
+std::vector<Finding> standing_findings(const SampledJob& job, const Record& record);
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,203 @@
+#include "analyzers/soundness.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "analyzers/gaps/rounds.hpp"
+#include "analyzers/gaps/trials.hpp"
+#include "base/errors.hpp"
+#include "records/samples/shards.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+void require(bool holds, const char* fault) {
+    if (!holds) throw InputError(std::string("the record is damaged: ") + fault);
+}
+
+bool are_times(const Series& ms) {
+    return !ms.empty() && std::ranges::all_of(ms, stats::is_a_time);
+}
+
+bool has_times(const Samples& side) {
+    return std::ranges::all_of(side.turns, [](const auto& item) {
+        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms);
+    });
+}
+
+bool has_passes(const Samples& side, const std::vector<std::string>& passes) {
+    const auto is_whole = [&](const auto& item) { return item.second.ms.size() == rounds_of(side); };
+    const auto is_there = [&](const std::string& pass) {
+        return side.turns.contains(pass) && side.plan.contains(pass);
+    };
+    return has_times(side) && std::ranges::all_of(side.turns, is_whole) &&
+           std::ranges::all_of(passes, is_there);
+}
+
+constexpr const char* bad_samples = "some samples are missing, or are not positive";
+constexpr const char* out_of_order = "its lines are out of order";
+
+/// One overload for each kind of line that needs it.
+class SoundnessCheck {
+public:
+    explicit SoundnessCheck(const Record& record)
+        : run_(record.first<RunPlan>()),
+          compare_(record.first<ComparePlan>()),
+          bisect_(record.first<BisectPlan>()),
+          soak_(record.first<SoakPlan>()),
+          history_(record.first<HistoryPlan>()) {}
+
+    void operator()(const auto& /*line*/) const {}
+
+    void operator()(const Limits& limits) const {
+        require(!limits.bandwidths.empty() && limits.peak_gflops.contains("f32"),
+                "the machine's limits are missing");
+    }
+
+    void operator()(const Measurement& measurement) const {
+        const std::vector<std::string> passes = passes_at(measurement.index);
+        require(has_passes(measurement.own, passes) &&
+                    (!measurement.twin || has_passes(*measurement.twin, passes)),
+                bad_samples);
+    }
+
+    void operator()(const Trial& trial) const {
+        std::vector<std::string> passes = passes_at(trial.index);
+        if (trial.purpose == Purpose::reproduce) passes = {pass::fwd};
+        if (trial.purpose == Purpose::confirm || !was_timed(trial)) passes.clear();
+        require(has_passes(trial.base, passes) && has_passes(trial.changed, passes) &&
+                    (was_timed(trial) || !trial.difference),
+                bad_samples);
+    }
+
+    void operator()(const Investigation& investigation) const { check_index(investigation.index); }
+    void operator()(const CaseEnd& end) const { check_index(end.index); }
+
+    void operator()(const Omission& omission) const {
+        if (run_ != nullptr || compare_ != nullptr) check_index(omission.index);
+    }
+
+    void operator()(const Checkup& checkup) const {
+        require(are_times(checkup.fixed_work.ms) && are_times(checkup.denormals.value_or("normal", {}).ms) &&
+                    are_times(checkup.denormals.value_or("denormal", {}).ms),
+                bad_samples);
+    }
+
+    void operator()(const Pair& pair) const {
+        check_index(pair.index);
+        require(has_times(pair.base.side) && has_times(pair.new_.side), bad_samples);
+    }
+
+    void operator()(const BisectPlan& plan) const {
+        require(
+            !plan.commits.empty() && (compare_ == nullptr || plan.passes.size() == compare_->cases.size()),
+            "the bisection's plan is not whole");
+        std::set<std::string> later;
+        for (auto commit = plan.commits.rbegin(); commit != plan.commits.rend(); ++commit) {
+            const auto is_later = [&](const std::string& id) { return later.contains(id); };
+            require(later.insert(commit->id).second && std::ranges::none_of(commit->parents, is_later),
+                    "the commits are out of order");
+        }
+    }
+
+    void operator()(const BisectSample& sample) const {
+        check_index(sample.index);
+        if (!sample.pair) return;
+        (*this)(*sample.pair);
+        require(bisect_ != nullptr && sample.index < bisect_->passes.size(), out_of_order);
+    }
+
+    void operator()(const TrainingSample& stretch) {
+        check_pace(stretch.pace);
+        require(stats::is_a_time(stretch.arithmetic_ms) && stats::is_a_time(stretch.memory_ms), bad_samples);
+        check_clock(stretch.seconds);
+    }
+
+    void operator()(const SoakTrial& trial) const {
+        require(trial.dropped || trial.base.size() == trial.changed.size(), bad_samples);
+        for (const auto* side : {&trial.base, &trial.changed}) {
+            for (const TurnSample& turn : *side) check_pace(turn.pace);
+        }
+    }
+
+    void operator()(const ProcessSample& sample) { check_clock(sample.seconds); }
+
+    void operator()(const LoggedCase& logged) const {
+        for (const auto& [name, pass] : logged.passes)
+            require(pass.ms.empty() || are_times(pass.ms), bad_samples);
+    }
+
+    void operator()(const LoggedSeries& series) const {
+        const auto is_no_rise = [](double one, double next) { return !(one < next); };
+        require(std::ranges::adjacent_find(series.labels, is_no_rise) == series.labels.end(),
+                "the rows of a series are out of order");
+        for (const LoggedColumn& column : series.columns) {
+            require(column.values.size() == series.labels.size(), "a column lacks rows");
+            require(
+                !column.is_timing() || std::ranges::none_of(column.values, [](double ms) { return ms <= 0; }),
+                bad_samples);
+        }
+    }
+
+    void operator()(const HistorySeries& series) const {
+        const std::size_t count = series.commits.size();
+        const auto are_below = [&](const std::vector<std::size_t>& places, std::size_t end) {
+            return places.size() == count &&
+                   std::ranges::all_of(places, [&](std::size_t place) { return place < end; });
+        };
+        require(history_ != nullptr && are_below(series.commits, history_->commits.size()) &&
+                    are_below(series.impls, series.impl_names.size()) && series.ms.size() == count &&
+                    std::ranges::all_of(series.ms, stats::is_a_time) &&
+                    (series.links.empty() || series.links.size() == count) &&
+                    std::ranges::all_of(series.links, stats::is_a_time, &Link::ratio),
+                "a series lacks some of its timings");
+    }
+
+private:
+    void check_index(std::size_t index) const {
+        require((run_ != nullptr || compare_ != nullptr) && (run_ == nullptr || index < run_->cases.size()) &&
+                    (compare_ == nullptr || index < compare_->cases.size()),
+                "a line is of a case that was not planned");
+    }
+
+    std::vector<std::string> passes_at(std::size_t index) const {
+        require(run_ != nullptr, out_of_order);
+        check_index(index);
+        return run_->cases[index].layer().passes.names();
+    }
+
+    void check_pace(const StepTimes& pace) const {
+        require(soak_ != nullptr && soak_->job.batch > 0 && soak_->threshold > 0,
+                "the soak's plan is not whole");
+        require(stats::is_a_time(pace.step_ms) && pace.batch > 0 &&
+                    pace.part_ms.size() == soak_->plan.parts.size() &&
+                    std::ranges::all_of(pace.part_ms, [](double ms) { return ms >= 0; }),
+                bad_samples);
+    }
+
+    void check_clock(double seconds) { require(seconds >= std::exchange(seconds_, seconds), out_of_order); }
+
+    const RunPlan* run_;
+    const ComparePlan* compare_;
+    const BisectPlan* bisect_;
+    const SoakPlan* soak_;
+    const HistoryPlan* history_;
+    double seconds_ = 0;
+};
+
+}  // namespace
+
+void check_soundness(const Record& record) {
+    SoundnessCheck check(record);
+    for (const Entry& entry : record.entries) std::visit(check, entry);
+    for (const RecordPart& part : record_parts(record)) {
+        const auto is_measurement = [](const Entry& entry) {
+            return std::holds_alternative<Measurement>(entry);
+        };
+        require((part.context != nullptr && part.limits != nullptr) ||
+                    std::ranges::none_of(part.entries, is_measurement),
+                "it has samples but no machine");
+    }
+}
+
+}  // namespace backlash::analyzers

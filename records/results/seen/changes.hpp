@@ -1,0 +1,74 @@
+#pragma once
+
+// What can be seen between two sides, or along commits.
+
+#include "records/results/changes.hpp"
+#include "records/results/history.hpp"
+
+namespace backlash::inline records::seen {
+
+struct Changed {
+    PassChange change;
+};
+
+struct Unsettled {
+    PassChange change;
+    enum class From { pairs, saved_results, logs } from;
+};
+
+/// An implementation or a layout.
+struct Replaced {
+    std::string before;
+    std::string after;
+};
+
+struct CountMoved {
+    std::string counter;
+    double before;
+    double after;
+};
+
+struct SlowerStart {
+    enum class Stage { creation, first_run } stage;
+    std::string pass;
+    double before_ms;
+    double after_ms;
+};
+
+struct SidesDiffer {
+    enum class In { threads, isa, openmp, allocator } in;
+    std::string base;
+    std::string new_;
+};
+
+/// What two logs' intervals were widened by.
+struct Luck {
+    double factor;
+};
+
+struct CommitsChanged {
+    std::vector<Commit> suspects;
+    PassChange change;
+    double share;  // of the change between the ends
+};
+
+struct SeriesChanged {
+    std::string pass;
+    HistoryChange change;
+    std::optional<double> to_forward;  // now, where it is that ratio which changed
+};
+
+struct Wanders {
+    std::string pass;
+};
+
+struct LastCommit {
+    std::string pass;
+    double ratio;
+};
+
+struct OtherBranches {
+    std::size_t commits;
+};
+
+}  // namespace backlash::inline records::seen

@@ -1,0 +1,169 @@
+#pragma once
+
+// What can be seen of a job over time.
+
+#include "records/results/drift.hpp"
+
+namespace backlash::inline records {
+
+enum class Unit { number, share, bytes };
+
+namespace seen {
+
+enum class DriftRemark {
+    machine_slowed_it,
+    threads_starved,
+    controls_slowed,
+    unexplained,
+    job_or_machine,
+    no_signal_moved,
+    from_log_alone,
+    try_flushing,
+    same_machine,
+    others_unseen,
+    own_waiting,
+    few_denormals,
+    one_denormal_shows,
+    no_creation,
+    same_numbers,
+    needs_experiment,
+    memory_unread,
+    memory_level,
+    free_memory_level,
+    free_memory_grows,
+    grew_before,
+    steady_growth,
+    growth_outside_malloc,
+    cache_may_fill,
+    cache_is_filling,
+    no_fresh_process,
+    cpus_left_idle
+};
+
+/// When a series left its level, along its own axis.
+struct Onset {
+    SeriesShape shape;
+    std::string axis;
+    double first;
+    double last;
+    std::optional<double> seconds;
+    std::size_t stages;
+};
+
+struct Slowdown {
+    std::string series;
+    Ratio ratio;
+    std::optional<Onset> onset;
+    std::string against;  // another series, or empty
+    std::optional<Phase> mostly_in;
+};
+
+struct AlsoSlower {
+    std::string series;
+    double ratio;
+};
+
+/// Where a slowdown's size comes from, if that is not the series in the table.
+struct OtherSize {
+    enum class From { experiment, best_guess, remainder } from;
+    Intervention experiment;
+    std::string series;
+    std::optional<double> in_series;
+};
+
+struct EndsSlower {
+    std::string series;
+    double ratio;
+};
+
+struct ClockOrDuration {
+    std::string column;
+    double growth;
+};
+
+/// A signal before a slowdown and during it.
+struct Moved {
+    std::string meaning;
+    Unit unit;
+    std::optional<Shift> shift;  // none if it could not be read
+};
+
+/// Neither a speed-up nor a reason means that it was not tried.
+struct Tried {
+    Intervention what;
+    std::optional<Ratio> speedup;
+    std::optional<double> taken_back;
+    std::optional<std::string> dropped;
+};
+
+struct PhaseGain {
+    Phase phase;
+    Ratio speedup;
+};
+
+struct UnderThreshold {
+    double threshold;
+};
+
+struct AlsoRemoves {
+    std::string cause;
+};
+
+struct ReplayWaits {
+    double share;
+};
+
+struct Denormals {
+    Named<double> shares;  // by group of tensors; none where only the threads' flags tell
+};
+
+struct DenormalsSince {
+    double seconds;
+};
+
+struct DenormalLooks {
+    double share;
+};
+
+struct Creations {
+    double in_a_step;
+    Shift share;
+};
+
+struct NanLoss {
+    std::int64_t step;
+    double rate;
+};
+
+struct Grown {
+    std::string amount;  // a signal, or a log's column
+    double bytes;
+    double pace;       // in a second, or along the axis
+    std::string axis;  // of a log
+};
+
+struct RunsOut {
+    double seconds;
+};
+
+struct GivenBack {
+    enum class By { trimming, emptying_cache, fresh_process } by;
+    double bytes;
+    double share;  // of the growth
+};
+
+struct Crowded {
+    enum class By { cpus, affinity, quota } by;
+    int threads;
+    double room;  // CPUs, or cores
+    std::size_t cpus;
+};
+
+/// For how much of a job's busy time something held.
+struct Spell {
+    double share;
+    std::optional<double> waiting;
+};
+
+}  // namespace seen
+}  // namespace backlash::inline records

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "reports/wording/words.hpp"
+
+namespace backlash::reports {
+
+struct ChangeWording {
+    Words operator()(const seen::Changed& it) const {
+        return {fmt::format("{} is {}: {}", pass::as_subject(it.change.pass),
+                            change_in_words(it.change.size()),
+                            medians_in_words(it.change.new_ms, it.change.base_ms, it.change.ratio))};
+    }
+
+    Words operator()(const seen::Unsettled& it) const {
+        const PassChange& change = it.change;
+        std::string remedy = pick(it.from, {"it is too near the threshold to settle",
+                                            change.samples < 2 ? "a single sample gets no verdict"
+                                                               : "more repetitions may settle it",
+                                            "two logs cannot tell that from the machine's own changes"});
+        if (change.seconds_to_settle)
+            remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
+        return {fmt::format("{} changed by about {}; {}", pass::in_words(change.pass),
+                            change_text(change.ratio), remedy)};
+    }
+
+    Words operator()(const seen::Replaced& it) const {
+        return {fmt::format("it changed from {} to {}", listed(words(it.before)), listed(words(it.after)))};
+    }
+
+    Words operator()(const seen::CountMoved& it) const {
+        return {fmt::format("{} in one execution went from {:.0f} to {:.0f}", spaced(it.counter), it.before,
+                            it.after)};
+    }
+
+    Words operator()(const seen::SlowerStart& it) const {
+        return {
+            fmt::format("{} of {} takes {}, against {} before", pick(it.stage, {"creation", "the first run"}),
+                        pass::in_words(it.pass), duration(it.after_ms), duration(it.before_ms)),
+            "nothing, unless shapes change often: it is paid once for each, and is not part of the verdict"};
+    }
+
+    Words operator()(const seen::SidesDiffer& it) const {
+        return {fmt::format("the sides differ in {}: {} against {}",
+                            pick(it.in, {"threads", "ISA", "OpenMP runtime", "allocator"}), it.base, it.new_),
+                "make them equal, unless this is what you are comparing"};
+    }
+
+    Words operator()(const seen::Luck& it) const {
+        return {"each side is one run, so the intervals allow for " + times(it.factor) + " of luck",
+                "for smaller changes, write the problems out with explain --emit-suite, and compare the two "
+                "libraries on that"};
+    }
+
+    Words operator()(const seen::CommitsChanged& it) const {
+        const bool is_one = it.suspects.size() == 1;
+        const std::string ids = ids_in_words(it.suspects);
+        return {
+            fmt::format("{} makes {} {} than {}, which is {} of the change between the ends",
+                        is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids,
+                        pass::as_subject(it.change.pass), change_in_words(it.change.size()),
+                        is_one ? "its parent" : "the last good commit", percent(it.share))};
+    }
+
+    Words operator()(const seen::SeriesChanged& it) const {
+        const std::string change =
+            fmt::format("{} {} {}", it.change.shape == ChangeShape::creep ? "crept" : "became",
+                        change_in_words(it.change.size()), place_in_words(it.change));
+        if (!it.to_forward) return {pass::as_subject(it.pass) + " " + change};
+        return {fmt::format("{}, measured in forward passes, {}; it now takes {} its forward pass",
+                            pass::in_words(it.pass), change, times(*it.to_forward))};
+    }
+
+    Words operator()(const seen::Wanders& it) const {
+        return {pass::as_subject(it.pass) +
+                " moves up and down by itself, which can hide a step; add the records of compare, which are "
+                "paired"};
+    }
+
+    Words operator()(const seen::LastCommit& it) const {
+        return {fmt::format(
+            "{} is {} at its last commit, which may be chance; later commits or a comparison will tell",
+            pass::as_subject(it.pass), change_text(it.ratio))};
+    }
+
+    Words operator()(const seen::OtherBranches& it) const {
+        return {"the results of " + counted(it.commits, "commit") + " on other branches are left out",
+                "to follow another branch, name it with --branch"};
+    }
+};
+
+}  // namespace backlash::reports

@@ -1,0 +1,258 @@
+// Each command's verdict, as phrases.
+
+#include <algorithm>
+#include <locale>
+#include <map>
+#include <set>
+
+#include "reports/wording/words.hpp"
+
+namespace backlash::reports {
+namespace {
+
+using Phrases = std::vector<std::string>;
+
+template <class Items, class Test>
+std::size_t count_of(const Items& items, const Test& holds) {
+    return static_cast<std::size_t>(std::ranges::count_if(items, holds));
+}
+
+void add_count(std::size_t count, const char* noun, const char* predicate, Phrases& phrases) {
+    if (count > 0) phrases.push_back(counted(count, noun) + " " + predicate);
+}
+
+const Finding* first_of(FindingKind kind, const Report& report) {
+    const auto found = std::ranges::find(report.findings, kind, &Finding::kind);
+    return found != report.findings.end() ? &*found : nullptr;
+}
+
+std::string claim_of(const Finding& finding) {
+    return in_words({finding.summary.front()});
+}
+
+std::string gaps_in_words(const Report& report, std::size_t measured) {
+    std::size_t gaps = 0;
+    std::set<std::string> cases;
+    for (const Finding& finding : report.findings) {
+        if (finding.kind != FindingKind::gap) continue;
+        ++gaps;
+        cases.insert(*finding.case_);
+    }
+    if (gaps == 0)
+        return fmt::format("no gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
+                           counted(measured, "case"));
+    const std::size_t remedied =
+        count_of(report.findings, [](const Finding& gap) { return gap.remedy.has_value(); });
+    return fmt::format("{} in {}{}", counted(gaps, "gap"),
+                       measured == 1 ? "1 case" : fmt::format("{} of {} cases", cases.size(), measured),
+                       remedied > 0 ? fmt::format(", {} with a verified remedy", remedied) : "");
+}
+
+Phrases verdicts_on(const NoResult& result, const Report& report) {
+    Phrases phrases{"nothing was measured" + (result.error ? ": " + *result.error : "")};
+    if (!report.complete) phrases.push_back(report.command + " was cut short");
+    return phrases;
+}
+
+Phrases verdicts_on(const RunResult& run, const Report& report) {
+    const std::size_t measured =
+        count_of(run.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
+    Phrases phrases{measured == 0 ? "nothing was measured" : gaps_in_words(report, measured)};
+    if (!report.unresolved.empty())
+        phrases.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
+    add_count(count_of(run.cases, [](const CaseReport& entry) { return entry.error.has_value(); }), "case",
+              "failed", phrases);
+    add_count(count_of(run.cases, [](const CaseReport& entry) { return entry.skipped.has_value(); }), "case",
+              "skipped", phrases);
+    if (!report.complete) phrases.emplace_back("the run was cut short");
+    return phrases;
+}
+
+Phrases verdicts_on(const CompareResult& compared, const Report& report) {
+    const std::string threshold =
+        compared.has_one_threshold ? percent(compared.comparison.threshold) : "the threshold";
+    Phrases parts;
+    for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same, Verdict::unresolved}) {
+        const std::size_t passes =
+            count_of(compared.changes, [&](const PassChange& change) { return change.verdict == verdict; });
+        const std::string state =
+            verdict == Verdict::same ? "the same within " + threshold : name_of(verdict);
+        if (passes == 0) continue;
+        parts.push_back(parts.empty() ? fmt::format("{} {} {}", counted(passes, "pass"),
+                                                    passes == 1 ? "is" : "are", state)
+                                      : fmt::format("{} {}", passes, state));
+    }
+    Phrases phrases{parts.empty() ? "nothing was compared" : listed(parts)};
+    add_count(count_of(compared.cases, [](const CaseReport& entry) { return entry.error.has_value(); }),
+              "case", "failed", phrases);
+    if (!report.complete) phrases.emplace_back("the comparison was cut short");
+    return phrases;
+}
+
+Phrases verdicts_on(const BisectResult& result, const Report& report) {
+    const BisectReport& bisect = result.bisect;
+    const std::string whole = fmt::format("the {} of {}", result.whole_ratio < 1 ? "speed-up" : "slowdown",
+                                          change_text(result.whole_ratio.value_or(1)));
+    const std::string ids = ids_in_words(bisect.suspects);
+    const std::string ends = join(verdicts_on(result.ends, report), "; ");
+    const bool is_undecided = std::ranges::count(bisect.steps, Placing::undecided, &BisectStep::verdict) > 0;
+    switch (bisect.answer) {
+        case BisectAnswer::culprit:
+            return {fmt::format("commit {} explains {} of {}", ids, percent(*bisect.share), whole)};
+        case BisectAnswer::one_of:
+            return {fmt::format("one of {} explains {} of {}", ids, percent(*bisect.share), whole),
+                    is_undecided ? "all but the last could not be placed; a larger --budget may help"
+                                 : "all but the last do not build or run"};
+        case BisectAnswer::spread:
+            return {fmt::format("no one commit explains {}: it is spread over {}{}", whole, ids,
+                                result.parts == 1 ? " and others" : "")};
+        case BisectAnswer::unconfirmed:
+            return {
+                fmt::format(
+                    "no commit is named for {}: the search led to {}, which a clean build did not confirm",
+                    whole, ids_in_words(result.unconfirmed)),
+                "if the build misses dependencies, give --clean-builds"};
+        case BisectAnswer::no_regression:
+            return {result.ends.changes.empty() ? ends : "no regression: between the ends, " + ends};
+        case BisectAnswer::unresolved: return {"could not tell whether the ends differ: " + ends};
+        case BisectAnswer::cut_short: break;
+    }
+    return {"the bisection was cut short", "the same command goes on from here"};
+}
+
+std::string blame_in(const Finding& finding) {
+    Phrases confirmed;
+    for (const Cause& cause : finding.causes) {
+        if (cause.status == Status::confirmed) confirmed.push_back(spaced(cause.cause));
+    }
+    return confirmed.empty() ? "(no cause confirmed)" : "(cause: " + listed(confirmed) + ")";
+}
+
+Phrases verdicts_on(const SoakResult& soak, const Report& report) {
+    const TrainingReport& training = soak.training;
+    const std::string run =
+        counted(static_cast<std::size_t>(training.steps), "step") + " in " + clock_time(training.seconds);
+    Phrases phrases{(report.unresolved.empty() ? "no drift over " : "no drift is certain over ") + run};
+    if (const Finding* drift = first_of(FindingKind::drift, report)) {
+        phrases = {
+            fmt::format("the job became {} slower over {} {}", times(*drift->ratio), run, blame_in(*drift))};
+    } else if (soak.series.front().shape == SeriesShape::too_short) {
+        phrases = {"a run of " + run + " is too short to judge drift"};
+    }
+    for (const Finding& finding : report.findings) {
+        if (finding.kind == FindingKind::memory)
+            phrases.push_back("memory keeps growing " + blame_in(finding));
+        if (finding.kind == FindingKind::environment && find_in<seen::Slowdown>(finding.summary) != nullptr) {
+            phrases.push_back(
+                fmt::format("the machine slowed it {} {}", times(*finding.ratio), blame_in(finding)));
+        }
+    }
+    if (training.nan_step)
+        phrases.push_back(fmt::format("the loss turned NaN at step {}", *training.nan_step));
+    if (training.error) phrases.emplace_back("the worker failed");
+    if (!report.complete) phrases.emplace_back("the soak was cut short, or is still running");
+    return phrases;
+}
+
+/// A phrase for each kind of finding, and for what was judged and is fine.
+Phrases verdicts_on_log(const LogResult& log, const Report& report) {
+    Phrases phrases;
+    const auto has_backward = [](const CaseReport& entry) {
+        return std::ranges::any_of(entry.passes,
+                                   [](const auto& pass) { return pass.second.to_forward.has_value(); });
+    };
+    if (std::ranges::any_of(log.cases, has_backward) || first_of(FindingKind::gap, report) != nullptr) {
+        phrases.push_back(gaps_in_words(report, log.cases.size()));
+    } else if (!log.cases.empty()) {
+        phrases.push_back("no backward pass to judge in " + counted(log.cases.size(), "case"));
+    }
+    if (const Finding* drift = first_of(FindingKind::drift, report)) {
+        phrases.push_back("drift: " + claim_of(*drift));
+    } else if (count_of(log.series,
+                        [](const SeriesReport& one) { return one.shape != SeriesShape::too_short; }) > 0) {
+        const bool is_in_doubt = std::ranges::count(report.unresolved, timed::step, &Doubt::pass) > 0;
+        phrases.emplace_back(is_in_doubt ? "no drift of the job is certain" : "no drift");
+    } else if (!log.series.empty()) {
+        phrases.emplace_back("too few points to judge drift");
+    }
+    for (const Finding& finding : report.findings) {
+        if (finding.kind == FindingKind::memory) phrases.emplace_back("memory keeps growing");
+        if (finding.kind == FindingKind::environment) phrases.push_back(claim_of(finding));
+    }
+    return phrases;
+}
+
+Phrases verdicts_on(const LogResult& log, const Report& report) {
+    Phrases phrases = verdicts_on_log(log, report);
+    if (phrases.empty()) phrases.emplace_back("nothing was read");
+    if (!report.complete) phrases.emplace_back("it was cut short");
+    return phrases;
+}
+
+Phrases verdicts_on(const WatchResult& watched, const Report& report) {
+    constexpr std::size_t fewest_samples = 3;
+    Phrases phrases = verdicts_on_log(watched.output, report);
+    if (watched.samples < fewest_samples) {
+        phrases.emplace_back("the job was too short to sample");
+    } else if (report.findings.empty()) {
+        phrases.emplace_back("nothing wrong was seen in its threads or its memory");
+    }
+    if (watched.output.series.empty()) phrases.emplace_back("it showed no progress to judge drift by");
+    if (!report.complete) phrases.emplace_back("the watch was cut short, or is still running");
+    return phrases;
+}
+
+Phrases verdicts_on(const DoctorResult& /*result*/, const Report& report) {
+    if (report.findings.empty()) return {"this machine is fit to measure on"};
+    return {"backlash can measure here", counted(report.findings.size(), "thing") + " to know about"};
+}
+
+Phrases verdicts_on(const HistoryResult& result, const Report& report) {
+    const HistoryReport& history = result.history;
+    if (history.series.empty()) return {"the history holds no timing"};
+    std::map<Standing, std::size_t> counts;
+    for (const ChangeGroup& group : history.groups) counts[group.status] += group.members.size();
+    Phrases phrases{fmt::format("{} in {} series over {}",
+                                counts[Standing::open] > 0
+                                    ? counted(counts[Standing::open], "open regression")
+                                    : "no open regression",
+                                history.series.size(), counted(history.commits.size(), "commit"))};
+    for (const Standing standing : {Standing::fixed, Standing::accepted}) {
+        if (counts[standing] > 0)
+            phrases.push_back(fmt::format("{} {}", counts[standing], name_of(standing)));
+    }
+    add_count(count_of(report.findings, [](const Finding& one) { return one.kind == FindingKind::gap; }),
+              "widening", "of backward against forward", phrases);
+    if (!report.unresolved.empty())
+        phrases.push_back(fmt::format("could not tell for {} series", report.unresolved.size()));
+    return phrases;
+}
+
+void add_shards(const ShardsReport& shards, Phrases& phrases) {
+    constexpr std::size_t most_named = 5;
+    Phrases names;
+    for (const std::size_t number : shards.missing)
+        names.push_back(fmt::format("{}/{}", number, shards.count));
+    if (shards.only) {
+        phrases.push_back(fmt::format("this is shard {}/{} alone", *shards.only, shards.count));
+    } else if (names.size() > most_named) {
+        phrases.push_back(fmt::format("{} of {} shards are missing", names.size(), shards.count));
+    } else if (!names.empty()) {
+        phrases.push_back(names.size() == 1 ? "shard " + names.front() + " is missing"
+                                            : "shards " + listed(names) + " are missing");
+    }
+}
+
+}  // namespace
+
+std::string headline_of(const Report& report) {
+    Phrases phrases =
+        std::visit([&](const auto& result) { return verdicts_on(result, report); }, report.result);
+    if (report.shards) add_shards(*report.shards, phrases);
+    std::string sentence = join(phrases, "; ") + ".";
+    if (!sentence.starts_with("backlash"))
+        sentence.front() = std::toupper(sentence.front(), std::locale::classic());
+    return sentence;
+}
+
+}  // namespace backlash::reports

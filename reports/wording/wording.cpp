@@ -1,0 +1,123 @@
+#include "reports/wording/wording.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reports/wording/changes.hpp"
+#include "reports/wording/drift.hpp"
+#include "reports/wording/gaps.hpp"
+#include "reports/wording/machine.hpp"
+
+namespace backlash::reports {
+namespace {
+
+/// An observation that has no words does not compile.
+struct Wording : GapWording, ChangeWording, DriftWording, MachineWording {
+    using ChangeWording::operator();
+    using DriftWording::operator();
+    using GapWording::operator();
+    using MachineWording::operator();
+};
+
+}  // namespace
+
+std::string in_words(const Evidence& evidence) {
+    std::string sentence;
+    for (const Observation& observation : evidence) {
+        const Words words = std::visit(Wording(), observation);
+        sentence += (sentence.empty() || words.text.empty() ? "" : words.joint) + words.text;
+    }
+    return sentence;
+}
+
+std::string in_words(const seen::Unmatched& difference) {
+    using What = seen::Unmatched::What;
+    if (difference.what == What::setting) return "the machine and the library, which the file does not name";
+    if (difference.what == What::attribute) return difference.logged;
+    return fmt::format(
+        "{} {} (here {})",
+        pick(difference.what, {"", "oneDNN", "the ISA", "a thread count of", "the implementation"}),
+        difference.logged, difference.here);
+}
+
+std::optional<std::string> advice_for(const Finding& finding) {
+    for (const Observation& observation : finding.summary) {
+        if (Words words = std::visit(Wording(), observation); !words.advice.empty())
+            return std::move(words.advice);
+    }
+    return std::nullopt;
+}
+
+std::string with_bounds(const Ratio& ratio) {
+    return ratio.low ? times(ratio.ratio) + " " + bounds(*ratio.low, *ratio.high) : times(ratio.ratio);
+}
+
+std::string with_interval(const Ratio& ratio) {
+    if (ratio.high.value_or(ratio.ratio) >= 2) return with_bounds(ratio);
+    const auto end = [](double value) { return join(words(change_text(value), "%"), ""); };
+    return change_text(ratio.ratio) +
+           (ratio.low ? fmt::format(" [{}, {}]", end(*ratio.low), end(*ratio.high)) : "");
+}
+
+std::string times_in_words(const Ratio& ratio, const char* comparative) {
+    return fmt::format("{} {}{}", times(ratio.ratio), comparative,
+                       ratio.low ? " " + bounds(*ratio.low, *ratio.high) : "");
+}
+
+std::string change_in_words(const Ratio& change) {
+    const double low = change.low.value();
+    const double high = change.high.value();
+    if (change.ratio >= 2) return times_in_words(change, "slower");
+    if (change.ratio <= 0.5) return times_in_words({1 / change.ratio, 1 / high, 1 / low}, "faster");
+    const auto [least, most] = std::minmax({std::abs(low - 1), std::abs(high - 1)});
+    return fmt::format("{} {} [{}, {}]", percent(std::abs(change.ratio - 1)),
+                       change.ratio > 1 ? "slower" : "faster", percent(least), percent(most));
+}
+
+std::string medians_in_words(double ms, double baseline_ms, double paired_ratio) {
+    constexpr double noticeable = 0.03;
+    constexpr double noticeable_share = 0.2;  // of a small change
+    const double misfit = std::abs(std::log(ms / baseline_ms / paired_ratio));
+    const bool agrees = misfit <= std::min(noticeable, noticeable_share * std::abs(std::log(paired_ratio)));
+    return fmt::format("{} against {}{}", duration(ms), duration(baseline_ms),
+                       agrees ? "" : " as medians, where the ratio compares turn with turn");
+}
+
+std::string place_in_words(const HistoryChange& change) {
+    const std::string range = fmt::format("{} commits from {} to {}", change.commits, short_id(change.first),
+                                          short_id(change.last));
+    if (change.shape == ChangeShape::creep) return "over the " + range;
+    return "at " + short_id(change.commit) + (change.commits > 1 ? ", or at another of the " + range : "");
+}
+
+std::string ids_in_words(const std::vector<Commit>& commits) {
+    constexpr std::size_t most_named = 4;
+    if (commits.size() > most_named) {
+        return fmt::format("{} from {} to {}", counted(commits.size(), "commit"),
+                           short_id(commits.front().id), short_id(commits.back().id));
+    }
+    std::vector<std::string> ids;
+    ids.reserve(commits.size());
+    for (const Commit& commit : commits) ids.push_back(short_id(commit.id));
+    return listed(ids);
+}
+
+std::string action_in_words(Intervention what) {
+    switch (what) {
+        case Intervention::flush: return "flushing denormals";
+        case Intervention::rewind: return "going back to the early weights";
+        case Intervention::pin: return "placing the threads as before";
+        case Intervention::fixed_shapes: return "keeping every batch full";
+        case Intervention::restart: return "a fresh process with the late state";
+        case Intervention::replay: return "a fresh process with the early state";
+        case Intervention::trim: break;
+    }
+    return "trimming the allocator";
+}
+
+std::string in_unit(double value, Unit unit) {
+    if (unit == Unit::bytes) return byte_size(value);
+    return unit == Unit::share ? percent(value) : figure(value);
+}
+
+}  // namespace backlash::reports

@@ -1,0 +1,33 @@
+#pragma once
+
+// Evidence as sentences. All text is plain: each format does its own escaping.
+
+#include "records/results/report.hpp"
+
+namespace backlash::reports {
+
+/// The verdict of a whole report, as one sentence.
+std::string headline_of(const Report& report);
+
+std::string in_words(const Evidence& evidence);
+std::string in_words(const seen::Unmatched& difference);
+
+/// What to do about a finding, where no experiment has tried it.
+std::optional<std::string> advice_for(const Finding& finding);
+
+/// A ratio and its interval: "3.3x [3.2, 3.4]".
+std::string with_bounds(const Ratio& ratio);
+/// The same as a change: "+3.1% [+2.0, +4.2]".
+std::string with_interval(const Ratio& ratio);
+/// "5.0% slower [4.1%, 5.9%]", "2.5x faster [2.4, 2.6]". It must have an interval.
+std::string change_in_words(const Ratio& change);
+
+/// "at 1a2b3c", with the range where that is not sure; "over the 40 commits from 1a2b3c to 4d5e6f".
+std::string place_in_words(const HistoryChange& change);
+std::string ids_in_words(const std::vector<Commit>& commits);
+
+/// "flushing denormals"
+std::string action_in_words(Intervention what);
+std::string in_unit(double value, Unit unit);
+
+}  // namespace backlash::reports
