@@ -67,7 +67,7 @@ TEST(Soak, DenormalsAreConfirmedWhenFlushingTakesTheDriftBack) {
     EXPECT_EQ(drift.pass, "update");
     EXPECT_GT(drift.causes.front().taken_back, 0.9);
     EXPECT_THAT(*drift.causes.front().fix, HasSubstr("set_flush_denormal"));
-    EXPECT_EQ(drift.causes.size(), 11);
+    EXPECT_EQ(drift.causes.size(), 12);
     EXPECT_EQ(report.as<SoakResult>()->series[0].shape, SeriesShape::ramp);
     EXPECT_EQ(report.as<SoakResult>()->series[1].shape, SeriesShape::steady)
         << report.as<SoakResult>()->series[1].name;
@@ -155,6 +155,18 @@ TEST(Soak, WaitingIsContentionUnlessTheQuotaAccountsForIt) {
     EXPECT_THAT(blame_of(starved(0).report()), ElementsAre("environment: contention suspected"));
     EXPECT_THAT(blame_of(starved(0.5).tried(Intervention::replay, 1, 0.45).report()),
                 ElementsAre("environment: quota confirmed"));
+}
+
+TEST(Soak, MajorFaultsAreBlamedOnlyIfTheyAreEnoughOnAFastDisk) {
+    const auto blame_with = [](double in_a_stretch) {
+        MadeUpSoak soak([=](TrainingSample& stretch, double) {
+            MadeUpSoak::slow_down(stretch, 2);
+            stretch.major_faults = in_a_stretch;
+        });
+        return blame_of(soak.tried(Intervention::replay, 1).report());
+    };
+    EXPECT_THAT(blame_with(1000), ElementsAre("environment: page_faults suspected"));
+    EXPECT_THAT(blame_with(50), ElementsAre("environment:"));
 }
 
 TEST(Soak, ADriftThatNothingExplainsIsSaidToBeSo) {

@@ -74,6 +74,11 @@ TEST(WatchedDrift, IsTheMachinesWhereThreadsWaitForOthersOrAQuota) {
         ElementsAre("environment quota", "environment quota"));
 }
 
+TEST(WatchedDrift, IsTheMachinesWhereTheJobWaitsForItsPages) {
+    EXPECT_THAT(blamed_in(watched(2, [](ProcessSample& sample) { sample.major_faults = 4000; })),
+                ElementsAre("environment page_faults"));
+}
+
 TEST(WatchedDrift, WithoutASignalIsUnresolvedUnlessItIsLarge) {
     const Report small = watched(1.1, [](ProcessSample&) {});
     EXPECT_THAT(small.findings, IsEmpty());

@@ -35,6 +35,7 @@ struct DriftCause {
     quota,                    \
     frequency,                \
     memory_pressure,          \
+    page_faults,              \
     leak,                     \
     allocator
 // clang-format on
