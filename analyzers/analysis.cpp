@@ -28,7 +28,7 @@ Report start_report(const Record& record) {
     for (const Context* context : record.all<Context>()) {
         std::vector<Finding> findings = check_setting(*context);
         std::erase_if(findings, [&](const Finding& finding) {
-            const auto kind_of = [](const Finding& one) { return one.summary.front().index(); };
+            const auto kind_of = [](const Finding& one) { return one.summary.front().value().index(); };
             return std::ranges::count(report.findings, kind_of(finding), kind_of) > 0;
         });
         report.findings.insert(report.findings.end(), findings.begin(), findings.end());

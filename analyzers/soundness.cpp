@@ -1,7 +1,6 @@
 #include "analyzers/soundness.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "analyzers/gaps/rounds.hpp"
 #include "analyzers/gaps/trials.hpp"

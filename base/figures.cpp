@@ -74,7 +74,7 @@ std::string bounds(double low, double high) {
     return fmt::format("[{}, {}]", ratio_digits(low), ratio_digits(high));
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
+std::string counted(std::int64_t count, std::string_view noun) {
     if (count == 1) return fmt::format("1 {}", noun);
     return fmt::format("{} {}{}", count, noun, noun.ends_with('s') ? "es" : "s");
 }

@@ -2,7 +2,7 @@
 
 // How quantities are written for people: three significant figures and a unit.
 
-#include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -25,6 +25,6 @@ std::string times(double ratio);
 /// "[3.2, 3.4]"
 std::string bounds(double low, double high);
 /// "1 case", "3 cases"
-std::string counted(std::size_t count, std::string_view noun);
+std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace backlash::inline base

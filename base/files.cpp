@@ -77,7 +77,7 @@ fs::path through_links(const fs::path& path) {
 
 void check_writable(const fs::path& path) {
     const auto refuse = [&](const std::string& reason) {
-        throw InputError(fmt::format("cannot write {}: {}", path.string(), reason));
+        throw InputError("cannot write {}: {}", path.string(), reason);
     };
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) refuse("it is a folder; name a file in it");
@@ -99,7 +99,7 @@ void replace_file(const fs::path& path, std::string_view content) {
     }
     const std::string reason = system_error_text();
     if (file && !in_place) unlink(draft.c_str());
-    throw MeasurementError(fmt::format("cannot write {}: {}", path.string(), reason));
+    throw MeasurementError("cannot write {}: {}", path.string(), reason);
 }
 
 }  // namespace backlash::inline base

@@ -22,8 +22,8 @@ constexpr std::int64_t largest_dimension = std::int64_t{1} << 48;
 
 CaseReader::CaseReader(std::string_view text) : text_(text), lowered_(lowered(text)) {
     if (text.size() > longest_case) {
-        throw InputError(fmt::format("a case has at most {} characters, but '{}...' has {}", longest_case,
-                                     printable(text.substr(0, 40)), text.size()));
+        throw InputError("a case has at most {} characters, but '{}...' has {}", longest_case,
+                         printable(text.substr(0, 40)), text.size());
     }
     const std::size_t colon = text_.find(':');
     if (colon == std::string::npos) {

@@ -1,6 +1,5 @@
 #include "cli/output.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -22,8 +21,8 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
     std::vector<std::string> chosen = split(arguments.text("fail-on"), ',');
     for (const std::string& kind : chosen) {
         if (is_one_of(kind, failing_kinds)) continue;
-        throw InputError(fmt::format("--fail-on cannot have '{}'; list any of {}, or give none alone", kind,
-                                     listed(failing_kinds)));
+        throw InputError("--fail-on cannot have '{}'; list any of {}, or give none alone", kind,
+                         listed(failing_kinds));
     }
     return chosen;
 }
@@ -79,7 +78,7 @@ void Output::protect(const std::filesystem::path& file) const {
     std::error_code error;
     if (file_.empty() || file.empty() || fs::is_other(file_, error)) return;
     if (through_links(file_) == through_links(file)) {
-        throw InputError(fmt::format("--output would replace {}; give it another name", file.string()));
+        throw InputError("--output would replace {}; give it another name", file.string());
     }
 }
 

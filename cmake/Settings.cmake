@@ -34,4 +34,8 @@ function(backlash_library folder)
     list(REMOVE_ITEM sources ${ARGN})
     add_library(backlash_${folder} STATIC ${sources})
     target_link_libraries(backlash_${folder} PUBLIC backlash_settings)
+    # These wait for others, or leave the arithmetic to stats, so more optimisation would only lengthen the build.
+    if(folder MATCHES "analyzers|cli|experiments|reports")
+        target_compile_options(backlash_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
 endfunction()

@@ -51,9 +51,9 @@ Library loaded_library() {
                     .isa = effective_isa()};
     if (version.cpu_runtime != DNNL_RUNTIME_OMP) {
         throw MeasurementError(
-            fmt::format("this oneDNN is threaded with {}, whose threads backlash cannot pin or "
-                        "count; build it with -DDNNL_CPU_RUNTIME=OMP",
-                        dnnl_runtime2str(version.cpu_runtime)));
+            "this oneDNN is threaded with {}, whose threads backlash cannot pin or "
+            "count; build it with -DDNNL_CPU_RUNTIME=OMP",
+            dnnl_runtime2str(version.cpu_runtime));
     }
     if (const auto objects = probes::loaded_objects({"libdnnl"}); !objects.empty()) {
         library.path = objects.front().path;
@@ -72,8 +72,8 @@ void require_data_type(DataType type) {
         const MemoryDesc square = laid_out({32, 32}, type, Layout::nchw);
         describe<dnnl::matmul>(square, square, square);
     } catch (const dnnl::error&) {
-        throw Unsupported(fmt::format("oneDNN {} has no {} arithmetic on this CPU ({})",
-                                      loaded_library().version, name_of(type), effective_isa()));
+        throw Unsupported("oneDNN {} has no {} arithmetic on this CPU ({})", loaded_library().version,
+                          name_of(type), effective_isa());
     }
 }
 

@@ -1,7 +1,5 @@
 #include "kernels/step.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -62,8 +60,8 @@ Step::Step(const Case& layer, Surroundings* surroundings) {
     } catch (const dnnl::error& error) {
         if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
         const std::string refusal = error.what();
-        throw Unsupported(fmt::format("oneDNN {} cannot run it in {}: {}", loaded_library().version,
-                                      name_of(layer.problem.type), refusal.substr(0, refusal.find(". "))));
+        throw Unsupported("oneDNN {} cannot run it in {}: {}", loaded_library().version,
+                          name_of(layer.problem.type), refusal.substr(0, refusal.find(". ")));
     }
     parts_ = builder.finish();
 }

@@ -104,8 +104,8 @@ Descriptor StepBuilder::select(Descriptor descriptor) {
         std::vector<std::string> offered;
         while (offered.emplace_back(descriptor.impl()) != *wanted) {
             if (descriptor.pd.next_impl()) continue;
-            throw Unsupported(fmt::format("oneDNN has no {} for {}; it has {}", *wanted,
-                                          pass::in_words(current().name), listed(offered)));
+            throw Unsupported("oneDNN has no {} for {}; it has {}", *wanted, pass::in_words(current().name),
+                              listed(offered));
         }
     }
     current().selected = descriptor;

@@ -1,6 +1,5 @@
 #include "kernels/team.hpp"
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -18,9 +17,8 @@ int start_threads() {
     std::atomic<int> started = 0;
     on_every_thread([&](std::size_t /*thread*/) { ++started; });
     if (started == omp_get_max_threads()) return started;
-    throw MeasurementError(
-        fmt::format("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or lower --threads",
-                    started.load(), omp_get_max_threads()));
+    throw MeasurementError("OpenMP started {} of {} threads; unset OMP_THREAD_LIMIT, or lower --threads",
+                           started.load(), omp_get_max_threads());
 }
 
 }  // namespace
@@ -33,8 +31,7 @@ Team::Team(const std::vector<int>& cpus)
     });
 
     if (refused_cpu >= 0) {
-        throw MeasurementError(
-            fmt::format("a thread cannot be pinned to CPU {}; try --no-pin", refused_cpu.load()));
+        throw MeasurementError("a thread cannot be pinned to CPU {}; try --no-pin", refused_cpu.load());
     }
     first_masks_ = masks();
 }

@@ -1,6 +1,5 @@
 // The process in which kernels run. It answers one request at a time; see docs/worker-protocol.md.
 
-#include <fmt/core.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -30,7 +29,7 @@ std::vector<int> numbers_in_environment(const char* variable) {
     std::vector<int> numbers;
     for (const std::string& word : words(value != nullptr ? value : "", ",")) {
         const auto number = to_integer(word);
-        if (!number) throw InputError(fmt::format("{} must hold numbers, not '{}'", variable, word));
+        if (!number) throw InputError("{} must hold numbers, not '{}'", variable, word);
         numbers.push_back(static_cast<int>(*number));
     }
     return numbers;

@@ -54,7 +54,7 @@ Reading read_log(std::string_view start, TextStream& stream, const ReadOptions& 
         try {
             return action();
         } catch (const InputError& error) {
-            throw InputError(fmt::format("{}: {}", stream.name(), error.what()));
+            throw InputError("{}: {}", stream.name(), error.what());
         }
     };
     for (std::string_view piece = start; !piece.empty(); piece = stream.next()) {

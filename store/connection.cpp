@@ -34,7 +34,7 @@ CREATE TABLE acceptances (
 )";
 
 [[noreturn]] void refuse_as_foreign(const std::filesystem::path& file) {
-    throw InputError(fmt::format("{} is not a backlash history; name another file with --db", file.string()));
+    throw InputError("{} is not a backlash history; name another file with --db", file.string());
 }
 
 /// False if it is empty.
@@ -48,9 +48,8 @@ bool has_our_schema(SQLite::Database& database, const std::filesystem::path& fil
     if (application == 0 && version == 0 && facts.getColumn(2).getInt() == 0) return false;
     if (application != application_id) refuse_as_foreign(file);
     if (version > schema_version) {
-        throw InputError(
-            fmt::format("{} has schema {}, and this backlash reads up to {}; use a later backlash",
-                        file.string(), version, schema_version));
+        throw InputError("{} has schema {}, and this backlash reads up to {}; use a later backlash",
+                         file.string(), version, schema_version);
     }
     return true;
 }
@@ -60,9 +59,9 @@ bool has_our_schema(SQLite::Database& database, const std::filesystem::path& fil
 std::unique_ptr<SQLite::Database> open_history(const std::filesystem::path& file, Opening opening) {
     std::error_code ignored;
     const auto refuse_as_missing = [&] {
-        throw InputError(fmt::format(
+        throw InputError(
             "there is no history in {}; start one with backlash history add, or name one with --db",
-            file.string()));
+            file.string());
     };
     if (!std::filesystem::exists(file, ignored)) {
         if (opening == Opening::existing) refuse_as_missing();
@@ -92,16 +91,13 @@ void explain_and_throw(const SQLite::Exception& error, const std::filesystem::pa
     const int code = error.getErrorCode();
     if (code == SQLITE_NOTADB) refuse_as_foreign(file);
     if (code == SQLITE_CORRUPT || code == SQLITE_ERROR) {
-        throw InputError(
-            fmt::format("{} is damaged ({}); restore it, or save what is left with sqlite3's .recover",
-                        file.string(), error.what()));
+        throw InputError("{} is damaged ({}); restore it, or save what is left with sqlite3's .recover",
+                         file.string(), error.what());
     }
     if (code == SQLITE_CANTOPEN || code == SQLITE_READONLY) {
-        throw InputError(
-            fmt::format("cannot use {}: {}; name another file with --db", file.string(), error.what()));
+        throw InputError("cannot use {}: {}; name another file with --db", file.string(), error.what());
     }
-    throw MeasurementError(
-        fmt::format("cannot use {}: {}; what it held before is whole", file.string(), error.what()));
+    throw MeasurementError("cannot use {}: {}; what it held before is whole", file.string(), error.what());
 }
 
 }  // namespace backlash::store

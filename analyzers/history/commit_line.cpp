@@ -1,6 +1,5 @@
 #include "analyzers/history/commit_line.hpp"
 
-#include <algorithm>
 #include <array>
 #include <unordered_map>
 

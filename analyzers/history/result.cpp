@@ -46,8 +46,7 @@ void add_columns(const LoggedSeries& series, std::vector<Timing>& timings) {
 }  // namespace
 
 std::string MachineKey::text() const {
-    return threads ? fmt::format("{}, {}", processor, counted(static_cast<std::size_t>(*threads), "thread"))
-                   : processor;
+    return threads ? fmt::format("{}, {}", processor, counted(*threads, "thread")) : processor;
 }
 
 MachineKey machine_in(const Record& record) {

@@ -90,14 +90,12 @@ std::optional<fs::path> find_data_file(const fs::path& folder, const std::vector
         const auto matches = [&](const std::string& stem) { return name.ends_with(stem + "-ubyte"); };
         if (!name.starts_with('-') && std::ranges::any_of(stems, matches)) found.push_back(file);
     }
-    if (error) {
-        throw InputError(fmt::format("cannot read the data folder {}: {}", folder.string(), error.message()));
-    }
+    if (error) throw InputError("cannot read the data folder {}: {}", folder.string(), error.message());
     if (found.empty()) return std::nullopt;
     std::ranges::sort(found);
     if (found.size() > 1 && found.back().string() != found.front().string() + ".gz") {
-        throw InputError(fmt::format("{} and {} are both there; keep one data set to a folder",
-                                     found.front().string(), found.back().string()));
+        throw InputError("{} and {} are both there; keep one data set to a folder", found.front().string(),
+                         found.back().string());
     }
     return found.front();
 }
@@ -111,19 +109,18 @@ Examples read_examples(const fs::path& folder, const std::vector<std::string>& s
     const auto labels_path = find("-labels-idx1");
     if (!is_required && !images_path && !labels_path) return {};
     if (!images_path || !labels_path) {
-        throw InputError(fmt::format("{} has no {}-{}-ubyte, gzipped or not", folder.string(), sets.front(),
-                                     images_path ? "labels-idx1" : "images-idx3"));
+        throw InputError("{} has no {}-{}-ubyte, gzipped or not", folder.string(), sets.front(),
+                         images_path ? "labels-idx1" : "images-idx3");
     }
     IdxFile images(*images_path, 3);
     IdxFile labels(*labels_path, 1);
     if (images.dims()[0] != labels.dims()[0]) {
-        throw InputError(fmt::format("{} has {} images, but {} has {} labels", images.name(),
-                                     images.dims()[0], labels.name(), labels.dims()[0]));
+        throw InputError("{} has {} images, but {} has {} labels", images.name(), images.dims()[0],
+                         labels.name(), labels.dims()[0]);
     }
     if (dataset.rows != 0 && (dataset.rows != images.dims()[1] || dataset.columns != images.dims()[2])) {
-        throw InputError(fmt::format("{} has images of {}x{}, but the training images are {}x{}",
-                                     images.name(), images.dims()[1], images.dims()[2], dataset.rows,
-                                     dataset.columns));
+        throw InputError("{} has images of {}x{}, but the training images are {}x{}", images.name(),
+                         images.dims()[1], images.dims()[2], dataset.rows, dataset.columns);
     }
     dataset.rows = images.dims()[1];
     dataset.columns = images.dims()[2];

@@ -62,8 +62,7 @@ private:
     Chain& add(const std::string& kind, const std::string& id, std::int64_t extent = 1) {
         const std::string name = fmt::format("{}{}", kind, ++counts_[kind]);
         if (std::min(rows_, columns_) < extent) {
-            throw InputError(
-                fmt::format("the images are too small for this model's {}; try --model mlp", name));
+            throw InputError("the images are too small for this model's {}; try --model mlp", name);
         }
         layers_.push_back({name, parse_case(is_flat_ ? id : id + ",layout=nhwc")});
         return *this;

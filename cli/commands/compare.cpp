@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include <span>
 
@@ -18,7 +17,7 @@ Named<std::string> read_environment(const Arguments& arguments, const std::strin
     for (const std::string& setting : arguments.all(flag)) {
         const std::size_t equals = setting.find('=');
         if (equals == 0 || equals == std::string::npos) {
-            throw InputError(fmt::format("--{} takes NAME=VALUE, not '{}'", flag, setting));
+            throw InputError("--{} takes NAME=VALUE, not '{}'", flag, setting);
         }
         environment[setting.substr(0, equals)] = setting.substr(equals + 1);
     }

@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
@@ -37,9 +36,9 @@ readers::Reading read_timings(const std::string& file, const readers::ReadOption
     try {
         readers::Reading reading = readers::read_input(file, options);
         if (!reading.lack) return reading;
-        throw InputError(fmt::format("{} {}\n{}", reading.source.name, *reading.lack, expected_files));
+        throw InputError("{} {}\n{}", reading.source.name, *reading.lack, expected_files);
     } catch (const BinaryFile& error) {
-        throw InputError(fmt::format("{}\n{}", error.what(), expected_files));
+        throw InputError("{}\n{}", error.what(), expected_files);
     }
 }
 
@@ -48,8 +47,8 @@ void emit_suite(const readers::Reading& reading, const std::filesystem::path& fi
     check_writable(file);
     const std::string earlier = std::filesystem::is_regular_file(file) ? try_read(file).value_or("?") : "";
     if (!earlier.empty() && !earlier.starts_with(readers::emitted_suite_start)) {
-        throw InputError(fmt::format(
-            "--emit-suite would replace {}, which it did not write; give another name", file.string()));
+        throw InputError("--emit-suite would replace {}, which it did not write; give another name",
+                         file.string());
     }
     replace_file(file, readers::suite_from(reading));
 }

@@ -24,8 +24,8 @@ std::vector<Option> with_choosing_options(std::vector<Option> own) {
 
 void refuse_arguments(const Arguments& arguments) {
     if (!arguments.positional().empty()) {
-        throw InputError(fmt::format("'{}' is no option; name a history with --db, and cases with --filter",
-                                     arguments.positional().front()));
+        throw InputError("'{}' is no option; name a history with --db, and cases with --filter",
+                         arguments.positional().front());
     }
 }
 
@@ -67,8 +67,8 @@ std::string stored_commit(const std::string& name, const HistoryPlace& place,
     if (const auto found = std::ranges::find_if(commits, is_named); found != commits.end()) return found->id;
     std::string id = place.commit_named(name).id;
     if (std::ranges::count(commits, id, &Commit::id) > 0) return id;
-    throw InputError(fmt::format("{} has no result of '{}'; give a commit as history show names it",
-                                 place.file().string(), name));
+    throw InputError("{} has no result of '{}'; give a commit as history show names it",
+                     place.file().string(), name);
 }
 
 int accept_change(const Arguments& arguments) {
@@ -83,7 +83,7 @@ int accept_change(const Arguments& arguments) {
     const std::vector<HistorySeries> all = store.series(store.commits());
     for (const std::string& id : cases) {
         if (std::ranges::count(all, id, &HistorySeries::case_) > 0) continue;
-        throw InputError(fmt::format("the history has no case '{}'; give it as history show names it", id));
+        throw InputError("the history has no case '{}'; give it as history show names it", id);
     }
     if (cases.empty()) cases.emplace_back();
     for (const std::string& id : cases) {

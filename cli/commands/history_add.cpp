@@ -21,7 +21,7 @@ namespace {
 
 Record record_of(const readers::Reading& reading) {
     if (reading.record) return *reading.record;
-    if (reading.lack) throw InputError(fmt::format("{} {}", reading.source.name, *reading.lack));
+    if (reading.lack) throw InputError("{} {}", reading.source.name, *reading.lack);
     Recorder recorder(no_record, "explain");
     reading.add_to(recorder);
     return recorder.record();
@@ -96,8 +96,8 @@ int add_to_history(const Arguments& arguments) {
     result.digest = analyzers::digest_of(result);
     const std::optional<Commit> base = base_of(result, arguments, place);
     if (base && base->id == commit.id) {
-        throw InputError(fmt::format("{} compares against {} itself; give the commit of its new side",
-                                     reading.source.name, short_id(commit.id)));
+        throw InputError("{} compares against {} itself; give the commit of its new side",
+                         reading.source.name, short_id(commit.id));
     }
 
     const bool is_new = store::HistoryStore(place.file(), store::Opening::or_new).add(commit, base, result);

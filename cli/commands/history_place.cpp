@@ -1,8 +1,5 @@
 #include "cli/commands/history_place.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <set>
 
 #include "analyzers/analysis.hpp"
@@ -65,9 +62,7 @@ std::vector<HistorySeries> HistoryPlace::series_in(const store::HistoryStore& st
     std::set<std::string> ids;
     for (const PlannedCase& planned : cases) ids.insert(planned.id);
     const std::string threads =
-        arguments.is_typed("threads")
-            ? ", " + counted(static_cast<std::size_t>(*arguments.count("threads")), "thread")
-            : "";
+        arguments.is_typed("threads") ? ", " + counted(*arguments.count("threads"), "thread") : "";
     std::erase_if(all, [&](const HistorySeries& series) {
         return !ids.contains(series.case_) || !contains(series.machine, arguments.text("machine")) ||
                !series.machine.ends_with(threads);

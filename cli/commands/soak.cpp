@@ -1,7 +1,5 @@
 #include "experiments/soak/soak.hpp"
 
-#include <fmt/core.h>
-
 #include "base/text.hpp"
 #include "cases/training/dataset.hpp"
 #include "cases/training/models.hpp"
@@ -27,8 +25,8 @@ std::string read_data_source(const Arguments& arguments) {
 void check_model_job(const Job& job) {
     const Dataset data = load_dataset(job.data);
     if (job.batch > std::ssize(data.train.labels)) {
-        throw InputError(fmt::format("--batch is {}, but {} has only {} examples", job.batch, job.data,
-                                     data.train.labels.size()));
+        throw InputError("--batch is {}, but {} has only {} examples", job.batch, job.data,
+                         data.train.labels.size());
     }
     double bytes = 0;
     for (const ModelLayer& layer :
@@ -58,19 +56,18 @@ Job read_model_job(const Arguments& arguments) {
 Job read_case_job(const Arguments& arguments) {
     for (const char* flag : {"model", "optimizer", "rate", "batch", "data", "epochs", "vary-shapes"}) {
         if (arguments.has(flag)) {
-            throw InputError(fmt::format("--{} is for a model; leave out either it or the cases", flag));
+            throw InputError("--{} is for a model; leave out either it or the cases", flag);
         }
     }
     if (is_one_of(arguments.text("inject"), {"denormals", "churn"})) {
-        throw InputError(
-            fmt::format("--inject {} needs a model; leave out the cases", arguments.text("inject")));
+        throw InputError("--inject {} needs a model; leave out the cases", arguments.text("inject"));
     }
     Job job{.cases = readers::select_cases(read_case_selection(arguments), probes::installation::suites())};
     double bytes = 0;
     for (const PlannedCase& planned : job.cases) {
         if (planned.skipped) {
-            throw InputError(fmt::format("{} cannot be run: {}; leave it out with --filter", planned.id,
-                                         *planned.skipped));
+            throw InputError("{} cannot be run: {}; leave it out with --filter", planned.id,
+                             *planned.skipped);
         }
         bytes += planned.layer().tensor_bytes;
     }

@@ -1,7 +1,5 @@
 #include "experiments/watch/watch.hpp"
 
-#include <fmt/core.h>
-
 #include "analyzers/analysis.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
@@ -34,9 +32,7 @@ experiments::WatchSettings read_watch_settings(const Arguments& arguments) {
         return settings;
     }
     for (const char* flag : {"flush-denormals", "onednn-trace", "threads"}) {
-        if (arguments.has(flag)) {
-            throw InputError(fmt::format("--{} needs a job that backlash starts, not --pid", flag));
-        }
+        if (arguments.has(flag)) throw InputError("--{} needs a job that backlash starts, not --pid", flag);
     }
     if (!std::in_range<pid_t>(*arguments.count("pid"))) {
         throw InputError("there is no process " + arguments.text("pid"));

@@ -30,7 +30,7 @@ struct NumberWithUnit {
         const auto number = to_number(text.substr(0, unit_start));
         const double* unit = units.find(text.substr(unit_start));
         if (number > above && number <= most && unit != nullptr) return *number * *unit;
-        throw InputError(fmt::format("{} takes {}, not '{}'", name, wanted, text));
+        throw InputError("{} takes {}, not '{}'", name, wanted, text);
     }
 };
 
@@ -45,7 +45,7 @@ const Named<NumberWithUnit> numbers_by_placeholder{
 
 void check_value(const Option& option, const std::string& value) {
     if (option.needs_value() && (value.empty() || (value.starts_with("--") && !option.takes_flags()))) {
-        throw InputError(fmt::format("--{0} needs a value: --{0} {1}", option.name, option.value));
+        throw InputError("--{0} needs a value: --{0} {1}", option.name, option.value);
     }
     if (const auto* number = numbers_by_placeholder.find(option.value))
         number->parse("--" + option.name, value);
@@ -103,7 +103,7 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
         po::store(parsed, flags);
         po::notify(flags);
     } catch (const po::error& error) {
-        throw InputError(fmt::format("{}; --help lists the options", error.what()));
+        throw InputError("{}; --help lists the options", error.what());
     }
     if (last_flag != given.end()) positional_.insert(positional_.end(), last_flag + 1, given.end());
 }
@@ -146,7 +146,7 @@ std::optional<std::int64_t> Arguments::count(const std::string& name) const {
     if (!has(name)) return std::nullopt;
     const auto value = to_integer(text(name));
     if (value > 0) return value;
-    throw InputError(fmt::format("--{} takes a whole number above 0, not '{}'", name, text(name)));
+    throw InputError("--{} takes a whole number above 0, not '{}'", name, text(name));
 }
 
 std::optional<double> Arguments::amount(const std::string& name) const {
@@ -163,7 +163,7 @@ std::optional<std::string> Arguments::choice(const std::string& name,
                                              const std::vector<std::string>& choices) const {
     if (!has(name)) return std::nullopt;
     if (!is_one_of(text(name), choices)) {
-        throw InputError(fmt::format("--{} cannot be '{}'; use {}", name, text(name), either(choices)));
+        throw InputError("--{} cannot be '{}'; use {}", name, text(name), either(choices));
     }
     return text(name);
 }

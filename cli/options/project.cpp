@@ -66,9 +66,9 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
         project.arguments.fall_back_on(key, text);
     } else {
         throw InputError(
-            fmt::format("the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
-                        "budget, threads or db",
-                        key));
+            "the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
+            "budget, threads or db",
+            key);
     }
 }
 
@@ -76,8 +76,7 @@ toml::table parse_project_file(const fs::path& file) {
     try {
         return toml::parse(readers::read_text(file));
     } catch (const toml::parse_error& error) {
-        throw InputError(
-            fmt::format("{}, line {}: {}", file.string(), error.source().begin.line, error.description()));
+        throw InputError("{}, line {}: {}", file.string(), error.source().begin.line, error.description());
     }
 }
 
@@ -91,8 +90,7 @@ Project::Project(Arguments given) : arguments(std::move(given)) {
         try {
             take_setting(std::string(key.str()), value, file->parent_path(), *this);
         } catch (const InputError& error) {
-            throw InputError(
-                fmt::format("{}, line {}: {}", file->string(), key.source().begin.line, error.what()));
+            throw InputError("{}, line {}: {}", file->string(), key.source().begin.line, error.what());
         }
     }
 }

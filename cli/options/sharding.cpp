@@ -30,8 +30,7 @@ std::vector<std::string> read_sbatch_options(const Arguments& arguments) {
         }
     }
     if (!options.empty() && !options.front().starts_with('-')) {
-        throw InputError(
-            fmt::format("--sbatch takes options such as --partition=cpu, not '{}'", options.front()));
+        throw InputError("--sbatch takes options such as --partition=cpu, not '{}'", options.front());
     }
     return options;
 }
@@ -58,9 +57,8 @@ std::optional<Shard> read_shard(const Arguments& arguments) {
     const std::int64_t number = to_integer(parts.front()).value_or(0);
     const std::int64_t count = to_integer(parts.back()).value_or(0);
     if (parts.size() != 2 || number < 1 || number > count || std::cmp_greater(count, Shard::most)) {
-        throw InputError(
-            fmt::format("--shard takes K/N, with K from 1 to N and N up to {}, such as 2/8, not '{}'",
-                        Shard::most, arguments.text("shard")));
+        throw InputError("--shard takes K/N, with K from 1 to N and N up to {}, such as 2/8, not '{}'",
+                         Shard::most, arguments.text("shard"));
     }
     return Shard{static_cast<std::size_t>(number), static_cast<std::size_t>(count), experiments::this_node()};
 }
@@ -72,9 +70,7 @@ bool wants_slurm(const Arguments& arguments) {
             "--executor slurm runs all the shards; leave out --shard, or give their number with --shards");
     }
     for (const std::string flag : {"shards", "sbatch"}) {
-        if (!is_slurm && arguments.has(flag)) {
-            throw InputError(fmt::format("--{} needs --executor slurm", flag));
-        }
+        if (!is_slurm && arguments.has(flag)) throw InputError("--{} needs --executor slurm", flag);
     }
     return is_slurm;
 }
@@ -82,7 +78,7 @@ bool wants_slurm(const Arguments& arguments) {
 experiments::SlurmRun open_slurm_run(const experiments::ShardedCommand& command, const Arguments& arguments,
                                      experiments::Progress& progress) {
     const auto shards = static_cast<std::size_t>(arguments.count("shards").value_or(usual_shards));
-    if (shards > Shard::most) throw InputError(fmt::format("--shards can be {} at most", Shard::most));
+    if (shards > Shard::most) throw InputError("--shards can be {} at most", Shard::most);
     return {command,
             {arguments.positional(), measuring_flags(arguments), shards, read_sbatch_options(arguments)},
             progress};

@@ -30,9 +30,8 @@ BisectPlan plan_between(const BisectSettings& settings) {
     plan.commits =
         repository.range(plan.good.id, repository.resolve(settings.bad).id, Repository::Follow::all_parents);
     if (plan.commits.empty()) {
-        throw InputError(
-            fmt::format("no commit leads from {} to {}; give the older one first, also for an improvement",
-                        settings.good, settings.bad));
+        throw InputError("no commit leads from {} to {}; give the older one first, also for an improvement",
+                         settings.good, settings.bad);
     }
     plan.key = fingerprint_of(settings.recipe, settings.compare, plan.good.id + plan.commits.back().id);
     return plan;

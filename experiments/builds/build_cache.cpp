@@ -100,8 +100,8 @@ public:
         const std::string label = label_for(commit, build(checkout, commit, name));
         if (watch.seconds() >= 60) progress.note("That took " + clock_time(watch.seconds()));
         if (!fs::exists(checkout.tree() / recipe_.artifact)) {
-            throw InputError(fmt::format("the build of {} made no {}; look in {} and correct --artifact",
-                                         name, recipe_.artifact, checkout.tree().string()));
+            throw InputError("the build of {} made no {}; look in {} and correct --artifact", name,
+                             recipe_.artifact, checkout.tree().string());
         }
         replace_file(checkout.label(), label);
         return taken_from(copy_of(checkout, label).value_or(checkout));
@@ -201,8 +201,8 @@ void check_recipe(const BuildRecipe& recipe) {
     }
     const fs::path artifact = fs::path(recipe.artifact).lexically_normal();
     if (artifact.is_absolute() || *artifact.begin() == "..") {
-        throw InputError(fmt::format("--artifact {} must be a path inside the checkout, such as build/bench",
-                                     recipe.artifact));
+        throw InputError("--artifact {} must be a path inside the checkout, such as build/bench",
+                         recipe.artifact);
     }
 }
 

@@ -72,8 +72,8 @@ std::optional<Repository> Repository::around(const std::string& folder) {
 Repository::Repository(const std::string& folder) {
     const auto found = around(folder);
     if (!found) {
-        throw InputError(fmt::format("{} is not in a git repository; name one with --repo",
-                                     folder.empty() ? "the current folder" : folder));
+        throw InputError("{} is not in a git repository; name one with --repo",
+                         folder.empty() ? "the current folder" : folder);
     }
     root_ = found->root_;
 }
@@ -94,9 +94,9 @@ std::optional<std::string> Repository::find(const std::string& revision) const {
 
 Commit Repository::resolve(const std::string& revision) const {
     if (const auto id = find(revision)) return list_commits(root_, "%s", {"--no-walk", *id}).at(0);
-    throw InputError(fmt::format(
+    throw InputError(
         "'{}' is no revision in {}; {}", revision, root_.string(),
-        is_shallow() ? std::string("the clone is shallow, so ") + unshallow : "check its name, or fetch it"));
+        is_shallow() ? std::string("the clone is shallow, so ") + unshallow : "check its name, or fetch it");
 }
 
 bool Repository::has_file(const std::string& commit, const std::string& path) const {
@@ -111,8 +111,8 @@ std::vector<Commit> Repository::range(const std::optional<std::string>& base, co
     std::vector<Commit> commits = list_commits(root_, "%s", selection);
     const auto is_cut_off = [](const Commit& commit) { return commit.parents.empty(); };
     if (base && std::ranges::any_of(commits, is_cut_off) && is_shallow()) {
-        throw InputError(fmt::format("{} is a shallow clone that lacks commits between {} and {}; {}",
-                                     root_.string(), short_id(*base), short_id(last), unshallow));
+        throw InputError("{} is a shallow clone that lacks commits between {} and {}; {}", root_.string(),
+                         short_id(*base), short_id(last), unshallow);
     }
     return commits;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/differences.hpp"
 #include "base/figures.hpp"
@@ -34,8 +32,8 @@ std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCa
     std::vector<PlannedCase> cases;
     for (const std::string& id : std::exchange(selection.cases, {})) {
         if (passes_of(base, id).empty() && passes_of(changed, id).empty()) {
-            throw InputError(fmt::format(
-                "neither side has the case '{}'; leave it out to compare all that they share", id));
+            throw InputError("neither side has the case '{}'; leave it out to compare all that they share",
+                             id);
         }
         cases.push_back({.id = id});
     }
@@ -127,8 +125,8 @@ void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCas
     const auto example = [](const std::vector<std::string>& ids) {
         return ids.empty() ? "none of those asked for" : "'" + ids.front() + "'";
     };
-    throw InputError(fmt::format("the sides share no case: {} has {}, and {} has {}", plan.base.label,
-                                 example(plan.only_in_base), plan.new_.label, example(plan.only_in_new)));
+    throw InputError("the sides share no case: {} has {}, and {} has {}", plan.base.label,
+                     example(plan.only_in_base), plan.new_.label, example(plan.only_in_new));
 }
 
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {

@@ -85,7 +85,7 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
         commits.insert(commits.begin(), source.resolve(commits.front().parents.front()));
     }
     if (commits.size() < 2) {
-        throw InputError(fmt::format("'{}' has no two commits; give a range such as v1.0..main", range));
+        throw InputError("'{}' has no two commits; give a range such as v1.0..main", range);
     }
     return commits;
 }

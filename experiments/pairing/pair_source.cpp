@@ -1,7 +1,5 @@
 #include "experiments/pairing/pair_source.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
@@ -26,9 +24,9 @@ auto on_side(const char* role, const Action& action) {
     try {
         return action();
     } catch (const Unsupported& reason) {
-        throw Unsupported(fmt::format("the {} side skips it: {}", role, reason.what()));
+        throw Unsupported("the {} side skips it: {}", role, reason.what());
     } catch (const MeasurementError& error) {
-        throw MeasurementError(fmt::format("on the {} side, {}", role, error.what()));
+        throw MeasurementError("on the {} side, {}", role, error.what());
     }
 }
 
@@ -110,9 +108,9 @@ void check_agreement(const std::string& id, std::optional<double> difference) {
     }
     if (const double tolerance = analyzers::tolerance_of_case(id); !(*difference <= tolerance)) {
         throw MeasurementError(
-            fmt::format("the two sides compute different numbers: their results differ by {:.2g} of their "
-                        "size, and rounding explains {:.2g}",
-                        *difference, tolerance));
+            "the two sides compute different numbers: their results differ by {:.2g} of their "
+            "size, and rounding explains {:.2g}",
+            *difference, tolerance);
     }
 }
 
@@ -160,9 +158,8 @@ Pair PairSource::measure(const PairRequest& request) const {
 PairSource open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
                             const TestbedSettings& settings) {
     if (family_of(base.info.kind) != family_of(changed.info.kind)) {
-        throw InputError(fmt::format("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
-                                     family_of(base.info.kind), changed.info.label,
-                                     family_of(changed.info.kind)));
+        throw InputError("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
+                         family_of(base.info.kind), changed.info.label, family_of(changed.info.kind));
     }
     if (base.info.kind == SideKind::saved) {
         throw InputError(

@@ -8,10 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstring>
 #include <limits>
 
@@ -109,7 +107,7 @@ void Process::start(const Command& command, const std::function<void()>& prepare
     failures.second = FileHandle();
     if (int error = 0; read(failures.first.number(), &error, sizeof error) > 0) {
         waitpid(id_, nullptr, 0);
-        throw MeasurementError(fmt::format("cannot start {}: {}", arguments.front(), std::strerror(error)));
+        throw MeasurementError("cannot start {}: {}", arguments.front(), std::strerror(error));
     }
 }
 
@@ -172,8 +170,8 @@ std::string run_to_end(const Command& command, const std::string& purpose, std::
         throw MeasurementError(purpose + " did not end in time; if it is only slow, raise --timeout");
     }
     if (*status == 0) return process.output();
-    throw MeasurementError(fmt::format("{} failed: {} {}{}", purpose, command.arguments.front(),
-                                       describe_ending(*status), process.last_words(20)));
+    throw MeasurementError("{} failed: {} {}{}", purpose, command.arguments.front(), describe_ending(*status),
+                           process.last_words(20));
 }
 
 }  // namespace backlash::experiments

@@ -1,6 +1,5 @@
 #include "experiments/process/verbose_filter.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "readers/onednn/verbose_line.hpp"

@@ -109,9 +109,7 @@ private:
 class RunningJob : public WatchedJob {
 public:
     RunningJob(pid_t process, const Stopwatch& clock) : id_(process), clock_(clock) {
-        if (!is_alive()) {
-            throw InputError(fmt::format("there is no process {} that can be seen from here", process));
-        }
+        if (!is_alive()) throw InputError("there is no process {} that can be seen from here", process);
         const auto path = [&](int standard) { return fmt::format("/proc/{}/fd/{}", process, standard); };
         std::error_code ignored;
         for (const int standard : {STDOUT_FILENO, STDERR_FILENO}) {

@@ -135,8 +135,7 @@ std::vector<Change> changes_to_try(const Case& layer, const std::vector<Gap>& ga
     }
     for (int fewer = threads / 2; fewer >= 1; fewer = fewer > 4 ? fewer / 4 : fewer / 2) {
         found.changes.push_back(
-            {.threads = fewer,
-             .summary = "run this layer on " + counted(static_cast<std::size_t>(fewer), "thread")});
+            {.threads = fewer, .summary = "run this layer on " + counted(fewer, "thread")});
     }
     return found.changes;
 }

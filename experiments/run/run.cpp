@@ -23,8 +23,7 @@ std::vector<Change> sweep_points(Sweep sweep, const Case& layer, const Context& 
         for (int count = 1; count < most; count *= 2) counts.insert(count);
         counts.erase(context.threads);
         for (const int count : counts) {
-            points.push_back(
-                {.threads = count, .summary = counted(static_cast<std::size_t>(count), "thread")});
+            points.push_back({.threads = count, .summary = counted(count, "thread")});
         }
     } else {
         const std::int64_t own = layer.problem.batch;

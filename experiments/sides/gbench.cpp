@@ -1,7 +1,5 @@
 // An unmodified Google Benchmark program cannot be stopped between turns, so each turn is a short run of it.
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "base/text.hpp"
@@ -57,7 +55,7 @@ public:
         const readers::SavedResults saved = read_results(try_read(path).value_or(""));
         const readers::SavedCase* found = saved.find(id);
         if (found != nullptr && found->failure) {
-            throw MeasurementError(fmt::format("the benchmark in {} reports: {}", label_, *found->failure));
+            throw MeasurementError("the benchmark in {} reports: {}", label_, *found->failure);
         }
         if (found == nullptr || !found->side.turns.contains(pass)) {
             throw Unsupported(label_ + " gives no time for it");

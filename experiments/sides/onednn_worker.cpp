@@ -20,10 +20,10 @@ namespace fs = std::filesystem;
 
 fs::path find_library(const fs::path& prefix) {
     if (auto library = onednn_library_in(prefix)) return *library;
-    throw InputError(fmt::format(
+    throw InputError(
         "{} has no libdnnl.so in lib, lib64 or src; give the prefix of an install, or a build tree, with a "
         "shared library",
-        prefix.string()));
+        prefix.string());
 }
 
 /// Within a major version, a program built on older headers runs on a newer library.
@@ -45,9 +45,9 @@ std::vector<fs::path> header_folders(const fs::path& prefix) {
     if (std::ranges::none_of(folders,
                              [](const fs::path& folder) { return fs::exists(folder / "dnnl.hpp"); })) {
         throw InputError(
-            fmt::format("{} has no include/oneapi/dnnl/dnnl.hpp, which a worker for it is built from; "
-                        "oneDNN 2.3 and later have one",
-                        prefix.string()));
+            "{} has no include/oneapi/dnnl/dnnl.hpp, which a worker for it is built from; "
+            "oneDNN 2.3 and later have one",
+            prefix.string());
     }
     return folders;
 }

@@ -81,9 +81,9 @@ bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
     const bool is_built =
         (wants_revisions && !is_there) || ((wants_revisions || !is_there) && is_revision(recipe, typed));
     if (!is_built && !is_there) {
-        throw InputError(fmt::format(
+        throw InputError(
             "'{}' is not `system`, a folder with oneDNN, a program, a file of results or a git revision",
-            typed));
+            typed);
     }
     return is_built;
 }

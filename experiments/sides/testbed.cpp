@@ -1,7 +1,5 @@
 #include "experiments/sides/testbed.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -80,9 +78,9 @@ std::unique_ptr<Worker> Testbed::start_worker(std::optional<int> threads,
     if (std::error_code error;
         program_.library && !std::filesystem::equivalent(*program_.library, loaded.path, error)) {
         throw MeasurementError(
-            fmt::format("asked for {}, but the worker loaded {} {} from {}; check LD_PRELOAD, and that "
-                        "the library's links are whole",
-                        program_.library->string(), loaded.name, loaded.version, loaded.path));
+            "asked for {}, but the worker loaded {} {} from {}; check LD_PRELOAD, and that "
+            "the library's links are whole",
+            program_.library->string(), loaded.name, loaded.version, loaded.path);
     }
     return worker;
 }

@@ -1,6 +1,5 @@
 #include "experiments/sides/worker.hpp"
 
-#include <fmt/core.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -32,8 +31,8 @@ Worker::Worker(Command command, std::pair<FileHandle, FileHandle> sockets)
     sockets.second = FileHandle();  // closed, so that the worker's end shows as one
     hello_ = parse_hello(await_line());
     if (hello_.protocol != protocol_version) {
-        throw MeasurementError(fmt::format("the worker speaks protocol {}, and this backlash speaks {}",
-                                           hello_.protocol, protocol_version));
+        throw MeasurementError("the worker speaks protocol {}, and this backlash speaks {}", hello_.protocol,
+                               protocol_version);
     }
 }
 
@@ -53,12 +52,12 @@ std::string Worker::await_line() {
         const auto now = probes::cpu_seconds(process_.id());
         idle_ms = now && std::exchange(cpu_used, now) == now ? idle_ms + slice_ms : 0;
         if (idle_ms >= longest_idle_ms) {
-            throw MeasurementError(fmt::format("the worker hangs: it has used no CPU for {}{}",
-                                               duration(idle_ms), process_.last_words(5)));
+            throw MeasurementError("the worker hangs: it has used no CPU for {}{}", duration(idle_ms),
+                                   process_.last_words(5));
         }
         if (slice * slice_ms >= patience_ms_) {
-            throw Overdue(fmt::format("the worker gave no answer in {}; if it is only slow, raise --timeout",
-                                      duration(patience_ms_)));
+            throw Overdue("the worker gave no answer in {}; if it is only slow, raise --timeout",
+                          duration(patience_ms_));
         }
     }
 }
@@ -75,7 +74,7 @@ Reply Worker::exchange(const Request& request) {
 std::vector<TurnSample> Worker::take_turn(const std::string& pass, int repeats) {
     std::vector<double> ms = ask(request::Time{pass, repeats});
     if (std::ssize(ms) != repeats || !std::ranges::all_of(ms, [](double one) { return one >= 0; })) {
-        throw MeasurementError(fmt::format("the worker's 'ms' must be {} times, none negative", repeats));
+        throw MeasurementError("the worker's 'ms' must be {} times, none negative", repeats);
     }
     // A clock too coarse for the work reads 0, which no ratio can take.
     for (double& one : ms) one = std::max(one, 1e-6);

@@ -56,8 +56,7 @@ Scheduler::Scheduler(std::string job_name, std::vector<std::string> sbatch_optio
     : job_name_(std::move(job_name)), sbatch_options_(std::move(sbatch_options)) {
     for (const std::string& option : sbatch_options_) {
         if (!sets_what_we_need(option)) continue;
-        throw InputError(
-            fmt::format("--sbatch cannot pass {}: backlash needs it to follow its jobs", option));
+        throw InputError("--sbatch cannot pass {}: backlash needs it to follow its jobs", option);
     }
 }
 

@@ -1,7 +1,5 @@
 #include "experiments/slurm/sharded_records.hpp"
 
-#include <fmt/core.h>
-
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "experiments/process/interruption.hpp"
@@ -32,8 +30,7 @@ Record merged_record(const SlurmRun& slurm_run) {
     try {
         return merge_shards(records);
     } catch (const InputError& error) {
-        throw InputError(
-            fmt::format("{}; to measure afresh, remove {}", error.what(), slurm_run.folder().string()));
+        throw InputError("{}; to measure afresh, remove {}", error.what(), slurm_run.folder().string());
     }
 }
 

@@ -45,8 +45,8 @@ SlurmRun::SlurmRun(ShardedCommand command, const SlurmOptions& options, Progress
     std::filesystem::create_directories(folder_, ignored);
     lock_ = FileHandle(open((folder_ / "launcher.lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (!lock_) {
-        throw InputError(fmt::format("cannot write to {}: {}; start in a folder that the nodes can write to",
-                                     folder_.string(), system_error_text()));
+        throw InputError("cannot write to {}: {}; start in a folder that the nodes can write to",
+                         folder_.string(), system_error_text());
     }
     if (flock(lock_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         throw InputError("another backlash is following these very jobs; wait for its report");
@@ -105,8 +105,7 @@ bool SlurmRun::deserves_a_try(std::size_t shard, ShardState& state, const Work& 
     const std::string log = file_of(shard, "log");
     const std::string words = last_lines(try_read(log).value_or(""), 5);
     if (status == refusal_status) {
-        throw InputError(
-            fmt::format("shard {}/{} refused its input; {} ends with:{}", shard, shards_, log, words));
+        throw InputError("shard {}/{} refused its input; {} ends with:{}", shard, shards_, log, words);
     }
     state.idle_tries = state.finished > before ? 0 : state.idle_tries + 1;
     const bool goes_on = state.idle_tries < most_idle_tries;

@@ -1,7 +1,5 @@
 #include "probes/machine/placement.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -45,8 +43,7 @@ int default_thread_count(const Machine& machine) {
 int parse_thread_count(const std::string& source, const std::string& text) {
     const auto count = to_integer(text);
     if (!count || *count < 1 || *count > most_threads) {
-        throw InputError(
-            fmt::format("{} must be a whole number from 1 to {}, not '{}'", source, most_threads, text));
+        throw InputError("{} must be a whole number from 1 to {}, not '{}'", source, most_threads, text);
     }
     return static_cast<int>(*count);
 }

@@ -6,7 +6,6 @@
 
 #include <filesystem>
 #include <optional>
-#include <vector>
 
 #include "probes/machine/topology.hpp"
 #include "records/samples/machine.hpp"

@@ -1,7 +1,5 @@
 // What benchdnn prints with --mode=P, under its default template or one that has %prb% and a time.
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "base/errors.hpp"
@@ -111,8 +109,8 @@ SavedResults parse_benchdnn_output(std::string_view text, const std::string& sou
         }
     }
     if (results.ids().empty()) {
-        throw InputError(fmt::format(
-            "{} has no line of benchdnn's timings; keep all that it prints with --mode=P", source));
+        throw InputError("{} has no line of benchdnn's timings; keep all that it prints with --mode=P",
+                         source);
     }
     return results;
 }

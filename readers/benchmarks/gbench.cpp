@@ -1,7 +1,5 @@
 // Google Benchmark's JSON, of any version.
 
-#include <fmt/core.h>
-
 #include <set>
 
 #include "base/errors.hpp"
@@ -125,9 +123,8 @@ SavedResults parse_gbench(std::string_view text, const std::string& source) {
         if (!file.benchmarks) throw json::Mismatch("no list of benchmarks");
         return results_of(file);
     } catch (const json::Mismatch& mismatch) {
-        throw InputError(
-            fmt::format("{} is not whole Google Benchmark JSON ({}); write it with --benchmark_out=FILE",
-                        source, mismatch.what()));
+        throw InputError("{} is not whole Google Benchmark JSON ({}); write it with --benchmark_out=FILE",
+                         source, mismatch.what());
     }
 }
 

@@ -1,7 +1,5 @@
 #include "readers/benchmarks/saved_results.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -17,8 +15,8 @@ namespace {
 SavedResults from_record(const Record& record, const std::string& source) {
     const auto* plan = record.first<RunPlan>();
     if (plan == nullptr) {
-        throw InputError(fmt::format("{} is a record of `{}`; only one of `run` can be a side", source,
-                                     record.first<Header>()->command));
+        throw InputError("{} is a record of `{}`; only one of `run` can be a side", source,
+                         record.first<Header>()->command);
     }
     check_one_machine(record, source);
     SavedResults results;
@@ -90,9 +88,9 @@ SavedResults read_saved_results(const std::filesystem::path& file) {
     if (reading.saved) return std::move(*reading.saved);
     if (!reading.cases.empty()) return from_logged(reading);
     throw InputError(
-        fmt::format("{} is not a backlash record, Google Benchmark JSON, benchdnn output, a verbose log or a "
-                    "table of passes, and is not executable; for a worker, run chmod +x on it",
-                    file.string()));
+        "{} is not a backlash record, Google Benchmark JSON, benchdnn output, a verbose log or a "
+        "table of passes, and is not executable; for a worker, run chmod +x on it",
+        file.string());
 }
 
 CaseAndPass split_benchmark_name(const std::string& name) {

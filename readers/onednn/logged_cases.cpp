@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "cases/case.hpp"
 #include "readers/onednn/verbose_reader.hpp"

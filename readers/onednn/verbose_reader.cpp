@@ -92,9 +92,9 @@ Tally& VerboseReader::tally_of(const VerboseLine& line) {
     if (const auto known = by_text_.find(line.text); known != by_text_.end()) return *known->second;
     if (tallies_.size() == most_primitives) {
         throw InputError(
-            fmt::format("there are more than {} distinct primitives, which is the limit; give a part "
-                        "of the log, as with head",
-                        most_primitives));
+            "there are more than {} distinct primitives, which is the limit; give a part "
+            "of the log, as with head",
+            most_primitives);
     }
     Tally& tally = tallies_.emplace_back(Tally{std::string(line.text), line.has_engine});
     by_text_.emplace(tally.text, &tally);

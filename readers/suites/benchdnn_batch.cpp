@@ -34,9 +34,9 @@ std::string guess_driver(const std::string& descriptor) {
         return is_matmul ? "matmul" : "binary";
     }
     throw InputError(
-        fmt::format("cannot tell what kind of layer '{0}' is; write it as KIND:{0}, or pass --driver "
-                    "with {1}",
-                    printable(descriptor), either(names_of<LayerKind>())));
+        "cannot tell what kind of layer '{0}' is; write it as KIND:{0}, or pass --driver "
+        "with {1}",
+        printable(descriptor), either(names_of<LayerKind>()));
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ void BatchOptions::apply(const std::string& token) {
         return;
     }
     if (flag != "reset" && !from_name<LayerKind>(flag)) {
-        throw InputError(fmt::format("{} is not --reset, an option with a value, or one of the drivers {}",
-                                     printable(token), listed(names_of<LayerKind>())));
+        throw InputError("{} is not --reset, an option with a value, or one of the drivers {}",
+                         printable(token), listed(names_of<LayerKind>()));
     }
     flags_ = {};
     if (flag != "reset") driver_ = flag;
@@ -70,9 +70,9 @@ std::vector<std::string> BatchOptions::cases_for(const std::string& descriptor) 
             }
             if (expanded.size() > most_combinations) {
                 throw InputError(
-                    fmt::format("the options in force make more than {} cases of one descriptor; "
-                                "shorten their lists",
-                                most_combinations));
+                    "the options in force make more than {} cases of one descriptor; "
+                    "shorten their lists",
+                    most_combinations);
             }
         }
         cases = std::move(expanded);

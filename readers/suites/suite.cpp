@@ -70,8 +70,8 @@ public:
                 take(token.text, file);
             } catch (const InputError& error) {
                 const std::string_view cause = error.what();
-                throw InputError(fmt::format("{}, line {}{} {}", file.string(), token.line,
-                                             cause.starts_with("column") ? "," : ":", cause));
+                throw InputError("{}, line {}{} {}", file.string(), token.line,
+                                 cause.starts_with("column") ? "," : ":", cause);
             }
         }
         open_files_.pop_back();
@@ -91,14 +91,12 @@ private:
         } else {
             add_bare(token);
         }
-        if (cases_.size() > most_cases) {
-            throw InputError(fmt::format("more than {} cases; split the suite", most_cases));
-        }
+        if (cases_.size() > most_cases) throw InputError("more than {} cases; split the suite", most_cases);
     }
 
     void include(const fs::path& file) {
         if (std::ranges::count(open_files_, through_links(file)) > 0) {
-            throw InputError(fmt::format("{} includes itself; remove this --batch", file.string()));
+            throw InputError("{} includes itself; remove this --batch", file.string());
         }
         read(file);
     }
@@ -112,8 +110,7 @@ private:
         } else if (const auto count = to_integer(value); count && *count > 0) {
             cases_.back().repeats = *count;
         } else {
-            throw InputError(
-                fmt::format("repeat must be a whole number from 1 up, not '{}'", printable(value)));
+            throw InputError("repeat must be a whole number from 1 up, not '{}'", printable(value));
         }
     }
 
@@ -138,8 +135,7 @@ fs::path find_suite(const std::string& name, const fs::path& built_in_folder) {
     if (fs::exists(name, ignored) && !fs::is_directory(name, ignored)) return name;
     const auto names = built_in_suites(built_in_folder);
     if (is_one_of(name, names)) return built_in_folder / (name + suite_extension);
-    throw InputError(
-        fmt::format("'{}' is neither a file nor a built-in suite; those are {}", name, listed(names)));
+    throw InputError("'{}' is neither a file nor a built-in suite; those are {}", name, listed(names));
 }
 
 Pattern filter_pattern(const std::string& filter) {
@@ -149,7 +145,7 @@ Pattern filter_pattern(const std::string& filter) {
     try {
         return Pattern(as_in_grep.replaced_in(filter, "$*MARK"), Pattern::Letters::in_any_case);
     } catch (const InputError& error) {
-        throw InputError(fmt::format("--filter {}; put \\ before ( ) [ * and +", error.what()));
+        throw InputError("--filter {}; put \\ before ( ) [ * and +", error.what());
     }
 }
 
@@ -162,8 +158,7 @@ std::vector<PlannedCase> read_suite(const fs::path& file, const std::string& dri
     reader.read(file);
     std::vector<PlannedCase> cases = reader.take_cases();
     if (cases.empty()) {
-        throw InputError(
-            fmt::format("{} holds no case; write one to a line, as in ip:mb64ic800oc500", file.string()));
+        throw InputError("{} holds no case; write one to a line, as in ip:mb64ic800oc500", file.string());
     }
     return cases;
 }
@@ -200,15 +195,13 @@ void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter) {
         return !pattern.find_in(entry.id) && !pattern.find_in(entry.name.value_or(""));
     });
     if (cases.empty()) {
-        throw InputError(
-            fmt::format("--filter '{}' matches none of the {} cases; --list shows them", filter, offered));
+        throw InputError("--filter '{}' matches none of the {} cases; --list shows them", filter, offered);
     }
 }
 
 std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::path& built_in_folder) {
     if (!selection.driver.empty() && !from_name<LayerKind>(selection.driver)) {
-        throw InputError(
-            fmt::format("--driver cannot be '{}'; use {}", selection.driver, either(names_of<LayerKind>())));
+        throw InputError("--driver cannot be '{}'; use {}", selection.driver, either(names_of<LayerKind>()));
     }
     std::vector<PlannedCase> cases;
     for (const std::string& id : selection.cases) cases.push_back(planned(id));
@@ -219,9 +212,9 @@ std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::
     }
     if (cases.empty()) {
         throw InputError(
-            fmt::format("nothing to measure; give a case such as ip:mb64ic800oc500, or --suite with a "
-                        "file or {}",
-                        either(built_in_suites(built_in_folder))));
+            "nothing to measure; give a case such as ip:mb64ic800oc500, or --suite with a "
+            "file or {}",
+            either(built_in_suites(built_in_folder)));
     }
     apply_filter(cases, selection.filter);
     return cases;

@@ -229,9 +229,7 @@ bool TableReader::add_row(const Line& line) {
         vote_.hear(read_numeral(cells_[column]));
     }
     if (rows() > most_shapes && !descriptors_.empty()) {
-        if (is_by_shape()) {
-            throw InputError(fmt::format("the table has more than {} shapes; split it", most_shapes));
-        }
+        if (is_by_shape()) throw InputError("the table has more than {} shapes; split it", most_shapes);
         descriptors_.clear();
     }
     if (!descriptors_.empty()) shapes_.push_back(shape_of_row());
@@ -247,9 +245,9 @@ DecimalMark TableReader::mark_for(const ValueColumn& column) const {
     if (contains(doubtful, ",") ||
         (contains(doubtful, ".") && header_.separator == ';' && header_.titles.size() > 1)) {
         throw InputError(
-            fmt::format("'{}' in the column '{}' is ambiguous, and no other number shows which is the "
-                        "decimal mark; give --decimal point or --decimal comma",
-                        doubtful, column.name()));
+            "'{}' in the column '{}' is ambiguous, and no other number shows which is the "
+            "decimal mark; give --decimal point or --decimal comma",
+            doubtful, column.name());
     }
     return DecimalMark::point;
 }
@@ -284,8 +282,7 @@ void TableReader::finish(Reading& reading) {
     for (const std::string& wanted : options_.columns) {
         const auto is_it = [&](const std::string& title) { return name_words(title) == name_words(wanted); };
         if (to_integer(wanted) || std::ranges::any_of(header_.titles, is_it)) continue;
-        throw InputError(
-            fmt::format("there is no column '{}'; there are {}", wanted, listed(header_.titles)));
+        throw InputError("there is no column '{}'; there are {}", wanted, listed(header_.titles));
     }
     SeriesDraft draft{"a table"};
     for (ValueColumn& column : columns_) {

@@ -1,6 +1,5 @@
 #include "readers/text/lines.hpp"
 
-#include <fmt/core.h>
 #include <unicode/bytestream.h>
 #include <unicode/normalizer2.h>
 #include <unicode/uniset.h>
@@ -78,8 +77,8 @@ void LineSplitter::keep(std::string_view text) {
         return;
     }
     unfinished_.clear();
-    throw InputError(fmt::format("line {} is longer than {}, which is the limit; were its newlines lost?",
-                                 number_, byte_size(static_cast<double>(longest_line_))));
+    throw InputError("line {} is longer than {}, which is the limit; were its newlines lost?", number_,
+                     byte_size(static_cast<double>(longest_line_)));
 }
 
 void LineSplitter::end_line(std::string_view last_part) {

@@ -1,7 +1,6 @@
 #include "readers/text/pattern.hpp"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
-#include <fmt/core.h>
 #include <pcre2.h>
 
 #include <algorithm>
@@ -34,8 +33,8 @@ pcre2_code* compile(const std::string& expression, std::uint32_t options) {
     pcre2_code* code =
         pcre2_compile(code_units(expression), expression.size(), options, &error, &position, nullptr);
     if (code == nullptr) {
-        throw InputError(fmt::format("'{}' is no regular expression: {}, at character {}", expression,
-                                     pcre_message(error), position));
+        throw InputError("'{}' is no regular expression: {}, at character {}", expression,
+                         pcre_message(error), position);
     }
     pcre2_jit_compile(code, PCRE2_JIT_COMPLETE);  // where that is not allowed, matching is only slower
     return code;

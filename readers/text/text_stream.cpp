@@ -1,7 +1,6 @@
 #include "readers/text/text_stream.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
 #include <unicode/ucnv.h>
 #include <unicode/unistr.h>
 #include <unistd.h>
@@ -38,7 +37,7 @@ TextStream::TextStream(const std::filesystem::path& path)
       file_(open_stream(path), gzclose),
       converter_(nullptr, ucnv_close),
       bytes_(piece_bytes, '\0') {
-    if (!file_) throw InputError(fmt::format("cannot read {}: {}", name_, system_error_text()));
+    if (!file_) throw InputError("cannot read {}: {}", name_, system_error_text());
     gzbuffer(file_.get(), piece_bytes / 4);
 }
 
@@ -52,10 +51,10 @@ std::string_view TextStream::next_bytes() {
     const int count = gzread(file_.get(), bytes_.data(), piece_bytes);
     int error = Z_OK;
     gzerror(file_.get(), &error);
-    if (error == Z_ERRNO) throw InputError(fmt::format("cannot read {}: {}", name_, system_error_text()));
+    if (error == Z_ERRNO) throw InputError("cannot read {}: {}", name_, system_error_text());
     if (error != Z_OK) {
-        throw InputError(fmt::format("{} is a {} gzip file; pipe what zcat gets from it into backlash", name_,
-                                     error == Z_BUF_ERROR ? "truncated" : "damaged"));
+        throw InputError("{} is a {} gzip file; pipe what zcat gets from it into backlash", name_,
+                         error == Z_BUF_ERROR ? "truncated" : "damaged");
     }
     return {bytes_.data(), static_cast<std::size_t>(count)};
 }

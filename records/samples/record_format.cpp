@@ -1,7 +1,5 @@
 // A record's lines as JSON.
 
-#include <fmt/core.h>
-
 #include "base/errors.hpp"
 #include "base/json_codec.hpp"
 #include "records/samples/record.hpp"
@@ -21,14 +19,13 @@ Header parse_header(const std::string& line, const std::string& source) {
     const Header* header = std::get_if<Header>(&entry);
     if (header == nullptr) {
         throw InputError(
-            fmt::format("{} is not a backlash record; records are the .jsonl files under .backlash/, "
-                        "or what --record named",
-                        source));
+            "{} is not a backlash record; records are the .jsonl files under .backlash/, "
+            "or what --record named",
+            source);
     }
     if (header->format > format_version) {
-        throw InputError(
-            fmt::format("{} has format {}, and this backlash reads up to {}; use backlash {} or later",
-                        source, header->format, format_version, header->version));
+        throw InputError("{} has format {}, and this backlash reads up to {}; use backlash {} or later",
+                         source, header->format, format_version, header->version);
     }
     return *header;
 }
@@ -54,9 +51,9 @@ Record parse_record(std::string_view text, const std::string& source) {
         } catch (const json::Mismatch& mismatch) {
             if (may_be_cut && i + 1 == lines.size()) break;
             throw InputError(
-                fmt::format("{}, line {}: the record is damaged ({}); the lines before it open by "
-                            "themselves",
-                            source, i + 1, mismatch.what()));
+                "{}, line {}: the record is damaged ({}); the lines before it open by "
+                "themselves",
+                source, i + 1, mismatch.what());
         }
     }
     return record;

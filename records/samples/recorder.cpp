@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 constexpr int append_flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
 
 [[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
-    throw InputError(fmt::format("cannot write the record {}: {}; choose another place with --record",
-                                 path.string(), reason));
+    throw InputError("cannot write the record {}: {}; choose another place with --record", path.string(),
+                     reason);
 }
 
 bool is_record(const fs::path& path) {
@@ -85,16 +85,14 @@ void Recorder::open_named() {
 Record Recorder::record() const {
     std::string saved = is_readable_ ? try_read(path_of(file_)).value_or("") : "";
     if (saved.size() < saved_bytes_) {
-        throw MeasurementError(fmt::format("the record {} was cut short by another program", path_.string()));
+        throw MeasurementError("the record {} was cut short by another program", path_.string());
     }
     saved.resize(saved_bytes_);
     return parse_record(saved + unsaved_, path_.string());
 }
 
 void Recorder::throw_if_incomplete() const {
-    if (failure_) {
-        throw MeasurementError(fmt::format("the record {} is incomplete: {}", path_.string(), *failure_));
-    }
+    if (failure_) throw MeasurementError("the record {} is incomplete: {}", path_.string(), *failure_);
 }
 
 void Recorder::discard() {

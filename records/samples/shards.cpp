@@ -84,16 +84,15 @@ void check_kinship(const Named<Record>& by_name) {
     for (const auto& [name, record] : by_name) {
         // One that was killed at its start has only its header.
         if (record.entries.size() > 1 && !std::holds_alternative<Shard>(record.entries[1])) {
-            throw InputError(
-                fmt::format("{} was not made with --shard, so it merges with no other record", name));
+            throw InputError("{} was not made with --shard, so it merges with no other record", name);
         }
         if (record.first<Header>()->command != first.first<Header>()->command ||
             !std::ranges::all_of(record_parts(record),
                                  [&](const RecordPart& one) { return same.admits(one); })) {
             throw InputError(
-                fmt::format("{} and {} are not shards of one command: their cases, settings, sides or "
-                            "numbers of shards differ",
-                            first_name, name));
+                "{} and {} are not shards of one command: their cases, settings, sides or "
+                "numbers of shards differ",
+                first_name, name);
         }
     }
 }
@@ -164,8 +163,7 @@ std::vector<RecordPart> record_parts(const Record& record) {
         const auto* shard = std::get_if<Shard>(&entry);
         if (shard != nullptr &&
             (shard->number < 1 || shard->number > shard->count || shard->count > Shard::most)) {
-            throw InputError(
-                fmt::format("the record is damaged: there is no shard {}/{}", shard->number, shard->count));
+            throw InputError("the record is damaged: there is no shard {}/{}", shard->number, shard->count);
         }
         if (parts.empty() || shard != nullptr) {
             parts.push_back({.shard = shard, .entries = {&entry, 0}});

@@ -1,7 +1,5 @@
 #include "reports/formats/formats.hpp"
 
-#include <fmt/core.h>
-
 #include "base/errors.hpp"
 #include "base/text.hpp"
 
@@ -33,7 +31,7 @@ const Format& choose_format(const std::string& name, const std::filesystem::path
         }
     }
     if (name.empty()) return formats().front();
-    throw InputError(fmt::format("there is no format '{}'; use --format {}", name, either(format_names())));
+    throw InputError("there is no format '{}'; use --format {}", name, either(format_names()));
 }
 
 }  // namespace backlash::reports

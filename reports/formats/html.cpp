@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "base/text.hpp"
 #include "reports/charts/svg/drawing.hpp"
 #include "reports/formats/assets.hpp"
 #include "reports/formats/formats.hpp"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
-#include <algorithm>
 #include <map>
 #include <sstream>
 

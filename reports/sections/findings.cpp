@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"

@@ -2,10 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/figures.hpp"
-#include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
 
@@ -54,7 +51,7 @@ void add_source(const LogResult& log, Blocks& blocks) {
     for (const std::string& reading : source.readings) facts.push_back({facts.empty() ? "as" : "", reading});
     if (facts.empty()) facts.push_back({"as", "no line gives a step or a timing; --pattern can name one"});
     if (log.trace && log.trace->log.graph_lines > 0) {
-        facts.push_back({"graph", counted(static_cast<std::size_t>(log.trace->log.graph_lines), "execution") +
+        facts.push_back({"graph", counted(log.trace->log.graph_lines, "execution") +
                                       " left out, since their primitives are counted"});
     }
     facts.push_back({"lines", fmt::format("{}, of which {} skipped", source.lines,

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/sections/sections.hpp"
 

@@ -130,8 +130,7 @@ std::string blame_in(const Finding& finding) {
 
 Phrases verdicts_on(const SoakResult& soak, const Report& report) {
     const TrainingReport& training = soak.training;
-    const std::string run =
-        counted(static_cast<std::size_t>(training.steps), "step") + " in " + clock_time(training.seconds);
+    const std::string run = counted(training.steps, "step") + " in " + clock_time(training.seconds);
     Phrases phrases{(report.unresolved.empty() ? "no drift over " : "no drift is certain over ") + run};
     if (const Finding* drift = first_of(FindingKind::drift, report)) {
         phrases = {

@@ -39,7 +39,7 @@ struct MachineWording {
 
     Words operator()(const seen::OverQuota& it) const {
         return {fmt::format("the cgroup allows {} CPUs' worth of time for {}, which it will throttle",
-                            figure(it.cpus), counted(static_cast<std::size_t>(it.threads), "thread")),
+                            figure(it.cpus), counted(it.threads, "thread")),
                 "use fewer threads, or raise the container's CPU limit"};
     }
 

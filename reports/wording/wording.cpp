@@ -19,12 +19,16 @@ struct Wording : GapWording, ChangeWording, DriftWording, MachineWording {
     using MachineWording::operator();
 };
 
+Words words_for(const Observation& observation) {
+    return std::visit([](const auto* seen) { return Wording()(*seen); }, observation.value());
+}
+
 }  // namespace
 
 std::string in_words(const Evidence& evidence) {
     std::string sentence;
     for (const Observation& observation : evidence) {
-        const Words words = std::visit(Wording(), observation);
+        const Words words = words_for(observation);
         sentence += (sentence.empty() || words.text.empty() ? "" : words.joint) + words.text;
     }
     return sentence;
@@ -42,8 +46,7 @@ std::string in_words(const seen::Unmatched& difference) {
 
 std::optional<std::string> advice_for(const Finding& finding) {
     for (const Observation& observation : finding.summary) {
-        if (Words words = std::visit(Wording(), observation); !words.advice.empty())
-            return std::move(words.advice);
+        if (Words words = words_for(observation); !words.advice.empty()) return std::move(words.advice);
     }
     return std::nullopt;
 }

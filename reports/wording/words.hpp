@@ -1,7 +1,5 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include "base/figures.hpp"
 #include "base/text.hpp"
 #include "cases/case.hpp"

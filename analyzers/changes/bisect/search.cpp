@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include "analyzers/changes/bisect/commit_graph.hpp"
 #include "analyzers/changes/differences.hpp"

@@ -1,7 +1,5 @@
 #include "analyzers/gaps/causes/causes.hpp"
 
-#include <algorithm>
-
 namespace backlash::analyzers {
 
 const Trial* GapInquiry::best_trial(bool (*matches)(const Trial&, const Gap&)) const {
