@@ -122,8 +122,9 @@ public:
     void operator()(const ProcessSample& sample) { check_clock(sample.seconds); }
 
     void operator()(const LoggedCase& logged) const {
-        for (const auto& [name, pass] : logged.passes)
+        for (const auto& [name, pass] : logged.passes) {
             require(pass.ms.empty() || are_times(pass.ms), bad_samples);
+        }
     }
 
     void operator()(const LoggedSeries& series) const {

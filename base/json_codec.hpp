@@ -197,4 +197,4 @@ inline std::string print(const Value& value, int indent = -1) {
     return value.dump(indent, ' ', false, Value::error_handler_t::replace);
 }
 
-}  // namespace backlash::inline base::json
+}  // namespace backlash::inline base

@@ -59,8 +59,9 @@ Case parse_case(std::string_view text) {
     const Layout layout = reader.layout("layout").value_or(Layout::any);
     layer.variant.layout = layout == Layout::any ? traits_of(*kind).default_layout : layout;
     traits_of(*kind).describe(reader, layer);
-    for (const auto& [pass, work] : layer.passes)
+    for (const auto& [pass, work] : layer.passes) {
         layer.variant.passes[pass].impl = reader.text(pass + ".impl");
+    }
     layer.options = reader.finish();
 
     if (layer.tensor_bytes > most_tensor_bytes) {

@@ -33,8 +33,9 @@ bool has_measured(const Report& report) {
     if (const auto* soak = report.as<SoakResult>()) return !soak->training.error;
     if (const auto* shown = report.as<HistoryResult>()) return !shown->history.series.empty();
     if (const auto* log = report.as<LogResult>();
-        log != nullptr && log->input && (log->trace || !log->series.empty()))
+        log != nullptr && log->input && (log->trace || !log->series.empty())) {
         return true;
+    }
     return report.as<DoctorResult>() != nullptr || report.as<WatchResult>() != nullptr ||
            std::ranges::any_of(cases_in(report),
                                [](const CaseReport& entry) { return !entry.passes.empty(); });
@@ -86,8 +87,9 @@ int Output::deliver(const Report& report) const {
     const reports::Document document = reports::compose(report);
     if (!chart_folder_.empty()) {
         std::filesystem::create_directories(chart_folder_);
-        for (const auto& [name, svg] : reports::render_charts(document))
+        for (const auto& [name, svg] : reports::render_charts(document)) {
             replace_file(chart_folder_ / name, svg);
+        }
     }
     const bool colour =
         file_.empty() && takes_colour(stream_ == Stream::error ? STDERR_FILENO : STDOUT_FILENO);

@@ -103,7 +103,7 @@ private:
         return {.job = trainer_.emplace(team_, request.job).plan()};
     }
     Reply serve(const request::Steps& request) { return {.stretch = trainer().train(request)}; }
-    Reply serve(const request::Resume& request) { return {.stint = trainer().resume(request)}; }
+    Reply serve(const request::Resume& request) { return {.turn = trainer().resume(request)}; }
     Reply serve(const request::Evaluate& request) { return {.accuracy = trainer().evaluate(request.file)}; }
 
     Reply serve(const request::Save& request) {

@@ -93,8 +93,9 @@ std::size_t onset_of(const Change& change, const Series& values) {
     const double level = median(early);
     const double clear =
         std::max(clear_of_noise * local_noise(early), least_share_of_ramp * std::abs(change.size));
-    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear)
+    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear) {
         --onset;
+    }
     return onset;
 }
 
@@ -113,8 +114,9 @@ public:
         const Candidate best = best_in(values_, Transients::allowed);
         const Candidate lasting =
             best.change.shape == SeriesShape::transient ? lasting_change_beside(best.change) : best;
-        if (const auto rise = rise_after(lasting.change); rise && is_real(rise->change))
+        if (const auto rise = rise_after(lasting.change); rise && is_real(rise->change)) {
             return trend_of(*rise);
+        }
         if (is_real(lasting.change)) return trend_of(lasting);
         if (const auto cycle = periodic()) return *cycle;
         if (is_real(best.change)) return trend_of(best);
@@ -125,8 +127,9 @@ public:
 
     Trend guess() const {
         const Candidate best = best_in(values_, Transients::allowed);
-        if (const auto rise = rise_after(best.change); rise && rise->change.size >= least_)
+        if (const auto rise = rise_after(best.change); rise && rise->change.size >= least_) {
             return trend_of(*rise);
+        }
         return std::abs(best.change.size) >= least_ ? trend_of(best) : level({.shape = SeriesShape::steady});
     }
 
@@ -217,15 +220,18 @@ private:
         std::set<std::size_t> bins{0};
         for (const Change& change : fit.changes) {
             bins.insert({change.last_before, change.last});
-            if (change.shape == SeriesShape::transient)
+            if (change.shape == SeriesShape::transient) {
                 bins.insert({change.last_before + 1, change.last + 1});
+            }
         }
         std::vector<Corner> corners;
         corners.reserve(bins.size() + 1);
-        for (const std::size_t bin : bins)
+        for (const std::size_t bin : bins) {
             corners.push_back({point_of(first_bin + bin), std::exp(fit.levels[bin])});
-        if (corners.back().point + 1 < logs_.size())
+        }
+        if (corners.back().point + 1 < logs_.size()) {
             corners.push_back({logs_.size() - 1, std::exp(fit.levels.back())});
+        }
         return corners;
     }
 
@@ -248,8 +254,9 @@ private:
             stages += bends ? 0 : 1;
         }
         std::size_t onset = onset_of(fit.changes.front(), found.values);
-        if (fit.changes.front().shape == SeriesShape::ramp)
+        if (fit.changes.front().shape == SeriesShape::ramp) {
             onset = std::min(onset, onset_of(change, found.values));
+        }
         return {.shape = std::ranges::max(fit.changes, {}, magnitude).shape,
                 .onset = point_of(found.first_bin + onset),
                 .end = point_of(found.first_bin + fit.changes.back().last),

@@ -81,8 +81,9 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         if (before == nullptr || after == nullptr) continue;
         base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
         new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
-        if (is_paired(plan))
+        if (is_paired(plan)) {
             log_ratios.push_back(stats::interquartile_mean(calm_log_ratios(before->ms, after->ms)));
+        }
         seconds += pair->seconds;
     }
 

@@ -43,8 +43,9 @@ void add_moved_counts(const ProbeReading& before, const ProbeReading& after, boo
         const seen::CountMoved moved{name, count_in(before, name), count_in(after, name)};
         const auto [less, more] =
             slower ? std::pair(moved.before, moved.after) : std::pair(moved.after, moved.before);
-        if (more - less >= counter.least_move && more > least_factor * less)
+        if (more - less >= counter.least_move && more > least_factor * less) {
             causes.push_back({counter.cause, Status::suspected, {moved}});
+        }
     }
 }
 

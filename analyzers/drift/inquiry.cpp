@@ -46,8 +46,9 @@ Cause Inquiry::reproduced(Cause cause, const Signal& signal) const {
         return cause;
     }
     Series waits;
-    for (const TurnSample& turn : outcomes->trial(Intervention::replay)->changed)
+    for (const TurnSample& turn : outcomes->trial(Intervention::replay)->changed) {
         waits.push_back(turn.waiting.value_or(0));
+    }
     if (stats::mean(waits) - waiting->early < least_share_of_rise * symptoms.rise_of("waiting")) return cause;
     cause.status = Status::confirmed;
     cause.evidence.emplace_back(seen::ReplayWaits{stats::mean(waits)});

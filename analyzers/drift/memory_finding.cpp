@@ -50,8 +50,9 @@ std::vector<Cause> causes_by_experiment(const MemoryTrial& trial, const Symptoms
 
 Cause cause_by_signal(const Symptoms& symptoms) {
     using enum seen::DriftRemark;
-    if (symptoms.grows_unused())
+    if (symptoms.grows_unused()) {
         return causes::allocator.named(judged(Status::suspected, {free_memory_grows}));
+    }
     if (symptoms.creations()) return causes::leak.named(judged(Status::not_measurable, {cache_may_fill}));
     Observation sign = symptoms.in_use ? growth_outside_malloc : steady_growth;
     if (is_growing(symptoms.in_use)) sign = growth_in("in_use_bytes", *symptoms.in_use);

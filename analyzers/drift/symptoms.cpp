@@ -7,12 +7,14 @@
 namespace backlash::analyzers {
 
 void Symptoms::read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at) {
+    constexpr double start_share = 0.2;  // in which any job grows
     const Series& resident_bytes = timeline.signals.at("resident_bytes");
     in_use = timeline.growth_of(timeline.signals.at("in_use_bytes"), period);
     held = timeline.growth_of(timeline.signals.at("held_bytes"), period);
     resident = timeline.growth_of(resident_bytes, period);
-    grew_before = sudden_at && is_growing(timeline.growth_of(
-                                   resident_bytes, {std::min(period.from, *sudden_at / 5), *sudden_at}));
+    grew_before =
+        sudden_at && is_growing(timeline.growth_of(
+                         resident_bytes, {std::min(period.from, start_share * *sudden_at), *sudden_at}));
 }
 
 bool Symptoms::has_moved_threads() const {

@@ -22,8 +22,9 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
     report.roofline_share = std::min(roof.ms / report.ms, 1.0);
     report.bound_by = roof.bound_by;
 
-    if (pass != pass::fwd)
+    if (pass != pass::fwd) {
         report.to_forward = stats::paired_ratio(turns.ms, steady.own.turns.at(pass::fwd).ms);
+    }
     if (steady.twin) {
         report.to_twin = stats::paired_ratio(turns.ms, steady.twin->turns.at(pass).ms);
         report.twin_ms = stats::median(steady.twin->turns.at(pass).ms);
@@ -64,8 +65,9 @@ void fill_passes(CaseReport& report, const Case& layer, const Measurement& measu
         report.passes[pass].warmup_rounds = rounds_of(measurement.own) - rounds_of(steady.own);
     }
     report.step_ms = stats::median(whole_step(steady.own));
-    if (const auto baseline = elementwise_baseline(layer); baseline && steady.twin)
+    if (const auto baseline = elementwise_baseline(layer); baseline && steady.twin) {
         report.twin = baseline->id;
+    }
 }
 
 std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,

@@ -87,8 +87,9 @@ void assess_pass(const std::string& id, const std::vector<Contrast>& contrasts, 
 
 Assessment assess(const Case& layer, const Measurement& steady, const Limits& limits, double threshold) {
     Assessment assessment;
-    if (steady.no_twin)
+    if (steady.no_twin) {
         assessment.doubts.push_back({layer.id, pass::fwd, {seen::NoElementwiseCase{*steady.no_twin}}});
+    }
     for (const std::string& pass : layer.passes.names()) {
         assess_pass(layer.id, contrasts_of(layer, steady, pass, limits, threshold), assessment);
     }

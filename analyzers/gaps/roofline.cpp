@@ -34,8 +34,9 @@ Roof cautious_roof_of(const Case& layer, const std::string& pass, const Limits& 
 void raise_peak(Limits& limits, const Case& layer, const Samples& side) {
     for (const auto& [pass, work] : layer.passes) {
         const double gflops = work.flops / side.turns.at(pass).min_ms / 1e6;
-        if (gflops > peak_for(limits, layer.problem.type))
+        if (gflops > peak_for(limits, layer.problem.type)) {
             limits.peak_gflops[name_of(layer.problem.type)] = gflops;
+        }
     }
 }
 

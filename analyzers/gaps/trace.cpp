@@ -181,8 +181,9 @@ std::vector<LoggedSeries> series_in_trace(const Record& record) {
     const LoggedPass& pacer =
         backward.empty() ? heaviest : *std::ranges::max(backward, {}, &LoggedPass::total_ms);
     constexpr double most_of_the_log = 0.8;
-    if (pacer.seconds.back() - pacer.seconds.front() >= most_of_the_log * seconds)
+    if (pacer.seconds.back() - pacer.seconds.front() >= most_of_the_log * seconds) {
         series.push_back(pace_series(pacer));
+    }
     return series;
 }
 

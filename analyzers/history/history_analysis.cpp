@@ -175,8 +175,9 @@ void analyse_history(const Record& record, Report& report) {
         return std::tuple(finding.kind != FindingKind::regression, finding.kind,
                           -std::abs(finding.lost_ms.value_or(0)));
     });
-    if (plan->commits_aside > 0)
+    if (plan->commits_aside > 0) {
         report.findings.push_back({.summary = {seen::OtherBranches{plan->commits_aside}}});
+    }
     history.groups = groups_in(history);
 }
 

@@ -71,8 +71,10 @@ std::vector<Timing> timings_in(const Record& record) {
         timings.push_back({is_trace ? LoggedCase{timed.id}.id_without_layout() : timed.id, timed.pass,
                            timed.ms, timed.impl});
     }
-    if (const auto* compared = report.as<CompareResult>(); compared != nullptr && compared->comparison.paired)
+    if (const auto* compared = report.as<CompareResult>();
+        compared != nullptr && compared->comparison.paired) {
         add_links(*compared, timings);
+    }
     for (const LoggedSeries* series : record.all<LoggedSeries>()) add_columns(*series, timings);
     return timings;
 }

@@ -70,22 +70,23 @@ private:
     /// Whether this series has outliers so often that the segment may be a few of them in a row.
     bool could_be_outliers(const Segment& segment, const Segment& neighbour) const {
         constexpr std::size_t longest_run = 30;
-        // The times of a true level agree, within a share of the jump or three deviations, and outliers do
-        // not.
+        // The times of a true level agree, within a share of the jump or of the noise, and outliers do not.
         constexpr double agreeing_share = 0.15;
+        constexpr double agreeing_deviations = 3;
+        constexpr double halfway = 0.5;
         // Outliers were counted in few points, so their rate is taken generously.
         constexpr double generosity = 1.5;
         if (segment.length() > longest_run) return false;
         const double size = jump(neighbour, segment);
-        const double agreeing = std::max(agreeing_share, 3 * noise_ / std::abs(size));
+        const double agreeing = std::max(agreeing_share, agreeing_deviations * noise_ / std::abs(size));
         std::size_t within = 0;
         double elsewhere = 0;
         for (std::size_t point = 0; point < raw_.size(); ++point) {
             const double excess = (raw_[point] - fitted_[point]) / size;
             if (point >= segment.from && point < segment.to) {
-                within += excess > -0.5 && excess < agreeing ? 1 : 0;
+                within += excess > -halfway && excess < agreeing ? 1 : 0;
             } else {
-                elsewhere += excess > 0.5 ? 1 : 0;
+                elsewhere += excess > halfway ? 1 : 0;
             }
         }
         const double rate =
@@ -191,8 +192,9 @@ private:
         const std::size_t count = std::min(rest.size(), most_bins);
         const auto start_of = [&](std::size_t bin) { return bin * rest.size() / count; };
         Series bins;
-        for (std::size_t bin = 0; bin < count; ++bin)
+        for (std::size_t bin = 0; bin < count; ++bin) {
             bins.push_back(stats::mean(stats::slice(rest, start_of(bin), start_of(bin + 1))));
+        }
         const stats::Change change =
             stats::best_change(bins, stats::Transients::excluded, significance_.alpha);
         if (change.shape != SeriesShape::ramp ||

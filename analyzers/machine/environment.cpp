@@ -7,8 +7,9 @@ std::vector<Finding> check_setting(const Context& context) {
     std::vector<Finding> findings;
     const Hello& worker = context.worker;
     const Machine& machine = context.machine;
-    if (worker.library.optimised == false)
+    if (worker.library.optimised == false) {
         findings.push_back(note_on("debug_build", seen::DebugBuild{Of::library, worker.library.path}));
+    }
     if (worker.optimised == false) findings.push_back(note_on("debug_build", seen::DebugBuild{Of::worker}));
     if (context.threads > std::ssize(machine.cpus)) {
         findings.push_back(
@@ -17,8 +18,9 @@ std::vector<Finding> check_setting(const Context& context) {
     if (machine.cpu_quota && context.threads > *machine.cpu_quota) {
         findings.push_back(note_on("quota", seen::OverQuota{context.threads, *machine.cpu_quota}));
     }
-    if (worker.openmp.size() > 1)
+    if (worker.openmp.size() > 1) {
         findings.push_back(note_on("oversubscription", seen::SeveralRuntimes{worker.openmp}));
+    }
     return findings;
 }
 

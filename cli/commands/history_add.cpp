@@ -38,8 +38,9 @@ std::string machine_of(const readers::Reading& reading, const Record& record, co
         key = {here.processor, key.threads.value_or(probes::choose_placement(here, {}, false).threads)};
     }
     if (arguments.has("machine")) key.processor = arguments.text("machine");
-    if (arguments.has("threads"))
+    if (arguments.has("threads")) {
         key.threads = probes::parse_thread_count("--threads", arguments.text("threads"));
+    }
     return key.text();
 }
 

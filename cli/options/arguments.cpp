@@ -47,8 +47,9 @@ void check_value(const Option& option, const std::string& value) {
     if (option.needs_value() && (value.empty() || (value.starts_with("--") && !option.takes_flags()))) {
         throw InputError("--{0} needs a value: --{0} {1}", option.name, option.value);
     }
-    if (const auto* number = numbers_by_placeholder.find(option.value))
+    if (const auto* number = numbers_by_placeholder.find(option.value)) {
         number->parse("--" + option.name, value);
+    }
 }
 
 po::value_semantic* typed_value(const Option& option, const std::function<void(const Values&)>& take) {

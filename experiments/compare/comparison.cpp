@@ -26,8 +26,9 @@ std::vector<std::string> passes_of(const PassesByCase& side, const std::string& 
 
 std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCase& changed,
                                       readers::CaseSelection selection) {
-    if (base.empty() && changed.empty())
+    if (base.empty() && changed.empty()) {
         return readers::select_cases(selection, probes::installation::suites());
+    }
     // These sides name their own cases, which need not be descriptors.
     std::vector<PlannedCase> cases;
     for (const std::string& id : std::exchange(selection.cases, {})) {

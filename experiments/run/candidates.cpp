@@ -96,8 +96,9 @@ void offer_padding(Candidates& found) {
 /// Each kernel column's gradient is independent of the others, and oneDNN has kernels for narrow filters
 /// that it lacks for wide ones.
 void offer_slices(Candidates& found) {
-    if (found.layer.problem.kind != LayerKind::conv || !is_one_of(pass::bwd_weights, found.slow_passes))
+    if (found.layer.problem.kind != LayerKind::conv || !is_one_of(pass::bwd_weights, found.slow_passes)) {
         return;
+    }
     const std::int64_t columns = found.shape<WeightedShape>()->window.back().kernel;
     for (const std::int64_t width : {3, 1}) {
         if (width >= columns) continue;

@@ -46,8 +46,9 @@ void confirm_remedies(TrialRunner& runner, const Case& layer, const std::vector<
     }
     if (const auto together = combined(layer, winners); together && winners.size() > 1) {
         const Trial trial = runner.run(Purpose::confirm, *together);
-        if (analyzers::is_verified(trial, layer) && analyzers::speedup_of_step(trial).ratio >= best_alone)
+        if (analyzers::is_verified(trial, layer) && analyzers::speedup_of_step(trial).ratio >= best_alone) {
             return;
+        }
     }
 
     std::vector<Change> confirmed;

@@ -26,8 +26,9 @@ bool is_warming(const Samples& side) {
 
 bool wants_more(const Measurement& so_far, double elapsed_ms) {
     const std::size_t rounds = analyzers::rounds_of(so_far.own);
-    if (rounds < stats::fewest_for_interval + std::max<std::size_t>(analyzers::warmup_rounds(so_far), 1))
+    if (rounds < stats::fewest_for_interval + std::max<std::size_t>(analyzers::warmup_rounds(so_far), 1)) {
         return true;
+    }
     if (elapsed_ms < usual_ms && rounds < ample_rounds) return true;
     return elapsed_ms < longest_while_warming_ms && is_warming(so_far.own);
 }

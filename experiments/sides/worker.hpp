@@ -31,8 +31,9 @@ public:
         Reply reply = exchange(request);
         if constexpr (requires { Asked::answer; }) {
             const auto& [member, key] = Asked::answer;
-            if (!(reply.*member))
+            if (!(reply.*member)) {
                 throw MeasurementError(std::string("the worker's reply lacks '") + key + "'");
+            }
             return std::move(*(reply.*member));
         } else {
             return reply;

@@ -38,8 +38,9 @@ Network::Network(const Model& model, const Geometry& largest) : model_(model), g
         bytes += layer.case_.tensor_bytes;
         memories_.emplace_back(layer.name);
     }
-    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory()))
+    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
         throw Unsupported(*obstacle);
+    }
     images_ = {"images", dnnl::memory(image_desc(largest), engine())};
     clear(images_);
     set_batch(largest.batch);

@@ -53,8 +53,9 @@ std::optional<Layout> layout_of(const std::string& tag) {
 std::optional<LayerKind> kind_of(std::string_view primitive) {
     if (primitive == "logsoftmax") return LayerKind::softmax;
     for (std::size_t kind = 0; kind < layer_kind_count; ++kind) {
-        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive)
+        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive) {
             return static_cast<LayerKind>(kind);
+        }
     }
     return from_name<LayerKind>(primitive);
 }

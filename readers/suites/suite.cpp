@@ -168,10 +168,12 @@ std::string to_suite(const std::vector<PlannedCase>& cases) {
     for (const PlannedCase& entry : cases) {
         std::string line =
             entry.skipped ? fmt::format("# {}: skipped, {}", entry.id, *entry.skipped) : entry.id;
-        if (!entry.skipped && entry.name.value_or("") != entry.layer().name)
+        if (!entry.skipped && entry.name.value_or("") != entry.layer().name) {
             line += "  name=" + entry.name.value_or("");
-        if (!entry.skipped && entry.repeats != entry.layer().repeats)
+        }
+        if (!entry.skipped && entry.repeats != entry.layer().repeats) {
             line += fmt::format("  repeat={}", entry.repeats);
+        }
         text += printable(line) + "\n";
     }
     return text;

@@ -59,11 +59,11 @@ struct Reply {
     std::optional<Named<std::vector<std::string>>> cases;
     std::optional<JobPlan> job;
     std::optional<TrainingSample> stretch;
-    std::optional<TurnSample> stint;
+    std::optional<TurnSample> turn;
     std::optional<AllocatorState> allocator;
     std::optional<double> accuracy;
     BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
-                    stretch, stint, allocator, accuracy)
+                    stretch, turn, allocator, accuracy)
 };
 
 // A request's `answer` is the member of the reply that it must get, and that member's key.
@@ -146,7 +146,7 @@ struct Save {
 /// Loads a snapshot and times some steps from it.
 struct Resume {
     static constexpr const char* tag = "resume";
-    static constexpr std::pair answer{&Reply::stint, "stint"};
+    static constexpr std::pair answer{&Reply::turn, "turn"};
     std::string file;
     std::int64_t warmup_steps = 0;
     std::int64_t steps = 1;

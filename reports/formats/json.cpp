@@ -32,7 +32,7 @@ struct Encoder<Finding> {
     }
 };
 
-}  // namespace backlash::inline base::json
+}  // namespace backlash::inline base
 
 namespace backlash::reports {
 

@@ -44,8 +44,9 @@ void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector
     if (const auto advice = advice_for(finding)) facts.push_back({"to do", *advice});
     if (!finding.remedy) return;
     const Remedy& remedy = *finding.remedy;
-    if (!told.insert(remedy.command).second)
+    if (!told.insert(remedy.command).second) {
         return facts.push_back({"remedy", "as above: " + remedy.summary});
+    }
     facts.push_back(
         {"remedy",
          fmt::format("{}: the whole step is {}, with all reorders and the same results ({})", remedy.summary,
@@ -71,8 +72,9 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     if (const auto& replay = finding.replay) {
         callout.facts.push_back({"replay", in_words(replay->summary)});
         std::vector<std::string> differences;
-        for (const seen::Unmatched& difference : replay->differences)
+        for (const seen::Unmatched& difference : replay->differences) {
             differences.push_back(in_words(difference));
+        }
         if (!differences.empty()) callout.facts.push_back({"", "not reproduced: " + listed(differences)});
     }
     add_remedy(finding, told, callout.facts);
@@ -126,8 +128,9 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
             blocks.emplace_back(Callout{"UNSURE", Tone::warning, doubt.case_, in_words(doubt.summary)});
         }
     }
-    if (of_cases > limit.findings)
+    if (of_cases > limit.findings) {
         blocks.emplace_back(Paragraph{fmt::format("--format json has {} more.", of_cases - limit.findings)});
+    }
     add_failures(report, blocks);
     add_chart(chart_of_remedies(report), blocks);
 }

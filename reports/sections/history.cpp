@@ -98,12 +98,14 @@ void add_history_changes(const HistoryReport& history, const Report& report, Blo
     const auto add = [&](Standing standing, const char* label, Tone tone) {
         std::size_t count = 0;
         for (const ChangeGroup& group : history.groups) {
-            if (group.status == standing && ++count <= most_groups_of_a_kind)
+            if (group.status == standing && ++count <= most_groups_of_a_kind) {
                 blocks.emplace_back(group_callout(group, label, tone, history));
+            }
         }
-        if (count > most_groups_of_a_kind)
+        if (count > most_groups_of_a_kind) {
             blocks.emplace_back(
                 Paragraph{fmt::format("--format json has {} more.", count - most_groups_of_a_kind)});
+        }
     };
     add(Standing::open, "SLOWER", Tone::bad);
     add_widenings(report, blocks);

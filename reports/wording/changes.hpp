@@ -17,8 +17,9 @@ struct ChangeWording {
                                             change.samples < 2 ? "a single sample gets no verdict"
                                                                : "more repetitions may settle it",
                                             "two logs cannot tell that from the machine's own changes"});
-        if (change.seconds_to_settle)
+        if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
+        }
         return {fmt::format("{} changed by about {}; {}", pass::in_words(change.pass),
                             change_text(change.ratio), remedy)};
     }

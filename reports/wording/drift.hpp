@@ -190,10 +190,12 @@ struct DriftWording {
     Words operator()(const seen::Crowded& it) const {
         using By = seen::Crowded::By;
         const auto room = static_cast<std::size_t>(it.room);
-        if (it.by == By::cpus)
+        if (it.by == By::cpus) {
             return {fmt::format("{} busy threads share {}", it.threads, counted(room, "CPU"))};
-        if (it.by == By::quota)
+        }
+        if (it.by == By::quota) {
             return {fmt::format("{} busy threads share a quota of {} CPUs", it.threads, figure(it.room))};
+        }
         return {fmt::format("{} busy threads are squeezed onto {}, of {} CPUs", it.threads,
                             counted(room, "core"), it.cpus)};
     }

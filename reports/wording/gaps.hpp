@@ -79,9 +79,10 @@ struct GapWording {
     Words operator()(const seen::Implementation& it) const {
         std::string text = "it runs " + listed(words(it.impl));
         const bool is_slow = it.kind > ImplClass::generated;
-        if (is_slow)
+        if (is_slow) {
             text +=
                 pick(it.kind, {"", "", ", the GEMM fallback", ", plain C++ loops", ", the reference code"});
+        }
         if (it.baseline_impl.empty()) return {text};
         const char* baseline = it.against == Baseline::elementwise ? "the elementwise case" : "forward";
         text += is_slow ? ", " : " ";
@@ -143,8 +144,9 @@ struct GapWording {
         std::string text = fmt::format("{} falls back to the reference code, and takes {}",
                                        pass::in_words(it.pass), duration(it.ms));
         if (it.share) text += " each time, or " + percent(*it.share) + " of all execution";
-        if (it.to_elementwise)
+        if (it.to_elementwise) {
             text += "; that is " + times(*it.to_elementwise) + " the same output without broadcast";
+        }
         return {text};
     }
 

@@ -38,9 +38,10 @@ std::string gaps_in_words(const Report& report, std::size_t measured) {
         ++gaps;
         cases.insert(*finding.case_);
     }
-    if (gaps == 0)
+    if (gaps == 0) {
         return fmt::format("no gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
                            counted(measured, "case"));
+    }
     const std::size_t remedied =
         count_of(report.findings, [](const Finding& gap) { return gap.remedy.has_value(); });
     return fmt::format("{} in {}{}", counted(gaps, "gap"),
@@ -58,8 +59,9 @@ Phrases verdicts_on(const RunResult& run, const Report& report) {
     const std::size_t measured =
         count_of(run.cases, [](const CaseReport& entry) { return !entry.passes.empty(); });
     Phrases phrases{measured == 0 ? "nothing was measured" : gaps_in_words(report, measured)};
-    if (!report.unresolved.empty())
+    if (!report.unresolved.empty()) {
         phrases.push_back("could not tell for " + counted(report.unresolved.size(), "pass"));
+    }
     add_count(count_of(run.cases, [](const CaseReport& entry) { return entry.error.has_value(); }), "case",
               "failed", phrases);
     add_count(count_of(run.cases, [](const CaseReport& entry) { return entry.skipped.has_value(); }), "case",
@@ -139,15 +141,17 @@ Phrases verdicts_on(const SoakResult& soak, const Report& report) {
         phrases = {"a run of " + run + " is too short to judge drift"};
     }
     for (const Finding& finding : report.findings) {
-        if (finding.kind == FindingKind::memory)
+        if (finding.kind == FindingKind::memory) {
             phrases.push_back("memory keeps growing " + blame_in(finding));
+        }
         if (finding.kind == FindingKind::environment && find_in<seen::Slowdown>(finding.summary) != nullptr) {
             phrases.push_back(
                 fmt::format("the machine slowed it {} {}", times(*finding.ratio), blame_in(finding)));
         }
     }
-    if (training.nan_step)
+    if (training.nan_step) {
         phrases.push_back(fmt::format("the loss turned NaN at step {}", *training.nan_step));
+    }
     if (training.error) phrases.emplace_back("the worker failed");
     if (!report.complete) phrases.emplace_back("the soak was cut short, or is still running");
     return phrases;
@@ -217,21 +221,24 @@ Phrases verdicts_on(const HistoryResult& result, const Report& report) {
                                     : "no open regression",
                                 history.series.size(), counted(history.commits.size(), "commit"))};
     for (const Standing standing : {Standing::fixed, Standing::accepted}) {
-        if (counts[standing] > 0)
+        if (counts[standing] > 0) {
             phrases.push_back(fmt::format("{} {}", counts[standing], name_of(standing)));
+        }
     }
     add_count(count_of(report.findings, [](const Finding& one) { return one.kind == FindingKind::gap; }),
               "widening", "of backward against forward", phrases);
-    if (!report.unresolved.empty())
+    if (!report.unresolved.empty()) {
         phrases.push_back(fmt::format("could not tell for {} series", report.unresolved.size()));
+    }
     return phrases;
 }
 
 void add_shards(const ShardsReport& shards, Phrases& phrases) {
     constexpr std::size_t most_named = 5;
     Phrases names;
-    for (const std::size_t number : shards.missing)
+    for (const std::size_t number : shards.missing) {
         names.push_back(fmt::format("{}/{}", number, shards.count));
+    }
     if (shards.only) {
         phrases.push_back(fmt::format("this is shard {}/{} alone", *shards.only, shards.count));
     } else if (names.size() > most_named) {
@@ -249,8 +256,9 @@ std::string headline_of(const Report& report) {
         std::visit([&](const auto& result) { return verdicts_on(result, report); }, report.result);
     if (report.shards) add_shards(*report.shards, phrases);
     std::string sentence = join(phrases, "; ") + ".";
-    if (!sentence.starts_with("backlash"))
+    if (!sentence.starts_with("backlash")) {
         sentence.front() = std::toupper(sentence.front(), std::locale::classic());
+    }
     return sentence;
 }
 

@@ -46,9 +46,10 @@ struct MachineWording {
     Words operator()(const seen::SeveralRuntimes& it) const {
         const std::string runtimes =
             "more than one OpenMP runtime, each with its own threads: " + listed(it.openmp);
-        if (!it.process)
+        if (!it.process) {
             return {"the worker has " + runtimes,
                     "build oneDNN and backlash with the same compiler, and preload no other runtime"};
+        }
         return {fmt::format("process {} has {}", *it.process, runtimes),
                 "install the packages that bring them from one source, or preload one runtime for all"};
     }
@@ -72,9 +73,10 @@ struct MachineWording {
     }
 
     Words operator()(const seen::NoCounters& it) const {
-        if (it.of == seen::NoCounters::Of::any_kind)
+        if (it.of == seen::NoCounters::Of::any_kind) {
             return {"no counter can be read: " + it.reason,
                     "times and verdicts do not need counters; papi_component_avail tells more"};
+        }
         return {
             "cycles, instructions and misses cannot be counted: " + it.reason,
             "times and verdicts do not need them; for IPC, use bare metal or expose the PMU to this machine"};

@@ -156,7 +156,7 @@ TEST(Alternation, RotatesTheWorkersOfATrainingSideAndLetsOnlyOneRun) {
     // Its step takes as long as the seed that it is sent, and its batch is its number.
     const auto training = [](const std::string& number) {
         return scripted(R"(while hear; do [[ $request =~ shape_seed\":([0-9]+) ]]; )"
-                        R"(say '{"stint":{"pace":{"step_ms":'${BASH_REMATCH[1]}',"batch":)" +
+                        R"(say '{"turn":{"pace":{"step_ms":'${BASH_REMATCH[1]}',"batch":)" +
                         number + "}}}'; done");
     };
     std::array workers{Worker(training("0")), Worker(training("1")), Worker(training("2"))};

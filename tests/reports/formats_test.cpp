@@ -92,8 +92,9 @@ TEST(Formats, JsonHasTheWordsOfTheTextAndEveryCommandsLists) {
     EXPECT_EQ(json["findings"][1]["summary"], "8 threads share 2 CPUs");
     EXPECT_EQ(json["findings"][1]["causes"][0]["evidence"], "8 threads share 2 CPUs");
     EXPECT_EQ(json["findings"][1]["advice"], "use --threads 2 or fewer");
-    for (const char* key : {"changes", "series", "replayed"})
+    for (const char* key : {"changes", "series", "replayed"}) {
         EXPECT_EQ(json[key], nlohmann::json::array()) << key;
+    }
 }
 
 TEST(Formats, ARemedyThatTwoPassesShareIsToldOnce) {

@@ -56,8 +56,9 @@ TEST(ChangePoints, ShowAShortSpellInALongSeries) {
 
 TEST(ChangePoints, AreAllFoundHoweverMany) {
     std::vector<Change> planted;
-    for (std::size_t at = 20; at < 400; at += 20)
+    for (std::size_t at = 20; at < 400; at += 20) {
         planted.push_back({SeriesShape::step, at - 1, at, at % 60 == 0 ? -0.3 : 0.2});
+    }
     expect_found(400, planted);
 }
 

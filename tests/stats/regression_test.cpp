@@ -11,8 +11,9 @@ namespace {
 /// A control that is `factor` times slower from one point to another.
 Series control(int from, int to, double factor) {
     Series values;
-    for (int i = 0; i < 240; ++i)
+    for (int i = 0; i < 240; ++i) {
         values.push_back((i >= from && i < to ? factor : 1) * jitter(i + 1000 * from));
+    }
     return values;
 }
 
@@ -21,8 +22,9 @@ const Series memory = control(150, 240, 1.3);
 
 Series job(double of_cores, double of_memory) {
     Series times;
-    for (std::size_t i = 0; i < cores.size(); ++i)
+    for (std::size_t i = 0; i < cores.size(); ++i) {
         times.push_back(std::pow(cores[i], of_cores) * std::pow(memory[i], of_memory));
+    }
     return times;
 }
 

@@ -38,8 +38,9 @@ void step_on_command(bool keeps, const char* stop) {
         blocks.emplace_back(4'000'000, 'x');
         if (!keeps) blocks.clear();
         // Enough CPU time for the probe to look at the denormal flag.
-        for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 10;)
+        for (const std::clock_t start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 10;) {
             spin(false);
+        }
         std::printf("step %d done\n", step++);
         std::fflush(stdout);
     }

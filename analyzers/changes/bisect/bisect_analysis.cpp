@@ -87,8 +87,9 @@ void analyse_bisection(const Record& record, Report& report) {
     BisectReport& bisect = result.bisect;
     find_answer(outcome, !report.unresolved.empty(), bisect);
     if (bisect.answer == BisectAnswer::culprit) result.culprit = bisect.suspects.front().id;
-    if (bisect.answer == BisectAnswer::unconfirmed)
+    if (bisect.answer == BisectAnswer::unconfirmed) {
         result.unconfirmed = outcome.contributions.front().suspects;
+    }
     if (const auto& whole = outcome.chosen) {
         result.whole_ratio = whole->ratio;
         bisect.case_ = whole->case_;

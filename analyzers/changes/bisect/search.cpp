@@ -72,8 +72,9 @@ Placing placing_of(const PassChange& change, double size) {
 
 void check_passes(const Pair& pair, const std::vector<std::string>& passes) {
     const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, shared_passes(pair)); };
-    if (!std::ranges::all_of(passes, is_timed))
+    if (!std::ranges::all_of(passes, is_timed)) {
         throw InputError("the record is damaged: a pair lacks a pass");
+    }
 }
 
 class Search {

@@ -20,8 +20,9 @@ std::vector<Cause> judge_causes(const Inquiry& inquiry, Owner owner) {
     for (const DriftCause& candidate : causes::all()) {
         if (candidate.owner != owner) continue;
         Cause cause = candidate.judge(inquiry);
-        if (owner == Owner::job && !inquiry.is_jobs_own && cause.is_blamed())
+        if (owner == Owner::job && !inquiry.is_jobs_own && cause.is_blamed()) {
             cause.status = Status::not_measurable;
+        }
         // Both sides of an experiment have the same machine, so what one of them showed is not its doing.
         if (owner == Owner::machine && inquiry.is_paired && cause.status != Status::ruled_out) {
             cause = judged(Status::ruled_out, {seen::DriftRemark::same_machine});

@@ -5,8 +5,9 @@ namespace {
 
 Cause judge_leak(const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.symptoms;
-    if (!symptoms.resident && !symptoms.in_use)
+    if (!symptoms.resident && !symptoms.in_use) {
         return judged(Status::not_measurable, {seen::DriftRemark::memory_unread});
+    }
     const bool is_in_malloc = is_growing(symptoms.in_use);
     if (!is_in_malloc && (!is_growing(symptoms.resident) || symptoms.grows_unused())) {
         return judged(Status::ruled_out, {seen::DriftRemark::memory_level});
@@ -18,8 +19,9 @@ Cause judge_leak(const Inquiry& inquiry) {
         cause.evidence.emplace_back(seen::DriftRemark::grew_before);
     }
     cause = inquiry.tested(cause, Intervention::restart);
-    for (const DriftCause* other : {&affinity, &primitive_creation, &allocator})
+    for (const DriftCause* other : {&affinity, &primitive_creation, &allocator}) {
         cause = unless_explained(cause, *other, inquiry);
+    }
     return cause;
 }
 

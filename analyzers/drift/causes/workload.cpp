@@ -4,10 +4,12 @@ namespace backlash::analyzers::causes {
 namespace {
 
 Cause judge_workload(const Inquiry& inquiry) {
-    if (inquiry.outcomes == nullptr)
+    if (inquiry.outcomes == nullptr) {
         return judged(Status::not_measurable, {seen::DriftRemark::needs_experiment});
-    if (inquiry.outcomes->soak.job.model.empty())
+    }
+    if (inquiry.outcomes->soak.job.model.empty()) {
         return judged(Status::ruled_out, {seen::DriftRemark::same_numbers});
+    }
     // The early state has no denormals either, so it proves something only once flushing them is cleared.
     Cause cause = unless_explained(inquiry.tested({}, Intervention::rewind), denormals, inquiry);
     const Cause flushed = denormals.judge(inquiry);

@@ -26,8 +26,9 @@ Timeline timeline_of_log(const LoggedSeries& series) {
     Timeline timeline{series.labels, series.labels, arrived_promptly(series) ? series.seconds : Series{},
                       series.axis};
     for (const LoggedColumn& column : series.columns) {
-        if (column.quantity == Quantity::denormals)
+        if (column.quantity == Quantity::denormals) {
             timeline.signals[std::string(denormals_in_log) + column.name] = column.values;
+        }
     }
     return timeline;
 }
@@ -102,8 +103,9 @@ private:
             if (quarter(first, which).empty() || quarter(last, which).empty()) continue;
             ratios.push_back(stats::median(quarter(last, which)) / stats::median(quarter(first, which)));
         }
-        if (climb < 1 + threshold || ratios.empty() || stats::median(ratios) >= 1 + threshold)
+        if (climb < 1 + threshold || ratios.empty() || stats::median(ratios) >= 1 + threshold) {
             return std::nullopt;
+        }
         return stats::Trend{.shape = SeriesShape::periodic, .ratio = {climb}, .period = length};
     }
 
@@ -135,8 +137,9 @@ private:
         });
         if (others.empty() || column.quantity != Quantity::duration) return std::nullopt;
         const auto is_forward = [](const LoggedColumn* other) { return other->pass == pass::fwd; };
-        if (const auto forward = std::ranges::find_if(others, is_forward); forward != others.end())
+        if (const auto forward = std::ranges::find_if(others, is_forward); forward != others.end()) {
             others = {*forward};
+        }
 
         Series sum(series_.labels.size());
         double rounding = column.rounding;
@@ -146,8 +149,9 @@ private:
         }
         // A sliver of the step, such as the wait for data, says nothing about the machine.
         constexpr double largest_ratio = 20;
-        if (median_of(stats::ratios_of(column.values, sum)).value_or(HUGE_VAL) > largest_ratio)
+        if (median_of(stats::ratios_of(column.values, sum)).value_or(HUGE_VAL) > largest_ratio) {
             return std::nullopt;
+        }
 
         // A phase that waits for memory feels a slow spell of the cores only in part.
         const stats::Adjustment adjustment = stats::regress_on({sum}, column.values);

@@ -45,8 +45,9 @@ std::optional<OwnSlowdown> proven_slowdown(const SoakedJob& job) {
 std::optional<OwnSlowdown> own_slowdown(const SoakedJob& job) {
     if (const auto proven = proven_slowdown(job)) return proven;
     const bool may_be_starved = job.symptoms.is_starved() || !job.symptoms.shifts.contains("waiting");
-    if (job.outcomes.speedup(Intervention::replay) || !job.step.is_slowdown() || may_be_starved)
+    if (job.outcomes.speedup(Intervention::replay) || !job.step.is_slowdown() || may_be_starved) {
         return std::nullopt;
+    }
     const bool is_clear =
         job.step.low >= beyond_luck || (job.outcomes.matters(job.step.size()) && has_own_symptom(job));
     return is_clear ? std::optional(OwnSlowdown{job.step.size(), nullptr}) : std::nullopt;
@@ -121,8 +122,9 @@ std::optional<Observation> proof_against_machine(const SoakedJob& job, const Rat
         return seen::DriftRemark::controls_slowed;
     }
     const auto replay = job.outcomes.speedup(Intervention::replay);
-    if (replay && share_of(rest.ratio, *replay->high) < decisive_share)
+    if (replay && share_of(rest.ratio, *replay->high) < decisive_share) {
         return seen::Tried{Intervention::replay, replay};
+    }
     return std::nullopt;
 }
 

@@ -24,15 +24,17 @@ Reading<TrainingSample> of_worst_thread(const Reading<ThreadSample>& read) {
 
 std::optional<double> instructions_per_cycle(const TrainingSample& stretch) {
     ProbeReading reading;
-    for (const ThreadSample& thread : stretch.threads)
+    for (const ThreadSample& thread : stretch.threads) {
         reading.threads.push_back({.counters = thread.counters});
+    }
     return value_in(reading.totals(), "ipc");
 }
 
 double allowed_cpus(const TrainingSample& stretch) {
     std::set<int> cpus;
-    for (const ThreadSample& thread : stretch.threads)
+    for (const ThreadSample& thread : stretch.threads) {
         cpus.insert(thread.allowed_cpus.begin(), thread.allowed_cpus.end());
+    }
     return static_cast<double>(cpus.size());
 }
 
@@ -43,8 +45,9 @@ double threads_to_a_cpu(const TrainingSample& stretch) {
     double most = 0;
     for (const auto& [mask, own] : by_mask) {
         double confined = 0;
-        for (const auto& [other, threads] : by_mask)
+        for (const auto& [other, threads] : by_mask) {
             confined += std::ranges::includes(mask, other) ? threads : 0;
+        }
         if (!mask.empty()) most = std::max(most, confined / static_cast<double>(mask.size()));
     }
     return most;
@@ -87,8 +90,9 @@ Timeline timeline_of_stretches(const std::vector<const TrainingSample*>& stretch
             stretches, [&](const TrainingSample& one) { return full_batch_ms(one.pace, soak, phase); });
     };
     add_series("wall", std::nullopt);
-    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update, Phase::creation})
+    for (const Phase phase : {Phase::forward, Phase::backward, Phase::update, Phase::creation}) {
         add_series(name_of(phase), phase);
+    }
 
     // A stretch is named for its first step. It counts its faults, where `watch` has them by the second.
     timeline.axis = "step";
@@ -96,8 +100,9 @@ Timeline timeline_of_stretches(const std::vector<const TrainingSample*>& stretch
     const TrainingSample* before = stretches.front() == &first ? &start : &first;
     for (std::size_t row = 0; row < stretches.size(); before = stretches[row++]) {
         timeline.labels[row] = static_cast<double>(before->steps) + 1;
-        for (const char* faults : {"minor_faults", "major_faults"})
+        for (const char* faults : {"minor_faults", "major_faults"}) {
             timeline.signals[faults][row] /= stretches[row]->seconds - before->seconds;
+        }
     }
     return timeline;
 }
@@ -127,8 +132,9 @@ SoakedJob::SoakedJob(const Record& record)
 
 SeriesReport SoakedJob::as_timed(std::string name, const Series& times) const {
     return timeline.describe(std::move(name), times, [&](const Series& seconds, const Series& known) {
-        if (timeline.seconds.back() < shortest_run_seconds || !std::ranges::all_of(known, stats::is_a_time))
+        if (timeline.seconds.back() < shortest_run_seconds || !std::ranges::all_of(known, stats::is_a_time)) {
             return stats::Trend{};
+        }
         return stats::find_trend(seconds, known, soak.threshold);
     });
 }

@@ -39,8 +39,9 @@ std::optional<Spell> spell_of(const SampledJob& job, const std::function<bool(co
     const bool holds_lately =
         job.timeline.mean_of(column_of(job.samples, holds), job.last(last_part)) >= most &&
         matches.size() >= fewest_late_samples;
-    if (matches.size() < fewest_samples || held <= 0 || (held < much_of_the_job * busy && !holds_lately))
+    if (matches.size() < fewest_samples || held <= 0 || (held < much_of_the_job * busy && !holds_lately)) {
         return std::nullopt;
+    }
     std::ranges::stable_sort(matches, {}, &ProcessSample::busy_threads);
     return Spell{held / busy, matches[matches.size() / 2]};
 }

@@ -13,8 +13,9 @@ bool changes_implementation(const Trial& trial, const Gap& gap) {
 std::optional<Ratio> reproduced_slowdown(const GapInquiry& inquiry) {
     if (inquiry.gap.against != Baseline::forward) return std::nullopt;
     for (const Trial& trial : inquiry.trials) {
-        if (trial.purpose != Purpose::reproduce || !gives_same_results(trial, inquiry.layer.problem.type))
+        if (trial.purpose != Purpose::reproduce || !gives_same_results(trial, inquiry.layer.problem.type)) {
             continue;
+        }
         if (trial.changed.plan.at(pass::fwd).impl != inquiry.plan().impl) continue;
         const Ratio slowdown =
             stats::paired_ratio(trial.changed.turns.at(pass::fwd).ms, trial.base.turns.at(pass::fwd).ms);

@@ -19,8 +19,9 @@ std::optional<Cause> judge_threading(const GapInquiry& inquiry) {
     const Gap& gap = inquiry.gap;
     const Trial* trial = inquiry.best_trial(is_on_one_thread);
     if (trial == nullptr || gap.against == Baseline::reorders) return std::nullopt;
-    if (is_disturbed(trial->waiting))
+    if (is_disturbed(trial->waiting)) {
         return judged(Status::not_measurable, {seen::Disturbed{*trial->waiting}});
+    }
 
     const int threads = inquiry.context.threads;
     const Series own = scaling_of(*trial, gap.pass);
