@@ -8,7 +8,7 @@ endif()
 install(DIRECTORY suites DESTINATION share/backlash)
 install(DIRECTORY base cases cmake kernels probes records DESTINATION share/backlash/source USE_SOURCE_PERMISSIONS)
 install(FILES CMakeLists.txt DESTINATION share/backlash/source)
-install(FILES README.md DESTINATION share/doc/backlash)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/backlash)
 install(DIRECTORY docs examples DESTINATION share/doc/backlash USE_SOURCE_PERMISSIONS)
 
 add_custom_command(OUTPUT backlash.1 backlash.bash
