@@ -75,7 +75,8 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
     const Tone tone = has_slowed ? Tone::bad : Tone::plain;
     if (!series.fit.x.empty()) {
         // With the table's figure, since the axis shows a speed and not a time.
-        const std::string size = has_slowed ? ", " + times(*series.ratio) + " slower" : "";
+        const std::string size =
+            has_slowed ? fmt::format(", '{}' {} slower", series.name, times(*series.ratio)) : "";
         const std::string shape = series.stages ? counted(*series.stages, "stage") : name_of(series.shape);
         panel.curves.push_back({"fitted: " + shape + size, drawn(series.fit), Stroke::guide, tone});
     }
