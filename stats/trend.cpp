@@ -213,6 +213,7 @@ private:
         return {.shape = SeriesShape::warmup,
                 .end = point_of(bin),
                 .ratio = {std::exp(late_log - first_log_)},
+                .settled = point_of(bin),
                 .fit = {{0, std::exp(first_log_)}, {point_of(bin), late}, {logs_.size() - 1, late}}};
     }
 

@@ -18,8 +18,9 @@ struct Trend {
     /// The last level over the first after the warm-up. For a transient, during over around; for a period,
     /// crest over trough.
     Ratio ratio{1};
-    double period = 0;       // in the unit of the positions
-    std::size_t stages = 0;  // the steps and ramps that it came in
+    std::size_t settled = 0;  // the first point after the warm-up
+    double period = 0;        // in the unit of the positions
+    std::size_t stages = 0;   // the steps and ramps that it came in
     /// The shape as a line through rising points, which is straight on a log scale. The ends of a step, a
     /// ramp or a warm-up are `ratio` apart. A steady or periodic series has one level.
     std::vector<Corner> fit;

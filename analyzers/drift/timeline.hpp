@@ -4,6 +4,7 @@
 
 #include "analyzers/drift/growth.hpp"
 #include "records/results/seen/drift.hpp"
+#include "records/results/seen/series.hpp"
 #include "stats/trend.hpp"
 
 namespace backlash::analyzers {

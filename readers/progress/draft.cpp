@@ -140,9 +140,12 @@ void thin(LoggedSeries& series) {
 }
 
 std::string column_in_words(const LoggedColumn& column) {
-    constexpr std::array phrases{"a duration", "a rate, so lower is slower",
+    constexpr std::array phrases{"a duration",
+                                 "a rate, so lower is slower",
                                  "a cumulative clock, so its differences are judged",
-                                 "an amount of denormals", "an amount of memory"};
+                                 "an amount of denormals",
+                                 "an amount of memory",
+                                 "an amount of work"};
     return fmt::format("'{}' is {}", column.name, phrases.at(static_cast<std::size_t>(column.quantity)));
 }
 

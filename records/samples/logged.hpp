@@ -82,10 +82,11 @@ struct LoggedCase {
     std::string id_without_layout() const { return id.substr(0, id.find(",layout=")); }
 };
 
-enum class Quantity { duration, rate, clock, denormals, memory };
+/// `work` is what a step is given to do: the size of its batch, its tokens, the length of its sequences.
+enum class Quantity { duration, rate, clock, denormals, memory, work };
 
 constexpr auto spellings(Quantity) {
-    return std::array{"duration", "rate", "clock", "denormals", "memory"};
+    return std::array{"duration", "rate", "clock", "denormals", "memory", "work"};
 }
 
 struct LoggedColumn {
@@ -109,7 +110,8 @@ struct LoggedSeries {
     std::vector<double> epoch_starts;
     std::vector<double> seconds;  // under `watch`, when each row arrived
     std::vector<LoggedColumn> columns;
-    BACKLASH_FIELDS(axis, labels, epoch_starts, seconds, columns)
+    bool is_evaluation = false;  // it times validation or testing, and says nothing of training
+    BACKLASH_FIELDS(axis, labels, epoch_starts, seconds, columns, is_evaluation)
 };
 
 }  // namespace backlash::inline records

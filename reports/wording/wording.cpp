@@ -7,16 +7,18 @@
 #include "reports/wording/drift.hpp"
 #include "reports/wording/gaps.hpp"
 #include "reports/wording/machine.hpp"
+#include "reports/wording/series.hpp"
 
 namespace backlash::reports {
 namespace {
 
 /// An observation that has no words does not compile.
-struct Wording : GapWording, ChangeWording, DriftWording, MachineWording {
+struct Wording : GapWording, ChangeWording, SeriesWording, DriftWording, MachineWording {
     using ChangeWording::operator();
     using DriftWording::operator();
     using GapWording::operator();
     using MachineWording::operator();
+    using SeriesWording::operator();
 };
 
 Words words_for(const Observation& observation) {

@@ -16,8 +16,8 @@ struct Words {
 
 /// The entry for an enumerator, from a list in the enumerators' order.
 template <class Enum>
-const char* pick(Enum value, std::initializer_list<const char*> choices) {
-    return std::data(choices)[static_cast<std::size_t>(value)];
+const char* pick(Enum value, const std::vector<const char*>& choices) {
+    return choices.at(static_cast<std::size_t>(value));
 }
 
 /// "2.5x faster [2.4, 2.6]"

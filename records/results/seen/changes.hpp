@@ -4,6 +4,7 @@
 
 #include "records/results/changes.hpp"
 #include "records/results/history.hpp"
+#include "records/results/seen/kinds.hpp"
 
 namespace backlash::inline records::seen {
 
@@ -70,5 +71,9 @@ struct LastCommit {
 struct OtherBranches {
     std::size_t commits;
 };
+
+using ChangeKinds = Kinds<seen::Changed, seen::Unsettled, seen::Replaced, seen::CountMoved, seen::SlowerStart,
+                          seen::SidesDiffer, seen::Luck, seen::CommitsChanged, seen::SeriesChanged,
+                          seen::Wanders, seen::LastCommit, seen::OtherBranches>;
 
 }  // namespace backlash::inline records::seen

@@ -1,8 +1,9 @@
 #pragma once
 
-// What can be seen of a job over time.
+// What can be seen of the causes that slow a job over time.
 
 #include "records/results/drift.hpp"
+#include "records/results/seen/kinds.hpp"
 
 namespace backlash::inline records {
 
@@ -38,47 +39,6 @@ enum class DriftRemark {
     cache_is_filling,
     no_fresh_process,
     cpus_left_idle
-};
-
-/// When a series left its level, along its own axis.
-struct Onset {
-    SeriesShape shape;
-    std::string axis;
-    double first;
-    double last;
-    std::optional<double> seconds;
-    std::size_t stages;
-};
-
-struct Slowdown {
-    std::string series;
-    Ratio ratio;
-    std::optional<Onset> onset;
-    std::string against;  // another series, or empty
-    std::optional<Phase> mostly_in;
-};
-
-struct AlsoSlower {
-    std::string series;
-    double ratio;
-};
-
-/// Where a slowdown's size comes from, if that is not the series in the table.
-struct OtherSize {
-    enum class From { experiment, best_guess, remainder } from;
-    Intervention experiment;
-    std::string series;
-    std::optional<double> in_series;
-};
-
-struct EndsSlower {
-    std::string series;
-    double ratio;
-};
-
-struct ClockOrDuration {
-    std::string column;
-    double growth;
 };
 
 /// A signal before a slowdown and during it.
@@ -164,6 +124,11 @@ struct Spell {
     double share;
     std::optional<double> waiting;
 };
+
+using DriftKinds = Kinds<seen::DriftRemark, seen::Moved, seen::Tried, seen::PhaseGain, seen::UnderThreshold,
+                         seen::AlsoRemoves, seen::ReplayWaits, seen::Denormals, seen::DenormalsSince,
+                         seen::DenormalLooks, seen::Creations, seen::NanLoss, seen::Grown, seen::RunsOut,
+                         seen::GivenBack, seen::Crowded, seen::Spell>;
 
 }  // namespace seen
 }  // namespace backlash::inline records

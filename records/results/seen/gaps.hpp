@@ -3,6 +3,7 @@
 // What can be seen of a slow pass.
 
 #include "records/results/cases.hpp"
+#include "records/results/seen/kinds.hpp"
 
 namespace backlash::inline records {
 
@@ -172,6 +173,13 @@ struct Unmatched {
     std::string logged;
     std::string here;
 };
+
+using GapKinds =
+    Kinds<Gap, Rejection, seen::GapRemark, seen::TooFewRounds, seen::NearThreshold, seen::CloseMinima,
+          seen::Disturbed, seen::NoElementwiseCase, seen::Implementation, seen::Gain, seen::ForwardAsSlow,
+          seen::BestLayout, seen::TrialFailed, seen::NoneFaster, seen::ReorderTime, seen::Scaling,
+          seen::FixedCost, seen::ReferenceCode, seen::CreationTime, seen::ManyShapes, seen::RepeatedCreations,
+          seen::ReorderShare, seen::CostliestReorder, seen::NotReplayed, seen::NoGapHere>;
 
 }  // namespace seen
 }  // namespace backlash::inline records

@@ -3,6 +3,7 @@
 // What can be seen of the machine and the setting.
 
 #include "records/results/ratio.hpp"
+#include "records/results/seen/kinds.hpp"
 
 namespace backlash::inline records::seen {
 
@@ -58,5 +59,9 @@ struct NumaNodes {
 struct Governor {
     std::string name;
 };
+
+using MachineKinds = Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota,
+                           seen::SeveralRuntimes, seen::KeptWaiting, seen::Noise, seen::DenormalCost,
+                           seen::NoCounters, seen::SharedCores, seen::NumaNodes, seen::Governor>;
 
 }  // namespace backlash::inline records::seen
