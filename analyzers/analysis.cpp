@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analyzers/drift/verdicts.hpp"
 #include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "analyzers/soundness.hpp"
@@ -53,6 +54,7 @@ Report analyse(const Record& record) {
     }
     check_soundness(record);
     commands.at(report.command)(record, report);
+    reconcile_verdicts(report);
     return report;
 }
 

@@ -5,13 +5,12 @@
 #include <cmath>
 #include <set>
 
-#include "stats/intervals.hpp"
 #include "stats/noise.hpp"
 
 namespace backlash::stats {
 namespace {
 
-/// Of the values less their mean. They fit any change or segment in constant time.
+/// Of the values less their mean. They fit any segment in constant time.
 class RunningSums {
 public:
     explicit RunningSums(const Series& values) {
@@ -36,29 +35,103 @@ private:
     Series moments_{0};
 };
 
-struct ScoredChange : Change {
-    double explained = 0;  // of the sum of squares
-    double leverage = 1;   // the sum of squares of the progress around its mean
+std::size_t knots_of_ramp(std::size_t before, std::size_t last, std::size_t count) {
+    return (before > 0 ? 1 : 0) + (last + 1 < count ? 1 : 0);
+}
+
+/// Finds where a shape fits best, by weighted least squares.
+class ShapeSearch {
+public:
+    ShapeSearch(const Series& values, const Series& weights) {
+        for (std::size_t point = 0; point < values.size(); ++point) {
+            const auto x = static_cast<double>(point);
+            const double weight = weights[point];
+            const Sums& last = sums_.back();
+            sums_.push_back({last.w + weight, last.wx + weight * x, last.wxx + weight * x * x,
+                             last.wy + weight * values[point], last.wxy + weight * x * values[point]});
+        }
+    }
+
+    /// Keeps the change if it explains the most so far, after its price.
+    void offer(SeriesShape shape, std::size_t before, std::size_t last, double price = 0) {
+        const Sums& all = sums_.back();
+        const Sums within = sums_[last + 1] - sums_[before + 1];
+        double progress = within.w;
+        double squares = within.w;
+        double product = within.wy;
+        if (shape != SeriesShape::transient) {
+            const Sums after = all - sums_[last + 1];
+            const auto start = static_cast<double>(before);
+            const double slope = 1 / static_cast<double>(last - before);
+            progress = (within.wx - start * within.w) * slope + after.w;
+            squares = (within.wxx - start * (2 * within.wx - start * within.w)) * slope * slope + after.w;
+            product = (within.wxy - start * within.wy) * slope + after.wy;
+        }
+        product -= progress * all.wy / all.w;
+        const double size = product / (squares - progress * progress / all.w);
+        if (!(size * product - price > best_score_)) return;
+        best_score_ = size * product - price;
+        best = Change{{size}, shape, before, last};
+        early_level = (all.wy - size * progress) / all.w;
+    }
+
+    /// Every ramp. One that starts or ends with the series has fewer knots to pay for.
+    void offer_ramps(double price_of_a_knot) {
+        const std::size_t count = sums_.size() - 1;
+        for (std::size_t before = 0; before + shortest_level < count; ++before) {
+            for (std::size_t last = before + shortest_level; last < count; ++last) {
+                offer(SeriesShape::ramp, before, last,
+                      price_of_a_knot * static_cast<double>(knots_of_ramp(before, last, count)));
+            }
+        }
+    }
+
+    std::optional<Change> best;
+    double early_level = 0;
+
+private:
+    struct Sums {
+        double w = 0;
+        double wx = 0;
+        double wxx = 0;
+        double wy = 0;
+        double wxy = 0;
+
+        Sums operator-(const Sums& less) const {
+            return {w - less.w, wx - less.wx, wxx - less.wxx, wy - less.wy, wxy - less.wxy};
+        }
+    };
+
+    std::vector<Sums> sums_{{}};
+    double best_score_ = -HUGE_VAL;
 };
 
-/// Replaces `best` if this one explains more.
-void offer(Change change, const RunningSums& sums, ScoredChange& best) {
-    const std::size_t from = change.last_before + 1;
-    const std::size_t to = change.last + 1;
-    const auto length = static_cast<double>(to - from);
-    double progress = length;
-    double squares = length;
-    double product = sums.sum(from, to);
-    if (change.shape != SeriesShape::transient) {
-        const auto after = static_cast<double>(sums.count() - to);
-        progress = (length + 1) / 2 + after;
-        squares = (length + 1) * (2 * length + 1) / (6 * length) + after;
-        product = sums.moment(from, to, static_cast<double>(change.last_before)) / length +
-                  sums.sum(to, sums.count());
+ShapeSearch search_in_logarithms(const Series& values) {
+    return {centred(values), Series(values.size(), 1)};
+}
+
+/// Work that grows with every step makes such a ramp. Each time's error is a share of it.
+std::optional<Change> straight_in_time(const Series& values, double price_of_a_knot) {
+    Series times;
+    Series weights;
+    for (const double value : centred(values)) {
+        times.push_back(std::exp(value));
+        weights.push_back(std::exp(-2 * value));
     }
-    const double leverage = squares - progress * progress / static_cast<double>(sums.count());
-    change.size = product / leverage;
-    if (change.size * product >= best.explained) best = {change, change.size * product, leverage};
+    ShapeSearch search(times, weights);
+    search.offer_ramps(price_of_a_knot);
+    if (!search.best) return std::nullopt;
+    search.best->bend = std::log1p(search.best->size / search.early_level);
+    return std::isfinite(search.best->bend) ? search.best : std::nullopt;
+}
+
+Change estimated(Change change, const Series& values, double chance) {
+    std::size_t knots = change.shape == SeriesShape::transient ? 2 : 1;
+    if (change.shape == SeriesShape::ramp)
+        knots = knots_of_ramp(change.last_before, change.last, values.size());
+    static_cast<Estimate&>(change) = estimate_change(values, {change.progress(values.size())}, knots,
+                                                     chance / change.places(values.size()));
+    return change;
 }
 
 /// A segment around the series' mean, and the sum of squares that it explains less its price.
@@ -100,49 +173,72 @@ std::vector<std::size_t> places_to_cut(const RunningSums& sums) {
 
 }  // namespace
 
-double Change::progress(std::size_t point) const {
-    if (point <= last_before) return 0;
-    if (shape == SeriesShape::transient) return point <= last ? 1 : 0;
-    return std::min(static_cast<double>(point - last_before) / static_cast<double>(last - last_before), 1.0);
-}
-
-Change best_change(const Series& values, Transients transients, double chance) {
-    // A richer shape must explain this many times the noise's variance more than a simpler one.
-    constexpr double price_of_richer_shape = 8;
-    const RunningSums sums(values);
-    const std::size_t count = values.size();
-    ScoredChange step;
-    ScoredChange ramp;
-    ScoredChange transient;
-    for (std::size_t before = 0; before + shortest_level < count; ++before) {
-        const bool has_early_level = before + 1 >= shortest_level;
-        if (has_early_level) offer({SeriesShape::step, before, before + 1}, sums, step);
-        for (std::size_t last = before + shortest_level; last < count; ++last) {
-            offer({SeriesShape::ramp, before, last}, sums, ramp);
-            if (transients == Transients::allowed && has_early_level && last + shortest_level < count) {
-                offer({SeriesShape::transient, before, last}, sums, transient);
-            }
+Series Change::progress(std::size_t count) const {
+    Series shares(count);
+    for (std::size_t point = last_before + 1; point < count; ++point) {
+        const double share =
+            static_cast<double>(point - last_before) / static_cast<double>(last - last_before);
+        if (shape == SeriesShape::transient) {
+            shares[point] = point <= last ? 1 : 0;
+        } else {
+            shares[point] =
+                share >= 1 || bend == 0 ? std::min(share, 1.0) : std::log1p(std::expm1(bend) * share) / bend;
         }
     }
-
-    const Change closest = std::ranges::max(std::array{step, ramp, transient}, {}, &ScoredChange::explained);
-    const Series residuals = differences_of(values, levels_of(values, closest));
-    // Between a step and a ramp it is the misfit that is in question, which must not count as wandering.
-    const double price = price_of_richer_shape *
-                         std::min(long_run_variance(residuals, 1), std::pow(2 * local_noise(values), 2));
-    ScoredChange chosen = ramp.explained > step.explained + price ? ramp : step;
-    if (transient.explained > chosen.explained + price) chosen = transient;
-    chosen.margin = unit_margin(residuals, 1, chance) / std::sqrt(chosen.leverage);
-    return chosen;
+    return shares;
 }
 
-double Segment::uncertainty(std::size_t most_points) const {
-    constexpr double of_a_line = 4;  // the end of a fitted line, against a mean
-    return (slope == 0 ? 1 : of_a_line) / static_cast<double>(std::min(length(), most_points));
+double Change::places(std::size_t count) const {
+    // A short series has fewer places, but its noise is less well known.
+    constexpr double places_of_a_step = 100;
+    constexpr std::size_t extra_points = 290;
+    constexpr double places_in_its_length = 3;
+    const auto length = static_cast<double>(shape == SeriesShape::ramp ? last - last_before : 1);
+    return std::min(places_of_a_step, places_in_its_length * static_cast<double>(count + extra_points) / length);
+}
+
+Change best_change(const Series& values, double chance) {
+    // A smaller ramp is as straight in its logarithm as in time.
+    constexpr double least_bend = 0.3;
+    const double price_of_a_knot =
+        2 * std::log(values.size()) * std::pow(std::max(local_noise(values), least_noise), 2);
+    ShapeSearch ramps = search_in_logarithms(values);
+    ShapeSearch steps = ramps;
+    ramps.offer_ramps(price_of_a_knot);
+    for (std::size_t at = shortest_level; at + shortest_level <= values.size(); ++at) {
+        steps.offer(SeriesShape::step, at - 1, at);
+    }
+    Change best = estimated(ramps.best.value(), values, chance);
+    const auto consider = [&](const std::optional<Change>& rival) {
+        if (rival) best = std::ranges::max(best, estimated(*rival, values, chance), {}, &Change::evidence);
+    };
+    // A walk can take up a whole ramp, and leave its longest stride as a small step that describes nothing.
+    constexpr double most_of_the_change = 0.6;
+    const Change step = steps.best ? estimated(*steps.best, values, chance) : Change{};
+    if (steps.best && step.size / steps.best->size >= most_of_the_change && step.evidence > best.evidence) best = step;
+    if (std::abs(ramps.best->size) < least_bend) return best;
+    const Change straight = straight_in_time(values, price_of_a_knot).value_or(*ramps.best);
+    consider(straight);
+    // A ramp that slackens, or steepens, seems to end before the series does.
+    for (const double bend : {2 * ramps.best->size, -ramps.best->size}) {
+        consider(Change{{}, SeriesShape::ramp, straight.last_before, values.size() - 1, bend});
+    }
+    return best;
+}
+
+std::optional<Change> best_transient(const Series& values, double chance) {
+    ShapeSearch search = search_in_logarithms(values);
+    for (std::size_t before = shortest_level - 1; before < values.size(); ++before) {
+        for (std::size_t last = before + shortest_level; last + shortest_level < values.size(); ++last) {
+            search.offer(SeriesShape::transient, before, last);
+        }
+    }
+    return search.best ? std::optional(estimated(*search.best, values, chance)) : std::nullopt;
 }
 
 // Optimal partitioning. A greedy search is quicker, but explains a staircase by ramps that cancel.
 std::vector<Segment> segments_of(const Series& values, double noise) {
+    constexpr double parameters_of_a_change = 3;  // its size and its two ends
     // Schwarz's criterion, raised for short series, whose noise is poorly known.
     constexpr std::size_t extra_points = 10;
     const double price = parameters_of_a_change * std::log(values.size() + extra_points) * noise * noise;
@@ -169,12 +265,10 @@ std::vector<Segment> segments_of(const Series& values, double noise) {
     return segments;
 }
 
-Series levels_of(const Series& values, const Change& change) {
-    Series levels(values.size());
-    for (std::size_t i = 0; i < levels.size(); ++i) levels[i] = change.size * change.progress(i);
-    const double first = mean(values) - mean(levels);
-    for (double& level : levels) level += first;
-    return levels;
+Series levels_of(const Series& values, Series progress, double size) {
+    const double first = mean(values) - size * mean(progress);
+    for (double& share : progress) share = first + size * share;
+    return progress;
 }
 
 Series levels_of(const std::vector<Segment>& segments) {
@@ -183,14 +277,6 @@ Series levels_of(const std::vector<Segment>& segments) {
         while (levels.size() < segment.to) levels.push_back(segment.at(static_cast<double>(levels.size())));
     }
     return levels;
-}
-
-double unit_margin(const Series& residuals, std::size_t changes, double chance) {
-    constexpr double independent_places = 100;  // that the search amounts to, by simulation
-    const double freedom =
-        static_cast<double>(residuals.size()) - 1 - parameters_of_a_change * static_cast<double>(changes);
-    return critical_t(chance / independent_places, std::max(freedom, 1.0)) *
-           std::sqrt(long_run_variance(residuals, changes));
 }
 
 }  // namespace backlash::stats

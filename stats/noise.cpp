@@ -1,7 +1,6 @@
 #include "stats/noise.hpp"
 
 #include <algorithm>
-#include <cfloat>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -22,35 +21,6 @@ double local_noise(const Series& values) {
         bends.push_back(std::abs(values[i] - 2 * values[i - 1] + values[i - 2]));
     }
     return bends.empty() ? 0 : deviations_in_a_mad * median(bends) / std::sqrt(variances_in_a_bend);
-}
-
-double serial_correlation(const Series& residuals, double parameters) {
-    const double seen = lagged_product(residuals, 1) / std::max(sum_of_squares(residuals), DBL_MIN);
-    // Kendall's bias for a fitted mean, once for each parameter.
-    return std::max(seen + parameters * (1 + 3 * seen) / static_cast<double>(residuals.size()), 0.0);
-}
-
-// A machine's noise wanders on many time scales, so this takes the worst of an AR(1) estimate over blocks of
-// 1, 2, 4... points.
-double long_run_variance(Series residuals, std::size_t changes) {
-    constexpr std::size_t fewest_blocks = 12;
-    constexpr double fewest_independent = 4;  // points that any series is worth
-    double worst = 1e-10;                     // a made-up series may have no noise at all
-    for (double block = 1; block == 1 || residuals.size() >= fewest_blocks; block *= 2) {
-        const auto count = static_cast<double>(residuals.size());
-        // Blocks are too few to be as generous with.
-        const double parameters = static_cast<double>(changes) * (block == 1 ? parameters_of_a_change : 1);
-        const double correlation =
-            std::min(serial_correlation(residuals, parameters), 1 - fewest_independent / count);
-        worst = std::max(
-            worst, block * sum_of_squares(residuals) / (count - 2) * (1 + correlation) / (1 - correlation));
-
-        for (std::size_t i = 0; i < residuals.size() / 2; ++i) {
-            residuals[i] = (residuals[2 * i] + residuals[2 * i + 1]) / 2;
-        }
-        residuals.resize(residuals.size() / 2);
-    }
-    return worst;
 }
 
 Series without_spikes(const Series& values) {

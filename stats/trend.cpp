@@ -8,262 +8,274 @@
 
 #include "stats/noise.hpp"
 #include "stats/period.hpp"
+#include "stats/slow_end.hpp"
+#include "stats/stages.hpp"
 #include "stats/warmup.hpp"
 
 namespace backlash::stats {
 namespace {
 
+/// Fewer show only what is far beyond the noise.
 constexpr std::size_t fewest_points = 8;
 /// More points tell no more about a shape.
 constexpr std::size_t most_bins = 256;
 /// Short cycles vanish in bins, so they are looked for in this many of the last points.
 constexpr std::size_t points_for_short_cycles = 2048;
-/// In standard deviations.
-constexpr double clear_of_noise = 3;
 
-/// Log times. Those of a long series are the medians of bins of equal width.
+/// Log times from a point on, without spikes. Those of a long series are the medians of bins of equal width.
 struct Bins {
     Series logs;
     std::vector<std::size_t> starts;  // the first point of each
 };
 
-Bins binned(const Series& positions, const Series& logs) {
-    const double width = (positions.back() - positions.front()) / most_bins;
+Bins binned(const Series& positions, const Series& logs, std::size_t first) {
+    const double width = (positions.back() - positions[first]) / most_bins;
     const auto bin_of = [&](std::size_t point) {
-        if (logs.size() <= most_bins) return point;
-        return std::min(static_cast<std::size_t>((positions[point] - positions.front()) / width),
+        if (logs.size() - first <= most_bins) return point;
+        return std::min(static_cast<std::size_t>((positions[point] - positions[first]) / width),
                         most_bins - 1);
     };
     Bins bins;
-    for (std::size_t start = 0, next = 1; next <= logs.size(); ++next) {
+    for (std::size_t start = first, next = first + 1; next <= logs.size(); ++next) {
         if (next < logs.size() && bin_of(next) == bin_of(start)) continue;
         bins.logs.push_back(median(slice(logs, start, next)));
         bins.starts.push_back(std::exchange(start, next));
     }
+    if (bins.logs.size() >= fewest_points) bins.logs = without_spikes(bins.logs);
     return bins;
 }
 
-/// A change, with the part of the series in which it was found.
-struct Candidate {
-    Series values;
-    std::size_t first_bin = 0;
-    Change change;
-};
-
-Candidate best_in(Series values, Transients transients, std::size_t first_bin = 0) {
-    const Change change = best_change(values, transients);
-    return {std::move(values), first_bin, change};
-}
-
-struct Stages {
-    std::vector<Change> changes;
-    Series levels;  // the fit at each point
-    Change whole;
-};
-
-/// The steps between the segments, and the ramps within them.
-Stages stages_in(const Series& values, const std::vector<Segment>& segments) {
-    constexpr double uncertainty_of_a_rise = 12;  // along a fitted line, against its mean
-    Stages stages{.levels = levels_of(segments)};
-    const double unit = unit_margin(differences_of(values, stages.levels), segments.size() - 1);
-    const auto change = [&](SeriesShape shape, std::size_t from, std::size_t to, double uncertainty) {
-        return Change{shape, from, to, stages.levels[to] - stages.levels[from],
-                      unit * std::sqrt(uncertainty)};
-    };
-    for (std::size_t i = 0; i < segments.size(); ++i) {
-        const Segment& one = segments[i];
-        if (i > 0) {
-            stages.changes.push_back(change(SeriesShape::step, one.from - 1, one.from,
-                                            segments[i - 1].uncertainty() + one.uncertainty()));
-        }
-        stages.changes.push_back(change(SeriesShape::ramp, one.from, one.to - 1,
-                                        uncertainty_of_a_rise / static_cast<double>(one.length())));
-    }
-    stages.whole = change(SeriesShape::ramp, 0, values.size() - 1,
-                          segments.front().uncertainty() + segments.back().uncertainty());
-    return stages;
-}
-
-/// A ramp that starts gently has left the early level before the straight line does.
-std::size_t onset_of(const Change& change, const Series& values) {
-    constexpr double least_share_of_ramp = 0.005;  // for a series with next to no noise
-    std::size_t onset = change.last_before + 1;
-    if (change.shape != SeriesShape::ramp || onset < fewest_points) return onset;
-    const Series early = slice(values, 0, onset * 3 / 4);
-    const double level = median(early);
-    const double clear =
-        std::max(clear_of_noise * local_noise(early), least_share_of_ramp * std::abs(change.size));
-    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear) {
-        --onset;
-    }
-    return onset;
+Ratio ratio_of(const Estimate& change) {
+    return std::exp(change.margin) > widest_bound ? Ratio{std::exp(change.size)}
+                                                  : ratio_from_log(change.size, change.margin);
 }
 
 class TrendFinder {
 public:
-    TrendFinder(const Series& positions, const Series& logs, Bins bins, double threshold)
+    TrendFinder(const Series& positions, const Series& times, double threshold, double chance)
         : positions_(positions),
-          logs_(logs),
+          logs_(logarithms(times)),
           least_(std::log1p(threshold)),
-          warmup_(warmup_in(bins.logs)),
-          first_log_(bins.logs.front()),
-          starts_(std::move(bins.starts)),
-          values_(without_spikes(slice(bins.logs, warmup_, bins.logs.size()))) {}
+          chance_(chance),
+          bins_(binned(positions, logs_, slow_start(times))) {
+        while (const auto end = end_of_fall()) bins_ = binned(positions, logs_, *end);
+    }
 
     Trend find() const {
-        const Candidate best = best_in(values_, Transients::allowed);
-        const Candidate lasting =
-            best.change.shape == SeriesShape::transient ? lasting_change_beside(best.change) : best;
-        if (const auto rise = rise_after(lasting.change); rise && is_real(rise->change)) {
-            return trend_of(*rise);
+        if (values().size() < fewest_for_change) return settled() > 0 && !is_short() ? level() : Trend{};
+        const auto spell = best_transient(values(), chance_);
+        const Course course = lasting_course(spell);
+        const bool is_real = course.is_beyond(is_short() ? std::max(least_, far_beyond_noise) : least_) &&
+                             (course.size < 0 || !comes_and_goes(course));
+        const Series levels = is_real ? course.levels : Series(values().size(), median(values()));
+        const auto end = slow_end(levels);
+        if (end && end->is_sure && (!is_real || end->size > course.size)) return trend_of(*end, levels);
+        if (is_real && course.size > 0) return trend_of(course);
+        if (is_short()) return {};
+
+        Trend trend = level();
+        Series rest = values();
+        if (is_real) {
+            trend = trend_of(course);
+            rest = differences_of(rest, levels);
+        } else if (const auto cycle = periodic()) {
+            trend = *cycle;
+        } else if (spell && spell->is_beyond(least_) && spell->evidence > course.evidence) {
+            trend = trend_of(course_of(values(), *spell));
+            rest = differences_of(rest, course_of(values(), *spell).levels);
         }
-        if (is_real(lasting.change)) return trend_of(lasting);
-        if (const auto cycle = periodic()) return *cycle;
-        if (is_real(best.change)) return trend_of(best);
-        if (warmup_ > 0) return warmup_until(0, median(slice(values_, 0, values_.size() / 4)));
-        return level({.shape = SeriesShape::steady,
-                      .ratio = ratio_from_log(lasting.change.size, lasting.change.margin)});
-    }
-
-    Trend guess() const {
-        const Candidate best = best_in(values_, Transients::allowed);
-        if (const auto rise = rise_after(best.change); rise && rise->change.size >= least_) {
-            return trend_of(*rise);
+        const Estimate bound = largest_unseen(rest, course);
+        if (trend.shape == SeriesShape::steady) trend.ratio = ratio_of(bound);
+        if (end) {
+            trend.possible = {logs_.size() - end->points, std::exp(end->size)};
+        } else if (may_have_slowed(bound)) {
+            trend.possible = {bins_.starts[course.size > 0 ? course.onset : 0], std::exp(bound.size)};
+        } else if (const double most = std::exp(std::max(bound.size, 0.0) + bound.margin);
+                   most < widest_bound) {
+            trend.none_above = most;
         }
-        return std::abs(best.change.size) >= least_ ? trend_of(best) : level({.shape = SeriesShape::steady});
-    }
-
-private:
-    /// It is held against the first third only, since the end may be slower than any warm-up.
-    std::size_t warmup_in(const Series& logs) const {
-        Series times = slice(logs, 0, std::max(logs.size() / 6 * 2, fewest_for_warmup));
-        for (double& time : times) time = std::exp(time);
-        const double tolerance = std::expm1(std::max(least_, clear_of_noise * local_noise(logs)));
-        return std::min(warmup_length(times, tolerance), logs.size() - fewest_points);
-    }
-
-    bool is_real(const Change& change) const {
-        return std::abs(change.size) >= std::max(least_, change.margin);
-    }
-
-    /// A large transient must not hide a smaller change that lasts.
-    Candidate lasting_change_beside(const Change& transient) const {
-        if (!is_real(transient)) return best_in(values_, Transients::excluded);
-        Series rest = values_;
-        const Series before = slice(rest, 0, transient.last_before + 1);
-        const double excess = median(slice(rest, before.size(), transient.last + 1)) - median(before);
-        for (std::size_t i = 0; i < rest.size(); ++i) rest[i] -= excess * transient.progress(i);
-        return best_in(without_spikes(rest), Transients::excluded);
-    }
-
-    /// Nor must a speed-up hide a smaller slowdown after it.
-    std::optional<Candidate> rise_after(const Change& fall) const {
-        if (fall.shape == SeriesShape::transient || fall.size > -least_ ||
-            fall.last + fewest_points > values_.size()) {
-            return std::nullopt;
-        }
-        Candidate rise = best_in(slice(values_, fall.last, values_.size()), Transients::excluded, fall.last);
-        rise.change.margin *= 2;  // the search starts from a low that was picked for being low
-        return rise.change.size > 0 ? std::optional(std::move(rise)) : std::nullopt;
-    }
-
-    /// A change that lasts may have come in stages, if they halve the misfit. The partition is made coarser
-    /// until each is real and a fair part of the whole, so that the machine's wandering does not move the
-    /// onset.
-    Stages stages_of(const Candidate& found) const {
-        constexpr double least_share = 0.15;
-        constexpr double least_noise = 1e-4;  // a made-up series may have none
-        const Change& whole = found.change;
-        const Series levels = levels_of(found.values, whole);
-        // Without the worst bin, which may straddle a step.
-        const auto misfit_of = [&](const Series& fit) {
-            const Series residuals = differences_of(found.values, fit);
-            const auto [least, most] = std::ranges::minmax(residuals);
-            return sum_of_squares(residuals) - std::max(least * least, most * most);
-        };
-        for (double noise = std::max(local_noise(found.values), least_noise);
-             whole.shape != SeriesShape::transient; noise *= 2) {
-            Stages stages = stages_in(found.values, segments_of(found.values, noise));
-            const double least = std::max(least_, least_share * std::abs(stages.whole.size));
-            double neglected = 0;
-            std::erase_if(stages.changes, [&](const Change& stage) {
-                if (std::abs(stage.size) < least) neglected += std::abs(stage.size);
-                return std::abs(stage.size) < least;
-            });
-            if (stages.changes.size() < 2 || misfit_of(stages.levels) > misfit_of(levels) / 2) break;
-            if (neglected < least && is_real(stages.whole) && stages.whole.size * whole.size > 0 &&
-                stages.changes.front().size * whole.size > 0 &&
-                std::ranges::all_of(stages.changes, [&](const Change& stage) { return is_real(stage); })) {
-                return stages;
-            }
-        }
-        return {{whole}, levels, whole};
-    }
-
-    std::size_t point_of(std::size_t bin) const { return starts_[warmup_ + bin]; }
-
-    Trend level(Trend trend) const {
-        const double time = std::exp(median(values_));
-        trend.fit = {{point_of(0), time}, {logs_.size() - 1, time}};
         return trend;
     }
 
-    Trend warmup_until(std::size_t bin, double late_log) const {
-        const double late = std::exp(late_log);
-        return {.shape = SeriesShape::warmup,
-                .end = point_of(bin),
-                .ratio = {std::exp(late_log - first_log_)},
-                .settled = point_of(bin),
-                .fit = {{0, std::exp(first_log_)}, {point_of(bin), late}, {logs_.size() - 1, late}}};
+    Trend guess() const {
+        if (is_short() || values().size() < fewest_for_change) return {};
+        const auto spell = best_transient(values(), chance_);
+        Course course = best_course(values(), least_, chance_);
+        if (spell && spell->evidence > course.evidence) course = course_of(values(), *spell);
+        return std::abs(course.size) >= least_ ? trend_of(course) : level();
     }
 
-    std::vector<Corner> corners_of(const Stages& fit, std::size_t first_bin) const {
+private:
+    const Series& values() const { return bins_.logs; }
+    std::size_t settled() const { return bins_.starts.front(); }
+    bool is_short() const { return logs_.size() < fewest_points; }
+
+    /// The first points, where they are slower than those that follow them. They are never held against the
+    /// end, which may be slower than any warm-up.
+    std::size_t slow_start(const Series& times) const {
+        constexpr std::size_t longest_look = 64;
+        // Where a warm-up has begun, less shows that it goes on.
+        constexpr double deviations_of_its_tail = 2;
+        std::size_t length = 0;
+        for (double deviations = clear_of_noise; length < longest_look; deviations = deviations_of_its_tail) {
+            const Series rest = slice(times, length, std::min(length + longest_look, times.size()));
+            const double tolerance = std::expm1(std::max(least_, deviations * local_noise(logarithms(rest))));
+            std::size_t more = 0;
+            for (std::size_t look = fewest_for_warmup; look <= longest_look; look *= 2) {
+                more = std::max(more, warmup_length(slice(rest, 0, std::min(look, rest.size())), tolerance));
+            }
+            if (more == 0) break;
+            length += more;
+        }
+        return length;
+    }
+
+    /// A further stage of the warm-up: a sure fall to the lowest level, which begins at once or is over by
+    /// the middle.
+    std::optional<std::size_t> end_of_fall() const {
+        if (values().size() < fewest_for_change) return std::nullopt;
+        const Series levels = levels_of(segments_of(values(), std::max(local_noise(values()), least_noise)));
+        const auto lowest =
+            static_cast<std::size_t>(levels.rend() - std::min_element(levels.rbegin(), levels.rend()));
+        if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_) return std::nullopt;
+        const Course fall = best_course(slice(values(), 0, lowest), least_, chance_);
+        const std::size_t end = bins_.starts[fall.stages.back().last];
+        const bool is_early =
+            fall.stages.front().last_before <= values().size() / 10 || end <= logs_.size() / 2;
+        return fall.size < 0 && fall.is_beyond(least_) && is_early ? std::optional(end) : std::nullopt;
+    }
+
+    /// A long pause must not hide a much smaller change that lasts.
+    Course lasting_course(const std::optional<Change>& spell) const {
+        constexpr double much_smaller = 0.5;
+        Course course = best_course(values(), least_, chance_);
+        if (!spell || spell->size < least_ || spell->evidence < course.evidence) return course;
+        const Series before = slice(values(), 0, spell->last_before + 1);
+        const double excess = median(slice(values(), before.size(), spell->last + 1)) - median(before);
+        Series rest = values();
+        for (std::size_t bin = before.size(); bin <= spell->last; ++bin) rest[bin] -= excess;
+        Course beside = best_course(without_spikes(rest), least_, chance_);
+        return beside.is_beyond(least_) && std::abs(beside.size) <= much_smaller * excess ? beside : course;
+    }
+
+    /// Shared machines have a slow state that comes and goes. A rise may be one more such spell if the series
+    /// has come back from that level before, or has gone back to the early one since.
+    bool comes_and_goes(const Course& rise) const {
+        constexpr double about = 1.33;
+        constexpr double slowest_state = 0.56;  // the logarithm of 1.75; a slower spell is a pause of the job
+        constexpr std::size_t spells_in_the_rest = 5;  // a much shorter one is of another kind
+        constexpr std::size_t usual_warmup = 16;
+        const std::size_t onset = bins_.starts[rise.stages.front().last_before];
+        const std::size_t end = bins_.starts[rise.stages.back().last];
+        const std::size_t width = std::max((logs_.size() - onset) / spells_in_the_rest, shortest_level);
+        const auto has_spell = [&](std::size_t from, std::size_t to, double lowest, double highest) {
+            for (; from + width <= to; to -= (width + 3) / 4) {
+                const Series window = slice(logs_, to - width, to);
+                if (quantile(window, 0.25) > rise.levels.front() + lowest &&
+                    quantile(window, 0.75) < rise.levels.front() + highest) {
+                    return true;
+                }
+            }
+            return false;
+        };
+        const bool is_sudden = rise.stages.front().shape == SeriesShape::step;
+        return (is_sudden && has_spell(usual_warmup, settled(), rise.size / about, rise.size * about)) ||
+               has_spell(settled(), onset - std::min(onset, width), rise.size / about,
+                         std::max(rise.size * about, slowest_state)) ||
+               has_spell(end, logs_.size(), -HUGE_VAL, rise.size * (1 - 1 / about));
+    }
+
+    std::optional<SlowEnd> slow_end(const Series& levels) const {
+        Series residuals;
+        for (std::size_t point = settled(), bin = 0; point < logs_.size(); ++point) {
+            if (bin + 1 < levels.size() && point == bins_.starts[bin + 1]) ++bin;
+            residuals.push_back(logs_[point] - levels[bin]);
+        }
+        return find_slow_end(residuals, logs_.size() - bins_.starts.end()[-shortest_level], least_, chance_);
+    }
+
+    /// The rise along a straight line, unless the best change stands out too much to be left aside.
+    Estimate largest_unseen(const Series& rest, const Course& course) const {
+        constexpr double nearly_sure = 0.7;
+        constexpr double most_of_it = 0.6;
+        const Change line{.shape = SeriesShape::ramp, .last = rest.size() - 1};
+        const Estimate rise = estimate_change(rest, {line.progress(rest.size())}, 0, chance_);
+        const bool stands_out = course.size >= nearly_sure * course.margin && course.size >= most_of_it * rise.size;
+        return stands_out ? static_cast<const Estimate&>(course) : rise;
+    }
+
+    bool may_have_slowed(const Estimate& rise) const {
+        constexpr double notable = 0.182;  // the logarithm of 1.2
+        return rise.size >= std::min(std::max(least_, rise.margin), std::max(notable, least_ / 2));
+    }
+
+    /// Steady, or a warm-up and nothing else.
+    Trend level() const {
+        const double time = std::exp(median(values()));
+        Trend trend{.shape = SeriesShape::steady, .settled = settled(), .fit = {{settled(), time}}};
+        if (settled() + 1 < logs_.size()) trend.fit.push_back({logs_.size() - 1, time});
+        if (settled() == 0) return trend;
+        const double first = std::exp(logs_.front());
+        trend.shape = SeriesShape::warmup;
+        trend.end = settled();
+        trend.ratio = {time / first};
+        trend.fit.insert(trend.fit.begin(), {0, first});
+        return trend;
+    }
+
+    std::vector<Corner> corners_of(const Course& course) const {
+        constexpr std::size_t pieces_of_a_ramp = 8;  // so that it looks the same on any scale
         std::set<std::size_t> bins{0};
-        for (const Change& change : fit.changes) {
+        for (const Change& change : course.stages) {
+            const std::size_t length = change.last - change.last_before;
             bins.insert({change.last_before, change.last});
-            if (change.shape == SeriesShape::transient) {
+            if (change.shape == SeriesShape::transient)
                 bins.insert({change.last_before + 1, change.last + 1});
+            for (std::size_t piece = 1; change.shape == SeriesShape::ramp && piece < pieces_of_a_ramp;
+                 ++piece) {
+                bins.insert(change.last_before + length * piece / pieces_of_a_ramp);
             }
         }
         std::vector<Corner> corners;
         corners.reserve(bins.size() + 1);
-        for (const std::size_t bin : bins) {
-            corners.push_back({point_of(first_bin + bin), std::exp(fit.levels[bin])});
-        }
-        if (corners.back().point + 1 < logs_.size()) {
-            corners.push_back({logs_.size() - 1, std::exp(fit.levels.back())});
-        }
+        for (const std::size_t bin : bins)
+            corners.push_back({bins_.starts[bin], std::exp(course.levels[bin])});
+        if (corners.back().point + 1 < logs_.size()) corners.push_back({logs_.size() - 1, 0});
+        corners.back().time = std::exp(course.levels.back());
         return corners;
     }
 
-    Trend trend_of(const Candidate& found) const {
-        const Change& change = found.change;
-        const std::size_t count = values_.size();
-        // A fall that starts in the first tenth and is over by the middle is a long warm-up.
-        const bool falls_at_start = change.shape != SeriesShape::transient && change.size < 0 &&
-                                    change.last_before <= count / 10 && change.last <= count / 2;
-        if (falls_at_start) return warmup_until(change.last, median(slice(values_, change.last, count)));
-
-        const Stages fit = stages_of(found);
-        const auto magnitude = [](const Change& stage) { return std::abs(stage.size); };
-        // Ramps that follow each other are one that bends, and it may have begun with a slight one.
+    Trend trend_of(const Course& course) const {
+        // Ramps that follow each other are one that bends.
         std::size_t stages = 1;
-        for (std::size_t i = 1; i < fit.changes.size(); ++i) {
-            const auto& [one, next] = std::tie(fit.changes[i - 1], fit.changes[i]);
+        for (std::size_t i = 1; i < course.stages.size(); ++i) {
+            const auto& [one, next] = std::tie(course.stages[i - 1], course.stages[i]);
             const bool bends =
                 one.shape == SeriesShape::ramp && next.shape == one.shape && next.last_before == one.last + 1;
             stages += bends ? 0 : 1;
         }
-        std::size_t onset = onset_of(fit.changes.front(), found.values);
-        if (fit.changes.front().shape == SeriesShape::ramp) {
-            onset = std::min(onset, onset_of(change, found.values));
-        }
-        return {.shape = std::ranges::max(fit.changes, {}, magnitude).shape,
-                .onset = point_of(found.first_bin + onset),
-                .end = point_of(found.first_bin + fit.changes.back().last),
-                .ratio = ratio_from_log(fit.whole.size, fit.whole.margin),
+        const auto magnitude = [](const Change& stage) { return std::abs(stage.size); };
+        const std::size_t last = course.stages.back().last;
+        return {.shape = std::ranges::max(course.stages, {}, magnitude).shape,
+                .onset = bins_.starts[course.onset],
+                .end = last + 1 == values().size() ? logs_.size() - 1 : bins_.starts[last],
+                .ratio = ratio_of(course),
+                .settled = settled(),
                 .stages = stages,
-                .fit = corners_of(fit, found.first_bin)};
+                .fit = corners_of(course)};
+    }
+
+    Trend trend_of(const SlowEnd& end, const Series& levels) const {
+        const std::size_t onset = logs_.size() - end.points;
+        const double early = std::exp(levels.back());
+        const double late = early * std::exp(end.size);
+        return {.shape = SeriesShape::step,
+                .onset = onset,
+                .end = onset,
+                .ratio = ratio_of(end),
+                .settled = settled(),
+                .stages = 1,
+                .fit = {{settled(), early}, {onset - 1, early}, {onset, late}, {logs_.size() - 1, late}}};
     }
 
     std::optional<Trend> periodic_in(const Series& logs, std::size_t first_point) const {
@@ -271,44 +283,42 @@ private:
         if (!cycle || cycle->height < least_) return std::nullopt;
         const double spacing =
             (positions_.back() - positions_[first_point]) / static_cast<double>(logs.size() - 1);
-        return level({.shape = SeriesShape::periodic,
-                      .ratio = {std::exp(cycle->height)},
-                      .period = static_cast<double>(cycle->points) * spacing});
+        const double time = std::exp(median(values()));
+        return Trend{.shape = SeriesShape::periodic,
+                     .ratio = {std::exp(cycle->height)},
+                     .settled = settled(),
+                     .period = static_cast<double>(cycle->points) * spacing,
+                     .fit = {{settled(), time}, {logs_.size() - 1, time}}};
     }
 
     std::optional<Trend> periodic() const {
         const std::size_t first =
-            std::max(point_of(0), logs_.size() - std::min(logs_.size(), points_for_short_cycles));
+            std::max(settled(), logs_.size() - std::min(logs_.size(), points_for_short_cycles));
         const auto in_points = periodic_in(slice(logs_, first, logs_.size()), first);
-        return in_points ? in_points : periodic_in(values_, point_of(0));
+        return in_points ? in_points : periodic_in(values(), settled());
     }
 
     const Series& positions_;
-    const Series& logs_;
+    Series logs_;
     double least_;
-    std::size_t warmup_;
-    double first_log_;
-    std::vector<std::size_t> starts_;
-    Series values_;  // the bins after the warm-up, without spikes
+    double chance_;
+    Bins bins_;  // after the warm-up
 };
 
-Trend trend_by(Trend (TrendFinder::*method)() const, const Series& positions, const Series& times,
-               double threshold) {
-    if (times.size() < fewest_points || positions.back() <= positions.front()) return {};
-    const Series logs = logarithms(times);
-    Bins bins = binned(positions, logs);
-    if (bins.logs.size() < fewest_points) return {};
-    return (TrendFinder(positions, logs, std::move(bins), threshold).*method)();
+bool has_a_course(const Series& positions) {
+    return positions.size() >= fewest_for_change && positions.back() > positions.front();
 }
 
 }  // namespace
 
-Trend find_trend(const Series& positions, const Series& times, double threshold) {
-    return trend_by(&TrendFinder::find, positions, times, threshold);
+Trend find_trend(const Series& positions, const Series& times, double threshold, double chance) {
+    return has_a_course(positions) ? TrendFinder(positions, times, threshold, chance).find() : Trend{};
 }
 
 Trend guess_trend(const Series& positions, const Series& times, double threshold) {
-    return trend_by(&TrendFinder::guess, positions, times, threshold);
+    return has_a_course(positions)
+               ? TrendFinder(positions, times, threshold, chance_of_a_false_change).guess()
+               : Trend{};
 }
 
 }  // namespace backlash::stats

@@ -65,6 +65,14 @@ SeriesReport Timeline::describe(std::string name, const Series& times, const Tre
 
     std::tie(report.ratio, report.low, report.high) =
         std::tie(trend.ratio.ratio, trend.ratio.low, trend.ratio.high);
+    report.none_above = trend.none_above;
+    if (trend.none_above) report.verdict = SeriesVerdict::none;
+    if (report.is_slowdown()) report.verdict = SeriesVerdict::slower;
+    if (trend.settled > 0) report.warmup_end = named[trend.settled];
+    if (trend.possible) {
+        report.possible_onset = named[trend.possible->onset];
+        report.possible_ratio = trend.possible->ratio;
+    }
     if (trend.stages > 1) report.stages = trend.stages;
     if (trend.shape == SeriesShape::periodic) {
         report.period = trend.period * (named.back() - named.front()) / (places.back() - places.front());

@@ -10,9 +10,6 @@
 namespace backlash::analyzers {
 namespace {
 
-/// No clock is steadier, though a rounded or made-up series may seem so.
-constexpr double least_noise = 5e-4;
-
 using stats::Segment;
 
 double jump(const Segment& from, const Segment& to) {
@@ -25,18 +22,19 @@ public:
     UnpairedDetector(const Series& levels, const Significance& significance)
         : raw_(levels),
           significance_(significance),
-          noise_(std::max(stats::local_noise(levels), least_noise)),
+          noise_(std::max(stats::local_noise(levels), stats::least_noise)),
           calm_(stats::without_outliers(levels, noise_)) {
         constexpr int most_fits = 4;
         fit();
         for (int fits = 1; fits < most_fits && flatten_outliers(); ++fits) fit();
+        unsmoothed_ = without_jumping_outliers();
     }
 
     LevelChanges find() const {
         constexpr std::size_t unsure_jumps_of_wandering = 3;  // two may be one slow spell
         constexpr double deviations_of_a_slow_end = 5;
         LevelChanges changes;
-        Series rest = calm_;
+        Series rest = unsmoothed_;
         std::size_t unsure = 0;
         for (std::size_t i = 1; i < segments_.size(); ++i) {
             const Segment& left = segments_[i - 1];
@@ -46,12 +44,14 @@ public:
                 could_be_outliers(right, left)) {
                 continue;
             }
-            const double margin = margin_of(left, right);
-            if (std::abs(size) < margin) {
+            const stats::Estimate estimate = estimate_of_step(right.from);
+            if (!estimate.is_beyond(significance_.least)) {
                 ++unsure;
                 continue;
             }
-            changes.sure.push_back(located({.at = right.from, .size = size, .margin = margin}, left, right));
+            changes.sure.push_back(located(
+                {.at = right.from, .size = size, .margin = std::abs(size / estimate.size) * estimate.margin},
+                left, right));
             for (std::size_t point = right.from; point < rest.size(); ++point) rest[point] -= size;
         }
         if (const auto creep = creep_in(rest)) changes.sure.push_back(*creep);
@@ -116,41 +116,48 @@ private:
         return found;
     }
 
-    /// The variance of a difference of neighbouring windows that independent noise does not explain. A
-    /// machine whose speed changes from day to day makes such differences all along the series.
-    double wandering(std::size_t cut, double variance) const {
-        constexpr std::size_t fewest_windows = 25;
-        constexpr std::size_t widest = 8;
-        constexpr double allowance = 1.7;  // for the scatter of a variance from so few windows
-        const std::size_t width = std::clamp<std::size_t>(calm_.size() / fewest_windows, 1, widest);
-        Series differences;
-        for (std::size_t place = width; place + width <= calm_.size(); ++place) {
-            if (place + width > cut && place < cut + width) continue;
-            double sum = 0;
-            for (std::size_t i = 0; i < width; ++i) sum += calm_[place + i] - calm_[place - width + i];
-            differences.push_back(sum / static_cast<double>(width));
+    /// The medians that replace outliers also turn a smooth walk into levels and steps. So for the size of a
+    /// change, an outlier must be reached or left by a jump.
+    Series without_jumping_outliers() const {
+        const Series strides = stats::differences_of(stats::slice(raw_, 1, raw_.size()), raw_);
+        const double far = stats::clear_of_noise * stats::robust_deviation(strides);
+        Series values = raw_;
+        for (std::size_t point = 0; point < values.size(); ++point) {
+            const double longest = std::max(std::abs(strides[std::max<std::size_t>(point, 1) - 1]),
+                                            std::abs(strides[std::min(point, strides.size() - 1)]));
+            if (longest > far && std::abs(raw_[point] - calm_[point]) > far) values[point] = calm_[point];
         }
-        const double of_noise = 2 * variance / static_cast<double>(width);
-        return 2 * std::max(std::pow(stats::robust_deviation(differences), 2) - allowance * of_noise, 0.0);
+        return values;
     }
 
-    double margin_of(const Segment& left, const Segment& right) const {
+    /// From the commits around it, in which other changes count as noise unless the evidence is for them.
+    stats::Estimate estimate_of_step(std::size_t cut) const {
         // More would only find how the machine differed between seasons.
-        constexpr std::size_t most_points = 40;
-        constexpr double least_share_of_noise = 0.8;  // smaller residuals come of overfitting
-        constexpr double most_correlation = 0.9;      // more is wandering, which is counted apart
-        const auto count = static_cast<double>(raw_.size());
-        const auto parameters = static_cast<double>(2 * (segments_.size() - 1));  // a place and a size
-        const Series residuals = stats::differences_of(calm_, fitted_);
-        const double freedom = std::max(count - parameters, 2.0);
-        const double variance =
-            std::max(stats::sum_of_squares(residuals) / freedom, std::pow(least_share_of_noise * noise_, 2));
-        const double correlation =
-            std::min(stats::serial_correlation(residuals, parameters + 2), most_correlation);
-        const double of_jump = variance * (left.uncertainty(most_points) + right.uncertainty(most_points)) *
-                               (1 + correlation) / (1 - correlation);
-        return stats::critical_t(significance_.alpha / count, freedom) *
-               std::sqrt(of_jump + wandering(right.from, variance));
+        constexpr std::size_t reach = 100;
+        // A partition also cuts where a walk has its longest strides, which then seems a row of levels.
+        constexpr double price_of_another_step = 4;
+        const std::size_t from = std::max(cut, reach) - reach;
+        const Series values = stats::slice(unsmoothed_, from, std::min(cut + reach, calm_.size()));
+        const auto shape = [&](SeriesShape kind, std::size_t before, std::size_t last) {
+            return stats::Change{{}, kind, std::max(before, from) - from, last - from}.progress(
+                values.size());
+        };
+        std::vector<Series> shapes;
+        std::size_t knots = 1;
+        for (const Segment& other : segments_) {
+            if (other.to <= from + 1 || other.from + 1 >= from + values.size()) continue;
+            if (other.slope != 0) shapes.push_back(shape(SeriesShape::ramp, other.from, other.to - 1));
+            if (other.from <= from || other.from == cut) continue;
+            shapes.push_back(shape(SeriesShape::step, other.from - 1, other.from));
+            ++knots;
+        }
+        shapes.push_back(shape(SeriesShape::step, cut - 1, cut));
+        const double chance = significance_.alpha / static_cast<double>(calm_.size());
+        const stats::Estimate alone = stats::estimate_change(values, {shapes.back()}, 1, chance);
+        if (shapes.size() == 1) return alone;
+        const stats::Estimate beside = stats::estimate_change(values, shapes, knots, chance);
+        const double price = price_of_another_step * static_cast<double>(knots - 1);
+        return beside.evidence - price > alone.evidence ? beside : alone;
     }
 
     /// Finds the points at which the step may have been, or that it was a short ramp.
@@ -158,8 +165,8 @@ private:
         constexpr std::size_t reach = 20;
         const std::size_t from = std::max(left.from + reach, step.at) - reach;
         const std::size_t to = std::min(right.to, step.at + reach);
-        if (left.slope == 0 && right.slope == 0) {
-            const auto near = stats::best_change(stats::slice(calm_, from, to), stats::Transients::excluded);
+        if (left.slope == 0 && right.slope == 0 && to - from >= stats::fewest_for_change) {
+            const auto near = stats::best_change(stats::slice(calm_, from, to), significance_.alpha);
             if (const std::size_t last = from + near.last; near.shape == SeriesShape::ramp) {
                 return {true, from + near.last_before + 1, last, last, step.size, step.margin};
             }
@@ -195,10 +202,8 @@ private:
         for (std::size_t bin = 0; bin < count; ++bin) {
             bins.push_back(stats::mean(stats::slice(rest, start_of(bin), start_of(bin + 1))));
         }
-        const stats::Change change =
-            stats::best_change(bins, stats::Transients::excluded, significance_.alpha);
-        if (change.shape != SeriesShape::ramp ||
-            std::abs(change.size) < std::max(significance_.least, change.margin)) {
+        const stats::Change change = stats::best_change(bins, significance_.alpha);
+        if (change.shape != SeriesShape::ramp || !change.is_beyond(significance_.least)) {
             return std::nullopt;
         }
         const std::size_t last = start_of(change.last + 1) - 1;
@@ -209,6 +214,7 @@ private:
     Significance significance_;
     double noise_;
     Series calm_;  // without outliers
+    Series unsmoothed_;
     std::vector<Segment> segments_;
     Series fitted_;
 };

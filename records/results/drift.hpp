@@ -16,6 +16,21 @@ constexpr auto spellings(SeriesShape) {
     return std::array{"steady", "warmup", "step", "ramp", "transient", "periodic", "too_short"};
 }
 
+/// What a series' shape comes to.
+enum class SeriesVerdict {
+    unsure,
+    none,  // no lasting slowdown above some size
+    slower,
+    // It became slower, but that is no drift.
+    workload,  // its steps were given more to do
+    minor,     // it is too little of the step
+    machine
+};
+
+constexpr auto spellings(SeriesVerdict) {
+    return std::array{"unsure", "none", "slower", "workload", "minor", "machine"};
+}
+
 /// From `from` up to, but without, `to`: in seconds, or in a log's own steps.
 struct Period {
     double from = -HUGE_VAL;
@@ -31,17 +46,24 @@ struct SeriesReport {
     std::optional<double> ratio;  // late time over early time
     std::optional<double> low;
     std::optional<double> high;
+    SeriesVerdict verdict = SeriesVerdict::unsure;
+    std::optional<double> none_above;  // as a ratio
+    std::optional<double> warmup_end;
+    std::optional<double> possible_onset;  // of a slowdown that is not sure
+    std::optional<double> possible_ratio;
     std::optional<std::size_t> stages;  // where it came in several steps or ramps
     /// The series that it was divided by, each to this power.
     std::optional<Named<double>> against;
     std::string axis = "step";  // or epoch, row or second
     Period change;              // from the onset to the end
     std::optional<double> onset_seconds;
-    Track track;       // the times that were judged, along that axis
-    Track fit;         // its shape, as the corners of a line
-    Series seconds;    // of each of those, where the axis can be laid beside signals
-    std::string unit;  // empty where only their ratios mean something
-    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, stages, against, axis)
+    Track track;                     // the times that were judged, along that axis
+    Track fit;                       // its shape, as the corners of a line
+    Series seconds;                  // of each of those, where the axis can be laid beside signals
+    bool speaks_for_the_job = true;  // else it is a sliver of the step, or one column over another
+    std::string unit;                // empty where only their ratios mean something
+    BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, verdict, none_above, warmup_end,
+                    possible_onset, possible_ratio, stages, against, axis)
 
     Ratio size() const { return {ratio.value_or(1), low, high}; }
     /// Whether it ends slower than it began.

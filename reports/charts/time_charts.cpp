@@ -8,6 +8,7 @@
 #include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
+#include "reports/wording/wording.hpp"
 
 namespace backlash::reports {
 namespace {
@@ -71,8 +72,8 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
         return thinned(track, spans_of_time);
     };
     Panel panel{{title}, {{"measured", drawn(series.track)}}};
-    const bool has_slowed = series.onset && series.shape != SeriesShape::warmup && series.ratio > 1;
-    const Tone tone = has_slowed ? Tone::bad : Tone::plain;
+    const bool has_slowed = series.is_slowdown() || series.is_slow_spell();
+    const Tone tone = series.verdict == SeriesVerdict::slower ? Tone::bad : Tone::plain;
     if (!series.fit.x.empty()) {
         // With the table's figure, since the axis shows a speed and not a time.
         const std::string size =
@@ -82,13 +83,22 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
     }
     if (series.onset && series.shape != SeriesShape::warmup) {
         panel.markers.push_back(
-            {place(*series.onset), fmt::format("from {} {:.0f}", series.axis, *series.onset), tone});
+            {place(*series.onset), fmt::format("from {} {}", series.axis, label_text(*series.onset)), tone});
     }
     return panel;
 }
 
 double starting_time(const SeriesReport& series) {
-    return series.fit.y.empty() ? series.track.y.front() : series.fit.y.front();
+    if (series.fit.y.empty()) return series.track.y.front();
+    return series.shape == SeriesShape::warmup ? series.fit.y.back() : series.fit.y.front();
+}
+
+/// There is room for a few, and the one that drifts may be the last of many ranks.
+std::vector<std::reference_wrapper<const SeriesReport>> slower_first(const std::vector<SeriesReport>& all) {
+    std::vector<std::reference_wrapper<const SeriesReport>> sorted(all.begin(), all.end());
+    std::stable_partition(sorted.begin(), sorted.end(),
+                          [](const SeriesReport& series) { return series.verdict == SeriesVerdict::slower; });
+    return sorted;
 }
 
 Panel panel_of_speed(const SeriesReport& series, const TrainingReport* training, double per_second) {
@@ -126,7 +136,7 @@ std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, con
     }
 
     Plots plots{{unit.first}, {}, true};
-    for (const SeriesReport& series : all) {
+    for (const SeriesReport& series : slower_first(all)) {
         if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;
         plots.panels.push_back(panel_of_speed(series, training, unit.second));
     }
@@ -146,7 +156,7 @@ std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, con
 std::vector<Chart> charts_of_series(const std::vector<SeriesReport>& all) {
     constexpr std::size_t most_panels = 12;
     Named<Plots> by_axis;
-    for (const SeriesReport& series : all) {
+    for (const SeriesReport& series : slower_first(all)) {
         if (series.track.x.size() < 2 || !series.seconds.empty()) continue;
         Plots& plots = by_axis[series.axis];
         if (plots.panels.size() == most_panels) continue;

@@ -8,36 +8,58 @@
 namespace backlash::reports {
 namespace {
 
-std::string shape_in_words(const SeriesReport& series) {
+std::string shape_after_warmup(const SeriesReport& series) {
     if (series.shape == SeriesShape::too_short) return "too short";
     if (series.period) {
         return fmt::format("periodic, every {:.{}f} {}s", *series.period, *series.period < 2 ? 2 : 0,
                            series.axis);
     }
-    if (series.shape == SeriesShape::warmup) {
-        return fmt::format("warm-up until {} {:.0f}", series.axis, *series.end);
-    }
-    if (series.stages) {
-        return fmt::format("{} stages from {} {:.0f} to {:.0f}", *series.stages, series.axis, *series.onset,
-                           *series.end);
-    }
-    if (series.shape == SeriesShape::step) {
-        return fmt::format("a step at {} {:.0f}", series.axis, *series.onset);
-    }
-    if (!series.onset) return name_of(series.shape);
-    return fmt::format("{} from {} {:.0f} to {:.0f}", name_of(series.shape), series.axis, *series.onset,
-                       *series.end);
+    if (series.shape == SeriesShape::warmup || !series.onset) return "steady";
+    const std::string onset = series.axis + " " + label_text(*series.onset);
+    if (series.shape == SeriesShape::step && !series.stages) return "a step at " + onset;
+    return fmt::format("{} from {} to {}",
+                       series.stages ? counted(*series.stages, "stage") : name_of(series.shape), onset,
+                       label_text(*series.end));
 }
 
-Table table_of_series(const std::vector<SeriesReport>& all) {
-    Table table{"", {{"series"}, {"shape"}, {"late over early time", true}}, {{}}};
+std::string shape_in_words(const SeriesReport& series) {
+    const std::string shape = shape_after_warmup(series);
+    if (!series.warmup_end) return shape;
+    const std::string warmup =
+        fmt::format("warm-up until {} {}", series.axis, label_text(*series.warmup_end));
+    return series.shape == SeriesShape::warmup ? warmup + ", from " + times(1 / *series.ratio) : warmup + ", then " + shape;
+}
+
+std::string verdict_in_words(const SeriesReport& series) {
+    switch (series.verdict) {
+        case SeriesVerdict::none: return bound_in_words(series.none_above.value());
+        case SeriesVerdict::slower: return "yes";
+        case SeriesVerdict::workload: return "no: more work";
+        case SeriesVerdict::minor: return "no: too little of the step";
+        case SeriesVerdict::machine: return "no: the machine";
+        case SeriesVerdict::unsure: break;
+    }
+    return "could not tell";
+}
+
+/// Of a thousand ranks, those that have nothing to show are left to the JSON.
+void add_table_of_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
+    constexpr std::size_t most_quiet = 40;
+    Table table{"", {{"series"}, {"shape"}, {"late over early time", true}, {"drift"}}, {{}}};
+    std::size_t quiet = 0;
     for (const SeriesReport& series : all) {
+        const bool is_quiet = series.verdict == SeriesVerdict::none;
+        if (is_quiet && ++quiet > most_quiet) continue;
         table.groups.front().rows.push_back(
-            {{series.name, shape_in_words(series), series.ratio ? with_bounds(series.size()) : "-"},
-             series.shape == SeriesShape::steady ? Tone::quiet : Tone::plain,
+            {{series.name, shape_in_words(series), series.ratio && series.shape != SeriesShape::warmup ? with_bounds(series.size()) : "-",
+              verdict_in_words(series)},
+             is_quiet ? Tone::quiet : Tone::plain,
              series.track});
     }
-    return table;
+    blocks.emplace_back(table);
+    if (quiet <= most_quiet) return;
+    blocks.emplace_back(
+        Paragraph{fmt::format("--format json has {} more series without drift.", quiet - most_quiet)});
 }
 
 }  // namespace
@@ -45,7 +67,7 @@ Table table_of_series(const std::vector<SeriesReport>& all) {
 void add_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
     if (all.empty()) return;
     blocks.emplace_back(Heading{"Over time"});
-    blocks.emplace_back(table_of_series(all));
+    add_table_of_series(all, blocks);
     Named<std::vector<std::string>> by_divisor;
     for (const SeriesReport& series : all) {
         std::vector<std::string> factors;

@@ -39,8 +39,9 @@ std::string gaps_in_words(const Report& report, std::size_t measured) {
         cases.insert(*finding.case_);
     }
     if (gaps == 0) {
-        return fmt::format("no gap {} {}", report.unresolved.empty() ? "in" : "is certain in",
-                           counted(measured, "case"));
+        const bool is_in_doubt =
+            count_of(report.unresolved, [](const Doubt& one) { return one.pass != timed::step; }) > 0;
+        return fmt::format("no gap {} {}", is_in_doubt ? "is certain in" : "in", counted(measured, "case"));
     }
     const std::size_t remedied =
         count_of(report.findings, [](const Finding& gap) { return gap.remedy.has_value(); });
@@ -133,7 +134,9 @@ std::string blame_in(const Finding& finding) {
 Phrases verdicts_on(const SoakResult& soak, const Report& report) {
     const TrainingReport& training = soak.training;
     const std::string run = counted(training.steps, "step") + " in " + clock_time(training.seconds);
-    Phrases phrases{(report.unresolved.empty() ? "no drift over " : "no drift is certain over ") + run};
+    const auto bound = report.unresolved.empty() ? soak.series.front().none_above : std::nullopt;
+    Phrases phrases{bound ? fmt::format("no drift over {}: {}", run, bound_in_words(*bound))
+                          : "no drift is certain over " + run};
     if (const Finding* drift = first_of(FindingKind::drift, report)) {
         phrases = {
             fmt::format("the job became {} slower over {} {}", times(*drift->ratio), run, blame_in(*drift))};
@@ -157,6 +160,22 @@ Phrases verdicts_on(const SoakResult& soak, const Report& report) {
     return phrases;
 }
 
+/// What was timed, and the size that would have shown in it.
+std::string no_drift_in(const LogResult& log) {
+    constexpr std::size_t most_named = 3;
+    Phrases names;
+    double bound = 1;
+    for (const SeriesReport& series : log.series) {
+        if (series.verdict != SeriesVerdict::none || !series.speaks_for_the_job) continue;
+        names.push_back("'" + series.name + "'");
+        bound = std::max(bound, *series.none_above);
+    }
+    if (names.empty()) return "no drift of the job is certain";
+    return fmt::format("no drift in {}: {}",
+                       names.size() > most_named ? fmt::format("{} series", names.size()) : listed(names),
+                       bound_in_words(bound));
+}
+
 /// A phrase for each kind of finding, and for what was judged and is fine.
 Phrases verdicts_on_log(const LogResult& log, const Report& report) {
     Phrases phrases;
@@ -171,16 +190,18 @@ Phrases verdicts_on_log(const LogResult& log, const Report& report) {
     }
     if (const Finding* drift = first_of(FindingKind::drift, report)) {
         phrases.push_back("drift: " + claim_of(*drift));
-    } else if (count_of(log.series,
-                        [](const SeriesReport& one) { return one.shape != SeriesShape::too_short; }) > 0) {
-        const bool is_in_doubt = std::ranges::count(report.unresolved, timed::step, &Doubt::pass) > 0;
-        phrases.emplace_back(is_in_doubt ? "no drift of the job is certain" : "no drift");
+    } else if (const auto doubt = std::ranges::find(report.unresolved, timed::step, &Doubt::pass);
+               doubt != report.unresolved.end()) {
+        phrases.push_back("could not tell: " + in_words(doubt->summary));
     } else if (!log.series.empty()) {
-        phrases.emplace_back("too few points to judge drift");
+        phrases.push_back(no_drift_in(log));
     }
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::memory) phrases.emplace_back("memory keeps growing");
-        if (finding.kind == FindingKind::environment) phrases.push_back(claim_of(finding));
+        if (finding.kind != FindingKind::environment) continue;
+        // Its claim alone would read as drift.
+        const bool is_workload = find_in<seen::MoreWork>(finding.summary) != nullptr;
+        phrases.push_back(is_workload ? in_words(finding.summary) : claim_of(finding));
     }
     return phrases;
 }

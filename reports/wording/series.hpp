@@ -6,10 +6,9 @@ namespace backlash::reports {
 
 struct SeriesWording {
     static std::string onset_in_words(const seen::Onset& onset) {
-        const std::string first =
-            fmt::format("{} {:.0f}{}", onset.axis, onset.first,
-                        onset.seconds ? " (" + clock_time(*onset.seconds) + " in)" : "");
-        const std::string span = fmt::format("from {} to {:.0f}", first, onset.last);
+        const std::string first = onset.axis + " " + label_text(onset.first) +
+                                  (onset.seconds ? " (" + clock_time(*onset.seconds) + " in)" : "");
+        const std::string span = fmt::format("from {} to {}", first, label_text(onset.last));
         if (onset.stages > 1) return fmt::format("in {} stages {}", onset.stages, span);
         if (onset.shape == SeriesShape::step) return "suddenly at " + first;
         return onset.shape == SeriesShape::ramp ? "gradually " + span : span;
@@ -18,7 +17,7 @@ struct SeriesWording {
     Words operator()(const seen::Slowdown& it) const {
         const bool is_over = it.onset && it.onset->shape == SeriesShape::transient;
         std::string text =
-            fmt::format("{}{} {} {}", is_one_of(it.series, {"step", "epoch", "row"}) ? "the " : "", it.series,
+            fmt::format("{} {} {}", series_in_words(it.series),
                         is_over ? "was" : "became",
                         it.ratio.low > 1 ? times_in_words(it.ratio, "slower")
                                          : "about " + times(it.ratio.ratio) + " slower");
@@ -43,9 +42,40 @@ struct SeriesWording {
                          : "")};
     }
 
+    Words operator()(const seen::MoreSeries& it) const {
+        return {fmt::format("so did {} more series", it.count)};
+    }
+
     Words operator()(const seen::EndsSlower& it) const {
-        return {fmt::format("{} ends about {} slower, which its rounding or its noise could have done",
-                            it.series, times(it.ratio))};
+        return {fmt::format(
+            "{} ends about {} slower, from {} {} on, which noise, rounding or a pause could have done",
+            series_in_words(it.series), times(it.ratio), it.axis, label_text(it.onset))};
+    }
+
+    Words operator()(const seen::FewPoints& it) const {
+        std::vector<std::string> figures;
+        for (const double time : it.times)
+            figures.push_back(it.are_in_ms ? duration(time) : times(time / it.times.front()));
+        const std::string claim = series_in_words(it.series) + " has too few points to judge drift";
+        if (figures.size() < (it.are_in_ms ? 1 : 2)) return {claim};
+        return {fmt::format("{} ({}{})", claim, join(figures, ", "),
+                            it.are_in_ms ? "" : " the first one's time")};
+    }
+
+    Words operator()(const seen::NoBound& it) const {
+        return {series_in_words(it.series) +
+                (it.is_warming ? " has too few points after its warm-up to judge drift"
+                               : " is too noisy, or too coarse, to rule out twice the time")};
+    }
+
+    Words operator()(seen::OnlyEvaluation /*it*/) const {
+        return {"only evaluation is timed here, and no training step"};
+    }
+
+    Words operator()(const seen::MoreWork& it) const {
+        if (!it.ratio)
+            return {fmt::format("it does more work, as '{}' stayed the same", it.witness), "", ", but "};
+        return {fmt::format("it does more work: '{}' grew {}", it.witness, times(*it.ratio)), "", ", but "};
     }
 
     Words operator()(const seen::ClockOrDuration& it) const {

@@ -107,6 +107,21 @@ std::string ids_in_words(const std::vector<Commit>& commits) {
     return listed(ids);
 }
 
+std::string series_in_words(const std::string& name) {
+    return is_one_of(name, {"step", "epoch", "row"}) ? "the " + name : name;
+}
+
+std::string label_text(double label) {
+    constexpr double least_whole = 100;
+    return std::abs(label) < least_whole ? fmt::format("{:g}", std::round(label * 100) / 100)
+                                         : fmt::format("{:.0f}", label);
+}
+
+std::string bound_in_words(double ratio) {
+    // Upwards, so that it stays true.
+    return fmt::format("none above {:.0f}%", std::ceil(100 * (ratio - 1)));
+}
+
 std::string action_in_words(Intervention what) {
     switch (what) {
         case Intervention::flush: return "flushing denormals";

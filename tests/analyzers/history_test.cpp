@@ -4,6 +4,7 @@
 #include "analyzers/history/commit_line.hpp"
 #include "reports/wording/wording.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/noise.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -188,6 +189,17 @@ TEST(CommitLine, FollowsAncestryAndLeavesOutOtherBranches) {
     EXPECT_EQ(line({{"merge"}, {"y"}, {"x"}, {"b"}, {"a"}}, "merge"), "a b merge ");
     EXPECT_EQ(line({{"y"}, {"x"}, {"b"}, {"a"}}, "y"), "a x y ");
     EXPECT_EQ(line({{"old"}, {"b"}, {"gone"}, {"a"}}, "a"), "old a b gone ");
+}
+
+TEST(History, AShortOneFromAMachineThatWandersRarelyHasAFinding) {
+    int with_findings = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        const std::size_t commits = 10 << seed % 4;
+        MadeUpHistory made(static_cast<int>(commits));
+        made.add([](int) { return 1; }).ms = noisy(flat, commits, 0.05, std::array{0.5, 0.9, 0.97}.at(seed % 3), seed, no_outliers);
+        with_findings += made.show().findings.empty() ? 0 : 1;
+    }
+    EXPECT_LE(with_findings, 9);
 }
 
 }  // namespace

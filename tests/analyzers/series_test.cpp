@@ -1,20 +1,11 @@
 #include <cmath>
-#include <functional>
-#include <numeric>
 
 #include "analyzers/drift/growth.hpp"
 #include "tests/support/scratch.hpp"
+#include "tests/support/noise.hpp"
 
 namespace backlash::analyzers {
 namespace {
-
-using Curve = std::function<double(double)>;  // of the share of the series that is done
-
-Series counting(std::size_t count) {
-    Series positions(count);
-    std::iota(positions.begin(), positions.end(), 1);
-    return positions;
-}
 
 MemoryCourse course_in(const Curve& mebibytes) {
     Series bytes;

@@ -15,9 +15,10 @@ Series with_changes(std::size_t count, const std::vector<Change>& changes) {
     std::mt19937 random(1);
     std::normal_distribution<double> normal(0, deviation);
     Series values(count);
-    for (std::size_t i = 0; i < count; ++i) {
-        values[i] = normal(random);
-        for (const Change& change : changes) values[i] += change.size * change.progress(i);
+    for (double& value : values) value = normal(random);
+    for (const Change& change : changes) {
+        const Series progress = change.progress(count);
+        for (std::size_t i = 0; i < count; ++i) values[i] += change.size * progress[i];
     }
     return values;
 }
@@ -41,23 +42,23 @@ TEST(ChangePoints, AreNoneInNoise) {
 }
 
 TEST(ChangePoints, OfAStaircaseAreNoRamp) {
-    expect_found(120, {{SeriesShape::step, 29, 30, 0.1},
-                       {SeriesShape::step, 59, 60, 0.1},
-                       {SeriesShape::step, 89, 90, 0.1}});
+    expect_found(120, {{{0.1}, SeriesShape::step, 29, 30},
+                       {{0.1}, SeriesShape::step, 59, 60},
+                       {{0.1}, SeriesShape::step, 89, 90}});
 }
 
 TEST(ChangePoints, ShowAStepWithinARamp) {
-    expect_found(200, {{SeriesShape::ramp, 40, 160, 0.4}, {SeriesShape::step, 99, 100, 0.1}});
+    expect_found(200, {{{0.4}, SeriesShape::ramp, 40, 160}, {{0.1}, SeriesShape::step, 99, 100}});
 }
 
 TEST(ChangePoints, ShowAShortSpellInALongSeries) {
-    expect_found(2000, {{SeriesShape::step, 999, 1000, 0.1}, {SeriesShape::step, 1004, 1005, -0.1}});
+    expect_found(2000, {{{0.1}, SeriesShape::step, 999, 1000}, {{-0.1}, SeriesShape::step, 1004, 1005}});
 }
 
 TEST(ChangePoints, AreAllFoundHoweverMany) {
     std::vector<Change> planted;
     for (std::size_t at = 20; at < 400; at += 20) {
-        planted.push_back({SeriesShape::step, at - 1, at, at % 60 == 0 ? -0.3 : 0.2});
+        planted.push_back({{at % 60 == 0 ? -0.3 : 0.2}, SeriesShape::step, at - 1, at});
     }
     expect_found(400, planted);
 }

@@ -2,41 +2,25 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <numbers>
-#include <numeric>
-#include <random>
 
 #include "tests/support/scratch.hpp"
+#include "tests/support/noise.hpp"
 
 namespace backlash::stats {
 namespace {
 
-using Curve = std::function<double(double)>;  // of the share of the series that is done
-
-Series counting(std::size_t count) {
-    Series positions(count);
-    std::iota(positions.begin(), positions.end(), 1);
-    return positions;
-}
-
-/// Times with autocorrelated noise of this size, and an outlier in every fifty.
-Series noisy(const Curve& curve, std::size_t count, double noise, double correlation, unsigned seed) {
-    std::mt19937 random(seed);
-    std::normal_distribution normal;
-    double level = normal(random);
-    Series times;
-    for (std::size_t i = 0; i < count; ++i) {
-        level = correlation * level + std::sqrt(1 - correlation * correlation) * normal(random);
-        const double outlier = random() % 50 == 0 ? 3 : 1;
-        times.push_back(curve(static_cast<double>(i) / static_cast<double>(count)) * std::exp(noise * level) *
-                        outlier);
-    }
-    return times;
-}
-
 Trend trend_in(const Series& times) {
     return find_trend(counting(times.size()), times, 0.05);
+}
+
+bool is_slowdown(const Trend& trend) {
+    return trend.stages > 0 && trend.shape != SeriesShape::transient && trend.ratio.ratio > 1;
+}
+
+Series after(Series start, const Series& rest) {
+    start.insert(start.end(), rest.begin(), rest.end());
+    return start;
 }
 
 struct KnownShape {
@@ -94,8 +78,7 @@ TEST(Trend, NoiseThatWandersIsRarelyASlowdown) {
         int alarms = 0;
         for (unsigned seed = 0; seed < 200; ++seed) {
             const Trend trend = trend_in(noisy([](double) { return 1; }, count, 0.1, correlation, seed));
-            alarms +=
-                trend.stages > 0 && trend.shape != SeriesShape::transient && trend.ratio.ratio > 1 ? 1 : 0;
+            alarms += is_slowdown(trend) ? 1 : 0;
         }
         EXPECT_LE(alarms, 3) << count << " points, correlation " << correlation;
     }
@@ -129,10 +112,94 @@ TEST(Trend, ARegularSpikeHasItsPeriodEvenInALongSeries) {
     EXPECT_DOUBLE_EQ(trend.ratio.ratio, 4);
 }
 
-TEST(Trend, AFewPointsAreTooShortAndEqualOnesSteady) {
-    EXPECT_EQ(trend_in({1, 1, 1, 2, 2, 2, 2}).shape, SeriesShape::too_short);
+TEST(Trend, AFewPointsShowOnlyWhatIsFarBeyondTheirNoise) {
+    EXPECT_EQ(trend_in({1, 1, 2}).shape, SeriesShape::too_short);
+    EXPECT_EQ(trend_in({1, 1, 1, 1.2, 1.2, 1.2, 1.2}).shape, SeriesShape::too_short);
+    EXPECT_EQ(trend_in({1, 1.5, 0.8, 2, 1.4, 2.5}).shape, SeriesShape::too_short);
+    EXPECT_NEAR(trend_in({50, 51, 49, 151, 149, 150}).ratio.ratio, 3, 0.05);
+    EXPECT_EQ(trend_in({10, 20.1, 29.9, 40.2, 50}).shape, SeriesShape::ramp);
     EXPECT_EQ(trend_in({1, 1, 1, 1, 2, 2, 2, 2}).shape, SeriesShape::step);
     EXPECT_EQ(trend_in(Series(100, 3)).shape, SeriesShape::steady);
+}
+
+TEST(Trend, NoWarmUpHidesARamp) {
+    const std::vector<Series> warmups{
+        {4}, {9, 6, 3}, Series(15, 2), {0.5, 30, 8, 2}, {7, 7, 7, 7, 7, 7, 2, 2, 2, 2, 2, 2}, {6, 5, 4, 3.2, 2.5, 2, 1.6, 1.3}};
+    for (const Series& warmup : warmups) {
+        for (const std::size_t count : {30, 3000}) {
+            const Trend trend = trend_in(after(warmup, noisy([](double x) { return 1 + x; }, count, 0.03, 0, 1)));
+            EXPECT_EQ(trend.shape, SeriesShape::ramp) << warmup.size() << " before " << count;
+            EXPECT_NEAR(trend.ratio.ratio, 2, 0.15) << warmup.size() << " before " << count;
+        }
+    }
+}
+
+TEST(Trend, AWarmUpEndsWithItsLastStage) {
+    const Trend trend = trend_in(noisy([](double x) { return x < 0.1 ? 6 : (x < 0.4 ? 1.5 : 1); }, 1000, 0.02, 0, 1));
+    EXPECT_EQ(trend.shape, SeriesShape::warmup);
+    EXPECT_NEAR(static_cast<double>(trend.settled), 400, 4);
+    EXPECT_LT(trend.none_above.value(), 1.02);
+}
+
+TEST(Trend, ALargeCleanRampIsOneFromEndToEndWithANarrowInterval) {
+    const std::vector<Curve> curves{[](double x) { return 1 + 25 * x; }, [](double x) { return std::pow(25, x); }};
+    for (const Curve& curve : curves) {
+        const Trend trend = trend_in(noisy(curve, 25, 0.003, 0, 1, no_outliers));
+        EXPECT_EQ(trend.shape, SeriesShape::ramp);
+        EXPECT_EQ(std::pair(trend.onset, trend.end), (std::pair<std::size_t, std::size_t>(0, 24)));
+        EXPECT_THAT(trend.ratio.low.value() / curve(0.96), testing::AllOf(testing::Gt(0.94), testing::Lt(1)));
+        EXPECT_THAT(trend.ratio.high.value() / curve(0.96), testing::AllOf(testing::Gt(1), testing::Lt(1.06)));
+    }
+}
+
+TEST(Trend, ASlowEndIsAStepUnlessItMayBeAPause) {
+    const Series quiet = noisy(flat, 60, 0.02, 0, 1, no_outliers);
+    const Trend two = trend_in(after(quiet, {6, 6}));
+    EXPECT_EQ(two.onset, 60);
+    EXPECT_NEAR(two.ratio.ratio, 6, 0.2);
+
+    const Trend one = trend_in(after(quiet, {6}));
+    EXPECT_FALSE(is_slowdown(one) || one.none_above);
+    EXPECT_NEAR(one.possible.value().ratio, 6, 0.2);
+
+    Series pausing = quiet;
+    for (std::size_t i = 9; i < pausing.size(); i += 10) pausing[i] = 6;
+    EXPECT_TRUE(trend_in(pausing).none_above);
+    EXPECT_FALSE(is_slowdown(trend_in(after(pausing, {6}))));
+}
+
+TEST(Trend, TenSlowPointsShowAfterTenThousand) {
+    const Trend trend = trend_in(after(noisy(flat, 10'000, 0.05, 0, 1), Series(10, 1.5)));
+    EXPECT_EQ(trend.onset, 10'000);
+    EXPECT_NEAR(trend.ratio.ratio, 1.5, 0.1);
+}
+
+TEST(Trend, ALevelThatComesAndGoesIsInDoubt) {
+    const Curve came_before = [](double x) { return (x > 0.3 && x < 0.36) || x > 0.8 ? 1.4 : 1; };
+    const Curve went_again = [](double x) { return x > 0.5 && x < 0.88 ? 1.4 : 1; };
+    EXPECT_NEAR(trend_in(noisy(came_before, 400, 0.02, 0, 1)).possible.value().ratio, 1.4, 0.1);
+    EXPECT_FALSE(is_slowdown(trend_in(noisy(went_again, 400, 0.02, 0, 1))));
+}
+
+TEST(Trend, ASlowdownThatIsMissedIsWithinTheBound) {
+    int claims = 0;
+    int false_claims = 0;
+    for (unsigned seed = 0; seed < 300; ++seed) {
+        const double size = 0.05 + 0.001 * seed;
+        const Curve curve = [&](double x) { return 1 + size * (seed % 2 == 0 ? x : std::round(x)); };
+        const auto bound = trend_in(noisy(curve, 60, 0.1, seed % 3 == 0 ? 0.8 : 0, seed)).none_above;
+        claims += bound ? 1 : 0;
+        false_claims += bound && *bound < 1 + size ? 1 : 0;
+    }
+    EXPECT_GT(claims, 100);
+    EXPECT_LE(false_claims, 3);
+}
+
+TEST(Trend, NoIntervalIsAbsurd) {
+    for (unsigned seed = 0; seed < 200; ++seed) {
+        const Ratio ratio = trend_in(noisy(flat, 4 + seed % 12, 2, 0, seed)).ratio;
+        EXPECT_LE(ratio.high.value_or(1) / ratio.low.value_or(1), 4) << seed;
+    }
 }
 
 TEST(Trend, ASlowdownInTwoStepsIsTheLastLevelOverTheFirst) {

@@ -5,6 +5,19 @@
 #include "analyzers/drift/logs/log_findings.hpp"
 
 namespace backlash::analyzers {
+namespace {
+
+/// Ranks that wait for each other all slow together.
+void keep_the_largest(std::vector<LoggedDrift>& drifts) {
+    constexpr std::size_t most_findings = 6;
+    if (drifts.size() <= most_findings) return;
+    std::ranges::stable_sort(drifts, std::greater(),
+                             [](const LoggedDrift& drift) { return drift.finding.ratio; });
+    drifts.front().finding.summary.emplace_back(seen::MoreSeries{drifts.size() - 1});
+    drifts.erase(drifts.begin() + 1, drifts.end());
+}
+
+}  // namespace
 
 std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& plan, LogResult& log,
                                     Report& report) {
@@ -12,11 +25,16 @@ std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& pla
     judge_logged_cases(record, plan.gap, log, report);
     judge_trace(record, log, report);
     std::vector<LoggedDrift> drifts;
-    const auto judge = [&](const LoggedSeries& series) {
-        std::ranges::move(judge_series(series, plan.threshold, log, report), std::back_inserter(drifts));
-    };
-    for (const LoggedSeries* series : record.all<LoggedSeries>()) judge(*series);
-    for (const LoggedSeries& series : series_in_trace(record)) judge(series);
+    const std::vector<LoggedSeries> in_trace = series_in_trace(record);
+    std::vector<const LoggedSeries*> all = record.all<LoggedSeries>();
+    for (const LoggedSeries& series : in_trace) all.push_back(&series);
+    for (const LoggedSeries* series : all) {
+        // A thousand ranks have no more false alarms than one.
+        const DriftRule rule{plan.threshold,
+                             stats::chance_of_a_false_change / static_cast<double>(all.size())};
+        std::ranges::move(judge_series(*series, rule, log, report), std::back_inserter(drifts));
+    }
+    keep_the_largest(drifts);
     return drifts;
 }
 

@@ -2,6 +2,7 @@
 
 // What can be said from a log alone. No cause is more than suspected here.
 
+#include "analyzers/drift/logs/logged_timeline.hpp"
 #include "records/results/report.hpp"
 #include "records/samples/record.hpp"
 
@@ -19,7 +20,7 @@ struct LoggedDrift {
 
 /// Adds the shape of each column, and memory that grows. The slowdowns are left to the caller, which may know
 /// more.
-std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double threshold, LogResult& log,
+std::vector<LoggedDrift> judge_series(const LoggedSeries& series, const DriftRule& rule, LogResult& log,
                                       Report& report);
 
 /// Adds the cases, their gaps and their reference fallbacks.

@@ -1,7 +1,10 @@
+// Which of a log's columns drifted, and which slowdowns are something else.
+
 #include <algorithm>
 #include <cmath>
 
 #include "analyzers/blame.hpp"
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
 #include "analyzers/drift/memory_finding.hpp"
 #include "cases/case.hpp"
@@ -10,137 +13,131 @@
 namespace backlash::analyzers {
 namespace {
 
-/// Output that the job has buffered arrives in lumps, long after the fact.
-bool arrived_promptly(const LoggedSeries& series) {
-    constexpr std::size_t fewest_lumps = 20;
-    const Series& seconds = series.seconds;
-    if (seconds.size() != series.labels.size()) return false;
-    const std::size_t largest_lump = seconds.size() / fewest_lumps + 1;
-    for (std::size_t row = largest_lump; row < seconds.size(); ++row) {
-        if (!(seconds[row] > seconds[row - largest_lump])) return false;
-    }
-    return true;
-}
-
-Timeline timeline_of_log(const LoggedSeries& series) {
-    Timeline timeline{series.labels, series.labels, arrived_promptly(series) ? series.seconds : Series{},
-                      series.axis};
-    for (const LoggedColumn& column : series.columns) {
-        if (column.quantity == Quantity::denormals) {
-            timeline.signals[std::string(denormals_in_log) + column.name] = column.values;
-        }
-    }
-    return timeline;
-}
-
-Periods around(const SeriesReport& slowdown) {
-    return {{.to = slowdown.change.from}, {.from = slowdown.change.to}};
-}
-
 class SeriesJudge {
 public:
-    SeriesJudge(const LoggedSeries& series, const Timeline& timeline, double threshold,
-                std::vector<SeriesReport>& shapes)
-        : series_(series), timeline_(timeline), threshold_(threshold), shapes_(shapes) {
+    SeriesJudge(const LoggedSeries& series, const LoggedTimeline& timeline, double threshold, Report& report)
+        : series_(series), timeline_(timeline), threshold_(threshold), report_(report) {
         for (const LoggedColumn& column : series.columns) {
-            const auto usual = column.is_timing() ? median_of(column.values) : std::nullopt;
+            const auto usual = column.is_timing() ? timeline.median_of(column.values) : std::nullopt;
             if (usual) timings_.push_back(&column);
             if (usual && column.is_in_ms) longest_ms_ = std::max(longest_ms_, *usual);
         }
     }
 
     std::vector<LoggedDrift> judge() {
-        const std::size_t first = shapes_.size();
-        for (const LoggedColumn* column : timings_) {
-            shapes_.emplace_back(shape_of(column->name, column->values, column->rounding)).unit =
-                column->is_in_ms ? "ms" : "";
-        }
+        for (const LoggedColumn* column : timings_) rows.push_back(own_row(*column));
         std::vector<LoggedDrift> drifts;
-        std::optional<std::size_t> together;
+        std::vector<std::size_t> together;
         for (std::size_t i = 0; i < timings_.size(); ++i) {
-            if (auto drift = against_others(*timings_[i])) {
+            if (rows[i].verdict == SeriesVerdict::slower && is_more_work(i)) continue;
+            if (auto drift = against_others(i)) {
                 drifts.push_back(std::move(*drift));
-            } else if (const SeriesReport& own = shapes_[first + i]; !matters(*timings_[i], own)) {
-                continue;
-            } else if (together) {
-                drifts[*together].finding.summary.emplace_back(seen::AlsoSlower{own.name, *own.ratio});
-            } else {
-                together = drifts.size();
-                drifts.push_back(drift_of(*timings_[i], own, ""));
+            } else if (rows[i].verdict == SeriesVerdict::slower) {
+                together.push_back(i);
             }
         }
+        if (!together.empty()) drifts.push_back(drift_of_all(together));
+        if (drifts.empty()) add_doubts();
         return drifts;
     }
 
+    /// One for each timing, in their order, and then those that were made of them.
+    std::vector<SeriesReport> rows;
+
 private:
-    std::optional<double> median_of(const Series& by_row, const Period& period = {}) const {
-        const Series known = timeline_.track_of(by_row, period).y;
-        return known.empty() ? std::nullopt : std::optional(stats::median(known));
+    /// A tenth of the longest column. A shorter one, such as the wait for data, is too noisy for a bound.
+    bool is_most_of_a_step(const LoggedColumn& column) const {
+        constexpr double least_share = 0.1;
+        return !column.is_in_ms || timeline_.median_of(column.values) >= least_share * longest_ms_;
     }
 
-    /// Batches that are sorted by length climb within each epoch. With few epochs, that looks like a
-    /// slowdown.
-    std::optional<stats::Trend> climb_within_epochs(const Series& by_row, double first,
-                                                    double threshold) const {
-        constexpr int quarters = 4;
-        const Series& starts = series_.epoch_starts;
-        if (starts.empty()) return std::nullopt;
-        const double length = starts.front() - first;
-        const auto quarter = [&](double start, int which) {
-            return timeline_
-                .track_of(by_row,
-                          {start + length * which / quarters, start + length * (which + 1) / quarters})
-                .y;
-        };
-        if (quarter(first, 0).empty() || quarter(first, quarters - 1).empty()) return std::nullopt;
-        const double climb = stats::median(quarter(first, quarters - 1)) / stats::median(quarter(first, 0));
-
-        const bool has_just_begun =
-            quarter(starts.back(), 0).size() < quarter(first, 0).size() && starts.size() > 1;
-        const double last = has_just_begun ? starts.end()[-2] : starts.back();
-        Series ratios;
-        for (int which = 0; which < quarters; ++which) {
-            if (quarter(first, which).empty() || quarter(last, which).empty()) continue;
-            ratios.push_back(stats::median(quarter(last, which)) / stats::median(quarter(first, which)));
-        }
-        if (climb < 1 + threshold || ratios.empty() || stats::median(ratios) >= 1 + threshold) {
-            return std::nullopt;
-        }
-        return stats::Trend{.shape = SeriesShape::periodic, .ratio = {climb}, .period = length};
+    /// What the column itself lost where that shape slowed.
+    double lost_in(const LoggedColumn& column, const SeriesReport& shape) const {
+        const auto early = timeline_.median_of(column.values, periods_around(shape).early);
+        const auto late = timeline_.median_of(column.values, periods_around(shape).late);
+        return early && late ? *late - *early : 0;
     }
 
-    SeriesReport shape_of(const std::string& name, const Series& by_row, double rounding) const {
-        // Rounding can have lowered the early level and raised the late one by half a digit each.
-        const double threshold = (1 + threshold_) * (1 + rounding / 2) + rounding / 2 - 1;
-        return timeline_.describe(name, by_row, [&](const Series& labels, const Series& times) {
-            stats::Trend trend = stats::find_trend(labels, times, threshold);
-            if (trend.shape == SeriesShape::too_short || trend.shape == SeriesShape::periodic) return trend;
-            return climb_within_epochs(by_row, labels.front(), threshold).value_or(trend);
-        });
-    }
-
-    /// Whether the column itself became slower there, by an amount that the longest column would notice.
+    /// Whether the longest column would notice it.
     bool matters(const LoggedColumn& column, const SeriesReport& shape) const {
         constexpr double least_share = 0.01;
-        if (!shape.is_slowdown()) return false;
-        const auto early = median_of(column.values, around(shape).early);
-        const auto late = median_of(column.values, around(shape).late);
-        return early && late >= *early * (1 + threshold_ / 2) &&
-               (!column.is_in_ms || *late - *early >= least_share * longest_ms_);
+        return is_most_of_a_step(column) || lost_in(column, shape) >= least_share * longest_ms_;
+    }
+
+    SeriesReport own_row(const LoggedColumn& column) const {
+        SeriesReport row = timeline_.shape_of(column.name, column.values, column.rounding);
+        row.unit = column.is_in_ms ? "ms" : "";
+        row.speaks_for_the_job = is_most_of_a_step(column);
+        if (row.is_slowdown() && !matters(column, row)) row.verdict = SeriesVerdict::minor;
+        if (!row.is_slowdown() && column.growth_if_duration >= 1 + threshold_) {
+            row.verdict = SeriesVerdict::unsure;
+            row.none_above.reset();
+        }
+        return row;
+    }
+
+    /// A column of work that grew as much, or else a throughput that stayed as it was for long.
+    std::optional<seen::MoreWork> more_work_in(std::size_t timing) {
+        constexpr double least_late_share = 0.1;  // a smoothed throughput would not show less
+        const LoggedColumn& column = *timings_[timing];
+        const SeriesReport slowed = rows[timing];
+        std::optional<seen::MoreWork> same_throughput;
+        for (std::size_t other = 0; other < timings_.size(); ++other) {
+            if (timings_[other]->quantity != Quantity::rate || rows[other].verdict == SeriesVerdict::slower)
+                continue;
+            const bool is_whole_step = !column.is_in_ms || timeline_.median_of(column.values) >= longest_ms_;
+            const bool stayed = rows[other].none_above < std::pow(*slowed.ratio, decisive_share) &&
+                                timeline_.shift_of(timings_[other]->values, slowed) < 1 + threshold_;
+            if (is_whole_step && stayed && share_done(*slowed.onset) <= 1 - least_late_share) {
+                same_throughput = {timings_[other]->name};
+            }
+        }
+        for (const LoggedColumn& work : series_.columns) {
+            const auto growth =
+                work.quantity == Quantity::work ? timeline_.shift_of(work.values, slowed) : std::nullopt;
+            if (growth < 1 + threshold_) continue;
+            if (same_throughput) return seen::MoreWork{work.name, growth};
+            // A rate may count the work already.
+            if (column.quantity == Quantity::rate) continue;
+            Series for_each = stats::ratios_of(column.values, work.values);
+            std::ranges::replace_if(for_each, std::not_fn(stats::is_a_time), NAN);
+            SeriesReport row =
+                timeline_.shape_of(column.name + " over " + work.name, for_each, column.rounding);
+            if (row.is_slowdown()) continue;
+            rows.push_back(std::move(row));
+            return seen::MoreWork{work.name, growth};
+        }
+        return same_throughput;
+    }
+
+    bool is_more_work(std::size_t timing) {
+        const auto more = more_work_in(timing);
+        if (!more) return false;
+        SeriesReport& row = rows[timing];
+        row.verdict = SeriesVerdict::workload;
+        if (std::exchange(has_told_of_work_, true)) return true;
+        report_.findings.push_back(Finding{.summary = {slowdown_in(*timings_[timing], row, ""), *more},
+                                           .onset = row.onset,
+                                           .causes = {{causes::workload.name, Status::suspected}}}
+                                       .sized(row.size()));
+        return true;
     }
 
     /// The forward pass is the best control, since no optimiser's state can slow it.
-    std::optional<LoggedDrift> against_others(const LoggedColumn& column) {
+    std::vector<const LoggedColumn*> controls_for(const LoggedColumn& column) const {
         std::vector<const LoggedColumn*> others = timings_;
         std::erase_if(others, [&](const LoggedColumn* other) {
-            return other == &column || other->quantity != Quantity::duration;
+            return other == &column || other->quantity != Quantity::duration ||
+                   column.quantity != Quantity::duration;
         });
-        if (others.empty() || column.quantity != Quantity::duration) return std::nullopt;
-        const auto is_forward = [](const LoggedColumn* other) { return other->pass == pass::fwd; };
-        if (const auto forward = std::ranges::find_if(others, is_forward); forward != others.end()) {
-            others = {*forward};
-        }
+        const auto forward = std::ranges::find(others, pass::fwd, &LoggedColumn::pass);
+        return forward != others.end() ? std::vector{*forward} : others;
+    }
 
+    std::optional<LoggedDrift> against_others(std::size_t timing) {
+        const LoggedColumn& column = *timings_[timing];
+        const std::vector<const LoggedColumn*> others = controls_for(column);
+        if (others.empty() || rows[timing].shape == SeriesShape::too_short) return std::nullopt;
         Series sum(series_.labels.size());
         double rounding = column.rounding;
         for (const LoggedColumn* other : others) {
@@ -149,50 +146,116 @@ private:
         }
         // A sliver of the step, such as the wait for data, says nothing about the machine.
         constexpr double largest_ratio = 20;
-        if (median_of(stats::ratios_of(column.values, sum)).value_or(HUGE_VAL) > largest_ratio) {
+        if (timeline_.median_of(stats::ratios_of(column.values, sum)).value_or(HUGE_VAL) > largest_ratio) {
             return std::nullopt;
         }
 
         // A phase that waits for memory feels a slow spell of the cores only in part.
         const stats::Adjustment adjustment = stats::regress_on({sum}, column.values);
         const std::string control = others.size() == 1 ? others.front()->name : "the others";
-        SeriesReport& shape =
-            shapes_.emplace_back(shape_of(column.name + " against " + control,
-                                          stats::ratios_of(column.values, adjustment.divisor), rounding));
-        shape.against = Named<double>{{control, adjustment.powers.front()}};
-        return matters(column, shape) ? std::optional(drift_of(column, shape, control)) : std::nullopt;
+        SeriesReport& row = rows.emplace_back(
+            timeline_.shape_of(column.name + " against " + control,
+                               stats::ratios_of(column.values, adjustment.divisor), rounding));
+        row.against = Named<double>{{control, adjustment.powers.front()}};
+        row.speaks_for_the_job = false;
+        if (!row.is_slowdown()) return std::nullopt;
+        // One phase can feel the machine several times as much as another, so the control must have stayed.
+        const double own = std::log(timeline_.shift_of(column.values, row).value_or(1));
+        const double of_control = std::log(timeline_.shift_of(sum, row).value_or(1));
+        if (own < std::log1p(threshold_ / 2) || of_control > negligible_share * own) {
+            row.verdict = SeriesVerdict::unsure;
+        } else if (!matters(column, row)) {
+            row.verdict = SeriesVerdict::minor;
+        }
+        return row.verdict == SeriesVerdict::slower ? std::optional(drift_of(column, row, control))
+                                                    : std::nullopt;
     }
 
-    LoggedDrift drift_of(const LoggedColumn& column, const SeriesReport& shape,
+    /// Columns that slowed with each other are one finding, of the one that lost the most time.
+    LoggedDrift drift_of_all(const std::vector<std::size_t>& slowed) const {
+        const std::size_t most = std::ranges::max(slowed, {}, [&](std::size_t i) {
+            return timings_[i]->is_in_ms ? lost_in(*timings_[i], rows[i]) : 0;
+        });
+        LoggedDrift drift = drift_of(*timings_[most], rows[most], "");
+        for (const std::size_t i : slowed) {
+            if (i != most) drift.finding.summary.emplace_back(seen::AlsoSlower{rows[i].name, *rows[i].ratio});
+        }
+        return drift;
+    }
+
+    /// "Epoch 3 took 5 s" names its column no better than its axis does.
+    std::string subject_of(const std::string& column) const {
+        return column == "took" ? series_.axis : column;
+    }
+
+    seen::Slowdown slowdown_in(const LoggedColumn& column, const SeriesReport& row,
+                               const std::string& against) const {
+        return {subject_of(column.name), row.size(), onset_in(row), against};
+    }
+
+    double share_done(double label) const {
+        return (label - series_.labels.front()) / (series_.labels.back() - series_.labels.front());
+    }
+
+    LoggedDrift drift_of(const LoggedColumn& column, const SeriesReport& row,
                          const std::string& against) const {
-        const Series& labels = series_.labels;
-        // "Epoch 3 took 5 s" names its column no better.
-        const std::string name = column.name == "took" ? series_.axis : column.name;
         return {.finding = Finding{.kind = FindingKind::drift,
-                                   .summary = {seen::Slowdown{name, shape.size(), onset_in(shape), against}},
+                                   .summary = {slowdown_in(column, row, against)},
                                    .pass = column.pass,
-                                   .onset = shape.onset}
-                               .sized(shape.size()),
-                .signals = timeline_.shifts(around(shape)),
+                                   .onset = row.onset}
+                               .sized(row.size()),
+                .signals = timeline_.shifts(periods_around(row)),
                 .is_relative = !against.empty(),
-                .is_sudden = shape.shape != SeriesShape::ramp,
-                .onset_share = (*shape.onset - labels.front()) / (labels.back() - labels.front()),
-                .onset_seconds = series_.axis == "second" ? shape.onset : shape.onset_seconds};
+                .is_sudden = row.shape != SeriesShape::ramp,
+                .onset_share = share_done(*row.onset),
+                .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds};
+    }
+
+    Observation doubt_in(std::size_t index) const {
+        const SeriesReport& row = rows[index];
+        const std::string name = subject_of(row.name);
+        if (index < timings_.size() && timings_[index]->growth_if_duration >= 1 + threshold_) {
+            return seen::ClockOrDuration{row.name, *timings_[index]->growth_if_duration};
+        }
+        if (row.shape == SeriesShape::too_short) {
+            constexpr std::size_t most_shown = 8;
+            const Series& times = row.track.y;
+            return seen::FewPoints{name, stats::slice(times, 0, std::min(times.size(), most_shown)),
+                                   row.unit == "ms"};
+        }
+        if (row.possible_ratio)
+            return seen::EndsSlower{name, *row.possible_ratio, row.axis, *row.possible_onset};
+        const bool is_warming = row.warmup_end && share_done(*row.warmup_end) > decisive_share;
+        return seen::NoBound{name, is_warming};
+    }
+
+    void add_doubts() const {
+        if (series_.is_evaluation) report_.unresolved.push_back({"", timed::step, {seen::OnlyEvaluation{}}});
+        for (std::size_t i = 0; i < rows.size(); ++i) {
+            // A sliver that has grown may be one no longer.
+            const bool may_matter = rows[i].speaks_for_the_job ||
+                                    (rows[i].possible_ratio && rows[i].unit == "ms" &&
+                                     rows[i].track.y.back() >= negligible_share * longest_ms_);
+            if (rows[i].verdict == SeriesVerdict::unsure && may_matter) {
+                report_.unresolved.push_back({"", timed::step, {doubt_in(i)}});
+            }
+        }
     }
 
     const LoggedSeries& series_;
-    const Timeline& timeline_;
+    const LoggedTimeline& timeline_;
     double threshold_;
-    std::vector<SeriesReport>& shapes_;
+    Report& report_;
     std::vector<const LoggedColumn*> timings_;
     double longest_ms_ = 0;
+    bool has_told_of_work_ = false;
 };
 
 }  // namespace
 
-std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double threshold, LogResult& log,
+std::vector<LoggedDrift> judge_series(const LoggedSeries& series, const DriftRule& rule, LogResult& log,
                                       Report& report) {
-    const Timeline timeline = timeline_of_log(series);
+    const LoggedTimeline timeline(series, rule);
     for (const LoggedColumn& column : series.columns) {
         const auto course =
             column.quantity == Quantity::memory ? timeline.growth_of(column.values) : std::nullopt;
@@ -201,18 +264,10 @@ std::vector<LoggedDrift> judge_series(const LoggedSeries& series, double thresho
             finding->bytes_per_second.reset();
             report.findings.push_back(std::move(*finding));
         }
-        if (column.growth_if_duration >= 1 + threshold) {
-            report.unresolved.push_back(
-                {"", timed::step, {seen::ClockOrDuration{column.name, *column.growth_if_duration}}});
-        }
     }
-    const std::size_t first = log.series.size();
-    std::vector<LoggedDrift> drifts = SeriesJudge(series, timeline, threshold, log.series).judge();
-    for (std::size_t i = first; i < log.series.size() && drifts.empty(); ++i) {
-        const SeriesReport& shape = log.series[i];
-        if (shape.shape != SeriesShape::steady || shape.ratio < beyond_luck) continue;
-        report.unresolved.push_back({"", timed::step, {seen::EndsSlower{shape.name, *shape.ratio}}});
-    }
+    SeriesJudge judge(series, timeline, rule.threshold, report);
+    std::vector<LoggedDrift> drifts = judge.judge();
+    std::ranges::move(judge.rows, std::back_inserter(log.series));
     return drifts;
 }
 

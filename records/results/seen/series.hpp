@@ -39,9 +39,36 @@ struct OtherSize {
     std::optional<double> in_series;
 };
 
+struct MoreSeries {
+    std::size_t count;
+};
+
+/// By how much it ends slower, and from where, though that is not sure.
 struct EndsSlower {
     std::string series;
     double ratio;
+    std::string axis;
+    double onset;
+};
+
+struct FewPoints {
+    std::string series;
+    Series times;
+    bool are_in_ms;
+};
+
+/// A series that can neither show a slowdown nor rule one out.
+struct NoBound {
+    std::string series;
+    bool is_warming;
+};
+
+struct OnlyEvaluation {};
+
+/// A step that takes longer since it does more.
+struct MoreWork {
+    std::string witness;          // the column that shows it
+    std::optional<double> ratio;  // of the work; none where the witness is a throughput that stayed
 };
 
 struct ClockOrDuration {
@@ -49,8 +76,8 @@ struct ClockOrDuration {
     double growth;
 };
 
-using SeriesKinds =
-    Kinds<seen::Slowdown, seen::AlsoSlower, seen::OtherSize, seen::EndsSlower, seen::ClockOrDuration>;
+using SeriesKinds = Kinds<seen::Slowdown, seen::AlsoSlower, seen::OtherSize, seen::MoreSeries, EndsSlower,
+                          FewPoints, NoBound, OnlyEvaluation, MoreWork, seen::ClockOrDuration>;
 
 }  // namespace seen
 }  // namespace backlash::inline records
