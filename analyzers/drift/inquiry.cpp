@@ -1,27 +1,58 @@
 #include "analyzers/drift/inquiry.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace backlash::analyzers {
 namespace {
 
 Status status_after(const Inquiry& inquiry, Intervention what, const Ratio& gain) {
     const auto taken_back = [&](double speedup) { return share_of(inquiry.slowdown, speedup); };
     const bool may_be_luck = what == Intervention::restart && gain.low < beyond_luck;
+    const bool is_notable = taken_back(gain.ratio) >= negligible_share;
     if (inquiry.is_jobs_own && !may_be_luck &&
-        (taken_back(*gain.low) >= decisive_share || inquiry.outcomes->matters(gain))) {
+        (taken_back(*gain.low) >= decisive_share || (is_notable && inquiry.outcomes->matters(gain)))) {
         return Status::confirmed;
     }
     if (taken_back(*gain.high) < negligible_share) return Status::ruled_out;
-    return *gain.low > 1 && taken_back(gain.ratio) >= negligible_share ? Status::suspected
-                                                                       : Status::not_measurable;
+    return *gain.low > 1 && is_notable ? Status::suspected : Status::not_measurable;
 }
 
 }  // namespace
 
-Cause Inquiry::by_signal(const Signal& signal, bool agrees) const {
+double Inquiry::explained_by(double cost) const {
+    constexpr double several_threads = 1.5;
+    if (!has_slowed() || cost >= 1) return 1;
+    // Half of the time makes a factor of 2, and that is little of a slowdown of 50. But threads meet at
+    // barriers, where a stall of one costs far more than its length, so with several only the lost time
+    // counts.
+    const double share = symptoms.late("busy_threads") >= several_threads
+                             ? cost / (1 - 1 / slowdown)
+                             : -std::log1p(-cost) / std::log(slowdown);
+    return std::clamp(share, 0.0, 1.0);
+}
+
+Sign Inquiry::by_signal(const Signal& signal, bool has_moved) const {
+    using enum Sign::Course;
     const Shift* shift = symptoms.shifts.find(signal.name);
-    if (shift == nullptr) return judged(Status::not_measurable, {seen::Moved{signal.meaning, signal.unit}});
-    return judged(agrees ? Status::suspected : Status::ruled_out,
-                  {seen::Moved{signal.meaning, signal.unit, *shift}});
+    if (shift == nullptr) return {unread, {seen::Moved{signal.meaning, signal.unit}}};
+    return {has_moved ? moved : absent, {seen::Moved{signal.meaning, signal.unit, *shift}}};
+}
+
+Cause Inquiry::weighed(Sign sign) const {
+    using enum Sign::Course;
+    Cause cause = judged(Status::not_measurable, std::move(sign.evidence));
+    if (sign.course == absent || (sign.course == moved && explained_by(sign.most_cost) < negligible_share)) {
+        cause.status = Status::ruled_out;
+    } else if (sign.course == moved && explained_by(sign.least_cost) >= negligible_share) {
+        cause.status = Status::suspected;
+        cause.explains = explained_by(sign.least_cost);
+    } else if (outcomes == nullptr) {
+        if (sign.course == moved) cause.evidence.emplace_back(seen::DriftRemark::cost_unshown);
+        if (sign.lead != nullptr) cause.fix = sign.lead;
+    }
+    if (sign.course == there_before) cause.evidence.emplace_back(seen::DriftRemark::there_before);
+    return cause;
 }
 
 Cause Inquiry::tested(Cause cause, Intervention what, const std::optional<Ratio>& gain) const {

@@ -13,6 +13,21 @@ struct Signal {
     Unit unit = Unit::share;
 };
 
+/// What a cause's signals show, before any experiment.
+struct Sign {
+    enum class Course { unread, absent, there_before, moved } course;
+    Evidence evidence;
+    /// Bounds on the share of the late time that its move costs.
+    double least_cost = 0;
+    double most_cost = 1;
+    const char* lead = nullptr;  // how the user can find out, where these bounds do not tell
+
+    Sign& costing(double share) {
+        least_cost = most_cost = share;
+        return *this;
+    }
+};
+
 /// A slowdown whose cause is sought.
 struct Inquiry {
     const Symptoms& symptoms;
@@ -22,21 +37,24 @@ struct Inquiry {
     bool is_paired = false;              // an experiment showed it, and not only the series
 
     bool has_slowed() const { return slowdown > 1; }
-    /// Of the late time.
-    double lost_share() const { return 1 - 1 / slowdown; }
+    /// The share of the slowdown that something accounts for which costs this share of the late time.
+    double explained_by(double cost) const;
     /// Whether the rise in a share of the time accounts for so much of the slowdown.
     bool is_explained_by(std::string_view signal, double share = negligible_share) const {
-        return symptoms.rise_of(signal) >= share * lost_share();
+        return explained_by(symptoms.cost_of(signal)) >= share;
     }
     std::optional<Ratio> speedup(Intervention what) const {
         return outcomes != nullptr ? outcomes->speedup(what) : std::nullopt;
     }
 
-    /// Suspected if the signal agrees, ruled out if not, and not measurable if it could not be read.
-    Cause by_signal(const Signal& signal, bool agrees) const;
-    Cause by_share_of_time(const Signal& signal) const {
-        return by_signal(signal, is_explained_by(signal.name));
+    /// Unread if the signal is not there. Its cost is left open.
+    Sign by_signal(const Signal& signal, bool has_moved) const;
+    Sign by_share_of_time(const Signal& signal) const {
+        return by_signal(signal, true).costing(symptoms.cost_of(signal.name));
     }
+
+    /// The one rule: a suspect has moved with the slowdown, and is shown to be large enough for it.
+    Cause weighed(Sign sign) const;
 
     /// What an experiment that removes the cause adds to the verdict of its signal.
     Cause tested(Cause cause, Intervention what, const std::optional<Ratio>& gain) const;

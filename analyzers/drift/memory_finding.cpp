@@ -48,18 +48,47 @@ std::vector<Cause> causes_by_experiment(const MemoryTrial& trial, const Symptoms
             causes::leak.named(of_leak)};
 }
 
+/// Whether new primitives come often enough to hold what the memory gains.
+bool fills_caches(const Symptoms& symptoms) {
+    constexpr double largest_primitive_bytes = 4 << 20;  // with its code, and a framework's buffers for it
+    return symptoms.new_primitives.value_or(0) * largest_primitive_bytes >
+           symptoms.resident->bytes_per_second;
+}
+
 Cause cause_by_signal(const Symptoms& symptoms) {
     using enum seen::DriftRemark;
-    if (symptoms.grows_unused()) {
-        return causes::allocator.named(judged(Status::suspected, {free_memory_grows}));
+    if (fills_caches(symptoms)) {
+        return causes::primitive_creation.named(
+            {.status = Status::suspected,
+             .evidence = {seen::NewPrimitives{*symptoms.new_primitives}},
+             .fix =
+                 "pad batches to a few shapes, or turn the caches off with ONEDNN_PRIMITIVE_CACHE_CAPACITY=0 "
+                 "and, for PyTorch's own, LRU_CACHE_CAPACITY=1"});
     }
     if (symptoms.creations()) return causes::leak.named(judged(Status::not_measurable, {cache_may_fill}));
+    if (symptoms.grows_unused()) {
+        if (symptoms.new_primitives || symptoms.shifts.contains("creations")) {
+            return causes::allocator.named(judged(Status::suspected, {free_memory_grows}));
+        }
+        // A cache's small entries lie between the buffers, and keep the heap from shrinking.
+        return causes::allocator.named(
+            {.evidence = {free_memory_grows, cache_may_pin},
+             .fix = "if the job's shapes change, run it with ONEDNN_PRIMITIVE_CACHE_CAPACITY=0 "
+                    "LRU_CACHE_CAPACITY=1; watch --onednn-trace shows whether they do"});
+    }
     Observation sign = symptoms.in_use ? growth_outside_malloc : steady_growth;
     if (is_growing(symptoms.in_use)) sign = growth_in("in_use_bytes", *symptoms.in_use);
     return causes::leak.named(judged(Status::suspected, {sign}));
 }
 
 }  // namespace
+
+std::vector<Cause> causes_of_growth(const Symptoms& symptoms, const MemoryTrial* trial) {
+    if (trial == nullptr) return {cause_by_signal(symptoms)};
+    std::vector<Cause> causes = causes_by_experiment(*trial, symptoms, symptoms.resident->grown_bytes);
+    put_likeliest_first(causes);
+    return causes;
+}
 
 std::optional<Finding> memory_finding(const Symptoms& symptoms, const MemoryTrial* trial,
                                       std::optional<double> bytes_left) {
@@ -68,15 +97,13 @@ std::optional<Finding> memory_finding(const Symptoms& symptoms, const MemoryTria
     Finding finding{.kind = FindingKind::memory,
                     .summary = {growth_in("resident_bytes", course)},
                     .bytes_per_second = course.bytes_per_second,
-                    .causes = trial != nullptr ? causes_by_experiment(*trial, symptoms, course.grown_bytes)
-                                               : std::vector{cause_by_signal(symptoms)}};
-    put_likeliest_first(finding.causes);
-
+                    .causes = causes_of_growth(symptoms, trial)};
     Cause& likeliest = finding.causes.front();
-    if (likeliest.cause == causes::primitive_creation.name && likeliest.status == Status::confirmed) {
+    const bool is_cache = likeliest.cause == causes::primitive_creation.name && likeliest.is_blamed();
+    if (is_cache && likeliest.status == Status::confirmed) {
         finding.summary.emplace_back(seen::DriftRemark::cache_is_filling);
         likeliest.fix = "pad batches to a few shapes, or lower ONEDNN_PRIMITIVE_CACHE_CAPACITY";
-    } else if (bytes_left) {
+    } else if (bytes_left && !is_cache) {
         finding.seconds_to_exhaustion = std::max(*bytes_left, 0.0) / course.bytes_per_second;
         finding.summary.emplace_back(seen::RunsOut{*finding.seconds_to_exhaustion});
     }

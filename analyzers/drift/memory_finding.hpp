@@ -5,6 +5,9 @@
 
 namespace backlash::analyzers {
 
+/// For resident memory that keeps growing, the likeliest first.
+std::vector<Cause> causes_of_growth(const Symptoms& symptoms, const MemoryTrial* trial);
+
 /// Nothing unless resident memory keeps growing. `trial` is null where nothing was given back to test it.
 std::optional<Finding> memory_finding(const Symptoms& symptoms, const MemoryTrial* trial,
                                       std::optional<double> bytes_left);

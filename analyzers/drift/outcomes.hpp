@@ -23,6 +23,7 @@ double share_of(double slowdown, double speedup);
 struct Outcomes {
     const SoakPlan& soak;
     std::vector<const SoakTrial*> trials;
+    const MemoryTrial* release = nullptr;
 
     /// Null if it was not run.
     const SoakTrial* trial(Intervention what) const;

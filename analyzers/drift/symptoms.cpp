@@ -17,6 +17,10 @@ void Symptoms::read_memory(const Timeline& timeline, const Period& period, std::
                          resident_bytes, {std::min(period.from, start_share * *sudden_at), *sudden_at}));
 }
 
+double Symptoms::cost_of(std::string_view signal) const {
+    return rise_of(signal) > 0 ? rise_of(signal) / std::max(1 - shifts.at(signal).early, rise_of(signal)) : 0;
+}
+
 bool Symptoms::has_moved_threads() const {
     constexpr double half_of_the_time = 0.5;
     return late("moved_threads") >= half_of_the_time;
@@ -46,6 +50,12 @@ bool Symptoms::is_starved() const {
 bool Symptoms::grows_unused() const {
     return held && in_use && resident && !is_growing(in_use) &&
            held->grown_bytes - in_use->grown_bytes >= decisive_share * resident->grown_bytes;
+}
+
+bool Symptoms::grows_with_slowdown() const {
+    // What each step keeps comes ever more slowly as the steps do, so the pace need not hold.
+    const bool is_unsettled = resident && resident->growth == Growth::unsettled;
+    return !grew_before && (is_growing(resident) || is_growing(in_use) || is_unsettled);
 }
 
 std::optional<seen::Denormals> Symptoms::stored_denormals() const {

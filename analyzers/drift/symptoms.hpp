@@ -15,7 +15,10 @@ struct Symptoms {
     std::optional<MemoryCourse> in_use;
     std::optional<MemoryCourse> held;
     std::optional<MemoryCourse> resident;
-    bool grew_before = false;  // a slowdown came suddenly, and memory had been growing already
+    bool grew_before = false;          // a slowdown came suddenly, and memory had been growing already
+    bool met_denormals_later = false;  // the slowdown was well under way before the threads met any
+    /// In a second, late in a job whose verbose log tells.
+    std::optional<double> new_primitives;
 
     /// Takes the three amounts from this period.
     void read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at);
@@ -23,6 +26,8 @@ struct Symptoms {
     // These give 0 for a signal that was not measured.
     double late(std::string_view signal) const { return shifts.value_or(signal, {}).late; }
     double rise_of(std::string_view signal) const { return late(signal) - shifts.value_or(signal, {}).early; }
+    /// For a signal that is a share of the time: the share of the late time that its rise takes.
+    double cost_of(std::string_view signal) const;
 
     bool has_moved_threads() const;
     /// Whether busy threads were added, so that there are more than CPUs.
@@ -35,6 +40,8 @@ struct Symptoms {
 
     /// Whether what grew is free memory that the allocator holds.
     bool grows_unused() const;
+    /// Whether memory had not stopped growing, and was not growing before a sudden slowdown.
+    bool grows_with_slowdown() const;
     /// The groups of tensors that have many. Nothing where no tensor was looked at.
     std::optional<seen::Denormals> stored_denormals() const;
     bool stores_denormals() const { return !stored_denormals().value_or(seen::Denormals{}).shares.empty(); }

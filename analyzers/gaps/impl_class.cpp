@@ -12,9 +12,11 @@ ImplClass classify_one(std::string_view impl) {
     const std::string_view name = impl.substr(impl.rfind('+') + 1);
     // In this order, because of names such as brgemm, gemm:ref and gemm:jit.
     if (contains(name, "brg") || contains(name, "brdgmm")) return ImplClass::generated;
+    // On Arm, gemm:acl is the usual convolution.
+    if (contains(name, "acl")) return ImplClass::generated;
     if (contains(name, "ref")) return ImplClass::reference;
     if (contains(name, "gemm")) return ImplClass::gemm;
-    if (contains(name, "jit") || contains(name, "acl")) return ImplClass::generated;
+    if (contains(name, "jit")) return ImplClass::generated;
     if (contains(name, "simple") || contains(name, "ncsp") || contains(name, "nspc")) {
         return ImplClass::plain_loops;
     }

@@ -4,6 +4,7 @@
 #include "analyzers/blame.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
 #include "analyzers/gaps/case_report.hpp"
+#include "analyzers/gaps/causes/causes.hpp"
 #include "analyzers/gaps/gaps.hpp"
 #include "analyzers/gaps/impl_class.hpp"
 #include "base/text.hpp"
@@ -103,7 +104,7 @@ private:
         Evidence signs;
         if (is_fallback) signs.emplace_back(runs);
         if (const auto sign = fixed_cost_in(entry.id, name)) signs.emplace_back(*sign);
-        if (!signs.empty()) finding.causes = {{"implementation", Status::suspected, signs}};
+        if (!signs.empty()) finding.causes = {{gap_cause::implementation, Status::suspected, signs}};
         return finding.sized(gap.ratio);
     }
 
@@ -132,7 +133,7 @@ private:
             return std::nullopt;
         }
         Finding finding{.lost_ms = own.ms,
-                        .causes = {{"implementation",
+                        .causes = {{gap_cause::implementation,
                                     Status::suspected,
                                     {seen::Implementation{own.impl, ImplClass::reference}}}}};
         if (const PassReport* baseline = baseline_of(logged, name);

@@ -5,6 +5,7 @@
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
+#include "analyzers/gaps/job_share.hpp"
 #include "base/text.hpp"
 #include "cases/case.hpp"
 
@@ -47,7 +48,7 @@ Finding* gap_in(Report& report, const Finding& like) {
 
 /// What is proved here is proved for the log only if the same implementation ran there.
 void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& here, const Finding* gap_here,
-                Replay replay) {
+                Replay replay, const std::optional<JobLength>& job) {
     const PassReport* pass = here.passes.find(finding.pass.value());
     if (pass == nullptr) {
         replay.summary = {seen::NotReplayed{here.error ? here.error : here.skipped}};
@@ -67,9 +68,12 @@ void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& he
     finding.remedy = gap_here->remedy;
     finding.no_remedy = gap_here->no_remedy;
     finding.reproduce = gap_here->reproduce;
-    if (!logged_impl.empty() && !is_other_implementation(logged_impl, pass->impl)) {
-        finding.causes = gap_here->causes;
-    }
+    if (logged_impl.empty() || is_other_implementation(logged_impl, pass->impl)) return;
+    finding.causes = gap_here->causes;
+    if (!finding.remedy || !job) return;
+    double layer_ms = 0;
+    for (const auto& [name, own] : logged.passes) layer_ms += own.total_ms;
+    finding.remedy->job = gain_for_job(*finding.remedy, layer_ms, *job);
 }
 
 }  // namespace
@@ -80,6 +84,7 @@ void add_replay(const Record& record, LogResult& log, Report& report) {
     analyse_run(record, run);
     log.replayed = cases_in(run);
     const Replay setting{.differences = differences_in_setting(record)};
+    const auto job = log.trace ? std::optional(length_of(*log.trace)) : std::nullopt;
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
         const auto here = std::ranges::find(log.replayed, logged->id, &CaseReport::id);
         if (here == log.replayed.end()) continue;
@@ -93,15 +98,17 @@ void add_replay(const Record& record, LogResult& log, Report& report) {
                 continue;
             }
             report.findings.push_back(found);
+            if (job) report.findings.back().lost_ms = pass->total_ms * (1 - 1 / *found.ratio);
         }
         for (Finding& finding : report.findings) {
             if (finding.kind != FindingKind::gap || finding.case_ != logged->id) continue;
-            replay_gap(finding, *logged, *here, gap_in(run, finding), setting);
+            replay_gap(finding, *logged, *here, gap_in(run, finding), setting, job);
         }
     }
     for (const Finding& finding : run.findings) {
         if (finding.kind == FindingKind::environment) report.findings.push_back(finding);
     }
+    if (job) rank_for_job(report.findings, *job);
 }
 
 std::vector<PlannedCase> worst_cases(const std::vector<LoggedCase>& cases, double gap) {

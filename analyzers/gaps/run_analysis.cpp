@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <map>
 
 #include "analyzers/analysis.hpp"
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/gaps/case_report.hpp"
 #include "analyzers/gaps/gap_finding.hpp"
+#include "analyzers/gaps/job_share.hpp"
 #include "analyzers/gaps/roofline.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "analyzers/sharding.hpp"
@@ -56,7 +59,7 @@ void note_contention(const Record& record, Report& report) {
     }
     if (!waits.empty()) {
         report.findings.push_back(
-            note_on("contention", seen::KeptWaiting{stats::median(waits), waits.size()}));
+            note_on(causes::contention.name, seen::KeptWaiting{stats::median(waits), waits.size()}));
     }
 }
 
@@ -83,6 +86,22 @@ Named<Limits> roofs_by_machine(const std::vector<CaseEntries>& cases, const RunP
         raise_peak(roofs[machine], plan.cases[entries.measurement->index].layer(), entries.measurement->own);
     }
     return roofs;
+}
+
+/// The notes on the setting stay in front, since they bear on every figure.
+void weigh_for_suite(const RunResult& run, std::vector<Finding>& findings) {
+    const JobLength step{run.network_step_ms.value(), JobTime::suite};
+    std::map<std::string, double> layer_ms;
+    for (const CaseReport& entry : run.cases) {
+        layer_ms[entry.id] += entry.step_ms.value() * static_cast<double>(entry.repeats);
+    }
+    for (Finding& finding : findings) {
+        if (finding.remedy)
+            finding.remedy->job = gain_for_job(*finding.remedy, layer_ms.at(*finding.case_), step);
+    }
+    rank_for_job(findings, step);
+    std::ranges::stable_sort(findings, {},
+                             [](const Finding& finding) { return finding.lost_share.has_value(); });
 }
 
 void analyse_cases(const Record& record, const RunPlan& plan, RunResult& run, Report& report) {
@@ -122,6 +141,7 @@ void analyse_run(const Record& record, Report& report) {
     note_contention(record, report);
     if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, run, report);
     if (is_of_one_piece(record)) run.network_step_ms = network_step_ms(run.cases);
+    if (run.network_step_ms) weigh_for_suite(run, report.findings);
 }
 
 }  // namespace backlash::analyzers

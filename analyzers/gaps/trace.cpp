@@ -1,17 +1,25 @@
+// Where a verbose log's time went, and what takes too much of it.
+
 #include <algorithm>
-#include <cmath>
 #include <map>
+#include <set>
 
 #include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
+#include "analyzers/gaps/causes/causes.hpp"
+#include "analyzers/gaps/impl_class.hpp"
+#include "analyzers/gaps/job_share.hpp"
 #include "base/text.hpp"
-#include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
 namespace {
 
 constexpr double notable_reorder_share = 0.2;
 constexpr double notable_creation_share = 0.1;
+/// Higher than those, since a better kernel would still take a part of that time.
+constexpr double notable_gemm_share = 0.3;
+/// Less than the default threshold of a change is not worth one.
+constexpr double least_share_of_job = 0.05;
 
 /// A network has one layer in a few sizes at most. More come from inputs that change.
 constexpr std::size_t many_shapes = 8;
@@ -57,6 +65,12 @@ std::string family_of(const LoggedCase& logged) {
     return family;
 }
 
+bool repeats_creations(const Trace& trace) {
+    constexpr double notable_share = 0.25;
+    return static_cast<double>(trace.repeated_creations) >=
+           std::max<double>(many_shapes, notable_share * static_cast<double>(trace.creations));
+}
+
 /// Why creation is more than the start-up that every job has, if it is.
 std::optional<Observation> sign_of_churn(const Record& record, const Trace& trace) {
     std::map<std::string, std::size_t> shapes;
@@ -68,24 +82,90 @@ std::optional<Observation> sign_of_churn(const Record& record, const Trace& trac
         }
     }
     if (most.first >= many_shapes) return seen::ManyShapes{most.first, most.second->id};
-    constexpr double notable_share = 0.25;
-    const double least = std::max<double>(many_shapes, notable_share * static_cast<double>(trace.creations));
-    if (static_cast<double>(trace.repeated_creations) < least) return std::nullopt;
+    if (!repeats_creations(trace)) return std::nullopt;
     return seen::RepeatedCreations{trace.repeated_creations, trace.creations};
 }
 
-std::optional<Finding> creation_finding(const Record& record, const TraceReport& trace) {
-    if (trace.execution_ms <= 0 || trace.creation_ms < notable_creation_share * trace.execution_ms) {
-        return std::nullopt;
+/// A primitive whose creation takes about as long as the log's execution, or longer.
+std::optional<seen::SlowCreation> slow_creation_in(const Record& record, const TraceReport& trace) {
+    // Generating code takes tens of milliseconds at most, which a short log can have beside next to nothing.
+    constexpr double longest_usual_ms = 250;
+    seen::SlowCreation slowest{.ms = 0};
+    double slow_ms = 0;
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        for (const auto& [name, pass] : logged->passes) {
+            if (pass.create_ms < longest_usual_ms) continue;
+            slow_ms += pass.create_ms;
+            if (pass.create_ms > slowest.ms) slowest = {logged->id, name, pass.impl, pass.create_ms};
+        }
     }
-    const auto sign = sign_of_churn(record, trace.log);
-    if (!sign) return std::nullopt;
-    return Finding{.summary = {seen::CreationTime{trace.creation_ms, trace.execution_ms}},
-                   .lost_ms = trace.creation_ms,
-                   .causes = {causes::primitive_creation.named(judged(Status::suspected, {*sign}))}};
+    return slow_ms > decisive_share * trace.execution_ms ? std::optional(slowest) : std::nullopt;
 }
 
-std::optional<Finding> reorder_finding(const Record& record, const TraceReport& trace) {
+std::optional<Cause> cause_of_creation(const Record& record, const TraceReport& trace, const Report& report) {
+    const auto suspect = [](Observation sign, std::optional<std::string> fix) {
+        return causes::primitive_creation.named(
+            {.status = Status::suspected, .evidence = {std::move(sign)}, .fix = std::move(fix)});
+    };
+    const bool is_notable =
+        trace.execution_ms > 0 && trace.creation_ms >= notable_creation_share * trace.execution_ms;
+    const auto churn = is_notable ? sign_of_churn(record, trace.log) : std::nullopt;
+    // Where shapes change too, it takes the blame only for most of the time, in few creations.
+    if (const auto slow = slow_creation_in(record, trace);
+        slow &&
+        (!churn || (slow->ms >= decisive_share * trace.creation_ms && !repeats_creations(trace.log)))) {
+        return suspect(*slow,
+                       "create it once and keep it; another version of oneDNN, or an older ISA in "
+                       "ONEDNN_MAX_CPU_ISA, may generate its code faster");
+    }
+    if (!churn) return std::nullopt;
+    // A larger cache helps only with primitives that come again, and takes memory.
+    const bool memory_grows = std::ranges::count(report.findings, FindingKind::memory, &Finding::kind) > 0;
+    if (!repeats_creations(trace.log) || memory_grows) return suspect(*churn, std::nullopt);
+    return suspect(
+        *churn, std::string(causes::primitive_creation.fix) + ", or raise ONEDNN_PRIMITIVE_CACHE_CAPACITY");
+}
+
+std::optional<Finding> creation_finding(const Record& record, const TraceReport& trace,
+                                        const Report& report) {
+    const auto cause = cause_of_creation(record, trace, report);
+    if (!cause) return std::nullopt;
+    return Finding{.summary = {seen::CreationTime{trace.creation_ms, trace.execution_ms}},
+                   .lost_ms = trace.creation_ms,
+                   .causes = {*cause}};
+}
+
+/// A pass can be on the fallback and have no gap, where forward is too. Those with a gap have been told of.
+std::optional<Finding> gemm_finding(const Record& record, const TraceReport& trace, const Report& report) {
+    std::set<std::pair<std::string, std::string>> gaps;
+    for (const Finding& finding : report.findings)
+        gaps.emplace(finding.case_.value_or(""), finding.pass.value_or(""));
+    seen::GemmShare share{0, 0, trace.execution_ms};
+    seen::CostliestPass costliest{.ms = 0};
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        // Of a primitive that is no kind of layer, it is not known what it should run.
+        if (!logged->kind()) continue;
+        for (const auto& [name, pass] : logged->passes) {
+            if (classify(pass.impl, logged->kind()) != ImplClass::gemm || gaps.contains({logged->id, name}) ||
+                pass.total_ms < least_lost_ms * static_cast<double>(pass.executions)) {
+                continue;
+            }
+            ++share.passes;
+            share.ms += pass.total_ms;
+            if (pass.total_ms > costliest.ms) costliest = {logged->id, name, pass.impl, pass.total_ms};
+        }
+    }
+    if (share.ms <= notable_gemm_share * trace.execution_ms ||
+        share.ms < least_share_of_job * length_of(trace).ms) {
+        return std::nullopt;
+    }
+    return Finding{.summary = {share},
+                   .lost_ms = share.ms,
+                   .causes = {{gap_cause::implementation, Status::suspected, {costliest}}}};
+}
+
+std::optional<Finding> reorder_finding(const Record& record, const TraceReport& trace,
+                                       const Report& /*report*/) {
     if (trace.reorder_ms <= 0 || trace.reorder_ms < notable_reorder_share * trace.execution_ms) {
         return std::nullopt;
     }
@@ -98,47 +178,7 @@ std::optional<Finding> reorder_finding(const Record& record, const TraceReport& 
         *std::ranges::max_element(by_route, {}, [](const auto& item) { return item.second; });
     return Finding{.summary = {seen::ReorderShare{trace.reorder_ms, trace.execution_ms}},
                    .lost_ms = trace.reorder_ms,
-                   .causes = {{"reorders", Status::suspected, {seen::CostliestReorder{route, ms}}}}};
-}
-
-using TimedPasses = std::vector<const LoggedPass*>;
-
-/// Each execution counts against its own primitive's median, so that a change in the mix of layers is no
-/// drift.
-LoggedSeries kernel_series(const TimedPasses& passes, std::size_t bins, double seconds) {
-    Series weighted(bins);
-    Series weights(bins);
-    for (const LoggedPass* pass : passes) {
-        const double usual = stats::median(pass->ms);
-        const double weight =
-            usual * static_cast<double>(pass->executions) / static_cast<double>(pass->ms.size());
-        for (std::size_t i = 0; i < pass->ms.size(); ++i) {
-            const double share = std::fmax(std::fmin(pass->seconds[i] / seconds, 1), 0);
-            const auto bin = std::min(static_cast<std::size_t>(share * static_cast<double>(bins)), bins - 1);
-            weighted[bin] += weight * pass->ms[i] / usual;
-            weights[bin] += weight;
-        }
-    }
-    LoggedSeries series{
-        .axis = "second",
-        .columns = {{.name = "time in kernels", .values = stats::ratios_of(weighted, weights)}}};
-    for (std::size_t bin = 0; bin < bins; ++bin) {
-        series.labels.push_back(seconds * static_cast<double>(bin) / static_cast<double>(bins));
-    }
-    return series;
-}
-
-/// The samples are an even number of executions apart, so their spacing is the pace of the whole job.
-LoggedSeries pace_series(const LoggedPass& pass) {
-    constexpr std::size_t samples_in_a_point = 4;
-    LoggedSeries series{.axis = "second", .columns = {{.name = "time between executions"}}};
-    for (std::size_t i = samples_in_a_point; i < pass.seconds.size(); i += samples_in_a_point) {
-        const double start = pass.seconds[i - samples_in_a_point];
-        if (!(pass.seconds[i] > start) || (!series.labels.empty() && start <= series.labels.back())) continue;
-        series.labels.push_back(start);
-        series.columns.front().values.push_back(pass.seconds[i] - start);
-    }
-    return series;
+                   .causes = {{gap_cause::reorders, Status::suspected, {seen::CostliestReorder{route, ms}}}}};
 }
 
 }  // namespace
@@ -147,44 +187,10 @@ void judge_trace(const Record& record, LogResult& log, Report& report) {
     const auto* trace = record.first<Trace>();
     if (trace == nullptr || record.first<LoggedCase>() == nullptr) return;
     log.trace = time_by_primitive(record, *trace);
-    for (const auto judge : {creation_finding, reorder_finding}) {
-        if (auto finding = judge(record, *log.trace)) report.findings.push_back(std::move(*finding));
+    for (const auto judge : {creation_finding, reorder_finding, gemm_finding}) {
+        if (auto finding = judge(record, *log.trace, report)) report.findings.push_back(std::move(*finding));
     }
-}
-
-std::vector<LoggedSeries> series_in_trace(const Record& record) {
-    constexpr std::size_t fewest_samples = 16;
-    constexpr std::size_t most_bins = 64;
-    const auto* trace = record.first<Trace>();
-    TimedPasses passes;
-    TimedPasses backward;
-    double lead_of_sampled_ms = 0;
-    for (const LoggedCase* logged : record.all<LoggedCase>()) {
-        for (const auto& [name, pass] : logged->passes) {
-            const bool is_sampled =
-                pass.seconds.size() >= fewest_samples && pass.seconds.size() == pass.ms.size();
-            if (is_sampled) passes.push_back(&pass);
-            if (is_sampled && name.starts_with(pass::bwd)) backward.push_back(&pass);
-            lead_of_sampled_ms += is_sampled ? pass.total_ms : -pass.total_ms;
-        }
-    }
-    if (trace == nullptr || !(trace->wall_ms > 0)) return {};
-    // They must be most of the time to speak for it.
-    if (passes.empty() || lead_of_sampled_ms < 0) {
-        return {{.axis = "second", .labels = {0}, .columns = {{.name = "time in kernels", .values = {1}}}}};
-    }
-    const double seconds = *trace->wall_ms / 1000;
-    const LoggedPass& heaviest = *std::ranges::max(passes, {}, &LoggedPass::total_ms);
-    std::vector<LoggedSeries> series{
-        kernel_series(passes, std::min(heaviest.ms.size() / 2, most_bins), seconds)};
-    // Validation runs forward passes at a pace of its own.
-    const LoggedPass& pacer =
-        backward.empty() ? heaviest : *std::ranges::max(backward, {}, &LoggedPass::total_ms);
-    constexpr double most_of_the_log = 0.8;
-    if (pacer.seconds.back() - pacer.seconds.front() >= most_of_the_log * seconds) {
-        series.push_back(pace_series(pacer));
-    }
-    return series;
+    rank_for_job(report.findings, length_of(*log.trace));
 }
 
 }  // namespace backlash::analyzers

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "analyzers/analysis.hpp"
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/gaps/gaps.hpp"
 #include "analyzers/machine/environment.hpp"
 #include "stats/intervals.hpp"
@@ -27,13 +28,13 @@ Health health_of(const Checkup& checkup) {
 
 void check_timing(const Health& health, std::vector<Finding>& findings) {
     if (is_disturbed(health.waiting)) {
-        findings.push_back(note_on("contention", seen::KeptWaiting{*health.waiting}));
+        findings.push_back(note_on(causes::contention.name, seen::KeptWaiting{*health.waiting}));
     } else if (health.noise > most_noise) {
         findings.push_back({.summary = {seen::Noise{health.noise}}});
     }
     if (const Ratio& cost = *health.denormal_cost; cost.low.value_or(0) >= costly_denormals) {
         findings.push_back(
-            {.summary = {seen::DenormalCost{cost}}, .causes = {{"denormals", Status::confirmed}}});
+            {.summary = {seen::DenormalCost{cost}}, .causes = {{causes::denormals.name, Status::confirmed}}});
     }
 }
 
@@ -60,10 +61,12 @@ void check_placement(const Context& context, const ProbeReading& probe, std::vec
     }
     if (!cores.empty() && cores.size() < probe.threads.size() &&
         probe.threads.size() <= context.machine.cpus.size()) {
-        findings.push_back(note_on("affinity", seen::SharedCores{probe.threads.size(), cores.size()}));
+        findings.push_back(
+            note_on(causes::affinity.name, seen::SharedCores{probe.threads.size(), cores.size()}));
     }
-    if (nodes.size() > 1) findings.push_back(note_on("affinity", seen::NumaNodes{nodes.size()}));
-    if (kinds.size() > 1) findings.push_back(note_on("affinity", seen::SettingRemark::mixed_cores));
+    if (nodes.size() > 1) findings.push_back(note_on(causes::affinity.name, seen::NumaNodes{nodes.size()}));
+    if (kinds.size() > 1)
+        findings.push_back(note_on(causes::affinity.name, seen::SettingRemark::mixed_cores));
 }
 
 }  // namespace
@@ -76,7 +79,7 @@ void analyse_checkup(const Record& record, Report& report) {
     report.result = DoctorResult{health};
     check_placement(*context, checkup->probe, report.findings);
     if (const auto& governor = context->machine.governor; governor && *governor != "performance") {
-        report.findings.push_back(note_on("frequency", seen::Governor{*governor}));
+        report.findings.push_back(note_on(causes::frequency.name, seen::Governor{*governor}));
     }
     check_timing(health, report.findings);
     check_counters(checkup->probe, report.findings);

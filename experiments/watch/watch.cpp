@@ -13,9 +13,9 @@
 namespace backlash::experiments {
 namespace {
 
-/// Samples grow rarer as the job goes on, and so that each takes no more than a 400th of the time.
+/// Samples grow rarer as the job goes on, and so that each takes no more than a 500th of the time.
 double ms_to_next_sample(double seconds, double cost_ms) {
-    return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 400 * cost_ms);
+    return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 500 * cost_ms);
 }
 
 void preload_probe(Environment& environment) {
@@ -96,6 +96,7 @@ void Watch::record(Recorder& recorder) {
         const double cpu_before = probes::cpu_seconds(0).value_or(0);
         if (const auto sample = sampler.sample(clock_.seconds())) recorder.add(*sample);
         cost_ms = 1000 * (probes::cpu_seconds(0).value_or(0) - cpu_before);
+        sampler.recount_forks();
         if (clock_.ms() < runtimes_due_ms) continue;
         // Libraries are loaded early, so these looks grow rarer.
         runtimes_due_ms = std::min(1.5 * clock_.ms(), clock_.ms() + 300'000);

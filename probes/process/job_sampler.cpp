@@ -1,7 +1,6 @@
 #include "probes/process/job_sampler.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/figures.hpp"
 
@@ -57,7 +56,11 @@ struct JobSampler::Sums {
 };
 
 JobSampler::JobSampler(pid_t root, Board* board, std::vector<int> cpus, double seconds)
-    : board_(board), system_(std::move(cpus), "/", root), seconds_(seconds - 1), processes_{root} {
+    : board_(board),
+      system_(std::move(cpus), "/", root),
+      root_(root),
+      seconds_(seconds - 1),
+      processes_{root} {
     sample(seconds);
     has_begun_ = true;
 }
@@ -115,16 +118,12 @@ void JobSampler::add_probe_looks(Tracked& thread, Sums& sums) const {
     sums.flushing += slot->flushes ? 1 : 0;
 }
 
-void JobSampler::add_process(pid_t process, ProcessSample& sample) const {
+void JobSampler::add_process(pid_t process, ProcessSample& sample) {
     ++sample.processes;
-    AllocatorState& memory = sample.allocator;
-    memory.resident_bytes =
-        memory.resident_bytes.value_or(0) + resident_memory(process, FilePages::left_out).value_or(0);
-    const BoardSlot* slot = board_ != nullptr ? board_->find(process) : nullptr;
-    if (slot == nullptr || slot->held_bytes == 0) return;
-    memory.name.assign(slot->allocator.data(), strnlen(slot->allocator.data(), slot->allocator.size()));
-    memory.in_use_bytes = memory.in_use_bytes.value_or(0) + static_cast<double>(slot->in_use_bytes);
-    memory.held_bytes = memory.held_bytes.value_or(0) + static_cast<double>(slot->held_bytes);
+    const auto first_thread = threads_.find(process);
+    const bool is_fork =
+        process != root_ && first_thread != threads_.end() && first_thread->second.last.is_fork;
+    memory_.add(process, is_fork, board_ != nullptr ? board_->find(process) : nullptr, sample.allocator);
 }
 
 void JobSampler::retire(const WatchedThread& thread) {
@@ -155,6 +154,7 @@ std::optional<ProcessSample> JobSampler::sample(double seconds) {
         if (sums.sample.threads > threads_before) add_process(processes_.emplace_back(process), sums.sample);
     }
     for (const auto& [id, thread] : earlier) retire(thread.total);
+    memory_.keep_only(processes_);
     if (board_ != nullptr) ++board_->round;
     if (processes_.empty()) return std::nullopt;
 

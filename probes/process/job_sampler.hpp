@@ -7,6 +7,7 @@
 #include "probes/machine/load.hpp"
 #include "probes/preload/board.hpp"
 #include "probes/process/counters.hpp"
+#include "probes/process/job_memory.hpp"
 #include "probes/process/process_files.hpp"
 #include "records/samples/watched.hpp"
 
@@ -25,6 +26,9 @@ public:
     /// then.
     std::vector<Runtimes> new_runtimes();
 
+    /// Apart from a sample, since it has a share of the time of its own.
+    void recount_forks() { memory_.recount_forks(seconds_); }
+
     /// Those that have run longest, ended or not.
     std::vector<WatchedThread> threads() const;
 
@@ -40,11 +44,13 @@ private:
 
     void add_thread(Tracked& thread, const ThreadFacts& now, Sums& sums) const;
     void add_probe_looks(Tracked& thread, Sums& sums) const;
-    void add_process(pid_t process, ProcessSample& sample) const;
+    void add_process(pid_t process, ProcessSample& sample);
     void retire(const WatchedThread& thread);
 
     Board* board_;
     SystemWatch system_;
+    JobMemory memory_;
+    pid_t root_;
     double seconds_;
     bool has_begun_ = false;
     std::vector<pid_t> processes_;

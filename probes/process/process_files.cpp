@@ -68,13 +68,15 @@ std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread) {
     const std::vector<std::string> fields = words(status.substr(name_end + 1));
     if (fields.size() < 37 || fields.front() == "Z" || fields.front() == "X") return std::nullopt;
     const auto field = [&](std::size_t number) { return to_number(fields[number - 3]).value_or(0); };
+    constexpr std::uint64_t forked_without_exec = 0x40;  // PF_FORKNOEXEC
 
     ThreadFacts facts{.name = status.substr(name_start, name_end - name_start),
                       .running_seconds = (field(14) + field(15)) / static_cast<double>(sysconf(_SC_CLK_TCK)),
                       .minor_faults = field(10),
                       .major_faults = field(12),
                       .cpu = static_cast<int>(field(39)),
-                      .allowed_cpus = cpus_allowed_to(thread)};
+                      .allowed_cpus = cpus_allowed_to(thread),
+                      .is_fork = (static_cast<std::uint64_t>(field(9)) & forked_without_exec) != 0};
     if (const auto scheduling = read_scheduling(process, thread)) {
         facts.running_seconds = scheduling->running_seconds;
         facts.waiting_seconds = scheduling->waiting_seconds;
@@ -129,6 +131,11 @@ std::optional<double> resident_memory(pid_t process, FilePages files) {
     if (pages.size() < 3) return std::nullopt;
     const double left_out = files == FilePages::left_out ? to_number(pages[2]).value_or(0) : 0;
     return (to_number(pages[1]).value_or(0) - left_out) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+std::optional<double> private_memory(pid_t process) {
+    const auto kibibytes = number_after(fmt::format("/proc/{}/smaps_rollup", process), "Private_Dirty");
+    return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
 }
 
 std::vector<std::string> openmp_runtimes_in(pid_t process) {

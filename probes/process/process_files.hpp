@@ -19,6 +19,7 @@ struct ThreadFacts {
     double major_faults = 0;
     int cpu = 0;
     std::vector<int> allowed_cpus;
+    bool is_fork = false;  // of a first thread: its process has run no program of its own
 };
 
 std::vector<pid_t> threads_of(pid_t process);
@@ -50,6 +51,8 @@ std::optional<double> cpu_seconds(pid_t process);
 enum class FilePages { counted, left_out };
 
 std::optional<double> resident_memory(pid_t process, FilePages files = FilePages::counted);
+/// The part of that, without files, which no other process has. The kernel walks every page for it.
+std::optional<double> private_memory(pid_t process);
 
 std::vector<std::string> openmp_runtimes_in(pid_t process);
 std::vector<std::string> command_of(pid_t process);

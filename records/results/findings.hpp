@@ -19,13 +19,35 @@ struct Cause {
     Status status = Status::not_measurable;
     Evidence evidence;                 // none where the finding's own is all
     std::optional<double> taken_back;  // the share of a drift that its experiment removed
-    std::optional<std::string> fix;    // for the user's own code
-    BACKLASH_FIELDS(cause, status, evidence, taken_back, fix)
+    /// For the user's own code. Of a cause that is not blamed, how to find out.
+    std::optional<std::string> fix;
+    std::optional<double> explains;  // the share of a drift that its signal accounts for
+    BACKLASH_FIELDS(cause, status, evidence, taken_back, fix, explains)
 
     bool is_blamed() const { return status == Status::confirmed || status == Status::suspected; }
 };
 
-/// A change that gave the same results and a faster whole step in a paired measurement.
+/// What stands for the job's time.
+enum class JobTime {
+    wall,
+    onednn,  // execution and creation, in a log without timestamps
+    suite    // a step of its layers, with their repeats
+};
+constexpr auto spellings(JobTime) {
+    return std::array{"wall", "onednn", "suite"};
+}
+
+/// What a layer's speed-up should give the job. It is worked out, and not measured.
+struct JobGain {
+    double speedup = 0;
+    double low = 0;
+    double high = 0;
+    double layer_share = 0;
+    JobTime share_of = JobTime::wall;
+    BACKLASH_FIELDS(speedup, low, high, layer_share, share_of)
+};
+
+/// A change that gave the same results and a faster layer, over all its passes, in a paired measurement.
 struct Remedy {
     std::string summary;
     double speedup = 0;
@@ -35,7 +57,8 @@ struct Remedy {
     double after_ms = 0;
     double difference = 0;
     std::string command;
-    BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command)
+    std::optional<JobGain> job;
+    BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command, job)
 };
 
 enum class FindingKind { gap, regression, improvement, drift, memory, environment };
@@ -70,7 +93,9 @@ struct Finding {
     std::optional<double> low;
     std::optional<double> high;
     std::optional<double> lost_ms;  // in each step, counting the layer's repeats
-    std::optional<double> onset;    // in steps
+    std::optional<double> lost_share;
+    std::optional<JobTime> share_of;
+    std::optional<double> onset;  // in steps
     std::optional<double> bytes_per_second;
     std::optional<double> seconds_to_exhaustion;
     std::vector<Cause> causes;
@@ -79,8 +104,8 @@ struct Finding {
     std::optional<Reproduction> reproduce;
     std::optional<Replay> replay;
     BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
-                    onset, bytes_per_second, seconds_to_exhaustion, causes, remedy, no_remedy, reproduce,
-                    replay)
+                    lost_share, share_of, onset, bytes_per_second, seconds_to_exhaustion, causes, remedy,
+                    no_remedy, reproduce, replay)
 
     Finding& sized(const Ratio& size) {
         ratio = size.ratio;

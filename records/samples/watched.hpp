@@ -39,7 +39,7 @@ struct ProcessSample {
     std::optional<double> met_denormals;  // the share of the probe's looks, for the thread with the most
     std::optional<double> flushing;       // the share of the threads that the probe looked at
     std::optional<double> ipc;
-    AllocatorState allocator;  // its resident bytes leave out those of files
+    AllocatorState allocator;  // without the pages of files, and with those that forks share counted once
     double minor_faults = 0;   // in a second
     double major_faults = 0;
     SystemSample system;
@@ -76,7 +76,8 @@ struct JobEnding {
     static constexpr const char* tag = "job_ending";
     std::optional<int> status;           // as a shell gives it
     std::vector<WatchedThread> threads;  // those that ran longest
-    BACKLASH_FIELDS(status, threads)
+    std::optional<double> seconds;       // in a replay's record, whose own end is that of the replay
+    BACKLASH_FIELDS(status, threads, seconds)
 };
 
 }  // namespace backlash::inline records

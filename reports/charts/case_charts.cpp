@@ -93,7 +93,7 @@ std::optional<Chart> chart_of_remedies(const Report& report) {
                remedy.after_ms}}});
     }
     if (bars.groups.empty()) return std::nullopt;
-    return Chart{"The whole step, before and after each remedy", bars};
+    return Chart{"Each layer, before and after its remedy", bars};
 }
 
 std::optional<Chart> chart_of_roofline(const Report& report) {

@@ -135,6 +135,9 @@ void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks
     if (const Table here = table_of_passes({}, log.replayed, timing_columns()); !here.groups.empty()) {
         blocks.emplace_back(Heading{"Replayed on this machine"});
         blocks.emplace_back(here);
+    } else if (report.as<WatchResult>() != nullptr && log.trace) {
+        blocks.emplace_back(
+            Paragraph{"backlash explain RECORD --replay runs the worst of these here, to find remedies."});
     }
 }
 

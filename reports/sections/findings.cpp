@@ -35,11 +35,24 @@ void add_causes(const Finding& finding, std::vector<Fact>& facts) {
     }
 }
 
+std::string share_in_words(double share, JobTime whole) {
+    return percent(share) + " of " +
+           pick(whole, {"the job's wall time", "the job's time in oneDNN", "the suite's step"});
+}
+
+std::string gain_in_words(const JobGain& gain) {
+    return fmt::format("the layer takes {}, so expect {} to become {}{}",
+                       share_in_words(gain.layer_share, gain.share_of),
+                       pick(gain.share_of, {"the job", "that time", "that step"}),
+                       times_in_words({gain.speedup, gain.low, gain.high}, "faster"),
+                       gain.share_of == JobTime::wall ? "" : "; a job that also does other work gains less");
+}
+
 /// `told` has the commands of the remedies so far: the passes of a case often share one.
 void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector<Fact>& facts) {
     if (finding.no_remedy) facts.push_back({"remedy", in_words({*finding.no_remedy})});
     for (const Cause& cause : finding.causes) {
-        if (cause.fix) facts.push_back({"to do", *cause.fix});
+        if (cause.fix) facts.push_back({cause.is_blamed() ? "to do" : "to try", *cause.fix});
     }
     if (const auto advice = advice_for(finding)) facts.push_back({"to do", *advice});
     if (!finding.remedy) return;
@@ -49,9 +62,10 @@ void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector
     }
     facts.push_back(
         {"remedy",
-         fmt::format("{}: the whole step is {}, with all reorders and the same results ({})", remedy.summary,
-                     times_in_words({remedy.speedup, remedy.low, remedy.high}, "faster"),
+         fmt::format("{}: this layer is {}, with all its passes and reorders and the same results ({})",
+                     remedy.summary, times_in_words({remedy.speedup, remedy.low, remedy.high}, "faster"),
                      medians_in_words(remedy.after_ms, remedy.before_ms, 1 / remedy.speedup))});
+    if (remedy.job) facts.push_back({"job", gain_in_words(*remedy.job)});
     facts.push_back({"try", remedy.command, Style::command});
 }
 
@@ -69,6 +83,9 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
         callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
+    if (finding.lost_share) {
+        callout.facts.push_back({"cost", share_in_words(*finding.lost_share, finding.share_of.value())});
+    }
     if (const auto& replay = finding.replay) {
         callout.facts.push_back({"replay", in_words(replay->summary)});
         std::vector<std::string> differences;
@@ -117,7 +134,8 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
     std::set<std::string> remedies;
     for (const bool is_note : {false, true}) {
         for (const Finding& finding : report.findings) {
-            if (is_note != (finding.kind == FindingKind::environment && !finding.ratio)) continue;
+            const bool has_size = finding.ratio || finding.lost_share;
+            if (is_note != (finding.kind == FindingKind::environment && !has_size)) continue;
             if (finding.case_ && ++of_cases > limit.findings) continue;
             blocks.emplace_back(
                 callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));

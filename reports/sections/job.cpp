@@ -25,6 +25,10 @@ Facts job_facts(const JobReport& job) {
         facts.push_back(
             {"probe",
              "it flushed denormals on every thread; hold this run's speed against one without that"});
+    } else if (job.signals.value_or("met_denormals", {}).late > 0) {
+        facts.push_back({"probe",
+                         "it saw denormals, as in most healthy training; a run with --flush-denormals shows "
+                         "whether they cost time"});
     }
     return {facts};
 }

@@ -13,7 +13,7 @@ struct DriftWording {
             case controls_slowed: return {"the control kernels slowed with it"};
             case unexplained: return {"nothing that was tried explains it"};
             case job_or_machine: return {"could not tell whether the job or the machine did that"};
-            case no_signal_moved: return {"no signal moved with it, and a shared machine can do as much"};
+            case no_signal_moved: return {"no signal explains it, and a shared machine can do as much"};
             case from_log_alone:
                 return {"",
                         "a log cannot tell the job from its machine; run the job under backlash watch to see "
@@ -25,7 +25,16 @@ struct DriftWording {
                 return {"others' use of cores, caches and memory does not show there", "", ", and "};
             case own_waiting: return {"which their affinity or the quota can account for", "", ", "};
             case few_denormals: return {"under 1% of any group of tensors is denormal"};
-            case one_denormal_shows: return {"one denormal shows as much as millions", "", ", and "};
+            case there_before: return {"that was so before the slowdown too", "", ", but "};
+            case came_later: return {"only after the slowdown was well under way", "", ", but "};
+            case cost_unshown: return {"no signal shows that this costs enough time", "", ", but "};
+            case job_is_likelier: return {"more speaks for the job itself", "", ", but "};
+            case machine_is_likelier: return {"more speaks for the machine", "", ", but "};
+            case work_may_grow:
+                return {"memory grows as the job slows, so each step may have more to go through"};
+            case growth_is_anothers: return {"the growth of the memory is not shown to be its doing"};
+            case cache_may_pin:
+                return {"caches of primitives do that too, in a job whose shapes change", "", ", but "};
             case no_creation: return {"no step creates a primitive"};
             case same_numbers: return {"every step computes the same numbers"};
             case needs_experiment: return {"no signal shows what the job computes on"};
@@ -34,7 +43,6 @@ struct DriftWording {
             case memory_level: return {"the memory in use does not keep growing"};
             case free_memory_level: return {"the free memory that it holds does not keep growing"};
             case free_memory_grows: return {"it holds ever more, while the bytes in use do not keep growing"};
-            case grew_before: return {"it grew before the slowdown too", "", ", but "};
             case steady_growth:
                 return {"the memory grows at a steady pace to the end; the allocator's share is not known"};
             case growth_outside_malloc:
@@ -91,14 +99,13 @@ struct DriftWording {
         return {places.empty() ? "the job computes with denormals" : "denormals make up " + listed(places)};
     }
 
-    Words operator()(const seen::DenormalsSince& it) const {
-        return {"from " + clock_time(it.seconds) + " on",
-                "to see what they cost, run the job again under backlash watch --flush-denormals", ", "};
+    Words operator()(const seen::NewPrimitives& it) const {
+        return {"the job still meets " + figure(it.in_a_second) +
+                " new primitives a second, which miss the caches and fill them"};
     }
 
-    Words operator()(const seen::DenormalLooks& it) const {
-        return {"in its last third, a thread had met one before " + percent(it.share) +
-                " of the probe's looks; what they cost depends on the processor and on their number"};
+    Words operator()(const seen::MachinesPart& it) const {
+        return {fmt::format("{} accounts for only {} of it", spaced(it.cause), percent(it.share))};
     }
 
     Words operator()(const seen::Creations& it) const {

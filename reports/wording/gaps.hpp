@@ -119,7 +119,7 @@ struct GapWording {
 
     Words operator()(const seen::NoneFaster& it) const {
         return {"none found: " + counted(it.tried, "change") +
-                " tried, and none was shown to speed up the whole step with the same results"};
+                " tried, and none was shown to speed up the layer as a whole with the same results"};
     }
 
     Words operator()(const seen::ReorderTime& it) const {
@@ -153,6 +153,24 @@ struct GapWording {
     Words operator()(const seen::CreationTime& it) const {
         return {fmt::format("creating primitives takes {} beside {} of execution", duration(it.ms),
                             duration(it.execution_ms))};
+    }
+
+    Words operator()(const seen::SlowCreation& it) const {
+        return {fmt::format("creating {} of {}{} alone takes {}", pass::in_words(it.pass), it.case_,
+                            it.impl.empty() ? "" : " on " + it.impl, duration(it.ms))};
+    }
+
+    Words operator()(const seen::GemmShare& it) const {
+        return {fmt::format("the GEMM fallback takes {} of the execution, in {} ({} of {})",
+                            percent(it.ms / it.execution_ms), counted(it.passes, "pass"), duration(it.ms),
+                            duration(it.execution_ms)),
+                "let oneDNN choose the layout, or keep the channels last (in PyTorch, channels_last or "
+                "channels_last_3d); a newer oneDNN has direct kernels for more shapes"};
+    }
+
+    Words operator()(const seen::CostliestPass& it) const {
+        return {fmt::format("the costliest is {} of {}, with {} on {}", pass::in_words(it.pass), it.case_,
+                            duration(it.ms), it.impl)};
     }
 
     Words operator()(const seen::ManyShapes& it) const {

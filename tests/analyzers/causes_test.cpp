@@ -43,6 +43,18 @@ TEST_F(SlowWeights, AChangeThatClosesTheGapConfirmsItsCausesAndIsTheRemedy) {
     EXPECT_EQ(gap().remedy->command, std::string("backlash run ") + depthwise + ",via=nhwc");
 }
 
+TEST_F(SlowWeights, OnlyASuiteWithRepeatsIsAJobThatARemedyHasAGainFor) {
+    run.screen(nhwc, {{"bwd_weights", 17, "jit:avx2", "nhwc"}});
+    run.confirm(nhwc, 84, 21);
+    EXPECT_FALSE(gap().remedy.value().job);
+    run.measure("conv:mb8ic64oc64ih56kh3ph1", {{"fwd", 14}, {"bwd_data", 14}, {"bwd_weights", 14}}, 6);
+    const JobGain gain = gap().remedy.value().job.value();
+    EXPECT_EQ(gain.share_of, JobTime::suite);
+    EXPECT_NEAR(gain.layer_share, 0.25, 0.01);
+    EXPECT_NEAR(gain.speedup, 1 / 0.8125, 0.02);
+    EXPECT_NEAR(gap().lost_share.value(), 78.0 / 336, 0.01);
+}
+
 TEST_F(SlowWeights, FasterButWrongProvesNothing) {
     run.screen(nhwc, {{"bwd_weights", 19, "jit:avx2", "nhwc"}}).difference = 0.01;
     run.confirm(nhwc, 84, 25).difference = 0.01;

@@ -170,9 +170,10 @@ TEST_F(Watching, ShowsMoreBusyThreadsThanCpus) {
 }
 
 #if defined(__x86_64__)
-TEST_F(Watching, ShowsDenormalsAndCanFlushThemOnEveryThread) {
-    EXPECT_THAT(findings_after(10, watch + ("-- " + job + " denormals stop")),
-                HasSubstr("environment denormals;"));
+TEST_F(Watching, SeesDenormalsWithoutBlamingThemAndCanFlushThemOnEveryThread) {
+    EXPECT_THAT(findings_after(10, watch + ("-- " + job + " denormals stop")), Not(HasSubstr("denormals")));
+    EXPECT_GT(report()["job"]["threads"][0]["met_denormals"], 0.5);
+    EXPECT_THAT(shell("backlash report r.jsonl").out, HasSubstr("--flush-denormals"));
     EXPECT_EQ(shell("backlash watch -- " + job + " once").out, "kept\n");
     EXPECT_EQ(shell("backlash watch --flush-denormals -- " + job + " once").out, "flushed\n");
 }
@@ -208,6 +209,38 @@ TEST_F(Watching, TracesOneDnnWithoutShowingItsLines) {
     EXPECT_THAT(outcome.out, AllOf(HasSubstr("bwd_weights"), Not(HasSubstr("onednn_verbose"))));
     EXPECT_EQ(report()["cases"][0]["passes"].size(), 3);
     EXPECT_GT(report()["trace"]["wall_share"], 0);
+}
+
+TEST_F(Watching, ItsRecordAndThatOfExplainCanBeReplayedAndTurnedIntoASuite) {
+    folder.write("log", lines_for(3, [](int) {
+                     return "onednn_verbose,exec,cpu,inner_product,made_up,forward_training,,,,mb2ic8oc8,1\n"
+                            "onednn_verbose,exec,cpu,inner_product,made_up,backward_data,,,,mb2ic8oc8,90";
+                 }));
+    shell(std::string(watch) + "--onednn-trace -- cat log; backlash explain log --record e.jsonl");
+    for (const std::string record : {"r.jsonl", "e.jsonl"}) {
+        EXPECT_THAT(shell("backlash explain " + record +
+                          " --emit-suite s >/dev/null && backlash run --suite s --list")
+                        .out,
+                    HasSubstr("ip:mb2ic8oc8"));
+    }
+    // The replay's own record can be replayed too.
+    for (const std::string files :
+         {"e.jsonl", "r.jsonl --record once.jsonl", "once.jsonl --record twice.jsonl"}) {
+        const nlohmann::json replay = shell("backlash explain " + files + " --replay --format json").json();
+        ASSERT_EQ(replay.at("replayed").size(), 1);
+        EXPECT_EQ(replay["replayed"][0]["id"], "ip:mb2ic8oc8");
+        EXPECT_THAT(replay["findings"].dump(), HasSubstr("made_up (here"));
+    }
+    EXPECT_EQ(shell("backlash report twice.jsonl --format json").json().at("job"), report().at("job"));
+}
+
+TEST_F(Watching, ARecordWithoutATraceSaysWhatAReplayNeeds) {
+    shell(std::string(watch) + "-- true");
+    for (const std::string flag : {"--replay", "--emit-suite"}) {
+        const Outcome outcome = shell("backlash explain r.jsonl " + flag);
+        EXPECT_EQ(outcome.status, 2);
+        EXPECT_THAT(outcome.err, HasSubstr("--onednn-trace"));
+    }
 }
 
 TEST_F(Watching, BadUsageStartsNothingAndLeavesNoRecord) {

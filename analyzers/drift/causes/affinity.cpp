@@ -3,14 +3,26 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_affinity(const Inquiry& inquiry) {
+Sign sign_of_affinity(const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.symptoms;
-    if (symptoms.has_moved_threads()) {
-        const Signal moved{"moved_threads", "the number of threads whose affinity had changed", Unit::number};
-        return inquiry.tested(inquiry.by_signal(moved, true), Intervention::pin);
+    const bool is_crowded = symptoms.crowds_itself() && !symptoms.has_more_threads();
+    Sign sign =
+        symptoms.has_moved_threads()
+            ? inquiry.by_signal(
+                  {"moved_threads", "the number of threads whose affinity had changed", Unit::number}, true)
+            : inquiry.by_signal({"threads_to_a_cpu", "the most busy threads to a CPU", Unit::number},
+                                is_crowded);
+    if (is_crowded) {
+        // Without the scheduler's statistics, threads are taken to share their CPUs evenly.
+        const Shift crowd = symptoms.shifts.at("threads_to_a_cpu");
+        sign.least_cost = symptoms.shifts.contains("waiting") ? symptoms.cost_of("waiting")
+                                                              : 1 - std::max(crowd.early, 1.0) / crowd.late;
     }
-    return inquiry.by_signal({"threads_to_a_cpu", "the most busy threads to a CPU", Unit::number},
-                             symptoms.crowds_itself() && !symptoms.has_more_threads());
+    return sign;
+}
+
+Cause test_affinity(Cause cause, const Inquiry& inquiry) {
+    return inquiry.symptoms.has_moved_threads() ? inquiry.tested(std::move(cause), Intervention::pin) : cause;
 }
 
 }  // namespace
@@ -18,7 +30,8 @@ Cause judge_affinity(const Inquiry& inquiry) {
 const DriftCause affinity{
     .name = "affinity",
     .owner = Owner::job,
-    .judge = judge_affinity,
+    .sign = sign_of_affinity,
+    .test = test_affinity,
     .fix =
         "find what calls taskset or sched_setaffinity, often a data loader or a second OpenMP runtime, and "
         "give each thread a core",

@@ -1,5 +1,7 @@
 #include "analyzers/drift/causes/causes.hpp"
 
+#include <algorithm>
+
 namespace backlash::analyzers {
 namespace causes {
 
@@ -9,36 +11,80 @@ std::vector<DriftCause> all() {
 
 }  // namespace causes
 
-Cause DriftCause::named(Cause cause) const {
-    cause.cause = name;
-    if (cause.is_blamed()) cause.fix = fix;
-    return cause;
-}
+namespace {
 
-std::vector<Cause> judge_causes(const Inquiry& inquiry, Owner owner) {
+/// In the table's order.
+std::vector<Cause> judge_each_cause(const Inquiry& inquiry) {
     std::vector<Cause> verdicts;
     for (const DriftCause& candidate : causes::all()) {
-        if (candidate.owner != owner) continue;
         Cause cause = candidate.judge(inquiry);
-        if (owner == Owner::job && !inquiry.is_jobs_own && cause.is_blamed()) {
-            cause.status = Status::not_measurable;
-        }
         // Both sides of an experiment have the same machine, so what one of them showed is not its doing.
-        if (owner == Owner::machine && inquiry.is_paired && cause.status != Status::ruled_out) {
+        if (candidate.owner == Owner::machine && inquiry.is_paired && cause.status != Status::ruled_out) {
             cause = judged(Status::ruled_out, {seen::DriftRemark::same_machine});
         }
-        verdicts.push_back(candidate.named(std::move(cause)));
+        verdicts.push_back(std::move(cause));
     }
     return verdicts;
 }
 
+/// A slowdown is the job's or the machine's, and has either suspects or a lead.
+std::vector<Cause> laid_on(Owner owner, std::vector<Cause> verdicts) {
+    const std::vector<DriftCause> table = causes::all();
+    std::vector<Cause> causes;
+    for (const bool is_owners : {true, false}) {
+        for (std::size_t i = 0; i < table.size(); ++i) {
+            if (is_owners != (table[i].owner == owner)) continue;
+            Cause& cause = verdicts[i];
+            if (!is_owners && cause.is_blamed()) {
+                cause.status = Status::not_measurable;
+                cause.evidence.emplace_back(owner == Owner::job ? seen::DriftRemark::job_is_likelier
+                                                                : seen::DriftRemark::machine_is_likelier);
+            }
+            causes.push_back(table[i].named(std::move(cause)));
+        }
+    }
+    std::ranges::stable_sort(causes, std::greater(), [](const Cause& cause) {
+        return cause.is_blamed() ? cause.explains : std::nullopt;
+    });
+    put_likeliest_first(causes);
+    for (Cause& cause : causes) {
+        if (causes.front().is_blamed() && !cause.is_blamed()) cause.fix.reset();
+    }
+    return causes;
+}
+
+}  // namespace
+
+Cause DriftCause::judge(const Inquiry& inquiry) const {
+    Cause cause = inquiry.weighed(sign(inquiry));
+    return test != nullptr ? test(std::move(cause), inquiry) : cause;
+}
+
+Cause DriftCause::named(Cause cause) const {
+    cause.cause = name;
+    if (cause.is_blamed() && !cause.fix) cause.fix = fix;
+    return cause;
+}
+
 std::vector<Cause> judge_causes(const Inquiry& inquiry) {
-    std::vector<Cause> verdicts = judge_causes(inquiry, Owner::job);
-    const std::vector<Cause> of_machine = judge_causes(inquiry, Owner::machine);
-    verdicts.insert(inquiry.is_jobs_own ? verdicts.end() : verdicts.begin(), of_machine.begin(),
-                    of_machine.end());
-    put_likeliest_first(verdicts);
-    return verdicts;
+    return laid_on(inquiry.is_jobs_own ? Owner::job : Owner::machine, judge_each_cause(inquiry));
+}
+
+Blame blame_by_signals(const Inquiry& inquiry) {
+    std::vector<Cause> verdicts = judge_each_cause(inquiry);
+    const auto most_explained_by = [&, table = causes::all()](Owner owner) {
+        std::optional<double> most;
+        for (std::size_t i = 0; i < table.size(); ++i) {
+            if (table[i].owner == owner && verdicts[i].is_blamed())
+                most = std::max(most, verdicts[i].explains);
+        }
+        return most;
+    };
+    const auto by_job = most_explained_by(Owner::job);
+    const auto by_machine = most_explained_by(Owner::machine);
+    // A job that crowds itself or outgrows the memory also moves the machine's signals, so it wins a tie.
+    const Owner owner = by_machine > by_job ? Owner::machine : Owner::job;
+    return {by_job || by_machine ? std::optional(owner) : std::nullopt, laid_on(owner, std::move(verdicts))};
 }
 
 Cause unless_explained(Cause cause, const DriftCause& other, const Inquiry& inquiry) {

@@ -12,13 +12,15 @@ enum class Owner { job, machine };
 struct DriftCause {
     const char* name;
     Owner owner;
-    /// By its signal, and by its experiment where that was run.
-    Cause (*judge)(const Inquiry&);
+    Sign (*sign)(const Inquiry&);
+    /// What experiments and the other causes add to the verdict on its sign.
+    Cause (*test)(Cause, const Inquiry&) = nullptr;
     /// What to change in the user's own code or setting.
     const char* fix;
     Intervention experiment{};
     bool (*is_worth_trying)(const Inquiry&) = nullptr;
 
+    Cause judge(const Inquiry& inquiry) const;
     /// With this name, and with the fix if it is blamed.
     Cause named(Cause cause) const;
 };
@@ -44,10 +46,17 @@ namespace causes {
 extern const DriftCause BACKLASH_DRIFT_CAUSES;
 }
 
-/// The verdicts on one owner's causes.
-std::vector<Cause> judge_causes(const Inquiry& inquiry, Owner owner);
-/// Those on all, the likeliest first.
+/// The verdicts on all causes, the likeliest first. Only those of the owner that the inquiry names are
+/// blamed.
 std::vector<Cause> judge_causes(const Inquiry& inquiry);
+
+struct Blame {
+    std::optional<Owner> owner;  // of the suspect that explains most
+    std::vector<Cause> causes;
+};
+
+/// The same, where only the signals can tell whose doing the slowdown is.
+Blame blame_by_signals(const Inquiry& inquiry);
 
 /// For an experiment that removes another cause too: what it takes back may be that one's.
 Cause unless_explained(Cause cause, const DriftCause& other, const Inquiry& inquiry);

@@ -1,33 +1,66 @@
 #include "analyzers/drift/causes/causes.hpp"
+#include "base/text.hpp"
 
 namespace backlash::analyzers::causes {
 namespace {
 
-/// The tensors tell most, and the threads' flags least: a single denormal sets them.
-Cause signs_of_denormals(const Inquiry& inquiry) {
-    constexpr double notable_growth = 2;
-    constexpr double notable_share_of_looks = 0.25;
-    const Symptoms& symptoms = inquiry.symptoms;
-    if (symptoms.stores_denormals()) return judged(Status::suspected, {*symptoms.stored_denormals()});
-    if (symptoms.stored_denormals()) return judged(Status::ruled_out, {seen::DriftRemark::few_denormals});
-    for (const auto& [name, shift] : symptoms.shifts) {
-        if (name.starts_with(denormals_in_log) && shift.late > notable_growth * shift.early) {
-            return judged(Status::suspected,
-                          {seen::Moved{name.substr(denormals_in_log.size()), Unit::number, shift}});
-        }
-    }
-    Cause cause =
-        inquiry.by_signal({"met_denormals", "the share of the looks at a thread that found denormals"},
-                          symptoms.rise_of("met_denormals") >= notable_share_of_looks);
-    if (cause.status == Status::ruled_out && symptoms.late("met_denormals") >= notable_share_of_looks) {
-        cause.status = Status::not_measurable;
-        cause.evidence.emplace_back(seen::DriftRemark::one_denormal_shows);
-    }
-    return cause;
+/// The share of some values that is denormal, from a group of tensors or a log's column.
+Shift as_share(const std::string& name, const Shift& logged) {
+    constexpr double values_in_a_small_model = 1e6;
+    const std::string lower = lowered(name);
+    const bool is_percent = contains(lower, "%") || contains(lower, "pct") || contains(lower, "percent");
+    const double whole = is_percent ? 100 : logged.late > 1 ? values_in_a_small_model : 1;
+    return {logged.early / whole, logged.late / whole};
 }
 
-Cause judge_denormals(const Inquiry& inquiry) {
-    Cause cause = signs_of_denormals(inquiry);
+/// Where denormals were counted: by the amount that rose most.
+std::optional<Sign> sign_of_counted_denormals(const Symptoms& symptoms) {
+    // Where it costs anything, a denormal takes at least ten times as long as another value.
+    constexpr double least_penalty = 10;
+    std::optional<Sign> strongest;
+    for (const auto& [name, shift] : symptoms.shifts) {
+        const bool is_logged = name.starts_with(denormals_in_log);
+        if (!is_logged && !name.starts_with(denormals_of_group)) continue;
+        const Shift share = as_share(name, shift);
+        const double cost = 1 - (1 + least_penalty * share.early) / (1 + least_penalty * share.late);
+        if (strongest && cost <= strongest->least_cost) continue;
+        strongest = {
+            shift.late > 2 * shift.early ? Sign::Course::moved : Sign::Course::there_before,
+            {is_logged ? Observation(seen::Moved{name.substr(denormals_in_log.size()), Unit::number, shift})
+                       : *symptoms.stored_denormals()},
+            cost};
+        if (shift.late <= 0) strongest->course = Sign::Course::absent;
+    }
+    return strongest;
+}
+
+/// The tensors tell most, and the threads' flags least: a single denormal sets them.
+Sign sign_of_denormals(const Inquiry& inquiry) {
+    constexpr double notable_share_of_looks = 0.25;
+    const Symptoms& symptoms = inquiry.symptoms;
+    if (symptoms.stored_denormals() && !symptoms.stores_denormals()) {
+        return {Sign::Course::absent, {seen::DriftRemark::few_denormals}};
+    }
+    Sign sign =
+        inquiry.by_signal({"met_denormals", "the share of the looks at a thread that found denormals"},
+                          symptoms.late("met_denormals") >= notable_share_of_looks);
+    if (sign.course == Sign::Course::moved && symptoms.rise_of("met_denormals") < notable_share_of_looks) {
+        sign.course = Sign::Course::there_before;
+    }
+    if (sign.course == Sign::Course::moved && symptoms.met_denormals_later) {
+        sign.evidence.emplace_back(seen::DriftRemark::came_later);
+        sign.course = Sign::Course::absent;
+    }
+    sign = sign_of_counted_denormals(symptoms).value_or(sign);
+    // Most healthy jobs meet some, so work that grows is the better lead.
+    if (sign.course != Sign::Course::unread && !symptoms.grows_with_slowdown()) {
+        sign.lead =
+            "to see whether denormals cost that time, run the job under backlash watch --flush-denormals";
+    }
+    return sign;
+}
+
+Cause test_denormals(Cause cause, const Inquiry& inquiry) {
     if (cause.status == Status::ruled_out && inquiry.speedup(Intervention::flush)) cause = {};
     return inquiry.tested(cause, Intervention::flush);
 }
@@ -36,7 +69,7 @@ bool is_worth_flushing(const Inquiry& inquiry) {
     // Where the state matters, denormals need not be stored to be the reason.
     const bool state_matters = inquiry.speedup(Intervention::rewind).value_or(Ratio{}).low > 1;
     return state_matters || inquiry.symptoms.stores_denormals() ||
-           (inquiry.has_slowed() && signs_of_denormals(inquiry).status != Status::ruled_out);
+           (inquiry.has_slowed() && sign_of_denormals(inquiry).course != Sign::Course::absent);
 }
 
 }  // namespace
@@ -44,7 +77,8 @@ bool is_worth_flushing(const Inquiry& inquiry) {
 const DriftCause denormals{
     .name = "denormals",
     .owner = Owner::job,
-    .judge = judge_denormals,
+    .sign = sign_of_denormals,
+    .test = test_denormals,
     .fix =
         "set FTZ and DAZ on every thread, inside a parallel region; in PyTorch, call "
         "torch.set_flush_denormal(True) before the first operation, so that its threads inherit it",

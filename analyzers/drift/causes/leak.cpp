@@ -1,35 +1,35 @@
 #include "analyzers/drift/causes/causes.hpp"
+#include "analyzers/drift/causes/memory_cost.hpp"
 
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_leak(const Inquiry& inquiry) {
+Sign sign_of_leak(const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.symptoms;
-    if (!symptoms.resident && !symptoms.in_use) {
-        return judged(Status::not_measurable, {seen::DriftRemark::memory_unread});
+    if (!symptoms.resident && !symptoms.in_use)
+        return {Sign::Course::unread, {seen::DriftRemark::memory_unread}};
+    if (is_growing(symptoms.in_use)) return sign_of_growth(*symptoms.in_use, "in_use_bytes", symptoms);
+    if (!is_growing(symptoms.resident) || symptoms.grows_unused()) {
+        return {Sign::Course::absent, {seen::DriftRemark::memory_level}};
     }
-    const bool is_in_malloc = is_growing(symptoms.in_use);
-    if (!is_in_malloc && (!is_growing(symptoms.resident) || symptoms.grows_unused())) {
-        return judged(Status::ruled_out, {seen::DriftRemark::memory_level});
-    }
-    Cause cause = judged(Status::suspected, {is_in_malloc ? growth_in("in_use_bytes", *symptoms.in_use)
-                                                          : growth_in("resident_bytes", *symptoms.resident)});
-    if (symptoms.grew_before) {
-        cause.status = Status::not_measurable;
-        cause.evidence.emplace_back(seen::DriftRemark::grew_before);
-    }
+    return sign_of_growth(*symptoms.resident, "resident_bytes", symptoms);
+}
+
+Cause test_leak(Cause cause, const Inquiry& inquiry) {
+    if (!inquiry.symptoms.resident && !inquiry.symptoms.in_use) return cause;
     cause = inquiry.tested(cause, Intervention::restart);
     for (const DriftCause* other : {&affinity, &primitive_creation, &allocator}) {
         cause = unless_explained(cause, *other, inquiry);
     }
-    return cause;
+    return unless_anothers_growth(std::move(cause), leak, inquiry);
 }
 
 }  // namespace
 
 const DriftCause leak{.name = "leak",
                       .owner = Owner::job,
-                      .judge = judge_leak,
+                      .sign = sign_of_leak,
+                      .test = test_leak,
                       .fix =
                           "find what each step keeps, with heaptrack or tracemalloc; a list of losses that "
                           "hold their graphs is common",

@@ -3,7 +3,7 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_memory_pressure(const Inquiry& inquiry) {
+Sign sign_of_memory_pressure(const Inquiry& inquiry) {
     return inquiry.by_share_of_time({"memory_pressure", "the time that tasks stalled for memory"});
 }
 
@@ -11,7 +11,7 @@ Cause judge_memory_pressure(const Inquiry& inquiry) {
 
 const DriftCause memory_pressure{.name = "memory_pressure",
                                  .owner = Owner::machine,
-                                 .judge = judge_memory_pressure,
+                                 .sign = sign_of_memory_pressure,
                                  .fix = "use a smaller batch, or free memory on the machine"};
 
 }  // namespace backlash::analyzers::causes

@@ -3,16 +3,18 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_oversubscription(const Inquiry& inquiry) {
-    return inquiry.by_signal({"busy_threads", "the number of busy threads", Unit::number},
-                             inquiry.symptoms.has_more_threads() && inquiry.is_explained_by("waiting"));
+Sign sign_of_oversubscription(const Inquiry& inquiry) {
+    return inquiry
+        .by_signal({"busy_threads", "the number of busy threads", Unit::number},
+                   inquiry.symptoms.has_more_threads())
+        .costing(inquiry.symptoms.cost_of("waiting"));
 }
 
 }  // namespace
 
 const DriftCause oversubscription{.name = "oversubscription",
                                   .owner = Owner::job,
-                                  .judge = judge_oversubscription,
+                                  .sign = sign_of_oversubscription,
                                   .fix =
                                       "set OMP_NUM_THREADS, or call torch.set_num_threads, so that all "
                                       "threads and data loaders together are no more than the CPUs"};

@@ -3,14 +3,18 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_primitive_creation(const Inquiry& inquiry) {
+Sign sign_of_creation(const Inquiry& inquiry) {
     // Fixed shapes also help a job that has been creating primitives at the same cost all along.
-    Cause cause = inquiry.by_share_of_time({"creation_share", "the share of a step that creates primitives"});
-    if (cause.status == Status::not_measurable) return cause;
+    Sign sign = inquiry.by_share_of_time({"creation_share", "the share of a step that creates primitives"});
+    if (sign.course == Sign::Course::unread) return sign;
     const auto creations = inquiry.symptoms.creations();
-    if (!creations) return judged(Status::ruled_out, {seen::DriftRemark::no_creation});
-    cause.evidence = {*creations};
-    return inquiry.tested(cause, Intervention::fixed_shapes);
+    if (!creations) return {Sign::Course::absent, {seen::DriftRemark::no_creation}};
+    sign.evidence = {*creations};
+    return sign;
+}
+
+Cause test_creation(Cause cause, const Inquiry& inquiry) {
+    return inquiry.tested(std::move(cause), Intervention::fixed_shapes);
 }
 
 }  // namespace
@@ -18,8 +22,10 @@ Cause judge_primitive_creation(const Inquiry& inquiry) {
 const DriftCause primitive_creation{
     .name = "primitive_creation",
     .owner = Owner::job,
-    .judge = judge_primitive_creation,
-    .fix = "pad batches to a few shapes, or raise ONEDNN_PRIMITIVE_CACHE_CAPACITY",
+    .sign = sign_of_creation,
+    .test = test_creation,
+    // Not a larger cache: it does nothing for shapes that are new, and takes ever more memory.
+    .fix = "pad batches to a few shapes",
     .experiment = Intervention::fixed_shapes,
     .is_worth_trying = [](const Inquiry& inquiry) { return inquiry.symptoms.creations().has_value(); }};
 

@@ -3,16 +3,16 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_quota(const Inquiry& inquiry) {
-    const Signal throttled{"throttled", "the cgroup's throttling"};
-    return inquiry.reproduced(inquiry.by_share_of_time(throttled), throttled);
-}
+constexpr Signal throttling{"throttled", "the cgroup's throttling"};
 
 }  // namespace
 
-const DriftCause quota{.name = "quota",
-                       .owner = Owner::machine,
-                       .judge = judge_quota,
-                       .fix = "use fewer threads, or raise the container's CPU limit"};
+const DriftCause quota{
+    .name = "quota",
+    .owner = Owner::machine,
+    .sign = [](const Inquiry& inquiry) { return inquiry.by_share_of_time(throttling); },
+    .test = [](Cause cause,
+               const Inquiry& inquiry) { return inquiry.reproduced(std::move(cause), throttling); },
+    .fix = "use fewer threads, or raise the container's CPU limit"};
 
 }  // namespace backlash::analyzers::causes

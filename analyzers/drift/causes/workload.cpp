@@ -3,15 +3,23 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-Cause judge_workload(const Inquiry& inquiry) {
-    if (inquiry.outcomes == nullptr) {
-        return judged(Status::not_measurable, {seen::DriftRemark::needs_experiment});
+Sign sign_of_workload(const Inquiry& inquiry) {
+    if (inquiry.outcomes != nullptr) {
+        if (!inquiry.outcomes->soak.job.model.empty()) return {Sign::Course::unread};
+        return {Sign::Course::absent, {seen::DriftRemark::same_numbers}};
     }
-    if (inquiry.outcomes->soak.job.model.empty()) {
-        return judged(Status::ruled_out, {seen::DriftRemark::same_numbers});
-    }
+    if (!inquiry.symptoms.grows_with_slowdown())
+        return {Sign::Course::unread, {seen::DriftRemark::needs_experiment}};
+    return {.course = Sign::Course::unread,
+            .evidence = {seen::DriftRemark::work_may_grow},
+            .lead =
+                "memory grows as the job slows, so look for something that each step adds to and goes "
+                "through again: a list that is summed, or a graph whose state is never detached"};
+}
+
+Cause test_workload(Cause cause, const Inquiry& inquiry) {
     // The early state has no denormals either, so it proves something only once flushing them is cleared.
-    Cause cause = unless_explained(inquiry.tested({}, Intervention::rewind), denormals, inquiry);
+    cause = unless_explained(inquiry.tested(std::move(cause), Intervention::rewind), denormals, inquiry);
     const Cause flushed = denormals.judge(inquiry);
     if (cause.status == Status::confirmed && !(flushed.status == Status::ruled_out && flushed.taken_back)) {
         cause.status = Status::not_measurable;
@@ -29,7 +37,8 @@ bool is_worth_rewinding(const Inquiry& inquiry) {
 
 const DriftCause workload{.name = "workload",
                           .owner = Owner::job,
-                          .judge = judge_workload,
+                          .sign = sign_of_workload,
+                          .test = test_workload,
                           .fix = "look for values that take slow paths, such as NaN and infinities",
                           .experiment = Intervention::rewind,
                           .is_worth_trying = is_worth_rewinding};

@@ -11,17 +11,35 @@ std::vector<const ProcessSample*> without_ending(std::vector<const ProcessSample
     constexpr double longest_ending_share = 0.1;
     constexpr double notable_drop = 1.01;
     if (samples.empty()) return samples;
-    const auto resident = [](const ProcessSample* sample) {
-        return sample->allocator.resident_bytes.value_or(0);
-    };
     const double end = samples.back()->seconds;
     const double from = end - std::min(longest_ending_share * end, longest_ending_seconds);
     auto peak = samples.rbegin();
     for (auto sample = peak; sample != samples.rend() && (*sample)->seconds >= from; ++sample) {
-        if (resident(*sample) > resident(*peak)) peak = sample;
+        if (resident_in(*sample) > resident_in(*peak)) peak = sample;
     }
-    if (resident(*peak) > notable_drop * resident(samples.back())) samples.erase(peak.base(), samples.end());
+    if (resident_in(*peak) > notable_drop * resident_in(samples.back()))
+        samples.erase(peak.base(), samples.end());
     return samples;
+}
+
+/// The lowest rate in some segments of the last half, so that one validation at the end does not count.
+/// Nothing where the trace cannot tell whether the caches are at rest.
+std::optional<double> rate_of_new_primitives(const Record& record) {
+    constexpr std::size_t segments = 4;
+    const auto* trace = record.first<Trace>();
+    if (trace == nullptr || !(trace->wall_ms > 0)) return std::nullopt;
+    const double end = *trace->wall_ms / 1000;
+    const double width = end / 2 / segments;
+    Series counts(segments);
+    for (const LoggedCase* logged : record.all<LoggedCase>()) {
+        for (const auto& [name, pass] : logged->passes) {
+            const double from_end = pass.seconds.empty() ? -1 : (end - pass.seconds.front()) / width;
+            if (from_end >= 0 && from_end < segments) ++counts[static_cast<std::size_t>(from_end)];
+        }
+    }
+    const double fewest = std::ranges::min(counts);
+    return fewest == 0 && trace->repeated_creations > trace->creations / 2 ? std::nullopt
+                                                                           : std::optional(fewest / width);
 }
 
 }  // namespace
@@ -32,7 +50,9 @@ std::optional<double> waiting_share(const ProcessSample& sample) {
 }
 
 SampledJob::SampledJob(const Record& record)
-    : plan(*record.first<WatchPlan>()), samples(without_ending(record.all<ProcessSample>())) {
+    : plan(*record.first<WatchPlan>()),
+      samples(without_ending(record.all<ProcessSample>())),
+      new_primitives(rate_of_new_primitives(record)) {
     using Value = std::optional<double>;
     timeline = timeline_of(
         samples,
@@ -61,6 +81,9 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     Symptoms symptoms{timeline.shifts({{shares_of_onset.from * onset, shares_of_onset.to * onset},
                                        {.from = seconds() - late_share * (seconds() - onset)}}),
                       plan.machine.cpus.size()};
+    symptoms.met_denormals_later = timeline.mean_of(timeline.signals.at("met_denormals"),
+                                                    {onset, onset + late_share * (seconds() - onset)}) == 0;
+    symptoms.new_primitives = new_primitives;
     if (seconds() >= shortest_job_seconds) {
         symptoms.read_memory(timeline, last(1 - start_share),
                              is_sudden ? std::optional(onset) : std::nullopt);

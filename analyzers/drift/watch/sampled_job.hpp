@@ -13,6 +13,7 @@ struct SampledJob {
     const WatchPlan& plan;
     std::vector<const ProcessSample*> samples;  // without those of its ending
     Timeline timeline;
+    std::optional<double> new_primitives;  // in a second, late in the job
 
     double seconds() const { return samples.empty() ? 0 : samples.back()->seconds; }
     /// The last share of its time.
@@ -22,10 +23,14 @@ struct SampledJob {
     Symptoms symptoms_at(double onset, bool is_sudden) const;
 };
 
+inline double resident_in(const ProcessSample* sample) {
+    return sample->allocator.resident_bytes.value_or(0);
+}
+
 /// Of the busy threads' time.
 std::optional<double> waiting_share(const ProcessSample& sample);
 
-/// What is wrong however the job's speed goes: too many threads, a squeeze, other work, denormals.
+/// What is wrong however the job's speed goes: too many threads, a squeeze, other work.
 std::vector<Finding> standing_findings(const SampledJob& job, const Record& record);
 
 }  // namespace backlash::analyzers

@@ -118,23 +118,6 @@ void judge_crowding(const SampledJob& job, std::vector<Finding>& findings) {
     }
 }
 
-std::optional<Finding> denormal_finding(const SampledJob& job) {
-    constexpr double last_part = 1.0 / 3;
-    constexpr double half = 0.5;
-    const auto lately = job.timeline.mean_of(job.timeline.signals.at("met_denormals"), job.last(last_part));
-    if (lately < half) return std::nullopt;
-    // It began where the looks that found denormals last came to outnumber those that did not.
-    double onset = 0;
-    double lead = 0;
-    for (const ProcessSample* sample : job.samples) {
-        lead = std::max(lead + sample->met_denormals.value_or(half) - half, 0.0);
-        if (lead == 0) onset = sample->seconds;
-    }
-    return Finding{
-        .summary = {seen::Denormals{}, seen::DenormalsSince{onset}},
-        .causes = {causes::denormals.named(judged(Status::suspected, {seen::DenormalLooks{*lately}}))}};
-}
-
 }  // namespace
 
 std::vector<Finding> standing_findings(const SampledJob& job, const Record& record) {
@@ -146,7 +129,6 @@ std::vector<Finding> standing_findings(const SampledJob& job, const Record& reco
                                    seen::SeveralRuntimes{runtimes->openmp, runtimes->process}));
         break;
     }
-    if (auto finding = denormal_finding(job)) findings.push_back(std::move(*finding));
     return findings;
 }
 

@@ -1,6 +1,7 @@
 // `watch` runs no experiment and no control kernel, so a cause is suspected at most.
 
 #include <algorithm>
+#include <cmath>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/causes/causes.hpp"
@@ -26,6 +27,7 @@ JobReport describe_job(const Record& record, const SampledJob& sampled, const Sy
     if (const auto* end = record.first<End>()) job.seconds = end->seconds;
     if (const auto* ending = record.first<JobEnding>()) {
         job.status = ending->status;
+        job.seconds = ending->seconds.value_or(job.seconds);
         job.threads = ending->threads;
     }
     for (const Runtimes* runtimes : record.all<Runtimes>()) {
@@ -40,38 +42,56 @@ JobReport describe_job(const Record& record, const SampledJob& sampled, const Sy
 std::optional<double> bytes_left_to(const SampledJob& job) {
     const auto available = job.plan.machine.available_bytes;
     if (!available || job.samples.empty()) return std::nullopt;
-    const auto resident_in = [](const ProcessSample* sample) {
-        return sample->allocator.resident_bytes.value_or(0);
-    };
     const double counted_already = job.plan.was_started ? 0 : resident_in(job.samples.front());
     return *available + counted_already - resident_in(job.samples.back());
 }
 
-/// As `drift`, as the machine's, or as a doubt, by what moved with it.
-void add_watched_drift(LoggedDrift drift, const SampledJob& job, Report& report) {
+/// Gives a slowdown its causes and its kind, by what moved with it. Or says why it stays in doubt.
+std::optional<Observation> attribute(LoggedDrift& drift, const SampledJob& job) {
     Finding& finding = drift.finding;
     Symptoms symptoms =
         job.symptoms_at(drift.onset_seconds.value_or(drift.onset_share * job.seconds()), drift.is_sudden);
     for (const auto& [name, shift] : drift.signals) symptoms.shifts[name] = shift;
-    Inquiry inquiry{symptoms, *finding.ratio};
-    // Memory that grows is not reason enough to blame the job for what its machine may have done.
-    const bool has_own_sign = std::ranges::any_of(judge_causes(inquiry, Owner::job), [](const Cause& cause) {
-        return cause.is_blamed() && find_in<seen::Grown>(cause.evidence) == nullptr;
-    });
-    inquiry.is_jobs_own =
-        has_own_sign || std::ranges::none_of(judge_causes(inquiry, Owner::machine), &Cause::is_blamed);
-    if (!drift.is_relative && !has_own_sign && inquiry.is_jobs_own && finding.low < beyond_luck) {
-        finding.summary.emplace_back(seen::DriftRemark::no_signal_moved);
+    Blame blame = blame_by_signals({symptoms, *finding.ratio});
+    finding.causes = std::move(blame.causes);
+    if (!blame.owner && !drift.is_relative && finding.low < beyond_luck)
+        return seen::DriftRemark::no_signal_moved;
+    if (blame.owner != Owner::machine) return std::nullopt;
+
+    const Cause& likeliest = finding.causes.front();
+    const double share = likeliest.explains.value();
+    if (share < decisive_share && std::pow(finding.low.value_or(1), 1 - share) >= beyond_luck) {
+        return seen::MachinesPart{likeliest.cause, share};
+    }
+    finding.kind = FindingKind::environment;
+    return std::nullopt;
+}
+
+/// The slowdowns come first. They are not the job's in one series and the machine's in another.
+void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, Report& report) {
+    const auto leave_open = [&](Finding& finding, const Observation& why) {
+        finding.summary.push_back(why);
         report.unresolved.push_back({"", timed::step, finding.summary});
-        return;
+    };
+    std::vector<Finding> of_job;
+    std::vector<Finding> of_machine;
+    for (LoggedDrift& drift : drifts) {
+        if (const auto doubt = attribute(drift, job)) {
+            leave_open(drift.finding, *doubt);
+        } else {
+            (drift.finding.kind == FindingKind::drift ? of_job : of_machine)
+                .push_back(std::move(drift.finding));
+        }
     }
-    finding.causes = judge_causes(inquiry);
-    if (!inquiry.is_jobs_own) {
-        finding.kind = FindingKind::environment;
-        finding.summary.insert(finding.summary.begin(), seen::DriftRemark::machine_slowed_it);
+    for (Finding& finding : of_machine) {
+        if (of_job.empty()) {
+            finding.summary.insert(finding.summary.begin(), seen::DriftRemark::machine_slowed_it);
+        } else {
+            leave_open(finding, seen::DriftRemark::job_or_machine);
+        }
     }
-    const auto is_no_drift = [](const Finding& other) { return other.kind != FindingKind::drift; };
-    report.findings.insert(std::ranges::find_if(report.findings, is_no_drift), std::move(finding));
+    const std::vector<Finding>& sure = of_job.empty() ? of_machine : of_job;
+    report.findings.insert(report.findings.begin(), sure.begin(), sure.end());
 }
 
 }  // namespace
@@ -83,14 +103,18 @@ void analyse_watch(const Record& record, Report& report) {
     const Symptoms symptoms = job.symptoms_at(early_share * job.seconds(), false);
     WatchResult& result = report.result.emplace<WatchResult>(
         WatchResult{{}, describe_job(record, job, symptoms), job.samples.size(), job.timeline.tracks()});
-    report.context.machine = job.plan.machine;
-    report.findings = standing_findings(job, record);
+    // A replay has named its own.
+    if (!report.context.machine) report.context.machine = job.plan.machine;
+    std::ranges::move(standing_findings(job, record), std::back_inserter(report.findings));
     if (auto finding = memory_finding(symptoms, nullptr, bytes_left_to(job))) {
         report.findings.insert(report.findings.begin(), std::move(*finding));
     }
-    for (LoggedDrift& drift : judge_logs(record, {.threshold = job.plan.threshold}, result.output, report)) {
-        add_watched_drift(std::move(drift), job, report);
-    }
+    const auto* replayed_as = record.first<ExplainPlan>();
+    const ExplainPlan plan =
+        replayed_as != nullptr ? *replayed_as : ExplainPlan{.threshold = job.plan.threshold};
+    std::vector<LoggedDrift> drifts = judge_logs(record, plan, result.output, report);
+    add_replay(record, result.output, report);
+    add_watched_drifts(std::move(drifts), job, report);
 }
 
 }  // namespace backlash::analyzers

@@ -23,11 +23,11 @@ seen::Gain GapInquiry::gain_in(const Trial& trial, seen::Gain::By by, std::strin
 
 std::vector<Cause> causes_of(const GapInquiry& inquiry) {
     static const Named<std::optional<Cause> (*)(const GapInquiry&)> judges{
-        {"debug_build", judge_debug_build},
-        {"implementation", judge_implementation},
-        {"layout", judge_layout},
-        {"reorders", judge_reorders},
-        {"threading", judge_threading}};
+        {gap_cause::debug_build, judge_debug_build},
+        {gap_cause::implementation, judge_implementation},
+        {gap_cause::layout, judge_layout},
+        {gap_cause::reorders, judge_reorders},
+        {gap_cause::threading, judge_threading}};
     std::vector<Cause> causes;
     for (const auto& [name, judge] : judges) {
         if (auto cause = judge(inquiry)) causes.emplace_back(std::move(*cause)).cause = name;

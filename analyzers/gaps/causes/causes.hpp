@@ -21,6 +21,14 @@ struct GapInquiry {
                        std::string before = "") const;
 };
 
+namespace gap_cause {
+inline constexpr const char* debug_build = "debug_build";
+inline constexpr const char* implementation = "implementation";
+inline constexpr const char* layout = "layout";
+inline constexpr const char* reorders = "reorders";
+inline constexpr const char* threading = "threading";
+}  // namespace gap_cause
+
 // One function for each cause. It gives nothing where the cause has no bearing on the gap.
 std::optional<Cause> judge_implementation(const GapInquiry& inquiry);
 std::optional<Cause> judge_layout(const GapInquiry& inquiry);

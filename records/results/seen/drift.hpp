@@ -24,7 +24,14 @@ enum class DriftRemark {
     others_unseen,
     own_waiting,
     few_denormals,
-    one_denormal_shows,
+    there_before,
+    came_later,
+    cost_unshown,
+    job_is_likelier,
+    machine_is_likelier,
+    work_may_grow,
+    growth_is_anothers,
+    cache_may_pin,
     no_creation,
     same_numbers,
     needs_experiment,
@@ -32,7 +39,6 @@ enum class DriftRemark {
     memory_level,
     free_memory_level,
     free_memory_grows,
-    grew_before,
     steady_growth,
     growth_outside_malloc,
     cache_may_fill,
@@ -77,17 +83,20 @@ struct Denormals {
     Named<double> shares;  // by group of tensors; none where only the threads' flags tell
 };
 
-struct DenormalsSince {
-    double seconds;
-};
-
-struct DenormalLooks {
-    double share;
-};
-
 struct Creations {
     double in_a_step;
     Shift share;
+};
+
+/// That a verbose log had not shown before, late in the job.
+struct NewPrimitives {
+    double in_a_second;
+};
+
+/// How much of a slowdown the machine's signals account for, where that is not most of it.
+struct MachinesPart {
+    std::string cause;
+    double share;
 };
 
 struct NanLoss {
@@ -126,8 +135,8 @@ struct Spell {
 };
 
 using DriftKinds = Kinds<seen::DriftRemark, seen::Moved, seen::Tried, seen::PhaseGain, seen::UnderThreshold,
-                         seen::AlsoRemoves, seen::ReplayWaits, seen::Denormals, seen::DenormalsSince,
-                         seen::DenormalLooks, seen::Creations, seen::NanLoss, seen::Grown, seen::RunsOut,
+                         seen::AlsoRemoves, seen::ReplayWaits, seen::Denormals, seen::NewPrimitives,
+                         seen::MachinesPart, seen::Creations, seen::NanLoss, seen::Grown, seen::RunsOut,
                          seen::GivenBack, seen::Crowded, seen::Spell>;
 
 }  // namespace seen

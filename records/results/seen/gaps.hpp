@@ -138,6 +138,26 @@ struct CreationTime {
     double execution_ms;
 };
 
+struct SlowCreation {
+    std::string case_;
+    std::string pass;
+    std::string impl;  // empty if it never ran
+    double ms;
+};
+
+struct GemmShare {
+    std::size_t passes;
+    double ms;
+    double execution_ms;
+};
+
+struct CostliestPass {
+    std::string case_;
+    std::string pass;
+    std::string impl;
+    double ms;
+};
+
 struct ManyShapes {
     std::size_t shapes;
     std::string example;
@@ -178,8 +198,9 @@ using GapKinds =
     Kinds<Gap, Rejection, seen::GapRemark, seen::TooFewRounds, seen::NearThreshold, seen::CloseMinima,
           seen::Disturbed, seen::NoElementwiseCase, seen::Implementation, seen::Gain, seen::ForwardAsSlow,
           seen::BestLayout, seen::TrialFailed, seen::NoneFaster, seen::ReorderTime, seen::Scaling,
-          seen::FixedCost, seen::ReferenceCode, seen::CreationTime, seen::ManyShapes, seen::RepeatedCreations,
-          seen::ReorderShare, seen::CostliestReorder, seen::NotReplayed, seen::NoGapHere>;
+          seen::FixedCost, seen::ReferenceCode, seen::CreationTime, seen::SlowCreation, seen::GemmShare,
+          seen::CostliestPass, seen::ManyShapes, seen::RepeatedCreations, seen::ReorderShare,
+          seen::CostliestReorder, seen::NotReplayed, seen::NoGapHere>;
 
 }  // namespace seen
 }  // namespace backlash::inline records
