@@ -77,6 +77,9 @@ Cause cause_by_signal(const Symptoms& symptoms) {
                     "LRU_CACHE_CAPACITY=1; watch --onednn-trace shows whether they do"});
     }
     Observation sign = symptoms.in_use ? growth_outside_malloc : steady_growth;
+    if (symptoms.in_use && symptoms.in_use->grown_bytes >= decisive_share * symptoms.resident->grown_bytes) {
+        sign = growth_in_malloc;
+    }
     if (is_growing(symptoms.in_use)) sign = growth_in("in_use_bytes", *symptoms.in_use);
     return causes::leak.named(judged(Status::suspected, {sign}));
 }

@@ -41,10 +41,9 @@ std::string share_in_words(double share, JobTime whole) {
 }
 
 std::string gain_in_words(const JobGain& gain) {
-    return fmt::format("the layer takes {}, so expect {} to become {}{}",
+    return fmt::format("the layer takes {}, so expect {} to become about {} faster{}",
                        share_in_words(gain.layer_share, gain.share_of),
-                       pick(gain.share_of, {"the job", "that time", "that step"}),
-                       times_in_words({gain.speedup, gain.low, gain.high}, "faster"),
+                       pick(gain.share_of, {"the job", "that time", "that step"}), times(gain.speedup),
                        gain.share_of == JobTime::wall ? "" : "; a job that also does other work gains less");
 }
 

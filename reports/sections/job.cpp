@@ -10,6 +10,7 @@ namespace backlash::reports {
 namespace {
 
 Facts job_facts(const JobReport& job) {
+    constexpr double much_of_the_time = 0.25;
     std::vector<Fact> facts{
         {"command", shell_line(job.command), Style::command},
         {"watched", fmt::format("process {} and its children for {}{}", job.pid, clock_time(job.seconds),
@@ -25,10 +26,11 @@ Facts job_facts(const JobReport& job) {
         facts.push_back(
             {"probe",
              "it flushed denormals on every thread; hold this run's speed against one without that"});
-    } else if (job.signals.value_or("met_denormals", {}).late > 0) {
-        facts.push_back({"probe",
-                         "it saw denormals, as in most healthy training; a run with --flush-denormals shows "
-                         "whether they cost time"});
+    } else if (job.signals.value_or("met_denormals", {}).late >= much_of_the_time) {
+        facts.push_back(
+            {"probe",
+             "it saw denormals, as it does in much healthy training; a run with --flush-denormals shows "
+             "whether they cost time"});
     }
     return {facts};
 }

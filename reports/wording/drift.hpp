@@ -45,6 +45,7 @@ struct DriftWording {
             case free_memory_grows: return {"it holds ever more, while the bytes in use do not keep growing"};
             case steady_growth:
                 return {"the memory grows at a steady pace to the end; the allocator's share is not known"};
+            case growth_in_malloc: return {"most of the growth is memory that malloc has in use"};
             case growth_outside_malloc:
                 return {
                     "the memory grows at a steady pace outside malloc, where Python keeps its small objects"};

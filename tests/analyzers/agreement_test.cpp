@@ -65,6 +65,11 @@ Record any_watch(Dice dice) {
         second.columns[0].values[i] = (i >= 50 ? slowdown : 1) * jitter(static_cast<int>(i) + 200);
     }
     second.columns[0].name = "other";
+    LoggedColumn memory{.name = "rss", .quantity = Quantity::memory};
+    for (const ProcessSample* sample : record.all<ProcessSample>()) {
+        memory.values.push_back(*sample->allocator.resident_bytes);
+    }
+    second.columns.push_back(memory);
     record.entries.emplace_back(second);
     return record;
 }
@@ -90,6 +95,7 @@ TEST(Agreement, NoWatchBlamesBothTheJobAndTheMachineOrTwoHoldersOfOneGrowth) {
         }
         EXPECT_LE(kinds_of_slowdown.size(), 1) << seed;
         EXPECT_LE(holders.size(), 1) << seed;
+        EXPECT_LE(std::ranges::count(report.findings, FindingKind::memory, &Finding::kind), 1) << seed;
     }
     EXPECT_THAT(seen_blamed, testing::IsSupersetOf({"leak", "affinity", "contention", "memory_pressure"}));
     EXPECT_FALSE(seen_blamed.contains("denormals"));

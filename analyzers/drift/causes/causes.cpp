@@ -75,8 +75,8 @@ Blame blame_by_signals(const Inquiry& inquiry) {
     const auto most_explained_by = [&, table = causes::all()](Owner owner) {
         std::optional<double> most;
         for (std::size_t i = 0; i < table.size(); ++i) {
-            if (table[i].owner == owner && verdicts[i].is_blamed())
-                most = std::max(most, verdicts[i].explains);
+            if (table[i].owner != owner || !verdicts[i].is_blamed()) continue;
+            most = std::max(most, verdicts[i].explains);
         }
         return most;
     };

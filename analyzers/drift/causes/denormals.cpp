@@ -4,12 +4,14 @@
 namespace backlash::analyzers::causes {
 namespace {
 
-/// The share of some values that is denormal, from a group of tensors or a log's column.
+/// The share of some values that is denormal, from a group of tensors or a log's column. A count has no
+/// total, so it gets a usual one.
 Shift as_share(const std::string& name, const Shift& logged) {
     constexpr double values_in_a_small_model = 1e6;
     const std::string lower = lowered(name);
     const bool is_percent = contains(lower, "%") || contains(lower, "pct") || contains(lower, "percent");
-    const double whole = is_percent ? 100 : logged.late > 1 ? values_in_a_small_model : 1;
+    double whole = logged.late > 1 ? values_in_a_small_model : 1;
+    if (is_percent) whole = 100;
     return {logged.early / whole, logged.late / whole};
 }
 

@@ -106,13 +106,16 @@ void analyse_watch(const Record& record, Report& report) {
     // A replay has named its own.
     if (!report.context.machine) report.context.machine = job.plan.machine;
     std::ranges::move(standing_findings(job, record), std::back_inserter(report.findings));
-    if (auto finding = memory_finding(symptoms, nullptr, bytes_left_to(job))) {
-        report.findings.insert(report.findings.begin(), std::move(*finding));
-    }
+    const auto growth = memory_finding(symptoms, nullptr, bytes_left_to(job));
+    if (growth) report.findings.insert(report.findings.begin(), *growth);
     const auto* replayed_as = record.first<ExplainPlan>();
     const ExplainPlan plan =
         replayed_as != nullptr ? *replayed_as : ExplainPlan{.threshold = job.plan.threshold};
     std::vector<LoggedDrift> drifts = judge_logs(record, plan, result.output, report);
+    // A column of the log tells of the same growth, and less of whose it is.
+    std::erase_if(report.findings, [&](const Finding& finding) {
+        return growth && finding.kind == FindingKind::memory && !finding.bytes_per_second;
+    });
     add_replay(record, result.output, report);
     add_watched_drifts(std::move(drifts), job, report);
 }

@@ -40,6 +40,7 @@ enum class DriftRemark {
     free_memory_level,
     free_memory_grows,
     steady_growth,
+    growth_in_malloc,
     growth_outside_malloc,
     cache_may_fill,
     cache_is_filling,
