@@ -76,6 +76,21 @@ void replay_gap(Finding& finding, const LoggedCase& logged, const CaseReport& he
     finding.remedy->job = gain_for_job(*finding.remedy, layer_ms, *job);
 }
 
+/// Only a run has a roofline, so it can find a gap that the log could not show.
+void add_roofline_gaps(const LoggedCase& logged, const CaseReport& here, const Report& run, Report& report) {
+    for (const Finding& found : run.findings) {
+        const LoggedPass* pass = found.case_ == logged.id ? logged.passes.find(found.pass.value()) : nullptr;
+        if (pass == nullptr || pass->impl.empty() || found.against != Baseline::roofline ||
+            gap_in(report, found) != nullptr ||
+            is_other_implementation(pass->impl, here.passes.at(*found.pass).impl)) {
+            continue;
+        }
+        Finding& gap = report.findings.emplace_back(found);
+        // As the log's other gaps, for all its executions.
+        if (pass->executions > 0) gap.lost_ms = pass->total_ms * (1 - 1 / *found.ratio);
+    }
+}
+
 }  // namespace
 
 void add_replay(const Record& record, LogResult& log, Report& report) {
@@ -88,18 +103,7 @@ void add_replay(const Record& record, LogResult& log, Report& report) {
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
         const auto here = std::ranges::find(log.replayed, logged->id, &CaseReport::id);
         if (here == log.replayed.end()) continue;
-        // Only a run has a roofline, so it can find a gap that the log could not show.
-        for (const Finding& found : run.findings) {
-            const LoggedPass* pass =
-                found.case_ == logged->id ? logged->passes.find(found.pass.value()) : nullptr;
-            if (pass == nullptr || pass->impl.empty() || found.against != Baseline::roofline ||
-                gap_in(report, found) != nullptr ||
-                is_other_implementation(pass->impl, here->passes.at(*found.pass).impl)) {
-                continue;
-            }
-            report.findings.push_back(found);
-            if (job) report.findings.back().lost_ms = pass->total_ms * (1 - 1 / *found.ratio);
-        }
+        add_roofline_gaps(*logged, *here, run, report);
         for (Finding& finding : report.findings) {
             if (finding.kind != FindingKind::gap || finding.case_ != logged->id) continue;
             replay_gap(finding, *logged, *here, gap_in(run, finding), setting, job);

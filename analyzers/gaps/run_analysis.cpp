@@ -96,8 +96,9 @@ void weigh_for_suite(const RunResult& run, std::vector<Finding>& findings) {
         layer_ms[entry.id] += entry.step_ms.value() * static_cast<double>(entry.repeats);
     }
     for (Finding& finding : findings) {
-        if (finding.remedy)
+        if (finding.remedy) {
             finding.remedy->job = gain_for_job(*finding.remedy, layer_ms.at(*finding.case_), step);
+        }
     }
     rank_for_job(findings, step);
     std::ranges::stable_sort(findings, {},

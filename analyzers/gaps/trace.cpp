@@ -138,8 +138,9 @@ std::optional<Finding> creation_finding(const Record& record, const TraceReport&
 /// A pass can be on the fallback and have no gap, where forward is too. Those with a gap have been told of.
 std::optional<Finding> gemm_finding(const Record& record, const TraceReport& trace, const Report& report) {
     std::set<std::pair<std::string, std::string>> gaps;
-    for (const Finding& finding : report.findings)
+    for (const Finding& finding : report.findings) {
         gaps.emplace(finding.case_.value_or(""), finding.pass.value_or(""));
+    }
     seen::GemmShare share{0, 0, trace.execution_ms};
     seen::CostliestPass costliest{.ms = 0};
     for (const LoggedCase* logged : record.all<LoggedCase>()) {

@@ -65,8 +65,9 @@ void check_placement(const Context& context, const ProbeReading& probe, std::vec
             note_on(causes::affinity.name, seen::SharedCores{probe.threads.size(), cores.size()}));
     }
     if (nodes.size() > 1) findings.push_back(note_on(causes::affinity.name, seen::NumaNodes{nodes.size()}));
-    if (kinds.size() > 1)
+    if (kinds.size() > 1) {
         findings.push_back(note_on(causes::affinity.name, seen::SettingRemark::mixed_cores));
+    }
 }
 
 }  // namespace

@@ -14,8 +14,9 @@ std::vector<Finding> check_setting(const Context& context) {
         findings.push_back(
             note_on(gap_cause::debug_build, seen::DebugBuild{Of::library, worker.library.path}));
     }
-    if (worker.optimised == false)
+    if (worker.optimised == false) {
         findings.push_back(note_on(gap_cause::debug_build, seen::DebugBuild{Of::worker}));
+    }
     if (context.threads > std::ssize(machine.cpus)) {
         findings.push_back(note_on(causes::oversubscription.name,
                                    seen::TooManyThreads{context.threads, machine.cpus.size()}));

@@ -36,8 +36,9 @@ readers::Reading read_timings(const std::string& file, const readers::ReadOption
     try {
         readers::Reading reading = readers::read_input(file, options);
         if (reading.record) {
-            for (const LoggedCase* logged : reading.record->all<LoggedCase>())
+            for (const LoggedCase* logged : reading.record->all<LoggedCase>()) {
                 reading.cases.push_back(*logged);
+            }
         }
         if (!reading.lack) return reading;
         throw InputError("{} {}\n{}", reading.source.name, *reading.lack, expected_files);
@@ -76,8 +77,9 @@ void require_problems(const readers::Reading& reading) {
 /// The flags, or else what a record was made with.
 ExplainPlan read_explain_plan(const Arguments& arguments, const std::optional<Record>& record) {
     ExplainPlan plan;
-    if (const auto* watched = record ? record->first<WatchPlan>() : nullptr)
+    if (const auto* watched = record ? record->first<WatchPlan>() : nullptr) {
         plan.threshold = watched->threshold;
+    }
     if (const auto* earlier = record ? record->first<ExplainPlan>() : nullptr) plan = *earlier;
     return {arguments.factor("gap").value_or(plan.gap),
             arguments.share("threshold").value_or(plan.threshold)};
@@ -89,8 +91,9 @@ void add_job_from(const Record& record, Recorder& recorder) {
         if (std::holds_alternative<Context>(entry) || std::holds_alternative<End>(entry)) break;
         if (const auto* ending = std::get_if<JobEnding>(&entry)) {
             JobEnding timed = *ending;
-            if (const auto* end = record.first<End>(); end != nullptr && !timed.seconds)
+            if (const auto* end = record.first<End>(); end != nullptr && !timed.seconds) {
                 timed.seconds = end->seconds;
+            }
             recorder.add(timed);
         } else if (!std::holds_alternative<Header>(entry) && !std::holds_alternative<ExplainPlan>(entry)) {
             recorder.add(entry);

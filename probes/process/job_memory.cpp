@@ -43,8 +43,9 @@ void JobMemory::recount_forks(double seconds) {
     double bytes = 0;
     for (const auto& [process, inherited] : forks_) bytes += inherited.all_bytes;
     // All at once: one after another, their corrections would look like steady growth.
-    if (forks_.empty() || bytes * seconds_to_count_a_byte > share_of_time * (seconds - counted_at_seconds_))
+    if (forks_.empty() || bytes * seconds_to_count_a_byte > share_of_time * (seconds - counted_at_seconds_)) {
         return;
+    }
     counted_at_seconds_ = seconds;
     for (auto& [process, inherited] : forks_) {
         if (const auto own = private_memory(process)) {

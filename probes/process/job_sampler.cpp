@@ -1,6 +1,7 @@
 #include "probes/process/job_sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/figures.hpp"
 

@@ -66,8 +66,9 @@ TEST_F(Traced, UsualCreationInAShortLogAndSlowCreationInALongOneAreNot) {
 }
 
 TEST_F(Traced, ALargerCacheIsAdvisedOnlyForPrimitivesThatComeAgain) {
-    for (int width = 10; width < 30; ++width)
+    for (int width = 10; width < 30; ++width) {
         ran(fmt::format("conv:mb2ic8oc8iw{}kw3", width), "fwd", 0.1, "jit:avx2", 2);
+    }
     trace.creations = 20;
     EXPECT_THAT(findings().at(0).causes.at(0).fix.value(), Not(HasSubstr("raise")));
     trace = {.creations = 200, .repeated_creations = 180};

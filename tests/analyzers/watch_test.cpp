@@ -165,8 +165,9 @@ TEST(WatchedJob, FreeMemoryIsTheCachesOrTheAllocatorsOnlyWhereATraceTells) {
                 sample.allocator = {"glibc", 1e8, 1e8 + sample.seconds * 1e6, 1e8 + sample.seconds * 1e6};
             },
             {}, 0);
-        if (shapes)
+        if (shapes) {
             record.entries.emplace_back(Trace{.wall_ms = 1e5, .creations = 300, .repeated_creations = 100});
+        }
         for (int i = 0; i < shapes.value_or(0); ++i) {
             LoggedCase logged{.id = fmt::format("conv:mb2ic8oc8iw{}kw3", 10 + i)};
             logged.passes["fwd"] = {

@@ -6,8 +6,9 @@ namespace {
 
 Sign sign_of_leak(const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.symptoms;
-    if (!symptoms.resident && !symptoms.in_use)
+    if (!symptoms.resident && !symptoms.in_use) {
         return {Sign::Course::unread, {seen::DriftRemark::memory_unread}};
+    }
     if (is_growing(symptoms.in_use)) return sign_of_growth(*symptoms.in_use, "in_use_bytes", symptoms);
     if (!is_growing(symptoms.resident) || symptoms.grows_unused()) {
         return {Sign::Course::absent, {seen::DriftRemark::memory_level}};

@@ -8,8 +8,9 @@ Sign sign_of_workload(const Inquiry& inquiry) {
         if (!inquiry.outcomes->soak.job.model.empty()) return {Sign::Course::unread};
         return {Sign::Course::absent, {seen::DriftRemark::same_numbers}};
     }
-    if (!inquiry.symptoms.grows_with_slowdown())
+    if (!inquiry.symptoms.grows_with_slowdown()) {
         return {Sign::Course::unread, {seen::DriftRemark::needs_experiment}};
+    }
     return {.course = Sign::Course::unread,
             .evidence = {seen::DriftRemark::work_may_grow},
             .lead =

@@ -17,8 +17,9 @@ std::vector<const ProcessSample*> without_ending(std::vector<const ProcessSample
     for (auto sample = peak; sample != samples.rend() && (*sample)->seconds >= from; ++sample) {
         if (resident_in(*sample) > resident_in(*peak)) peak = sample;
     }
-    if (resident_in(*peak) > notable_drop * resident_in(samples.back()))
+    if (resident_in(*peak) > notable_drop * resident_in(samples.back())) {
         samples.erase(peak.base(), samples.end());
+    }
     return samples;
 }
 

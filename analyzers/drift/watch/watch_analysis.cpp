@@ -54,8 +54,9 @@ std::optional<Observation> attribute(LoggedDrift& drift, const SampledJob& job) 
     for (const auto& [name, shift] : drift.signals) symptoms.shifts[name] = shift;
     Blame blame = blame_by_signals({symptoms, *finding.ratio});
     finding.causes = std::move(blame.causes);
-    if (!blame.owner && !drift.is_relative && finding.low < beyond_luck)
+    if (!blame.owner && !drift.is_relative && finding.low < beyond_luck) {
         return seen::DriftRemark::no_signal_moved;
+    }
     if (blame.owner != Owner::machine) return std::nullopt;
 
     const Cause& likeliest = finding.causes.front();
