@@ -61,6 +61,12 @@ bench_soak() {
 bench_drift() {
     [[ -e $records/clean-0.jsonl ]] || RECORDS=$records "$here/soak_trust.sh" clean=6
     "$here/drift_sweep.py" "$records"/clean-*.jsonl
+    local model noise=()
+    for model in $(has torch && echo mlp convnet transformer); do
+        noise+=("$records/$model.csv")
+        "${peer[torch]}" "$here/torch_noise.py" "$model" >"${noise[-1]}"
+    done
+    "$here/series_trust.py" "${noise[@]}"
 }
 bench_explain() { "$here/explain_speed.py" ${peer[converter]+"${peer[converter]}"}; }
 bench_watch() { if has torch; then "${peer[torch]}" "$here/watch_cost.py"; fi; }

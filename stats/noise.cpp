@@ -59,4 +59,33 @@ Series without_outliers(const Series& values, double noise) {
     return calm;
 }
 
+Series calm_at_jumps(Series values, const Series& calm) {
+    constexpr std::size_t reach = 2;  // the longest spike
+    const Series strides = differences_of(slice(values, 1, values.size()), values);
+    const double far = clear_of_noise * robust_deviation(strides);
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const Series near = slice(strides, std::max(i, reach) - reach, std::min(i + reach, strides.size()));
+        if (std::ranges::any_of(near, [&](double stride) { return std::abs(stride) > far; }) &&
+            std::abs(values[i] - calm[i]) > far)
+            values[i] = calm[i];
+    }
+    return values;
+}
+
+Series with_sharp_steps(Series values) {
+    constexpr double deviations_of_a_step = 12;
+    constexpr double steeper = 8;  // than the strides on either side, which a ramp is not
+    const double least = deviations_of_a_step * local_noise(values);
+    for (std::size_t i = 2; i + 2 < values.size(); ++i) {
+        const double before = values[i - 1];
+        const double after = values[i + 1];
+        const double beside = std::max(std::abs(before - values[i - 2]), std::abs(values[i + 2] - after));
+        const double share = (values[i] - before) / (after - before);
+        if (std::abs(after - before) > std::max(least, steeper * beside) && share > 0 && share < 1) {
+            values[i] = std::lerp(before, after, std::round(share));
+        }
+    }
+    return values;
+}
+
 }  // namespace backlash::stats

@@ -19,4 +19,12 @@ Series without_spikes(const Series& values);
 /// The same, but where spikes are common it also replaces longer runs of them.
 Series without_outliers(const Series& values, double noise);
 
+/// The medians that replace outliers also turn a smooth walk into levels and steps. This takes the calm value
+/// only near a jump.
+Series calm_at_jumps(Series values, const Series& calm);
+
+/// A point that covers some time can straddle a step, and would make two of it. This moves it to the nearer
+/// side.
+Series with_sharp_steps(Series values);
+
 }  // namespace backlash::stats

@@ -46,13 +46,16 @@ std::optional<SlowEnd> end_of_length(const Series& residuals, std::size_t points
     const auto rivals = static_cast<double>(
         std::ranges::count_if(earlier, [&](double other) { return other >= about_as_slow * jump; }));
     if (rivals > common * windows) return std::nullopt;
-    // Pauses that come one at a time can also come in a row.
+    // Pauses that come one at a time can also come in a row, and a job tends to end with one.
+    constexpr double generosity = 3;
     const double usual = level_before(residuals, onset, points);
     const auto is_as_slow = [&](double level) { return level - usual >= about_as_slow * jump; };
     const Series before = slice(residuals, 0, onset);
     const Series last = slice(residuals, onset, residuals.size());
-    const double rate = (static_cast<double>(std::ranges::count_if(before, is_as_slow)) + 0.5) /
-                        static_cast<double>(before.size() + 1);
+    const double rate =
+        std::min((generosity * static_cast<double>(std::ranges::count_if(before, is_as_slow)) + 0.5) /
+                     static_cast<double>(before.size() + 1),
+                 1.0);
     const auto slow = static_cast<std::size_t>(std::ranges::count_if(last, is_as_slow));
     end.is_sure = points > 1 && rivals == 0 && chance_of_at_least(slow, points, rate) <= chance;
     end.size = median(last) - usual;

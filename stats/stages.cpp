@@ -79,6 +79,9 @@ std::optional<Course> course_in(const Series& values, const std::vector<Segment>
     const std::size_t knots = segments.size() - 1 + changes.size() - 1;
     static_cast<Estimate&>(course) =
         estimate_change(values, {progress}, knots, chance / Change{}.places(values.size()));
+    // Where the noise is a walk, the jumps alone set the size, and pooled stages have smaller ones than the
+    // series.
+    course.size = std::copysign(std::min(std::abs(course.size), std::abs(whole)), course.size);
     course.levels = levels_of(values, progress, course.size);
     course.onset = onset_of(course.stages.front(), values);
     return course;

@@ -9,6 +9,7 @@
 #include "stats/noise.hpp"
 #include "stats/period.hpp"
 #include "stats/slow_end.hpp"
+#include "stats/spells.hpp"
 #include "stats/stages.hpp"
 #include "stats/warmup.hpp"
 
@@ -41,7 +42,8 @@ Bins binned(const Series& positions, const Series& logs, std::size_t first) {
         bins.logs.push_back(median(slice(logs, start, next)));
         bins.starts.push_back(std::exchange(start, next));
     }
-    if (bins.logs.size() >= fewest_points) bins.logs = without_spikes(bins.logs);
+    if (bins.logs.size() >= fewest_points)
+        bins.logs = with_sharp_steps(calm_at_jumps(bins.logs, without_spikes(bins.logs)));
     return bins;
 }
 
@@ -65,8 +67,10 @@ public:
         if (values().size() < fewest_for_change) return settled() > 0 && !is_short() ? level() : Trend{};
         const auto spell = best_transient(values(), chance_);
         const Course course = lasting_course(spell);
-        const bool is_real = course.is_beyond(is_short() ? std::max(least_, far_beyond_noise) : least_) &&
-                             (course.size < 0 || !comes_and_goes(course));
+        const bool is_spell = spell && spell->evidence > course.evidence;
+        const bool is_real = !is_spell &&
+                             course.is_beyond(is_short() ? std::max(least_, far_beyond_noise) : least_) &&
+                             (course.size < 0 || !comes_and_goes(logs_, rise_of(course)));
         const Series levels = is_real ? course.levels : Series(values().size(), median(values()));
         const auto end = slow_end(levels);
         if (end && end->is_sure && (!is_real || end->size > course.size)) return trend_of(*end, levels);
@@ -76,13 +80,15 @@ public:
         Trend trend = level();
         Series rest = values();
         if (is_real) {
-            trend = trend_of(course);
+            trend = is_early(course) ? level(bins_.starts[course.stages.back().last], levels.back())
+                                     : trend_of(course);
             rest = differences_of(rest, levels);
         } else if (const auto cycle = periodic()) {
             trend = *cycle;
-        } else if (spell && spell->is_beyond(least_) && spell->evidence > course.evidence) {
-            trend = trend_of(course_of(values(), *spell));
-            rest = differences_of(rest, course_of(values(), *spell).levels);
+        } else if (is_spell && spell->is_beyond(least_)) {
+            const Course around = course_of(values(), *spell);
+            trend = trend_of(around);
+            rest = differences_of(rest, around.levels);
         }
         const Estimate bound = largest_unseen(rest, course);
         if (trend.shape == SeriesShape::steady) trend.ratio = ratio_of(bound);
@@ -130,8 +136,7 @@ private:
         return length;
     }
 
-    /// A further stage of the warm-up: a sure fall to the lowest level, which begins at once or is over by
-    /// the middle.
+    /// A further stage of the warm-up: an early, large fall to the lowest level.
     std::optional<std::size_t> end_of_fall() const {
         if (values().size() < fewest_for_change) return std::nullopt;
         const Series levels = levels_of(segments_of(values(), std::max(local_noise(values()), least_noise)));
@@ -140,9 +145,15 @@ private:
         if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_) return std::nullopt;
         const Course fall = best_course(slice(values(), 0, lowest), least_, chance_);
         const std::size_t end = bins_.starts[fall.stages.back().last];
-        const bool is_early =
-            fall.stages.front().last_before <= values().size() / 10 || end <= logs_.size() / 2;
-        return fall.size < 0 && fall.is_beyond(least_) && is_early ? std::optional(end) : std::nullopt;
+        // After a smaller one, a rise may be just the machine's way back.
+        const bool is_large = -fall.size >= far_beyond_noise && fall.is_beyond(least_);
+        return is_large && is_early(fall) ? std::optional(end) : std::nullopt;
+    }
+
+    /// It begins at once, or is over by the middle.
+    bool is_early(const Course& fall) const {
+        return fall.stages.front().last_before <= values().size() / 10 ||
+               bins_.starts[fall.stages.back().last] <= logs_.size() / 2;
     }
 
     /// A long pause must not hide a much smaller change that lasts.
@@ -158,31 +169,13 @@ private:
         return beside.is_beyond(least_) && std::abs(beside.size) <= much_smaller * excess ? beside : course;
     }
 
-    /// Shared machines have a slow state that comes and goes. A rise may be one more such spell if the series
-    /// has come back from that level before, or has gone back to the early one since.
-    bool comes_and_goes(const Course& rise) const {
-        constexpr double about = 1.33;
-        constexpr double slowest_state = 0.56;  // the logarithm of 1.75; a slower spell is a pause of the job
-        constexpr std::size_t spells_in_the_rest = 5;  // a much shorter one is of another kind
-        constexpr std::size_t usual_warmup = 16;
-        const std::size_t onset = bins_.starts[rise.stages.front().last_before];
-        const std::size_t end = bins_.starts[rise.stages.back().last];
-        const std::size_t width = std::max((logs_.size() - onset) / spells_in_the_rest, shortest_level);
-        const auto has_spell = [&](std::size_t from, std::size_t to, double lowest, double highest) {
-            for (; from + width <= to; to -= (width + 3) / 4) {
-                const Series window = slice(logs_, to - width, to);
-                if (quantile(window, 0.25) > rise.levels.front() + lowest &&
-                    quantile(window, 0.75) < rise.levels.front() + highest) {
-                    return true;
-                }
-            }
-            return false;
-        };
-        const bool is_sudden = rise.stages.front().shape == SeriesShape::step;
-        return (is_sudden && has_spell(usual_warmup, settled(), rise.size / about, rise.size * about)) ||
-               has_spell(settled(), onset - std::min(onset, width), rise.size / about,
-                         std::max(rise.size * about, slowest_state)) ||
-               has_spell(end, logs_.size(), -HUGE_VAL, rise.size * (1 - 1 / about));
+    Rise rise_of(const Course& course) const {
+        return {settled(),
+                bins_.starts[course.stages.front().last_before],
+                bins_.starts[course.stages.back().last],
+                course.levels.front(),
+                course.size,
+                course.stages.front().shape == SeriesShape::step};
     }
 
     std::optional<SlowEnd> slow_end(const Series& levels) const {
@@ -200,7 +193,8 @@ private:
         constexpr double most_of_it = 0.6;
         const Change line{.shape = SeriesShape::ramp, .last = rest.size() - 1};
         const Estimate rise = estimate_change(rest, {line.progress(rest.size())}, 0, chance_);
-        const bool stands_out = course.size >= nearly_sure * course.margin && course.size >= most_of_it * rise.size;
+        const bool stands_out =
+            course.size >= nearly_sure * course.margin && course.size >= most_of_it * rise.size;
         return stands_out ? static_cast<const Estimate&>(course) : rise;
     }
 
@@ -209,19 +203,25 @@ private:
         return rise.size >= std::min(std::max(least_, rise.margin), std::max(notable, least_ / 2));
     }
 
-    /// Steady, or a warm-up and nothing else.
-    Trend level() const {
-        const double time = std::exp(median(values()));
-        Trend trend{.shape = SeriesShape::steady, .settled = settled(), .fit = {{settled(), time}}};
-        if (settled() + 1 < logs_.size()) trend.fit.push_back({logs_.size() - 1, time});
-        if (settled() == 0) return trend;
+    /// Steady, or a warm-up up to that point and nothing else.
+    Trend level(std::size_t from, double log) const {
+        const double time = std::exp(log);
+        Trend trend{.shape = SeriesShape::steady, .settled = from, .fit = {{from, time}}};
+        if (from + 1 < logs_.size()) trend.fit.push_back({logs_.size() - 1, time});
+        // The first points may have been no more than a swing of the noise.
+        if (from == 0 || std::ranges::max(slice(logs_, 0, from)) < log + least_) {
+            trend.settled = 0;
+            return trend;
+        }
         const double first = std::exp(logs_.front());
         trend.shape = SeriesShape::warmup;
-        trend.end = settled();
+        trend.end = from;
         trend.ratio = {time / first};
         trend.fit.insert(trend.fit.begin(), {0, first});
         return trend;
     }
+
+    Trend level() const { return level(settled(), median(values())); }
 
     std::vector<Corner> corners_of(const Course& course) const {
         constexpr std::size_t pieces_of_a_ramp = 8;  // so that it looks the same on any scale

@@ -27,7 +27,7 @@ public:
         constexpr int most_fits = 4;
         fit();
         for (int fits = 1; fits < most_fits && flatten_outliers(); ++fits) fit();
-        unsmoothed_ = without_jumping_outliers();
+        unsmoothed_ = stats::calm_at_jumps(raw_, calm_);
     }
 
     LevelChanges find() const {
@@ -45,7 +45,9 @@ public:
                 continue;
             }
             const stats::Estimate estimate = estimate_of_step(right.from);
-            if (!estimate.is_beyond(significance_.least)) {
+            const double by_machine =
+                stats::critical_t(chance_at_a_place(), HUGE_VAL) * std::sqrt(jumpiness(right.from));
+            if (!estimate.is_beyond(significance_.least) || std::abs(size) < by_machine) {
                 ++unsure;
                 continue;
             }
@@ -62,6 +64,8 @@ public:
     }
 
 private:
+    double chance_at_a_place() const { return significance_.alpha / static_cast<double>(raw_.size()); }
+
     void fit() {
         segments_ = stats::segments_of(calm_, noise_);
         fitted_ = stats::levels_of(segments_);
@@ -116,18 +120,24 @@ private:
         return found;
     }
 
-    /// The medians that replace outliers also turn a smooth walk into levels and steps. So for the size of a
-    /// change, an outlier must be reached or left by a jump.
-    Series without_jumping_outliers() const {
-        const Series strides = stats::differences_of(stats::slice(raw_, 1, raw_.size()), raw_);
-        const double far = stats::clear_of_noise * stats::robust_deviation(strides);
-        Series values = raw_;
-        for (std::size_t point = 0; point < values.size(); ++point) {
-            const double longest = std::max(std::abs(strides[std::max<std::size_t>(point, 1) - 1]),
-                                            std::abs(strides[std::min(point, strides.size() - 1)]));
-            if (longest > far && std::abs(raw_[point] - calm_[point]) > far) values[point] = calm_[point];
+    /// The variance of a difference of neighbouring windows that independent noise does not explain. A
+    /// machine whose speed jumps from day to day makes such differences all along the series, and each would
+    /// pass for a step.
+    double jumpiness(std::size_t cut) const {
+        constexpr std::size_t fewest_windows = 25;
+        constexpr std::size_t widest = 8;
+        constexpr double allowance = 1.7;  // for the scatter of a variance from so few windows
+        const std::size_t width = std::clamp<std::size_t>(calm_.size() / fewest_windows, 1, widest);
+        const auto level_from = [&](std::size_t place) {
+            return stats::mean(stats::slice(calm_, place, place + width));
+        };
+        Series differences;
+        for (std::size_t place = width; place + width <= calm_.size(); ++place) {
+            if (place + width > cut && place < cut + width) continue;
+            differences.push_back(level_from(place) - level_from(place - width));
         }
-        return values;
+        const double of_noise = 2 * noise_ * noise_ / static_cast<double>(width);
+        return 2 * std::max(std::pow(stats::robust_deviation(differences), 2) - allowance * of_noise, 0.0);
     }
 
     /// From the commits around it, in which other changes count as noise unless the evidence is for them.
@@ -152,7 +162,7 @@ private:
             ++knots;
         }
         shapes.push_back(shape(SeriesShape::step, cut - 1, cut));
-        const double chance = significance_.alpha / static_cast<double>(calm_.size());
+        const double chance = chance_at_a_place();
         const stats::Estimate alone = stats::estimate_change(values, {shapes.back()}, 1, chance);
         if (shapes.size() == 1) return alone;
         const stats::Estimate beside = stats::estimate_change(values, shapes, knots, chance);

@@ -113,7 +113,7 @@ SoakedJob::SoakedJob(const Record& record)
     : soak(*record.first<SoakPlan>()),
       first(*record.first<TrainingSample>()),
       stretches(record.all<TrainingSample>()),
-      outcomes{soak, record.all<SoakTrial>()} {
+      outcomes{soak, record.all<SoakTrial>(), record.first<MemoryTrial>()} {
     if (stretches.size() > 1) stretches.erase(stretches.begin());
     timeline = timeline_of_stretches(stretches, first, soak);
     const Series& times = timeline.series.at("wall");
