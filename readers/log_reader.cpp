@@ -3,20 +3,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 
 namespace backlash::readers {
+namespace {
+
+/// Whether it is timed, whether that is of training, and its points up to enough.
+using Merit = std::tuple<bool, bool, std::size_t>;
+
+Merit merit_of_series(const ReadSeries& read) {
+    std::size_t points = read.points;
+    for (const ReadSeries& run : read.later_runs) points += run.points;
+    const bool is_timed = std::ranges::any_of(read.series.columns, &LoggedColumn::is_timing);
+    return {is_timed, is_timed && !read.series.is_evaluation, std::min(points, enough_points)};
+}
+
+}  // namespace
 
 LogReader::LogReader(ReadOptions options)
     : options_(std::move(options)), verbose_([this](const Line& line) { skip(line); }), table_(options_) {
     if (!options_.pattern.empty()) {
         layouts_.push_back(users_layout(options_));
     } else if (options_.columns.empty()) {
-        layouts_ = fixed_layouts(options_);
         layouts_.push_back(keras_layout());
         layouts_.push_back(tqdm_layout());
-        layouts_.push_back(home_made_layout(options_));
+        layouts_.push_back(named_values_layout(options_));
     }
 }
 
@@ -25,7 +39,7 @@ void LogReader::read(const Line& line) {
     if (const std::size_t marker = find_verbose_marker(line.text); verbose_.read(line, marker)) {
         // oneDNN prints straight after a progress bar, which ends in no newline.
         if (marker != 0 && marker != std::string_view::npos && line.text[marker - 1] == ']') {
-            read_progress({line.text.substr(0, marker), line.number, line.seconds});
+            read_progress({line.text.substr(0, marker), line.number, line.seconds, line.stamp});
         }
         return;
     }
@@ -58,24 +72,31 @@ void LogReader::skip(const Line& line) {
     if (first_skipped_.size() < kept) first_skipped_.push_back({line.number, shortened(line.text, longest)});
 }
 
-/// One layout speaks for the job: the first that has enough points to judge, else the one with the most.
-void LogReader::finish_progress(Reading& reading) {
-    constexpr std::size_t enough_points = 8;
-    std::vector<ReadSeries> best;
-    std::size_t most_points = std::min(table_.rows(), enough_points);
-
-    for (std::size_t i = 0; i < layouts_.size() && most_points < enough_points; ++i) {
-        std::vector<ReadSeries> found;
+/// One layout speaks for the job: the first of the best merit. The others may know its memory.
+bool LogReader::add_best_layout(Reading& reading) {
+    Merit best{table_.rows() > 0, table_.rows() > 0, std::min(table_.rows(), enough_points)};
+    std::vector<std::vector<ReadSeries>> found(layouts_.size());
+    std::optional<std::size_t> speaker;
+    for (std::size_t i = 0; i < layouts_.size(); ++i) {
         for (SeriesDraft& draft : layouts_[i]->take_drafts()) {
-            if (auto read = finish_series(std::move(draft), options_)) found.push_back(std::move(*read));
+            if (auto read = finish_series(std::move(draft), options_)) found[i].push_back(std::move(*read));
         }
-        if (found.empty() || found.front().series.labels.size() <= most_points) continue;
-        most_points = found.front().series.labels.size();
-        best = std::move(found);
+        if (found[i].empty() || merit_of_series(found[i].front()) <= best) continue;
+        best = merit_of_series(found[i].front());
+        speaker = i;
     }
-    for (ReadSeries& read : best) reading.add(std::move(read));
+    if (!speaker) return false;
+    for (ReadSeries& read : std::exchange(found[*speaker], {})) reading.add(std::move(read));
+    for (ReadSeries& read : found.back()) {
+        if (std::ranges::none_of(read.series.columns, &LoggedColumn::is_timing)) reading.add(std::move(read));
+    }
+    return true;
+}
+
+void LogReader::finish_progress(Reading& reading) {
+    const bool has_series = add_best_layout(reading);
     if (table_.rows() == 0) return;
-    if (!best.empty() || (table_.is_by_shape() && !reading.cases.empty())) {
+    if (has_series || (table_.is_by_shape() && !reading.cases.empty())) {
         skipped_ += static_cast<std::int64_t>(table_.rows());
         return;
     }
@@ -109,6 +130,7 @@ Reading LogReader::finish(const std::string& name) {
     Reading reading{{.name = name, .lines = lines_}};
     verbose_.finish(reading);
     finish_progress(reading);
+    for (const auto& layout : layouts_) layout->add_cases(reading);
     reading.source.skipped = skipped_;
     if (!first_skipped_.empty()) {
         reading.source.first_skipped = std::ranges::min(first_skipped_, {}, &SkippedLine::number);

@@ -22,6 +22,7 @@ public:
 private:
     bool read_progress(const Line& line);
     void skip(const Line& line);
+    bool add_best_layout(Reading& reading);
     void finish_progress(Reading& reading);
     std::string lack_in(const Reading& reading) const;
 

@@ -16,11 +16,14 @@ struct Reading {
     std::optional<Record> record;
     std::optional<std::string> lack;  // why it has no timing
 
-    void add(std::optional<ReadSeries> read) {
-        if (!read) return;
-        series.push_back(std::move(read->series));
-        source.readings.push_back(std::move(read->reading));
-    }
+    /// The parts of one layout that were added last, of which only the first few are described.
+    struct Parts {
+        std::string layout;
+        std::size_t count = 0;
+    } parts;
+
+    /// With its later runs. Forward and backward durations are a case as well.
+    void add(std::optional<ReadSeries> read);
 
     void add_to(Recorder& recorder) const {
         recorder.add(source);

@@ -1,109 +1,154 @@
 #include "readers/progress/clocks.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "stats/descriptive.hpp"
 
 namespace backlash::readers {
 namespace {
 
-struct Tick {
-    std::size_t row = 0;
-    double label = 0;
-    double time = 0;
-};
-
-std::vector<Tick> ticks_of(const DraftColumn& column, const std::vector<double>& labels) {
-    std::vector<Tick> ticks;
-    for (std::size_t row = 0; row < column.values.size(); ++row) {
-        if (std::isfinite(column.values[row])) ticks.push_back({row, labels[row], column.values[row]});
+/// Up to the next change of a clock that is too coarse for its rows.
+std::vector<Interval> ticks_in(const std::vector<Interval>& intervals) {
+    std::vector<Interval> ticks;
+    double waiting = 0;
+    bool is_in_phase = false;
+    for (const Interval& interval : intervals) {
+        if (interval.is_cut()) {
+            waiting = 0;
+            is_in_phase = false;
+        } else if (interval.rise() == 0) {
+            waiting += interval.steps;
+        } else {
+            // The rows before the first change are only the end of a second.
+            if (is_in_phase || waiting == 0 || interval.from == 0) {
+                ticks.emplace_back(interval).steps += waiting;
+            }
+            waiting = 0;
+            is_in_phase = true;
+        }
     }
     return ticks;
 }
 
-struct Climb {
-    double total = 0;
-    std::size_t ties = 0;
-    std::size_t falls = 0;
-    std::size_t restarts = 0;  // falls to under half
-};
-
-Climb climb_of(const std::vector<Tick>& ticks) {
-    Climb climb;
-    for (std::size_t i = 1; i < ticks.size(); ++i) {
-        const double rise = ticks[i].time - ticks[i - 1].time;
-        climb.total += std::max(rise, 0.0);
-        climb.ties += rise == 0 ? 1 : 0;
-        climb.falls += rise < 0 ? 1 : 0;
-        climb.restarts += ticks[i].time < ticks[i - 1].time / 2 ? 1 : 0;
+double median_pace(const std::vector<Interval>& intervals, std::size_t from, std::size_t to) {
+    Series paces;
+    for (std::size_t i = from; i < std::min(to, intervals.size()); ++i) {
+        if (!intervals[i].is_cut()) paces.push_back(intervals[i].pace());
     }
-    return climb;
+    return paces.empty() ? missing : stats::median(std::move(paces));
 }
 
-/// The first value over what a clock would show there, had it started with the first step.
-double head_start(const std::vector<Tick>& ticks, const Climb& climb) {
-    const double pace = climb.total / (ticks.back().label - ticks.front().label);
-    return ticks.front().time / (pace * std::max(ticks.front().label, ticks[1].label - ticks.front().label));
+/// The ticks that took far longer than those around them, as for an evaluation. Where many do, that is the
+/// pace.
+std::vector<bool> pauses_in(const std::vector<Interval>& ticks, double resolution) {
+    constexpr std::size_t reach = 4;
+    constexpr double least_factor = 1.5;
+    std::vector<bool> pauses(ticks.size());
+    for (std::size_t i = 0; i < ticks.size(); ++i) {
+        const std::size_t to = std::min(std::max(i, reach) + reach + 1, ticks.size());
+        const double usual = median_pace(ticks, to - std::min(to, 2 * reach + 1), to) * ticks[i].steps;
+        pauses[i] = ticks[i].rise() > least_factor * usual + resolution;
+    }
+    if (std::count(pauses.begin(), pauses.end(), true) > std::ssize(ticks) / 8)
+        pauses.assign(ticks.size(), false);
+    return pauses;
+}
+
+std::size_t fill_pools(Series& values, const std::vector<Interval>& ticks, double length, double resolution) {
+    const std::vector<bool> pauses = pauses_in(ticks, resolution);
+    const auto first =
+        static_cast<std::size_t>(std::find(pauses.begin(), pauses.end(), false) - pauses.begin());
+    const auto end =
+        static_cast<std::size_t>(pauses.rend() - std::find(pauses.rbegin(), pauses.rend(), false));
+    std::size_t left_out = 0;
+    double time = 0;
+    double steps = 0;
+    for (std::size_t i = 0; i < ticks.size(); ++i) {
+        if (i < first || i >= end) {  // a warm-up, or a slow end
+            values[ticks[i].row] = ticks[i].pace();
+        } else if (pauses[i]) {
+            ++left_out;
+        } else {
+            time += ticks[i].rise();
+            steps += ticks[i].steps;
+            if (time >= length) values[ticks[i].row] = std::exchange(time, 0) / std::exchange(steps, 0);
+        }
+    }
+    return left_out;
 }
 
 }  // namespace
 
-bool is_clock(const DraftColumn& column, const std::vector<double>& labels) {
-    const Cumulative hint = column.meaning.cumulative;
-    const std::vector<Tick> ticks = ticks_of(column, labels);
-    if (hint == Cumulative::never || ticks.size() < 3) return false;
-
-    // A job may have been resumed. What climbs and falls more often is batches that are sorted by length,
-    // unless its name says that it is a clock, which then starts again with each epoch.
-    const Climb climb = climb_of(ticks);
-    const std::size_t most_restarts =
-        hint >= Cumulative::likely ? ticks.size() / 4 : std::min<std::size_t>(ticks.size() / 8, 2);
-    if (climb.total == 0 || climb.falls > climb.restarts || climb.restarts > most_restarts) return false;
-    // Only a clock that is too coarse for its lines stands still, and then it moves by one digit at a time.
-    const auto rises = static_cast<double>(ticks.size() - 1 - climb.ties - climb.falls);
-    const bool is_coarse = rises >= 8 && climb.total <= 1.5 * rises * column.resolution;
-    if (climb.ties > ticks.size() / 10 && !is_coarse) return false;
-
-    if (hint >= Cumulative::likely || head_start(ticks, climb) <= 2) return true;
-    // The times of steps are too noisy to rise on every one of many lines.
-    return hint == Cumulative::maybe && !is_coarse && (climb.total >= 2 * ticks.front().time || rises >= 50);
-}
-
-std::optional<double> growth_if_duration(const DraftColumn& clock, const std::vector<double>& labels) {
-    const Cumulative hint = clock.meaning.cumulative;
-    const std::vector<Tick> ticks = ticks_of(clock, labels);
-    const Climb climb = climb_of(ticks);
-    const double usual_head_start = hint == Cumulative::unlikely ? 1.25 : 2;
-    if (hint == Cumulative::surely || climb.restarts > 0 || head_start(ticks, climb) <= usual_head_start) {
-        return std::nullopt;
+std::vector<Interval> intervals_of(const std::vector<double>& clock, const std::vector<double>& steps) {
+    std::vector<Interval> intervals;
+    Interval next{.from = missing};
+    for (std::size_t row = 0; row < clock.size(); ++row) {
+        next.steps += steps[row];
+        if (!std::isfinite(clock[row])) continue;
+        if (!std::isnan(next.from)) intervals.push_back({row, next.steps, next.from, clock[row]});
+        next = {.from = clock[row]};
     }
-    return ticks.back().time / ticks.front().time;
+    return intervals;
 }
 
-void fill_from_clock(LoggedColumn& column, const DraftColumn& clock, const std::vector<double>& labels) {
-    column.values.assign(labels.size(), missing);
-    const std::vector<Tick> ticks = ticks_of(clock, labels);
-    if (ticks.size() < 2) return;
-    const Climb climb = climb_of(ticks);
-    const double between_rows = climb.total / static_cast<double>(ticks.size() - 1);
-    if (between_rows <= 0) return;
+double head_start(const std::vector<Interval>& intervals, const std::vector<double>& steps) {
+    constexpr std::size_t early = 5;
+    const double pace = median_pace(intervals, 0, early);
+    // A count from 0 is one behind.
+    const double from_one = intervals.front().from / (pace * steps.front());
+    const double from_zero = intervals.front().from / (pace * (steps.front() + 1));
+    return std::abs(from_one - 1) < std::abs(from_zero - 1) ? from_one : from_zero;
+}
+
+std::size_t fill_from_clock(LoggedColumn& column, const DraftColumn& clock,
+                            const std::vector<double>& steps) {
+    column.values.assign(steps.size(), missing);
+    const std::vector<Interval> intervals = intervals_of(clock.values, steps);
+    std::vector<Interval> ticks = ticks_in(intervals);
+    if (ticks.empty()) return 0;
+    Series rises;
+    for (const Interval& tick : ticks) rises.push_back(tick.rise());
+    const double total = stats::mean(rises) * static_cast<double>(rises.size());
+    const double between_rows = total / static_cast<double>(intervals.size());
 
     // A pool ends on the first row after a tick, so dense rows make up for a coarse clock.
     constexpr double errors_in_a_pool = 20;
     constexpr double fewest_pools = 16;
     const double error = std::min(clock.resolution, between_rows);
-    const double pool = std::min(errors_in_a_pool * error, climb.total / fewest_pools);
+    const double pool = std::min(errors_in_a_pool * error, total / fewest_pools);
     column.rounding = error / std::max({pool, between_rows, clock.resolution});
 
-    Tick start = ticks.front();
-    const double spacing = ticks[1].label - start.label;
-    if (start.time > 0 && start.label <= spacing && head_start(ticks, climb) <= 2) {
-        start = {0, start.label - spacing, 0};
+    const double lead = head_start(intervals, steps);
+    if (clock.values.front() > 0 && steps.front() <= intervals.front().steps && lead >= 0.5 && lead <= 2) {
+        ticks.insert(ticks.begin(), {0, std::max(steps.front(), 1.0), 0, clock.values.front()});
     }
-    for (const Tick& tick : ticks) {
-        const double elapsed = tick.time - start.time;
-        if (elapsed >= 0 && (elapsed == 0 || elapsed < pool)) continue;
-        if (elapsed > 0) column.values[tick.row] = elapsed / (tick.label - start.label);
-        start = tick;
+    if (stats::quantile(std::move(rises), 0.25) < pool)
+        return fill_pools(column.values, ticks, pool, clock.resolution);
+    for (const Interval& tick : ticks) column.values[tick.row] = tick.pace();
+    return 0;
+}
+
+std::optional<DraftColumn> wall_clock(const SeriesDraft& draft) {
+    const std::vector<Place>& places = draft.places;
+    const bool has_stamps =
+        std::ranges::any_of(places, [](const Place& place) { return !std::isnan(place.stamp); });
+    if (!has_stamps && std::isnan(places.front().seconds)) return std::nullopt;
+    // A line takes about this long to be written out and stamped.
+    constexpr double delay_ms = 5;
+    DraftColumn clock{"time between lines", {Quantity::clock, 1000}, {}, delay_ms};
+    if (has_stamps) clock.resolution = std::max(delay_ms, 1000 * draft.stamp_resolution);
+    for (const Place& place : places)
+        clock.values.push_back(1000 * (has_stamps ? place.stamp : place.seconds));
+    if (clock.resolution > delay_ms) return clock;
+
+    // Buffered output comes in lumps, of which only the last line was written at that time.
+    const double usual = (clock.values.back() - clock.values.front()) / static_cast<double>(places.size());
+    const double at_once = usual > 0 ? std::min(delay_ms, usual / 20) : 0;
+    for (std::size_t row = 1; row < places.size(); ++row) {
+        if (std::abs(clock.values[row] - clock.values[row - 1]) <= at_once) clock.values[row - 1] = missing;
     }
+    return clock;
 }
 
 }  // namespace backlash::readers

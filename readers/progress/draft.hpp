@@ -7,10 +7,14 @@
 
 namespace backlash::readers {
 
+/// A series with fewer is short: it gets its figures, but one that can show a course is preferred.
+inline constexpr std::size_t enough_points = 8;
+
 struct Place {
     double epoch = missing;
     double step = missing;
     double seconds = missing;  // of its arrival
+    double stamp = missing;    // the seconds of its date stamp
 };
 
 struct DraftColumn {
@@ -18,21 +22,32 @@ struct DraftColumn {
     Meaning meaning;
     std::vector<double> values;  // for each place, though it may end early
     double resolution = 0;
-    bool spans_steps = false;  // a duration of all the steps since the row before
 };
 
 struct SeriesDraft {
     std::string layout;
     std::vector<Place> places;
     std::vector<DraftColumn> columns;
+    std::string part;                  // such as "rank 3", where the file holds several series
+    std::vector<std::string> remarks;  // for the user, on how it was read
+    double stamp_resolution = 0;       // in seconds
+    bool counts_batches = false;       // so a count that starts again is a new epoch, and no new run
+    bool is_evaluation = false;
+
+    /// Its columns take the name too.
+    void name_part(const std::string& name);
 };
 
 struct ReadSeries {
     LoggedSeries series;
     std::string reading;  // how it was understood
+    std::string layout;
+    std::string part;
+    std::size_t points = 0;
+    std::vector<ReadSeries> later_runs;
 };
 
-/// Nothing if it has no timing.
+/// Nothing if it has no timing, nor memory by step or epoch.
 std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& options);
 
 }  // namespace backlash::readers

@@ -1,14 +1,29 @@
 #include "readers/progress/groups.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace backlash::readers {
 
+Groups Groups::of_any_number() {
+    Groups groups;
+    groups.most_ = UINT32_MAX;
+    return groups;
+}
+
 void Groups::add(std::string_view name) {
-    if (names_.size() > most) return;
-    const auto group = static_cast<std::uint8_t>(std::ranges::find(names_, name) - names_.begin());
-    if (group == names_.size()) names_.emplace_back(name);
-    of_row_.push_back(group);
+    if (names_.size() > most_) return;
+    auto known = numbers_.find(name);
+    if (known == numbers_.end()) {
+        known = numbers_.emplace(name, names_.size()).first;
+        names_.emplace_back(name);
+    }
+    of_row_.push_back(known->second);
+}
+
+/// Many that have a row each only number the rows.
+bool Groups::are_several() const {
+    return names_.size() > 1 && names_.size() <= std::clamp(of_row_.size() / 2, few, most_);
 }
 
 bool Groups::overlap(const std::vector<Place>& places) const {
@@ -35,13 +50,14 @@ std::vector<SeriesDraft> Groups::part(SeriesDraft draft) const {
         values.push_back(std::exchange(column.values, {}));
         values.back().resize(of_row_.size(), missing);
     }
+    const std::vector<Place> places = std::exchange(draft.places, {});
     for (const std::string& name : names_) {
-        SeriesDraft& part = parts.emplace_back(SeriesDraft{draft.layout, {}, draft.columns});
-        for (DraftColumn& column : part.columns) column.name += " (" + name + ")";
+        parts.push_back(draft);
+        if (!name.empty()) parts.back().name_part(name);
     }
     for (std::size_t row = 0; row < of_row_.size(); ++row) {
         SeriesDraft& part = parts[of_row_[row]];
-        part.places.push_back(draft.places[row]);
+        part.places.push_back(places[row]);
         for (std::size_t i = 0; i < values.size(); ++i) part.columns[i].values.push_back(values[i][row]);
     }
     return parts;

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "readers/progress/draft.hpp"
+#include "readers/reading.hpp"
 #include "readers/text/lines.hpp"
 
 namespace backlash::readers {
@@ -17,6 +17,9 @@ public:
     virtual bool read(const Line& line) = 0;
 
     virtual std::vector<SeriesDraft> take_drafts() = 0;
+
+    /// What is no series. It is called after `take_drafts`, when the series have been added.
+    virtual void add_cases(Reading& /*reading*/) {}
 };
 
 using LogLayouts = std::vector<std::unique_ptr<LogLayout>>;
@@ -24,13 +27,10 @@ using LogLayouts = std::vector<std::unique_ptr<LogLayout>>;
 std::unique_ptr<LogLayout> keras_layout();
 std::unique_ptr<LogLayout> tqdm_layout();
 
-/// Those that one regular expression describes.
-LogLayouts fixed_layouts(const ReadOptions& options);
-
 /// Throws InputError if --pattern is malformed or has no group for a value.
 std::unique_ptr<LogLayout> users_layout(const ReadOptions& options);
 
-/// Any line in which a number has the name or the unit of a timing.
-std::unique_ptr<LogLayout> home_made_layout(const ReadOptions& options);
+/// Any line in which a number has the name or the unit of a timing, or counts steps.
+std::unique_ptr<LogLayout> named_values_layout(const ReadOptions& options);
 
 }  // namespace backlash::readers

@@ -41,7 +41,8 @@ bool ValueColumn::add(std::size_t row, std::string_view number, std::string_view
         const Cumulative by_name = meaning_ ? meaning_->cumulative : Cumulative::maybe;
         // A name such as "speed" or "time" gives way to the unit, which is the surer.
         if (!meaning_ || !meaning_->unit) meaning_ = unit;
-        if (by_name != Cumulative::maybe) meaning_->cumulative = by_name;
+        const bool goes_by_unit = by_name == Cumulative::maybe || unit->cumulative == Cumulative::never;
+        meaning_->cumulative = goes_by_unit ? unit->cumulative : by_name;
     }
     if (!meaning_) meaning_ = Meaning{};
     const Meaning& own = unit && unit->unit ? *unit : *meaning_;

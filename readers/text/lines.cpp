@@ -16,12 +16,14 @@ namespace backlash::readers {
 namespace {
 
 /// GitHub, GitLab and Jenkins put 2025-01-31T09:15:02.1234567Z before each line, the last in brackets.
-std::string_view without_ci_timestamp(std::string_view text) {
+std::optional<Stamp> take_ci_timestamp(std::string_view& text) {
     const std::string_view stamp = text.substr(text.starts_with('[') ? 1 : 0);
-    if (stamp.size() < 20 || stamp[4] != '-' || stamp[10] != 'T' || stamp[13] != ':') return text;
+    if (stamp.size() < 20 || stamp[4] != '-' || stamp[10] != 'T' || stamp[13] != ':') return std::nullopt;
     const std::size_t end = std::min(stamp.find_first_not_of("0123456789-:.TZ]"), stamp.size());
-    if (end == stamp.size()) return "";
-    return stamp[end] == ' ' && contains(stamp.substr(0, end), "Z") ? stamp.substr(end + 1) : text;
+    if (end < stamp.size() && (stamp[end] != ' ' || !contains(stamp.substr(0, end), "Z")))
+        return std::nullopt;
+    text = stamp.substr(std::min(end + 1, stamp.size()));
+    return Stamp{stamp.substr(0, 10), stamp.substr(11, end - std::min<std::size_t>(end, 11))};
 }
 
 /// Whether it has a byte that starts anything which `as_typed` changes. ICU alone would halve the speed of
@@ -50,6 +52,15 @@ std::string as_typed(std::string_view text) {
 void LineSplitter::feed(std::string_view bytes, std::optional<double> seconds) {
     seconds_ = seconds;
     is_piece_styled_ = may_be_styled(bytes);
+    for (std::size_t hole = bytes.find('\0'); hole != std::string_view::npos; hole = bytes.find('\0')) {
+        feed_text(bytes.substr(0, hole));
+        drop_unfinished();
+        bytes.remove_prefix(std::min(bytes.find_first_not_of('\0', hole), bytes.size()));
+    }
+    feed_text(bytes);
+}
+
+void LineSplitter::feed_text(std::string_view bytes) {
     // Keras erases its bar with backspaces.
     std::string replaced;
     if (bytes.find('\b') != std::string_view::npos) {
@@ -89,10 +100,10 @@ void LineSplitter::end_line(std::string_view last_part) {
         text = whole = std::exchange(unfinished_, {});
     }
     if ((is_piece_styled_ || !whole.empty()) && may_be_styled(text)) text = whole = as_typed(text);
-    text = without_ci_timestamp(text);
+    const std::optional<Stamp> stamp = take_ci_timestamp(text);
     // Tabs stay, since they can be a row's empty cells.
     while (text.ends_with(' ')) text.remove_suffix(1);
-    if (text.find_first_not_of(" \t") != std::string_view::npos) sink_({text, number_, seconds_});
+    if (text.find_first_not_of(" \t") != std::string_view::npos) sink_({text, number_, seconds_, stamp});
 }
 
 }  // namespace backlash::readers

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "readers/text/stamps.hpp"
+
 namespace backlash::readers {
 
 /// Without colour codes, and with plain spaces and digits for those of word processors and spreadsheets.
@@ -15,10 +17,12 @@ struct Line {
     std::string_view text;
     std::int64_t number = 0;        // as an editor counts them
     std::optional<double> seconds;  // when it arrived, from a job that is running
+    std::optional<Stamp> stamp;     // that a CI service put before it
 };
 
 /// Cuts bytes into lines, also where a progress bar redraws itself. The lines are `as_typed`, and lose a CI
-/// service's timestamp and the blanks at their end, and blank ones are left out.
+/// service's timestamp and the blanks at their end, and blank ones are left out. So are the NUL bytes of a
+/// crash, with the line that they cut short.
 class LineSplitter {
 public:
     using Sink = std::function<void(const Line&)>;
@@ -38,6 +42,7 @@ public:
     void drop_unfinished() { unfinished_.clear(); }
 
 private:
+    void feed_text(std::string_view bytes);
     void keep(std::string_view text);
     void end_line(std::string_view last_part);
 

@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
@@ -28,6 +29,24 @@ UConverter* converter_for(std::string_view start) {
         ucnv_detectUnicodeSignature(start.data(), static_cast<int>(start.size()), nullptr, &status);
     return encoding == nullptr || encoding == std::string_view("UTF-8") ? nullptr
                                                                         : ucnv_open(encoding, &status);
+}
+
+/// A crash leaves a few runs of NUL bytes among a log's lines. A binary file has them all over, and other
+/// control characters too.
+bool is_text_with_holes(std::string_view piece) {
+    std::size_t holes = 0;
+    std::size_t lines = 0;
+    for (std::size_t i = 0; i < piece.size(); ++i) {
+        const auto byte = static_cast<unsigned char>(piece[i]);
+        if (byte == 0) {
+            holes += i == 0 || piece[i - 1] != '\0' ? 1 : 0;
+        } else if (byte == '\n' || byte == '\r') {
+            ++lines;
+        } else if (byte < '\a' || (byte > '\r' && byte < ' ' && byte != '\x1b')) {
+            return false;
+        }
+    }
+    return 2 * holes <= lines;
 }
 
 }  // namespace
@@ -78,7 +97,7 @@ std::string_view TextStream::next() {
     if (std::exchange(has_begun_, true)) return decoded(bytes);
     converter_.reset(converter_for(bytes));
     std::string_view text = decoded(bytes);
-    check_is_text(text);
+    if (contains(text, {"\0", 1}) && !is_text_with_holes(text)) check_is_text(text);
     constexpr std::string_view byte_order_mark = "\ufeff";
     while (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
     return text;

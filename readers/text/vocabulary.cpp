@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "base/text.hpp"
 #include "cases/case.hpp"
 #include "readers/text/numbers.hpp"
+#include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -21,8 +23,8 @@ bool has_any(const Words& words, Choices choices) {
 }
 
 bool is_rate_word(const std::string& word) {
-    return is_among(word, {"throughput", "speed", "fps", "ips", "qps", "sps", "tps", "wps", "hz", "flops",
-                           "gflops", "tflops", "teraflops"});
+    return is_among(word, {"throughput", "speed", "fps", "ips", "qps", "sps", "tps", "wps", "ups", "hz",
+                           "flops", "gflops", "tflops", "teraflops"});
 }
 
 /// The unit of time after the first "per", within the first few words.
@@ -40,20 +42,26 @@ std::optional<double> bytes_in(const std::string& unit) {
     return units.contains(unit) ? std::optional(units.at(unit)) : std::nullopt;
 }
 
-Cumulative cumulative_from(const Words& words, std::optional<double> unit) {
-    if (has_any(words,
-                {"per", "step", "batch", "iter", "iteration", "epoch", "latency", "duration", "took"})) {
+Cumulative cumulative_from(const Words& words) {
+    const auto is_for_one = [](const std::string& word, const std::string& next) {
+        return word == "per" && is_counted_thing(next);
+    };
+    if (std::ranges::adjacent_find(words, is_for_one) != words.end()) return Cumulative::never;
+    const bool is_of_a_pass =
+        std::ranges::any_of(words, [](const std::string& word) { return pass_named(word).has_value(); });
+    if (is_of_a_pass ||
+        has_any(words, {"step", "batch", "iter", "iteration", "epoch", "latency", "duration", "took", "taken",
+                        "dt", "completed", "finished", "done", "avg", "average", "mean"})) {
         return Cumulative::unlikely;
     }
     if (has_any(words, {"elapsed", "cumulative", "timestamp", "since"})) return Cumulative::surely;
-    if (has_any(words, {"wall", "walltime", "clock", "total"})) return Cumulative::likely;
-    return unit && *unit < 1000 ? Cumulative::unlikely : Cumulative::maybe;
+    return has_any(words, {"wall", "walltime", "clock", "total"}) ? Cumulative::likely : Cumulative::maybe;
 }
 
 bool is_only_a_pass(const Words& words) {
     return std::ranges::all_of(words, [](const std::string& word) {
         return pass_named(word) || is_among(word, {"pass", "data", "input", "inputs", "weight", "weights",
-                                                   "filter", "params", "parameters", "d", "w"});
+                                                   "filter", "params", "parameters", "d", "w", "compute"});
     });
 }
 
@@ -106,7 +114,7 @@ std::optional<Meaning> meaning_of_name(std::string_view name) {
     if (has_any(words, {"denormal", "denormals", "subnormal", "subnormals"})) {
         return Meaning{Quantity::denormals};
     }
-    if (has_any(words, {"rss", "memory", "mem", "resident"})) {
+    if (has_any(words, {"rss", "memory", "mem", "ram", "resident"})) {
         const auto unit = bytes_in(words.back());
         return unit ? std::optional(Meaning{Quantity::memory, unit}) : std::nullopt;
     }
@@ -116,7 +124,7 @@ std::optional<Meaning> meaning_of_name(std::string_view name) {
     }
 
     const bool says_time = has_any(words, {"time", "times", "duration", "latency", "elapsed", "walltime",
-                                           "runtime", "timestamp", "took", "clock"});
+                                           "runtime", "timestamp", "took", "clock", "wall"});
     std::optional<double> unit;
     for (const std::string& word : words) {
         // Alone, these two are more often a minimum and a filter's width.
@@ -125,14 +133,14 @@ std::optional<Meaning> meaning_of_name(std::string_view name) {
         if (!is_doubtful && milliseconds_in(word)) unit = milliseconds_in(word);
     }
     if (!unit && !says_time && !(pass_named(name) && is_only_a_pass(words))) return std::nullopt;
-    return Meaning{Quantity::duration, unit, cumulative_from(words, unit)};
+    return Meaning{Quantity::duration, unit, cumulative_from(words)};
 }
 
 std::optional<Meaning> meaning_of_unit(std::string_view text) {
     const Words words = name_words(text);
     if (words.empty() || has_any(words, {"remaining", "left"})) return std::nullopt;
     if (const auto unit = milliseconds_in(words.front())) {
-        return Meaning{Quantity::duration, unit, cumulative_from(words, unit)};
+        return Meaning{Quantity::duration, unit, cumulative_from(words)};
     }
     constexpr std::size_t longest_rate = 5;
     const auto per = unit_of_rate(words, longest_rate);
@@ -143,32 +151,56 @@ std::optional<Meaning> meaning_of_unit(std::string_view text) {
     return bytes ? std::optional(Meaning{Quantity::memory, bytes}) : std::nullopt;
 }
 
+std::optional<Meaning> work_named(std::string_view name) {
+    const Words words = name_words(name);
+    if (words.empty() || has_any(words, {"total", "consumed", "seen", "trained", "processed", "cumulative"}))
+        return std::nullopt;
+    const bool is_size =
+        words == Words{"size"} || is_among(words.back(), {"bs", "bsz", "wpb", "batchsize", "seqlen"}) ||
+        (is_among(words.back(), {"size", "len", "length"}) &&
+         has_any(words, {"batch", "minibatch", "seq", "sequence", "context", "input", "image", "img"}));
+    if (is_size) return Meaning{Quantity::work, 1, Cumulative::never};
+    const bool is_amount =
+        is_among(words.back(), {"tokens", "ntokens", "toks", "samples", "frames"}) ||
+        (words.size() == 3 && words[1] == "per" && is_among(words[0], {"tokens", "samples"}));
+    return is_amount ? std::optional(Meaning{Quantity::work, 1}) : std::nullopt;
+}
+
 std::optional<Axis> axis_named(std::string_view name) {
     Words words = name_words(name);
     if (words.size() > 1 && is_among(words.back(), {"idx", "index", "id", "no", "num", "number"})) {
         words.pop_back();
         if (words.back() == "batch") return Axis::step;
     }
-    if (words.empty() || (words.size() > 1 && words[words.size() - 2] == "per" && meaning_of_name(name))) {
+    if (words.empty()) return std::nullopt;
+    // "time/step" is a timing, and "time/iterations" a count in a group of that name.
+    const bool is_in_group = words.front() == "time" && words.back().ends_with('s');
+    if (words.size() > 1 && words[words.size() - 2] == "per" && !is_in_group &&
+        (meaning_of_name(name) || work_named(name)))
         return std::nullopt;
-    }
     if (is_among(words.back(), {"epoch", "epochs", "ep"})) return Axis::epoch;
-    const bool is_step = is_among(words.back(), {"step", "steps", "iter", "iters", "iteration", "iterations",
-                                                 "it", "itr", "minibatch", "episode", "round"});
+    const bool is_step =
+        is_among(words.back(), {"step", "steps", "iter", "iters", "iteration", "iterations", "it", "itr",
+                                "minibatch", "episode", "round", "updates", "timesteps"});
     return is_step ? std::optional(Axis::step) : std::nullopt;
 }
 
 bool names_a_replica(std::string_view name) {
     Words words = name_words(name);
     if (words.size() > 1 && words.back() == "id") words.pop_back();
-    return !words.empty() &&
-           is_among(words.back(), {"rank", "worker", "node", "replica", "run", "seed", "fold", "trial"});
+    return !words.empty() && is_among(words.back(), {"rank", "worker", "node", "replica", "run", "seed",
+                                                     "fold", "trial", "pid", "default"});
 }
 
-bool is_counted_thing(std::string_view text) {
-    const Words words = name_words(text);
-    return words.size() == 1 && is_among(words.front(), {"steps", "timesteps", "frames", "iterations",
-                                                         "epochs", "batches", "samples", "tokens"});
+bool is_counted_thing(const std::string& word) {
+    const std::string one = word.ends_with('s') ? word.substr(0, word.size() - 1) : word;
+    return is_among(one, {"step", "timestep", "frame", "it", "iter", "iteration", "update", "epoch", "batch",
+                          "batche", "sample", "token"});
+}
+
+bool ends_in_preposition(std::string_view name) {
+    const Words words = name_words(name);
+    return !words.empty() && is_among(words.back(), {"for", "per", "of", "over", "across", "after", "last"});
 }
 
 std::optional<std::string> pass_named(std::string_view name) {
@@ -184,6 +216,26 @@ std::optional<std::string> pass_named(std::string_view name) {
     const bool is_of_weights =
         has_any(words, {"weight", "weights", "params", "parameters", "filter", "wgrad", "w"});
     return is_of_weights ? pass::bwd_weights : pass::bwd;
+}
+
+std::string layer_named(std::string_view text) {
+    static const Pattern logger(
+        R"(^.*(?:\.(?:py|cpp|cc):\d+\]?|\b(?:INFO|DEBUG|WARNING)\b(?:\]|:[\w.]+:)?)|^[^[]*\])");
+    static const Pattern timing(
+        R"((?<![a-z\d])(?:(?:backward|bwd|bprop|wrt)(?:[ _](?:data|inputs?|weights?|filter|param(?:eter)?s|[dw]))?)"
+        R"(|forward|fwd|fprop|[dw]grad|pass|time|took|taken|takes|duration|elapsed|latency|compute|avg|average|mean)"
+        R"(|total|train|training|of|for|in|(?:layer|module|name)(?=["']?[=:])|[mun]?s|m?secs?|seconds)(?![a-z\d]))",
+        Pattern::Letters::in_any_case);
+    static const Pattern empty_brackets(R"(\(\W*\))");
+    std::vector<std::string> parts =
+        words(empty_brackets.replaced_in(timing.replaced_in(logger.replaced_in(text, ""), ""), ""),
+              " \t,;:=|{}[]\"'");
+    for (std::string& part : parts) {
+        part.erase(part.find_last_not_of("_-./>*#") + 1);
+        part.erase(0, part.find_first_not_of("_-./>*#"));
+    }
+    std::erase(parts, "");
+    return join(parts, " ");
 }
 
 bool is_about_evaluation(std::string_view text) {

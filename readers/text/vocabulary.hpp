@@ -27,6 +27,9 @@ std::optional<Meaning> meaning_of_name(std::string_view name);
 /// For the text that follows a number: " ms", "s/it", " connections processed per second".
 std::optional<Meaning> meaning_of_unit(std::string_view text);
 
+/// For "global batch size", "seq_len" or "tokens". Only the last may be a tally of all steps so far.
+std::optional<Meaning> work_named(std::string_view name);
+
 std::optional<double> milliseconds_in(const std::string& unit);
 
 /// For names such as "loss" and "ETA", whose number is no timing whatever follows it.
@@ -37,11 +40,17 @@ std::optional<Axis> axis_named(std::string_view name);
 /// For names such as "rank" and "seed", whose number tells one copy of a job from another.
 bool names_a_replica(std::string_view name);
 
-/// Whether the text that follows a number starts with something that is counted, such as " steps".
-bool is_counted_thing(std::string_view text);
+/// For a word in lower case, such as "steps".
+bool is_counted_thing(const std::string& word);
+
+/// For "Time taken for", whose number is part of a phrase.
+bool ends_in_preposition(std::string_view name);
 
 /// fwd, bwd_data, bwd_weights, bwd or update.
 std::optional<std::string> pass_named(std::string_view name);
+
+/// What is left of "INFO conv1 forward time (ms):" without the logger, the pass and the unit.
+std::string layer_named(std::string_view text);
 
 /// Whether the text speaks of validation or testing, and not of training.
 bool is_about_evaluation(std::string_view text);

@@ -1,5 +1,5 @@
-// Layouts that one regular expression describes, the user's own among them. Groups named `step` and `epoch`
-// say where the job is, and every other group is a column.
+// The lines that match --pattern. Groups named `step` and `epoch` say where the job is, and every other group
+// is a column.
 
 #include <algorithm>
 
@@ -12,37 +12,10 @@
 namespace backlash::readers {
 namespace {
 
-struct FixedLayout {
-    std::string name;
-    std::string expression;
-    std::optional<Meaning> meaning;  // of every column; without it, their names and units tell
-    bool spans_steps = false;
-};
-
-const std::vector<FixedLayout>& known_layouts() {
-    constexpr Meaning seconds{Quantity::duration, 1000, Cumulative::never};
-    constexpr Meaning in_a_second{Quantity::rate, 1000};
-    static const std::vector<FixedLayout> layouts{
-        {"an MXNet log",
-         R"((?i)(?:Epoch|Iter)\[(?<epoch>\d+)\] Batch \[(?:\d+-)?(?<step>\d+)\]\s+Speed: (?<speed>[\d.,]+) samples)",
-         in_a_second},
-        // In brackets is a running mean. Lines of validation start with Test.
-        {"a log of PyTorch's ImageNet example",
-         R"((?i)Epoch: \[(?<epoch>\d+)\]\[ *(?<step>\d+)/\d+\]\s+Time +(?<time>[\d.,]+) \([^)]*\))"
-         R"((?:\s+Data +(?<data>[\d.,]+))?)",
-         seconds},
-        // The rate at iteration 0 is garbage.
-        {"a Caffe log", R"((?i)Iteration (?:0 \(\S+|(?<step>\d+) \((?<speed>[\d.,e+-]+)) iter/s)",
-         in_a_second},
-        {"a TensorFlow Estimator log",
-         R"((?i)\bstep = (?<step>\d+)(?:,[^(]{0,200})? \((?<time>[\d.,]+) sec\))", seconds, true}};
-    return layouts;
-}
-
 class PatternLayout : public LogLayout {
 public:
-    PatternLayout(FixedLayout layout, const ReadOptions& options)
-        : layout_(std::move(layout)), pattern_(layout_.expression), decimal_(options.decimal) {
+    explicit PatternLayout(const ReadOptions& options)
+        : pattern_(options.pattern), decimal_(options.decimal) {
         const std::vector<std::string>& names = pattern_.group_names();
         const bool has_names =
             std::ranges::any_of(names, [](const std::string& name) { return !name.empty(); });
@@ -73,19 +46,18 @@ public:
             const std::string_view after = line.text.substr(offset_in(line.text, text) + number.size());
             has_value = columns_[i].add(places_.size(), number, after) || has_value;
         }
-        if (has_value) {
-            places_.push_back(
-                {count_in(epoch_group_), count_in(step_group_), line.seconds.value_or(missing)});
-        }
-        return has_value || layout_.meaning;
+        if (!has_value) return false;
+        const std::optional<Stamp> own = find_stamp(line.text);
+        const std::optional<Stamp>& stamp = own ? own : line.stamp;
+        places_.push_back({count_in(epoch_group_), count_in(step_group_), line.seconds.value_or(missing),
+                           stamp ? clock_.seconds_at(*stamp) : missing});
+        return true;
     }
 
     std::vector<SeriesDraft> take_drafts() override {
-        SeriesDraft draft{layout_.name, std::move(places_)};
-        for (ValueColumn& column : columns_) {
-            draft.columns.push_back(std::move(column).resolve(decimal_));
-            draft.columns.back().spans_steps = layout_.spans_steps;
-        }
+        SeriesDraft draft{"the lines that match --pattern", std::move(places_)};
+        for (ValueColumn& column : columns_) draft.columns.push_back(std::move(column).resolve(decimal_));
+        draft.stamp_resolution = clock_.resolution();
         return {std::move(draft)};
     }
 
@@ -106,12 +78,12 @@ private:
                 const auto before = words(line.substr(0, offset_in(line, pattern_.group(group))), " \t:=,;|");
                 name = !before.empty() && meaning_of_name(before.back()) ? before.back() : "value";
             }
-            columns_.emplace_back(name, layout_.meaning ? layout_.meaning : meaning_of_name(name));
+            columns_.emplace_back(name, meaning_of_name(name));
         }
     }
 
-    FixedLayout layout_;
     Pattern pattern_;
+    StampClock clock_;
     std::optional<DecimalMark> decimal_;
     std::optional<std::size_t> step_group_;
     std::optional<std::size_t> epoch_group_;
@@ -122,17 +94,8 @@ private:
 
 }  // namespace
 
-LogLayouts fixed_layouts(const ReadOptions& options) {
-    LogLayouts layouts;
-    for (const FixedLayout& layout : known_layouts()) {
-        layouts.push_back(std::make_unique<PatternLayout>(layout, options));
-    }
-    return layouts;
-}
-
 std::unique_ptr<LogLayout> users_layout(const ReadOptions& options) {
-    return std::make_unique<PatternLayout>(FixedLayout{"the lines that match --pattern", options.pattern},
-                                           options);
+    return std::make_unique<PatternLayout>(options);
 }
 
 }  // namespace backlash::readers
