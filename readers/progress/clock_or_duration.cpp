@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "readers/progress/clocks.hpp"
 #include "readers/text/stamps.hpp"
 #include "stats/descriptive.hpp"
 
@@ -35,7 +36,8 @@ double weight_of_name(const DraftColumn& column, Stretch stretch) {
 
 /// A clock starts at zero, or a slow first step later. For a duration that would be a coincidence.
 double weight_of_start(double lead, Stretch stretch) {
-    if (lead <= 2) return (std::abs(lead - 1) <= 0.1 ? 4 : 2) * (stretch.size() > 1 ? 1 : 0.5);
+    if (stretch.size() == 1) return -1;  // any two values fit a clock
+    if (lead <= 2) return std::abs(lead - 1) <= 0.1 ? 4 : 2;
     // Timings are too noisy to rise on every one of many lines.
     constexpr std::size_t many = 50;
     if (stretch.back().to >= 3 * stretch.front().from || stretch.size() >= many) return 0;
@@ -156,19 +158,23 @@ double weight_of_witness(const Witness& witness, Stretch stretch, bool has_unit)
 
 }  // namespace
 
-bool can_be_clock(const DraftColumn& column, const std::vector<Interval>& intervals) {
+bool can_be_clock(const DraftColumn& column, const std::vector<double>& steps) {
     double climb = 0;
     std::size_t rises = 0;
     std::size_t ties = 0;
     std::size_t restarts = 0;
-    for (const Interval& interval : intervals) {
-        if (std::isnan(interval.steps)) continue;
-        if (interval.rise() < 0 && interval.to >= interval.from / 2) return false;
-        if (interval.rise() >= 0) climb += interval.rise();
-        ++(interval.rise() < 0 ? restarts : interval.rise() == 0 ? ties : rises);
+    double last = missing;
+    for (std::size_t row = 0; row < steps.size(); ++row) {
+        const double value = column.values[row];
+        if (std::isnan(steps[row])) last = missing;
+        if (!std::isfinite(value)) continue;
+        if (value < last && value >= last / 2) return false;
+        if (value > last) climb += value - last;
+        if (!std::isnan(last)) ++(value < last ? restarts : value == last ? ties : rises);
+        last = value;
     }
     // What climbs and falls more often is batches that are sorted by length, unless its name says otherwise.
-    const std::size_t values = intervals.size() + 1;
+    const std::size_t values = rises + ties + restarts + 1;
     const std::size_t most_restarts =
         column.meaning.cumulative >= Cumulative::likely ? values / 4 : std::min<std::size_t>(values / 8, 2);
     const bool is_coarse =
@@ -178,9 +184,8 @@ bool can_be_clock(const DraftColumn& column, const std::vector<Interval>& interv
 
 ClockVerdict weigh_clock(const DraftColumn& column, const std::vector<double>& steps,
                          const std::vector<Witness>& witnesses) {
-    if (column.meaning.cumulative == Cumulative::never) return {};
+    if (column.meaning.cumulative == Cumulative::never || !can_be_clock(column, steps)) return {};
     const std::vector<Interval> intervals = intervals_of(column.values, steps);
-    if (!can_be_clock(column, intervals)) return {};
     const Stretch stretch = longest_stretch(intervals);
     if (is_unix_time(stretch.front().from) || is_unix_time(stretch.front().from / 1000)) return {true};
 

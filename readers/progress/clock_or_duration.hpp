@@ -2,7 +2,7 @@
 
 // A timing that keeps rising is a clock, or a duration that grows. All the evidence is weighed.
 
-#include "readers/progress/clocks.hpp"
+#include "readers/progress/draft.hpp"
 
 namespace backlash::readers {
 
@@ -20,7 +20,7 @@ struct ClockVerdict {
 };
 
 /// It falls only to start again, and stands still only if it is too coarse for its lines.
-bool can_be_clock(const DraftColumn& column, const std::vector<Interval>& intervals);
+bool can_be_clock(const DraftColumn& column, const std::vector<double>& steps);
 
 /// `steps` are those of a Course.
 ClockVerdict weigh_clock(const DraftColumn& column, const std::vector<double>& steps,

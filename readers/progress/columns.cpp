@@ -68,6 +68,7 @@ public:
             if (!run.part.empty()) wall->name += " (" + run.part + ")";
             run.columns.insert(run.columns.begin(), std::move(*wall));
         }
+        run.places = std::vector<Place>();
         for (DraftColumn& column : run.columns) {
             if (options.quantity) most_doubt_ = std::max(most_doubt_, doubt_about(column));
             entries_.push_back({std::move(column)});
@@ -142,7 +143,7 @@ private:
 
     int doubt_about(const DraftColumn& draft) const {
         if (draft.meaning.quantity != Quantity::duration) return 0;
-        return can_be_clock(draft, intervals_of(draft.values, course_.steps)) ? 2 : 1;
+        return can_be_clock(draft, course_.steps) ? 2 : 1;
     }
 
     void take_times(Entry& entry) const {

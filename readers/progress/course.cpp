@@ -11,13 +11,18 @@
 namespace backlash::readers {
 namespace {
 
-using Places = std::vector<Place>;
+struct Position {
+    double epoch = 0;
+    double step = 0;
+};
+
+using Places = std::vector<Position>;
 
 /// A count that some row lacks, or that never moves, is something else, such as the size of a batch.
-bool counts_by(const Places& places, double Place::*count) {
+bool counts_by(const Places& places, double Position::*count) {
     constexpr double largest = 1e15;
-    const auto is_sound = [&](const Place& place) { return std::abs(place.*count) < largest; };
-    const auto differs = [&](const Place& place) { return place.*count != places.front().*count; };
+    const auto is_sound = [&](const Position& place) { return std::abs(place.*count) < largest; };
+    const auto differs = [&](const Position& place) { return place.*count != places.front().*count; };
     return std::ranges::all_of(places, is_sound) && std::ranges::any_of(places, differs);
 }
 
@@ -47,10 +52,11 @@ class Counts {
 public:
     Counts(Places places, bool counts_batches)
         : places_(std::move(places)),
-          has_steps_(counts_by(places_, &Place::step)),
-          has_epochs_(counts_by(places_, &Place::epoch)) {
+          has_steps_(counts_by(places_, &Position::step)),
+          has_epochs_(counts_by(places_, &Position::epoch)) {
         if (!has_steps_ && !has_epochs_) return;
-        is_reversed_ = lap_ends(places_, has_steps_ ? &Place::step : &Place::epoch).size() == places_.size();
+        is_reversed_ =
+            lap_ends(places_, has_steps_ ? &Position::step : &Position::epoch).size() == places_.size();
         if (is_reversed_) std::ranges::reverse(places_);
         if (!has_epochs_) look_for_epochs(counts_batches);
         if (has_epochs_) look_within_epochs();
@@ -60,7 +66,7 @@ public:
         for (std::size_t row = 0; row < places_.size() && !has_steps_; ++row) {
             places_[row].step = has_epochs_ ? places_[row].epoch : static_cast<double>(row + 1);
         }
-        const auto label = [&](const Place& place) { return label_of(place); };
+        const auto label = [&](const Position& place) { return label_of(place); };
         std::size_t from = 0;
         for (const std::size_t to : lap_ends(places_, label)) add_lap(std::exchange(from, to), to);
         end_run();
@@ -68,12 +74,12 @@ public:
     }
 
 private:
-    double label_of(const Place& place) const {
+    double label_of(const Position& place) const {
         return epoch_length_ > 0 ? place.epoch + place.step / epoch_length_ : place.step;
     }
 
     void look_for_epochs(bool counts_batches) {
-        const std::vector<std::size_t> ends = lap_ends(places_, &Place::step);
+        const std::vector<std::size_t> ends = lap_ends(places_, &Position::step);
         if (!are_epochs(places_, ends, counts_batches)) {
             // What falls this often is a measurement, such as the length of an episode.
             has_steps_ = ends.size() <= std::max<std::size_t>(places_.size() / 4, 2);
@@ -87,18 +93,18 @@ private:
     }
 
     void look_within_epochs() {
-        const auto starts_again = [](const Place& one, const Place& next) {
+        const auto starts_again = [](const Position& one, const Position& next) {
             return std::floor(next.epoch) > std::floor(one.epoch) && next.step < one.step;
         };
         if (has_steps_ && std::ranges::adjacent_find(places_, starts_again) == places_.end()) return;
-        if (std::ranges::adjacent_find(places_, {}, &Place::epoch) == places_.end()) {
+        if (std::ranges::adjacent_find(places_, {}, &Position::epoch) == places_.end()) {
             has_steps_ = false;
             return;
         }
         if (!has_steps_) {
             // Rounded fractions of an epoch order nothing.
             has_epochs_ = std::ranges::all_of(
-                places_, [](const Place& one) { return one.epoch == std::floor(one.epoch); });
+                places_, [](const Position& one) { return one.epoch == std::floor(one.epoch); });
             if (!has_epochs_) return;
             for (std::size_t row = 0; row < places_.size(); ++row) {
                 const bool goes_on = row > 0 && places_[row].epoch == places_[row - 1].epoch;
@@ -112,7 +118,8 @@ private:
             const double advance = row > 0 ? places_[row].step - places_[row - 1].step : 0;
             if (advance > 0) spacing = std::min(spacing, advance);
         }
-        epoch_length_ = std::ranges::max(places_, {}, &Place::step).step + (spacing < HUGE_VAL ? spacing : 1);
+        epoch_length_ =
+            std::ranges::max(places_, {}, &Position::step).step + (spacing < HUGE_VAL ? spacing : 1);
     }
 
     bool begins_a_run(std::size_t from, std::size_t to) const {
@@ -129,7 +136,7 @@ private:
         Course& run = runs_.back();
         bool is_resumed = !run.rows.empty();
         for (std::size_t row = from; row < to; ++row) {
-            const Place& place = places_[row];
+            const Position& place = places_[row];
             if (!run.rows.empty() && label_of(place) <= run.labels.back()) {
                 ++(is_resumed ? redone_ : repeated_);
                 continue;
@@ -156,8 +163,11 @@ private:
             end_run();
         }
         const bool is_by_epoch = epoch_length_ > 0 || (has_epochs_ && !has_steps_);
-        runs_.emplace_back();
-        if (has_steps_ || has_epochs_) runs_.back().axis = is_by_epoch ? "epoch" : "step";
+        Course& run = runs_.emplace_back();
+        run.rows.reserve(rows);
+        run.labels.reserve(rows);
+        run.steps.reserve(rows);
+        if (has_steps_ || has_epochs_) run.axis = is_by_epoch ? "epoch" : "step";
     }
 
     void end_run() {
@@ -183,15 +193,18 @@ private:
     bool are_epochs_unnumbered_ = false;
     double epoch_length_ = 0;  // if the steps start again with each
     std::vector<Course> runs_;
-    Place last_;
+    Position last_;
     std::size_t repeated_ = 0;
     std::size_t redone_ = 0;
 };
 
 }  // namespace
 
-std::vector<Course> runs_in(std::vector<Place> places, bool counts_batches) {
-    return Counts(std::move(places), counts_batches).runs();
+std::vector<Course> runs_in(const std::vector<Place>& places, bool counts_batches) {
+    Places positions;
+    positions.reserve(places.size());
+    for (const Place& place : places) positions.push_back({place.epoch, place.step});
+    return Counts(std::move(positions), counts_batches).runs();
 }
 
 }  // namespace backlash::readers

@@ -122,9 +122,7 @@ private:
     }
 
     double count_at(std::size_t number, Axis axis = Axis::step) const {
-        const std::string_view text = line_.numbers[number];
-        if (const auto whole = to_integer(text)) return static_cast<double>(*whole);
-        const Numeral numeral = read_numeral(text);
+        const Numeral numeral = read_numeral(line_.numbers[number]);
         return axis == Axis::step ? numeral.as_count()
                                   : std::fmin(numeral.with_point.value, numeral.with_comma.value);
     }

@@ -165,12 +165,12 @@ void CutLine::cut(std::string_view text) {
     numbers.clear();
     gaps.clear();
     std::size_t gap_start = 0;
-    for (std::size_t i = 0; i < text.size() && numbers.size() < most_numbers; ++i) {
+    for (std::size_t i = 0; i < text.size(); ++i) {
         if (!is_digit(text[i])) continue;
+        if (numbers.size() == most_numbers) break;
         const std::size_t length = numeral_length(text.substr(i));
-        // The digits of conv1 and fp32 are part of a word, but not those of 1m20s, rank0 or torchrun's
-        // default0.
-        const std::string_view before = text.substr(0, i);
+        // The digits of conv1 and fp32 are part of a word, but not those of 1m20s, rank0 or [default0].
+        const std::string_view before(text.data(), i);
         if (i == 0 || (!is_letter(before.back()) && before.back() != '_') ||
             (!numbers.empty() && i == gap_start + 1) || before.ends_with("rank") ||
             before.ends_with("[default")) {

@@ -21,7 +21,8 @@ std::string subject_in(const std::string& loose) {
     std::vector<std::string> parts = words(loose, " \t,;:=|{}()[]<>\"'*#");
     std::erase_if(parts, [](const std::string& part) {
         return std::ranges::none_of(part, is_letter) || contains(part, "/") || contains(part, ".py") ||
-               contains(part, ".c") || is_one_of(lowered(part), {"info", "debug", "warning", "root"});
+               contains(part, ".c") ||
+               is_one_of(lowered(part), {"info", "debug", "warning", "root", "am", "pm"});
     });
     return join(parts, " ");
 }
@@ -102,11 +103,12 @@ private:
         return true;
     }
 
-    /// "Time for epoch 3 is 80" and "Time taken for 1 epoch: 80" name the timing before a count.
+    /// "Time for epoch 3 is 80" and "Time taken for 1 epoch: 80" name the timing before another number.
     void carry_name(Phrase& phrase, Part last) const {
-        const bool is_filler = is_one_of(lowered(phrase.name), {"", "is", "was", "in", "at"});
+        if (phrase.name.starts_with("AM ") || phrase.name.starts_with("PM ")) phrase.name.erase(0, 3);
+        const bool is_filler = is_one_of(lowered(phrase.name), {"", "is", "was", "in", "at", "am", "pm"});
         if (is_filler) phrase.name.clear();
-        if (at_ == 0 || last != Part::count) return;
+        if (at_ == 0 || (last != Part::count && !is_in_a_name(at_ - 1))) return;
         const Phrase& count = phrases_[at_ - 1];
         if (!has_word(count.name, {"time", "duration", "took"})) return;
         if (is_filler) {
@@ -114,6 +116,12 @@ private:
         } else if (lowered(phrase.name) == count.noun) {
             phrase.name = join({count.name, std::string(number_of(count)), phrase.name}, " ");
         }
+    }
+
+    /// The 3 of "time of layer 3: 1.2 ms" or of "time of 3x3: 1.2 ms".
+    bool is_in_a_name(std::size_t at) const {
+        return at + 1 < phrases_.size() && phrases_[at].suffix.empty() && is_whole(phrases_[at]) &&
+               is_one_of(trimmed(phrases_[at + 1].gap), {":", "=", "is", "x"});
     }
 
     bool take_replica(const Phrase& phrase) {
@@ -198,7 +206,8 @@ private:
 
     bool take_field(const Phrase& phrase) {
         const std::string_view after = line_.gaps[phrase.number + 1];
-        if (is_never_timing(phrase.name) || phrase.is_forecast || after.starts_with('%')) return false;
+        if (is_never_timing(phrase.name) || phrase.is_forecast || after.starts_with('%') || is_in_a_name(at_))
+            return false;
         const auto meaning = meaning_of(phrase);
         if (!meaning) return false;
         Field field{phrase.number,           phrase.name,          *meaning,
@@ -278,8 +287,10 @@ private:
         // The pass may stand apart from the number: "[forward] conv1: 2 ms".
         if (!first->pass && std::ranges::count_if(wording.fields, is_duration) == 1)
             first->pass = pass_named(text);
-        if (first->pass && first->pass != "update" && !layer_named(text).empty())
-            wording.layer = {from, first->number};
+        const std::string layer = first->pass && first->pass != "update" ? layer_named(text) : "";
+        if (layer.empty()) return;
+        wording.layer = {from, first->number};
+        if (first->pass == pass_named("backward " + layer)) first->pass = pass::bwd;  // a layer called "data"
     }
 
     void classify() {

@@ -56,6 +56,27 @@ Figure read_with(std::string_view text, char mark, char grouper) {
     return {to_number({plain.data(), length}).value_or(missing), resolution};
 }
 
+/// Nearly every number is such a one as 31 or 0.25, which a double holds exactly before it is divided.
+std::optional<Numeral> read_plain(std::string_view text) {
+    constexpr std::size_t most_digits = 15;
+    if (text.empty() || text.size() > most_digits || !is_digit(text.front())) return std::nullopt;
+    double digits = 0;
+    double scale = 0;
+    for (const char character : text) {
+        if (is_digit(character)) {
+            digits = 10 * digits + (character - '0');
+            scale *= 10;
+        } else if (character == '.' && scale == 0) {
+            scale = 1;
+        } else {
+            return std::nullopt;
+        }
+    }
+    if (scale == 0) return Numeral{{digits, 1}, {digits, 1}};
+    const bool may_be_thousands = scale == 1000 && digits < 1e6 && text.front() != '0';
+    return Numeral{{digits / scale, 1 / scale}, may_be_thousands ? Figure{digits, 1} : Figure{}};
+}
+
 Numeral read_sexagesimal(std::string_view text) {
     Figure seconds{0};
     for (std::string part : split(text, ':')) {
@@ -69,6 +90,7 @@ Numeral read_sexagesimal(std::string_view text) {
 }  // namespace
 
 Numeral read_numeral(std::string_view text) {
+    if (const auto plain = read_plain(text)) return *plain;
     const double sign = text.starts_with('-') ? -1 : 1;
     if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
     Numeral numeral = contains(text, ":") ? read_sexagesimal(text)

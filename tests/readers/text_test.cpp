@@ -50,6 +50,18 @@ TEST(TextFile, ABinaryOneIsRefusedWhateverItStartsWith) {
     }
 }
 
+TEST(TextFile, TheNulBytesOfACrashAreSkippedWithTheLineThatTheyCut) {
+    for (const std::size_t length : {1, 4096, 600'000}) {
+        const std::string log = "step 1 took 25 ms\nstep 2 took 26 ms\nstep 3 took 2" +
+                                std::string(length, '\0') + "step 4 took 24 ms\n";
+        EXPECT_THAT(values_of(series_of(log)), ElementsAre(25, 26, 24));
+    }
+    using namespace std::string_literals;
+    for (const std::string& binary : {"s\0t\0e\0p\0\n\0001\0\n\0"s, "\x89PNG\r\n\x1a\n\0\0\0\rIHDR"s}) {
+        EXPECT_THAT(message_of<BinaryFile>([&] { reading_of(binary); }), HasSubstr("is not a text file"));
+    }
+}
+
 TEST(Lines, AreAsTypedWhereverTheirPiecesEnd) {
     const std::string text =
         "\x1b[1;32m1\u00a0000\u2009000\u202f000\x1b[0m\r\nplain\n\uff12\uff0e\uff15\b2.5\u00b2 \u00b5s "

@@ -38,6 +38,31 @@ TEST(Keras, TakesTheFinerOfItsTwoRoundedFigures) {
               1);
 }
 
+TEST(Keras, VersionOneOverrunsItsBarAndALastEtaIsProjected) {
+    const std::string epochs = lines_for(2, [](int epoch) {
+        return fmt::format(
+            "Epoch {}/9\n3000/5000 [==>..] - ETA: 80s - loss: 0.7\r5024/5000 [=====] - 20{}s - loss: 0.6",
+            epoch, epoch);
+    });
+    const Reading reading = reading_of(epochs + "Epoch 3/9\n1250/5000 [=>...] - ETA: 7:30 - loss: 0.5\n");
+    EXPECT_THAT(values_of(reading.series.at(0)), are_near({201e3, 202e3, 600e3}));
+    EXPECT_THAT(reading.source.readings.at(0), HasSubstr("projected from its ETA"));
+    EXPECT_THAT(values_of(series_of(epochs + "Epoch 3/9\n  32/5000 [.....] - ETA: 9000s - loss: 0.5\n")),
+                ElementsAre(201e3, 202e3));
+}
+
+TEST(Keras, EachFitIsASeriesAndMemoryOnOtherLinesIsKept) {
+    const auto fit = [](int steps) {
+        return lines_for(
+            4, [&](int i) { return fmt::format("Epoch {0}/4\n{1}/{1} [===] - 9s 90ms/step", i, steps); });
+    };
+    EXPECT_EQ(reading_of(fit(100) + fit(101)).series.size(), 2);
+    EXPECT_EQ(reading_of(fit(100) + fit(100)).series.at(1).columns.at(0).name, "time per step (run 2)");
+    const Reading reading = reading_of(lines_for(
+        3, [](int i) { return fmt::format("Epoch {0}/3\n100/100 [===] - 9s 90ms/step\nRSS: {0} KiB", i); }));
+    EXPECT_THAT(values_of(reading.series.at(1)), ElementsAre(1024, 2048, 3072));
+}
+
 std::string tqdm_bar(const std::string& title, int steps, double step_seconds) {
     std::string text;
     for (int step = 0; step <= steps; ++step) {
@@ -54,7 +79,8 @@ TEST(Tqdm, GoesByCountAndElapsedTimeAcrossEpochsAndLeavesValidationOut) {
         return tqdm_bar(fmt::format("Epoch {}", epoch), 200, 0.8) +
                tqdm_bar("Validation DataLoader 0", 900, 2);
     }));
-    EXPECT_EQ(series.labels.back(), 800);
+    EXPECT_EQ(series.axis, "epoch");
+    EXPECT_NEAR(series.labels.back(), 4.99, 0.01);
     EXPECT_THAT(values_of(series), Each(DoubleNear(800, 50)));
 }
 
@@ -72,6 +98,40 @@ TEST(Tqdm, ALogOfFinishedBarsHasAPointForEachEpoch) {
     EXPECT_EQ(values_of(series).back(), 130'000);
 }
 
+std::string untitled_bar(int first, int last, const std::function<double(int)>& step_seconds) {
+    std::string text = "\r  0%|  | 0/400 [00:00<?, ?it/s]";
+    double elapsed = 0;
+    for (int step = first; step <= last; ++step) {
+        const int seconds = static_cast<int>(elapsed += step_seconds(step));
+        text +=
+            fmt::format("\r 9%|# | {}/400 [{:02}:{:02}<01:36, 1.3s/it]", step, seconds / 60, seconds % 60);
+    }
+    return text + "\n";
+}
+
+TEST(Tqdm, APauseIsNotSmearedOverItsNeighboursAndASlowEndIsKept) {
+    const Reading reading =
+        reading_of(untitled_bar(1, 400, [](int step) { return step % 45 == 0 ? 16.3 : 1.3; }));
+    EXPECT_THAT(values_of(reading.series.at(0)), Each(DoubleNear(1300, 130)));
+    EXPECT_THAT(reading.source.readings.at(0), HasSubstr("without 8 pauses"));
+    const auto ending =
+        values_of(series_of(untitled_bar(1, 400, [](int step) { return step > 397 ? 13 : 1.3; })));
+    EXPECT_THAT(std::vector(ending.end() - 4, ending.end()),
+                ElementsAre(DoubleNear(1300, 130), 13'000, 13'000, 13'000));
+}
+
+TEST(Tqdm, AResumedBarGoesOnByItsOwnCount) {
+    const auto pace = [](int) { return 2.0; };
+    const LoggedSeries series = series_of(untitled_bar(1, 270, pace) + untitled_bar(201, 400, pace));
+    EXPECT_EQ(series.axis, "step");
+    EXPECT_EQ(series.labels.back(), 400);
+    EXPECT_THAT(values_of(series), Each(2000));
+}
+
+TEST(Tqdm, ABarOfEvaluationIsMarkedAsOne) {
+    EXPECT_TRUE(series_of(tqdm_bar("Evaluating", 100, 2)).is_evaluation);
+}
+
 TEST(HuggingFace, IsTimedByTheBarBetweenItsLines) {
     const std::string line = "{'loss': 0.21, 'learning_rate': 2e-05, 'epoch': 1.5}\n";
     EXPECT_THAT(values_of(series_of(line + tqdm_bar("", 300, 2) + line + "{'train_runtime': 600.2}\n")),
@@ -79,14 +139,14 @@ TEST(HuggingFace, IsTimedByTheBarBetweenItsLines) {
     EXPECT_THAT(*reading_of(line + line + line).lack, HasSubstr("has no timing"));
 }
 
-TEST(MXNet, CountsABatchOnceForAllItsMetricsAndOnAcrossEpochs) {
+TEST(MXNet, CountsABatchOnceForAllItsMetricsAndWithinItsEpoch) {
     for (const char* epoch : {"Epoch", "Iter"}) {
         const LoggedSeries series = series_of(lines_for(12, [&](int i) {
             return fmt::format("INFO:root:{}[{}] Batch [{}-{}]\tSpeed: 500.00 samples/sec\t{}=0.61", epoch,
                                (i - 1) / 6, (i - 1) / 2 % 3 * 20, (i - 1) / 2 % 3 * 20 + 20,
                                i % 2 == 0 ? "accuracy" : "top5");
         }));
-        EXPECT_THAT(series.labels, ElementsAre(20, 40, 60, 80, 100, 120));
+        EXPECT_THAT(series.labels, ElementsAre(0.25, 0.5, 0.75, 1.25, 1.5, 1.75));
         EXPECT_EQ(series.columns.at(0).quantity, Quantity::rate);
         EXPECT_THAT(values_of(series), Each(2));
     }
@@ -128,6 +188,7 @@ TEST(Estimator, DividesByTheStepsThatALineCoversAndCountsItOnce) {
                   lines_for(6, [](int i) {
                       return fmt::format("INFO:tensorflow:loss = 0.5, step = {}01 (36.400 sec)", 5 + 2 * i);
                   }));
+    ASSERT_EQ(series.columns.at(0).name, "time");
     EXPECT_THAT(values_of(series), are_near(std::vector<double>(9, 182)));
 }
 
@@ -157,6 +218,10 @@ INSTANTIATE_TEST_SUITE_P(
                     "STEP={} LOSS=0.5 STEP_TIME_MS=80000", "[conv1 fp32] iter {}: 80,0 s/it (avg 75 s)",
                     "2025-01-31 09:15:02,120 INFO batch 32 step {} elapsed time per iteration (ms): 80000.0",
                     "{{\"step\": {}, \"lr\": 1e-3, \"seconds\": 80}}", "step {} loss 0.3 img/s 0.0125",
+                    "{{'loss': '0.3', 'num_updates': '{}', 'update': 0.5, 'step_time': '80.0s'}}",
+                    "Time for epoch {} is 80.0 sec", "{}:\tlearn: 0.5\ttotal: 1m 20s\tremaining: 3m 2s",
+                    "[Trainer] [Info] [{}/30] latency [s]: 80",
+                    "| {:3d}/ 2983 batches | ms/batch 80000.0 | ppl 167.3",
                     "Epoch [{}/30], Loss: 0.2, 80,000.0 ms, 30 s remaining"));
 
 TEST(HomeMade, KeepsPhasesApartAndValidationOut) {
@@ -167,43 +232,6 @@ TEST(HomeMade, KeepsPhasesApartAndValidationOut) {
     ASSERT_EQ(reading.series.size(), 1);
     EXPECT_THAT(values_of(reading.series[0]), Each(2.5));
     EXPECT_EQ(reading.series[0].columns.at(1).pass, "bwd");
-}
-
-Quantity quantity_of(const char* name, const std::function<double(int)>& seconds, int first = 1) {
-    return series_of(lines_for(24,
-                               [&](int i) {
-                                   return fmt::format("epoch {} {} {:.2f} s", i + first - 1, name,
-                                                      seconds(i));
-                               }))
-        .columns.at(0)
-        .quantity;
-}
-
-TEST(Clock, IsToldFromADurationThatGrows) {
-    EXPECT_THAT(values_of(series_of("Epoch 1 took 80 s\nEpoch 2 took 160 s\nEpoch 3 took 240 s\n")),
-                Each(80'000));
-    EXPECT_EQ(quantity_of(
-                  "took", [](int i) { return 80.0 * (i + 99); }, 100),
-              Quantity::clock);
-    EXPECT_EQ(quantity_of("elapsed", [](int i) { return 5000.0 + i; }), Quantity::clock);
-    EXPECT_EQ(quantity_of("time", [](int i) { return 80.0 * ((i - 1) % 12 + 1); }), Quantity::clock);
-    EXPECT_EQ(quantity_of("time", [](int i) { return 80.0 + 2 * i; }), Quantity::duration);
-    EXPECT_EQ(quantity_of("elapsed", [](int i) { return i < 12 ? 80.0 : 10.0 * i; }), Quantity::duration);
-    EXPECT_EQ(quantity_of("time", [](int i) { return (i - 1) % 4 + 1; }), Quantity::duration);
-}
-
-TEST(Clock, MayStartAgainWithEachEpochIfItsNameSaysThatItIsOne) {
-    EXPECT_EQ(quantity_of("elapsed", [](int i) { return 5.0 * ((i - 1) % 5 + 1); }), Quantity::clock);
-}
-
-TEST(Clock, ThatCouldBeADurationIsMarked) {
-    const auto growth = [](const std::string& name) {
-        const std::string log =
-            lines_for(21, [&](int i) { return fmt::format("epoch {} {} {}s", i, name, 57 + 3 * i); });
-        return series_of(log).columns.at(0).growth_if_duration;
-    };
-    EXPECT_EQ(growth("total time"), 2);
-    EXPECT_EQ(growth("elapsed"), std::nullopt);
 }
 
 TEST(HomeMade, GivesEachWordToTheNumberThatItBelongsTo) {
@@ -221,6 +249,10 @@ TEST(HomeMade, GivesEachWordToTheNumberThatItBelongsTo) {
     expect("step {} took 2 min, 4 sec", "took", 124'000);
     expect("step {} time 0.5s ETA 1h 57m 22s", "time", 500);
     expect("update {} loss 0.3 time 4.0s", "time", 4000);
+    expect("step {} loss: 2.5 (2.4)  acc: 1.0 (1.1)  time: 4 ms", "time", 4);
+    expect("step={} mode=fast time=4ms", "time", 4);
+    expect("step {} | time per iteration (ms): 4.0 | grad norm: 1.2", "time per iteration (ms)", 4);
+    expect("micro_step={}, RunningAvgSamplesPerSec=9.0, CurrSamplesPerSec=250.0", "CurrSamplesPerSec", 4);
     expect("step {} duration: 21 steps, time 4 ms", "time", 4);
 }
 
