@@ -37,9 +37,9 @@ std::vector<std::size_t> lap_ends(const Places& places, const auto& count) {
 }
 
 /// Few people put more than three runs of one length into a file.
-bool are_epochs(const Places& places, const std::vector<std::size_t>& ends, bool counts_batches) {
+bool are_epochs(const Places& places, const std::vector<std::size_t>& ends, Laps laps) {
     constexpr std::size_t fewest_laps = 4;
-    if (ends.size() < (counts_batches ? 2 : fewest_laps)) return false;
+    if (laps == Laps::runs || ends.size() < (laps == Laps::epochs ? 2 : fewest_laps)) return false;
     const double length = places[ends.front() - 1].step;
     return std::all_of(ends.begin(), ends.end() - 1, [&](std::size_t end) {
         return places[end].step <= places[1].step && places[end - 1].step >= 0.9 * length &&
@@ -50,7 +50,7 @@ bool are_epochs(const Places& places, const std::vector<std::size_t>& ends, bool
 /// A log's counts, and which of them orders its rows.
 class Counts {
 public:
-    Counts(Places places, bool counts_batches)
+    Counts(Places places, Laps laps)
         : places_(std::move(places)),
           has_steps_(counts_by(places_, &Position::step)),
           has_epochs_(counts_by(places_, &Position::epoch)) {
@@ -58,7 +58,7 @@ public:
         is_reversed_ =
             lap_ends(places_, has_steps_ ? &Position::step : &Position::epoch).size() == places_.size();
         if (is_reversed_) std::ranges::reverse(places_);
-        if (!has_epochs_) look_for_epochs(counts_batches);
+        if (!has_epochs_) look_for_epochs(laps);
         if (has_epochs_) look_within_epochs();
     }
 
@@ -78,11 +78,11 @@ private:
         return epoch_length_ > 0 ? place.epoch + place.step / epoch_length_ : place.step;
     }
 
-    void look_for_epochs(bool counts_batches) {
+    void look_for_epochs(Laps laps) {
         const std::vector<std::size_t> ends = lap_ends(places_, &Position::step);
-        if (!are_epochs(places_, ends, counts_batches)) {
+        if (!are_epochs(places_, ends, laps)) {
             // What falls this often is a measurement, such as the length of an episode.
-            has_steps_ = ends.size() <= std::max<std::size_t>(places_.size() / 4, 2);
+            has_steps_ = laps == Laps::runs || ends.size() <= std::max<std::size_t>(places_.size() / 4, 2);
             return;
         }
         has_epochs_ = are_epochs_unnumbered_ = true;
@@ -200,11 +200,11 @@ private:
 
 }  // namespace
 
-std::vector<Course> runs_in(const std::vector<Place>& places, bool counts_batches) {
+std::vector<Course> runs_in(const std::vector<Place>& places, Laps laps) {
     Places positions;
     positions.reserve(places.size());
     for (const Place& place : places) positions.push_back({place.epoch, place.step});
-    return Counts(std::move(positions), counts_batches).runs();
+    return Counts(std::move(positions), laps).runs();
 }
 
 }  // namespace backlash::readers

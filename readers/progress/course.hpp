@@ -20,6 +20,6 @@ struct Course {
 
 /// A count that goes back to its start begins a new run. One that goes back part of the way is a job that was
 /// resumed, of which the first attempt at each step is kept, since the second has to warm up again.
-std::vector<Course> runs_in(const std::vector<Place>& places, bool counts_batches);
+std::vector<Course> runs_in(const std::vector<Place>& places, Laps laps);
 
 }  // namespace backlash::readers

@@ -93,7 +93,7 @@ std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& op
     for (DraftColumn& column : draft.columns) {
         values.emplace_back(std::exchange(column.values, {})).resize(places.size(), missing);
     }
-    std::vector<Course> courses = runs_in(places, draft.counts_batches);
+    std::vector<Course> courses = runs_in(places, draft.laps);
     std::optional<ReadSeries> first;
     for (std::size_t number = 1; number <= courses.size(); ++number) {
         Course& course = courses[number - 1];

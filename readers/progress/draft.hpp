@@ -24,6 +24,9 @@ struct DraftColumn {
     double resolution = 0;
 };
 
+/// What it means that the step goes back to its start, where no epoch is printed.
+enum class Laps { unknown, epochs, runs };
+
 struct SeriesDraft {
     std::string layout;
     std::vector<Place> places;
@@ -31,7 +34,7 @@ struct SeriesDraft {
     std::string part;                  // such as "rank 3", where the file holds several series
     std::vector<std::string> remarks;  // for the user, on how it was read
     double stamp_resolution = 0;       // in seconds
-    bool counts_batches = false;       // so a count that starts again is a new epoch, and no new run
+    Laps laps = Laps::unknown;
     bool is_evaluation = false;
 
     /// Its columns take the name too.

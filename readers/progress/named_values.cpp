@@ -54,6 +54,7 @@ public:
         // Counts time nothing, unless the line has a time, or is a heading for others such as "Epoch 3/10".
         const bool is_heading = known.wording.is_progress && line_.numbers.size() <= 2 &&
                                 line_.gaps.back().empty() && line_.gaps[1].size() <= 1;
+        if (known.wording.fields.empty() && known.wording.counts.empty()) return false;
         return !known.wording.fields.empty() || known.wording.stamp || line.stamp || line.seconds ||
                is_heading;
     }
@@ -69,7 +70,7 @@ public:
     }
 
     void add_cases(Reading& reading) override {
-        // Passes that are printed once make no series.
+        // Without a list, these are the passes that were printed once, or that no series could pair.
         if (!is_list_ && !reading.cases.empty()) return;
         std::string words = "a list of forward and backward times";
         std::vector<LoggedCase> cases = is_list_ ? passes_.take_cases(words) : passes_.take_pairs(words);
@@ -110,8 +111,7 @@ private:
         if (is_new) {
             Stream& stream =
                 streams_.emplace_back(Stream{wording, shortened(join(words(text), " "), longest_example)});
-            for (const Wording::Field& field : wording.fields)
-                stream.fields.emplace_back(field.name, field.meaning);
+            for (const Field& field : wording.fields) stream.fields.emplace_back(field.name, field.meaning);
             stream.counts.resize(wording.counts.size());
         }
         const Stream& stream = streams_[place->second];
@@ -130,7 +130,7 @@ private:
     bool add_fields(Stream& stream, const Wording& wording) const {
         bool has_value = wording.fields.empty();
         for (std::size_t i = 0; i < wording.fields.size(); ++i) {
-            const Wording::Field& field = wording.fields[i];
+            const Field& field = wording.fields[i];
             if (field.is_negative) continue;
             double more_ms = 0;
             for (const auto& [number, ms] : field.larger_units) more_ms += count_at(number) * ms;
@@ -149,11 +149,11 @@ private:
         }
         std::uint32_t tag = known.subject;
         if (wording.layer) set_last(stream.layers, stream.rows(), tag = layer_in(*wording.layer), 0U);
-        if (!wording.replicas.empty()) {
-            std::string name;
-            for (const auto& [number, word] : wording.replicas)
-                (name += (name.empty() ? "" : ", ") + word + " ") += line_.numbers[number];
-            tag = tags_.of(name);
+        if (wording.has_replicas || (!wording.layer && !wording.labels.empty())) {
+            label_ = wording.has_replicas ? "" : wording.subject;
+            for (const auto& [number, name] : wording.labels)
+                (((label_ += ';') += name) += ' ') += line_.numbers[number];
+            tag = tags_.of(label_);
         }
         stream.tags.push_back(tag);
         if (line.seconds) set_last(stream.arrivals, stream.rows(), *line.seconds, missing);
@@ -203,7 +203,7 @@ private:
             throw InputError("the log names more than {} layers; split it", most_layers);
         is_list_ = layers.size() > 2 || (layers.size() == 2 && rows < enough_points);
         for (Stream& stream : streams_) {
-            if (is_list_ ? stream.layers.empty() : stream.rows() > 2) continue;
+            if (stream.layers.empty() && (is_list_ || stream.rows() > 2)) continue;
             stream.layers.resize(stream.rows());
             for (std::size_t i = 0; i < stream.columns.size(); ++i) add_passes(stream, i);
             if (is_list_) stream.columns.clear();
@@ -223,6 +223,7 @@ private:
     std::optional<DecimalMark> decimal_;
     CutLine line_;
     std::string key_;
+    std::string label_;
     std::unordered_map<std::string, Known> known_;
     const std::pair<const std::string, Known>* last_ = nullptr;
     std::unordered_map<std::string, std::size_t> stream_of_kind_;

@@ -39,6 +39,11 @@ void name(Phrase& phrase) {
         text = text.substr(0, text.find_last_not_of(" \t:=(-~") + 1);
     const std::size_t start = start_of_name(text);
     std::vector<std::string> parts = words(text.substr(start));
+    // These are the value of another name.
+    const auto is_value = [](const std::string& word) {
+        return is_one_of(lowered(word), {"nan", "-nan", "inf", "-inf", "none"});
+    };
+    parts.erase(parts.begin(), std::find_if(parts.rbegin(), parts.rend(), is_value).base());
     constexpr std::ptrdiff_t most_words = 6;
     if (std::ssize(parts) > most_words) parts.erase(parts.begin(), parts.end() - most_words);
     phrase.name = join(parts, " ");
@@ -86,6 +91,8 @@ public:
             for (; const auto ms = larger_unit(number); ++number)
                 phrase.larger_units.emplace_back(number, *ms);
             phrase.number = number;
+            phrase.digits = line_.numbers[number];
+            phrase.after = line_.gaps[number + 1];
             take_suffix(phrase);
             taken = phrase.suffix.size();
         }
@@ -129,7 +136,7 @@ private:
 
     void take_suffix(Phrase& phrase) const {
         const After& after = afters_[phrase.number];
-        const std::string_view gap = line_.gaps[phrase.number + 1];
+        const std::string_view gap = phrase.after;
         phrase.unit = meaning_of_unit(after.unit);
         // A number keeps a word that the next could use if it has no other, or if its name asks for such a
         // unit.
@@ -148,8 +155,7 @@ private:
         phrase.is_forecast = is_own_word && is_one_of(parts.front(), {"remaining", "left"});
         // In "loss 0.3 step 5" the word is a name, and in "for 1 epoch: 80 s" it is not.
         const bool is_plural = is_own_word && parts.front().ends_with('s');
-        if (!phrase.unit && is_counted_thing(parts.front()) &&
-            (is_plural || ends_in_preposition(phrase.name))) {
+        if (!phrase.unit && is_countable(parts.front()) && (is_plural || ends_in_preposition(phrase.name))) {
             phrase.noun = parts.front();
         }
     }

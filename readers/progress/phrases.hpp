@@ -18,6 +18,8 @@ struct CutLine {
 /// A number, with the words that belong to it.
 struct Phrase {
     std::size_t number = 0;
+    std::string_view digits;
+    std::string_view after;  // up to the next number
     std::string name;
     std::string loose;        // words before the name, which belong to no number
     std::string_view gap;     // all that stands between it and the last number's unit
@@ -26,6 +28,10 @@ struct Phrase {
     std::string noun;                                          // what it counts, as in "100 steps"
     std::vector<std::pair<std::size_t, double>> larger_units;  // the 1 of "1m 20s", and its milliseconds
     bool is_forecast = false;                                  // "30 s remaining"
+
+    bool is_whole() const {
+        return digits.find_first_of(".:eE") == std::string_view::npos && !digits.starts_with("0,");
+    }
 };
 
 std::vector<Phrase> phrases_in(const CutLine& line);

@@ -22,7 +22,7 @@ struct Candidate {
 std::optional<Candidate> candidate_from(const Wording::Count& count, std::vector<double> values,
                                         const Stream& stream) {
     Candidate candidate{count, std::move(values)};
-    const bool is_by_rank = !stream.wording.replicas.empty();
+    const bool is_by_rank = stream.wording.has_replicas;
     std::unordered_map<std::uint32_t, double> last_of_rank;
     double last_of_all = missing;
     for (std::size_t row = 0; row < stream.rows(); ++row) {
@@ -59,7 +59,7 @@ const Candidate* outer_count(const std::vector<Candidate>& candidates, const Can
 std::vector<Candidate> borrowed_from(const std::vector<const Stream*>& others, const Stream& own) {
     std::vector<Candidate> candidates;
     for (const Stream* other : others) {
-        if (other == &own) continue;
+        if (other == &own || other->counts.empty()) continue;
         const std::vector<std::uint32_t> beside = rows_beside(own, *other);
         for (std::size_t i = 0; i < other->counts.size(); ++i) {
             const Wording::Count& count = other->wording.counts[i];
@@ -77,6 +77,15 @@ std::vector<Candidate> borrowed_from(const std::vector<const Stream*>& others, c
         }
     }
     return candidates;
+}
+
+/// A heading such as "Fold 2" or "batch size 64" before each lap makes it a run.
+Laps laps_of(const Candidate& step, const Stream& own, const std::vector<const Stream*>& others) {
+    const bool has_headings = std::ranges::any_of(others, [&](const Stream* other) {
+        return other->counts.empty() && other->rows() == step.falls + 1 &&
+               other->lines.front() < own.lines.front();
+    });
+    return has_headings ? Laps::runs : step.count.is_batch ? Laps::epochs : Laps::unknown;
 }
 
 }  // namespace
@@ -135,7 +144,7 @@ void place_rows(SeriesDraft& draft, const Stream& own, const std::vector<const S
                                 step != nullptr ? step->values[row] : missing, at(own.arrivals, row),
                                 at(own.stamps, row)});
     }
-    draft.counts_batches = step != nullptr && step->count.is_batch;
+    if (step != nullptr) draft.laps = laps_of(*step, own, others);
     draft.stamp_resolution = own.clock.resolution();
 }
 

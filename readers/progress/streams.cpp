@@ -1,6 +1,8 @@
 #include "readers/progress/streams.hpp"
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -34,14 +36,6 @@ bool is_stamped(const Stream& stream) {
     return stream.wording.is_progress && std::ranges::any_of(stream.counts, moves) &&
            std::ranges::any_of(times,
                                [&](double time) { return std::abs(time - times.front()) > least_seconds; });
-}
-
-/// Training before all else, then enough points, then a timing before stamps.
-auto merit_of(const Stream& stream) {
-    const bool is_training = stream.wording.role >= Role::beside_evaluation;
-    return std::tuple(is_timed(stream) || is_stamped(stream),
-                      is_training ? Role::training : stream.wording.role, stream.rows() >= enough_points,
-                      is_timed(stream));
 }
 
 /// "generator" of the line that says "generator step", where another says "critic step".
@@ -94,6 +88,54 @@ bool absorb(SeriesDraft& draft, const Stream& own, Stream& other) {
     return true;
 }
 
+/// The parts of each tag that not all of them have.
+std::map<std::uint32_t, std::string> names_of_tags(const Stream& stream,
+                                                   const std::vector<std::string>& tags) {
+    std::map<std::uint32_t, std::string> names;
+    std::map<std::string, std::size_t> uses;
+    for (const std::uint32_t tag : stream.tags) {
+        if (!names.try_emplace(tag).second) continue;
+        for (const std::string& part : words(tags[tag], ";")) ++uses[part];
+    }
+    for (auto& [tag, name] : names) {
+        for (const std::string& part : words(tags[tag], ";")) {
+            if (uses[part] < names.size()) name += (name.empty() ? "" : ", ") + trimmed(part);
+        }
+    }
+    return names;
+}
+
+/// Lines that repeat a step with other figures are copies of a job, whatever labels them. With the same
+/// figures they were printed twice, and where the step goes on, a metric has come or gone.
+Groups groups_in(const SeriesDraft& draft, const Stream& stream, const std::vector<std::string>& tags) {
+    if (!stream.has_tags()) return {};
+    const bool has_steps = !std::isnan(draft.places.front().step);
+    std::size_t turns = 0;
+    std::size_t advances = 0;
+    std::size_t repeats = 0;
+    std::size_t echoes = 0;
+    for (std::size_t row = 1; row < stream.rows(); ++row) {
+        if (stream.tags[row] == stream.tags[row - 1]) continue;
+        const Place& now = draft.places[row];
+        const Place& before = draft.places[row - 1];
+        const auto is_echo = [&](const DraftColumn& column) {
+            return row < column.values.size() && column.values[row] == column.values[row - 1];
+        };
+        const bool is_repeat = has_steps ? now.step == before.step : now.epoch == before.epoch;
+        ++turns;
+        advances += now.step > before.step || now.epoch > before.epoch ? 1 : 0;
+        repeats += is_repeat ? 1 : 0;
+        echoes += is_repeat && std::ranges::all_of(draft.columns, is_echo) ? 1 : 0;
+    }
+    const bool are_copies = 3 * repeats >= stream.rows();
+    const bool is_one_job = are_copies ? echoes == repeats : advances == turns && 2 * turns < stream.rows();
+    if (is_one_job && !stream.wording.has_replicas) return {};
+    Groups groups = are_copies || stream.wording.has_replicas ? Groups::of_any_number() : Groups();
+    const std::map<std::uint32_t, std::string> names = names_of_tags(stream, tags);
+    for (const std::uint32_t tag : stream.tags) groups.add(names.at(tag));
+    return groups;
+}
+
 class Assembler {
 public:
     Assembler(std::vector<Stream>& streams, const std::vector<std::string>& tags) : tags_(tags) {
@@ -101,12 +143,17 @@ public:
         constexpr std::size_t most_streams = 32;
         std::ranges::stable_sort(streams, std::greater(), &Stream::rows);
         for (Stream& stream : streams) {
-            if (!stream.counts.empty() && counting_.size() < most_streams) counting_.push_back(&stream);
+            const bool is_heading = !is_timed(stream) && !has_memory(stream);
+            if ((!stream.counts.empty() || is_heading) && counting_.size() < most_streams)
+                counting_.push_back(&stream);
+            if (stream.wording.role == Role::training && is_stamped(stream))
+                stamped_rows_ = std::max(stamped_rows_, stream.rows());
             const bool is_of_use = stream.rows() > 1 && (!stream.columns.empty() || is_stamped(stream));
             if (is_of_use && telling_.size() < most_streams) telling_.push_back(&stream);
         }
+        for (const Stream* stream : telling_) merits_[stream] = merit_of(*stream);
         std::ranges::stable_sort(telling_, std::greater(),
-                                 [](const Stream* stream) { return merit_of(*stream); });
+                                 [&](const Stream* stream) { return merits_.at(stream); });
     }
 
     std::vector<SeriesDraft> assemble() {
@@ -130,11 +177,25 @@ public:
     }
 
 private:
+    using Merit = std::tuple<bool, Role, bool, int>;
+
+    /// Training before all else, then enough points, then a timing before stamps. A rare timing without a
+    /// count, as of loading a file, comes after stamps.
+    Merit merit_of(const Stream& stream) const {
+        const bool is_training = stream.wording.role >= Role::beside_evaluation;
+        const bool is_aside = stream.counts.empty() && 3 * stream.rows() <= stamped_rows_;
+        return {is_timed(stream) || is_stamped(stream), is_training ? Role::training : stream.wording.role,
+                stream.rows() >= enough_points,
+                !is_timed(stream) ? 0
+                : is_aside        ? -1
+                                  : 1};
+    }
+
     std::vector<Stream*> best_streams() const {
-        if (telling_.empty() || !std::get<0>(merit_of(*telling_.front()))) return {};
+        if (telling_.empty() || !std::get<0>(merits_.at(telling_.front()))) return {};
         std::vector<Stream*> best;
         for (Stream* stream : telling_) {
-            if (merit_of(*stream) == merit_of(*telling_.front())) best.push_back(stream);
+            if (merits_.at(stream) == merits_.at(telling_.front())) best.push_back(stream);
         }
         // A line with the results of validation may time that too, so a finer one is trusted instead.
         const auto plain =
@@ -159,10 +220,7 @@ private:
             !std::isnan(draft.places.front().step) || !std::isnan(draft.places.front().epoch);
         if (stream.rows() < 3 && !has_count && draft.columns.size() < 2) return false;
 
-        Groups groups = stream.wording.replicas.empty() ? Groups() : Groups::of_any_number();
-        if (stream.has_tags()) {
-            for (const std::uint32_t tag : stream.tags) groups.add(tags_[tag]);
-        }
+        const Groups groups = groups_in(draft, stream, tags_);
         for (SeriesDraft& part : groups.part(std::move(draft))) drafts_.push_back(std::move(part));
         return true;
     }
@@ -170,6 +228,8 @@ private:
     const std::vector<std::string>& tags_;
     std::vector<const Stream*> counting_;
     std::vector<Stream*> telling_;
+    std::map<const Stream*, Merit> merits_;
+    std::size_t stamped_rows_ = 0;
     std::vector<SeriesDraft> drafts_;
 };
 

@@ -19,7 +19,7 @@ struct Stream {
 
     // For each row; the last three are empty if no line has any.
     std::vector<std::uint32_t> lines;
-    std::vector<std::uint32_t> tags;  // its rank, or else its layer or subject
+    std::vector<std::uint32_t> tags;  // its rank, or else its layer, or its subject and labels
     std::vector<std::vector<double>> counts;
     std::vector<std::uint32_t> layers;
     std::vector<double> stamps;

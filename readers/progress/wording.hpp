@@ -1,6 +1,6 @@
 #pragma once
 
-#include "readers/progress/phrases.hpp"
+#include "readers/progress/fields.hpp"
 
 namespace backlash::readers {
 
@@ -14,18 +14,6 @@ struct Wording {
         bool is_batch = false;
     };
 
-    struct Field {
-        std::size_t number = 0;
-        std::string name;
-        Meaning meaning;
-        std::optional<std::string> pass;
-        std::size_t suffix_length = 0;
-        bool is_negative = false;
-        std::vector<std::pair<std::size_t, double>> larger_units;
-
-        bool is_timing() const { return meaning.quantity <= Quantity::clock; }
-    };
-
     struct DateStamp {
         std::size_t number = 0;  // of its time
         std::size_t date_before = 0;
@@ -37,14 +25,18 @@ struct Wording {
 
     std::vector<Count> counts;
     std::vector<Field> fields;
-    std::vector<std::pair<std::size_t, std::string>> replicas;  // each number, and a word such as "rank"
+    /// Whole numbers that may tell copies of a job apart, each with its name: ranks, or else all before the
+    /// counts.
+    std::vector<std::pair<std::size_t, std::string>> labels;
+    bool has_replicas = false;  // the labels have names such as "rank"
     std::optional<DateStamp> stamp;
     /// The gaps from the first to the second, with the numbers between them, may name a layer.
     std::optional<std::pair<std::size_t, std::size_t>> layer;
     Role role = Role::training;
     bool is_progress = false;  // it surely counts the steps of a job, and not the files of a build
-    std::string subject;       // the words that name no number, such as a phase
-    std::string kind;          // equal for lines of one series; empty if it has no count and no field
+    std::string
+        subject;  // the words and names that have no other part, such as a phase, with semicolons between
+    std::string kind;  // equal for lines of one series; empty if the line is of no use
 };
 
 Wording wording_of(const CutLine& line, std::string_view text);

@@ -14,7 +14,7 @@ namespace {
 using Words = std::vector<std::string>;
 using Choices = std::initializer_list<std::string_view>;
 
-bool is_among(const std::string& word, Choices choices) {
+bool is_among(std::string_view word, Choices choices) {
     return std::ranges::find(choices, word) != choices.end();
 }
 
@@ -44,7 +44,7 @@ std::optional<double> bytes_in(const std::string& unit) {
 
 Cumulative cumulative_from(const Words& words) {
     const auto is_for_one = [](const std::string& word, const std::string& next) {
-        return word == "per" && is_counted_thing(next);
+        return word == "per" && is_countable(next);
     };
     if (std::ranges::adjacent_find(words, is_for_one) != words.end()) return Cumulative::never;
     const bool is_of_a_pass =
@@ -103,8 +103,8 @@ std::optional<double> milliseconds_in(const std::string& unit) {
 
 bool is_never_timing(std::string_view name) {
     const Words words = name_words(name);
-    return has_any(words, {"eta", "remaining", "left", "estimated", "std", "stddev", "stdev", "zone", "mhz",
-                           "ghz", "free", "available", "avail"}) ||
+    return has_any(words, {"eta", "remaining", "left", "estimated", "next", "timeout", "std", "stddev",
+                           "stdev", "zone", "mhz", "ghz", "free", "available", "avail"}) ||
            (!words.empty() && is_among(words.back(), {"loss", "acc", "accuracy", "lr", "norm", "ppl"}));
 }
 
@@ -114,7 +114,7 @@ std::optional<Meaning> meaning_of_name(std::string_view name) {
     if (has_any(words, {"denormal", "denormals", "subnormal", "subnormals"})) {
         return Meaning{Quantity::denormals};
     }
-    if (has_any(words, {"rss", "memory", "mem", "ram", "resident"})) {
+    if (has_any(words, {"rss", "memory", "mem", "ram", "pss", "uss", "heap", "allocated", "resident"})) {
         const auto unit = bytes_in(words.back());
         return unit ? std::optional(Meaning{Quantity::memory, unit}) : std::nullopt;
     }
@@ -192,10 +192,13 @@ bool names_a_replica(std::string_view name) {
                                                      "fold", "trial", "pid", "default"});
 }
 
-bool is_counted_thing(const std::string& word) {
-    const std::string one = word.ends_with('s') ? word.substr(0, word.size() - 1) : word;
-    return is_among(one, {"step", "timestep", "frame", "it", "iter", "iteration", "update", "epoch", "batch",
-                          "batche", "sample", "token"});
+bool is_counted_thing(std::string_view word) {
+    return is_among(word, {"steps", "timesteps", "frames", "its", "iters", "iterations", "updates", "epochs",
+                           "batches", "samples", "tokens"});
+}
+
+bool is_countable(const std::string& word) {
+    return is_counted_thing(word) || is_counted_thing(word + "s") || word == "batch";
 }
 
 bool ends_in_preposition(std::string_view name) {
@@ -206,7 +209,8 @@ bool ends_in_preposition(std::string_view name) {
 std::optional<std::string> pass_named(std::string_view name) {
     const Words words = name_words(name);
     const bool is_forward = has_any(words, {"forward", "fwd", "fprop"});
-    const bool is_backward = has_any(words, {"backward", "bwd", "bprop", "wrt", "dgrad", "wgrad"});
+    const bool is_backward =
+        has_any(words, {"backward", "bwd", "bprop", "backprop", "backpropagation", "wrt", "dgrad", "wgrad"});
     if (is_forward && is_backward) return std::nullopt;
     if (is_forward) return pass::fwd;
     if (!is_backward) {
@@ -222,8 +226,9 @@ std::string layer_named(std::string_view text) {
     static const Pattern logger(
         R"(^.*(?:\.(?:py|cpp|cc):\d+\]?|\b(?:INFO|DEBUG|WARNING)\b(?:\]|:[\w.]+:)?)|^[^[]*\])");
     static const Pattern timing(
-        R"((?<![a-z\d])(?:(?:backward|bwd|bprop|wrt)(?:[ _](?:data|inputs?|weights?|filter|param(?:eter)?s|[dw]))?)"
+        R"((?<![a-z\d])(?:(?:backward|bwd|bprop|backprop(?:agation)?|wrt)(?:[ _](?:data|inputs?|weights?|filter|param(?:eter)?s|[dw]))?)"
         R"(|forward|fwd|fprop|[dw]grad|pass|time|took|taken|takes|duration|elapsed|latency|compute|avg|average|mean)"
+        R"(|propagation|(?:model|net|loss|self)(?=\.(?:for|back)ward)|(?:\+|&|and) ?loss)"
         R"(|total|train|training|of|for|in|(?:layer|module|name)(?=["']?[=:])|[mun]?s|m?secs?|seconds)(?![a-z\d]))",
         Pattern::Letters::in_any_case);
     static const Pattern empty_brackets(R"(\(\W*\))");

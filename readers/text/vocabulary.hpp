@@ -41,7 +41,10 @@ std::optional<Axis> axis_named(std::string_view name);
 bool names_a_replica(std::string_view name);
 
 /// For a word in lower case, such as "steps".
-bool is_counted_thing(const std::string& word);
+bool is_counted_thing(std::string_view word);
+
+/// The same, or its singular.
+bool is_countable(const std::string& word);
 
 /// For "Time taken for", whose number is part of a phrase.
 bool ends_in_preposition(std::string_view name);

@@ -160,6 +160,13 @@ TEST(Stamps, TimeNoBuildAndNoForecastButBeatTheTimeOfACheckpoint) {
         return lines_for(12, [&](int i) { return fmt::format(fmt::runtime(line), date_after(60 * i), i); });
     };
     EXPECT_TRUE(reading_of(log_of("{:%FT%T}.0Z [{}/12] Building CXX object")).lack);
+    EXPECT_THAT(values_of(series_of(lines_for(40,
+                                              [](int i) {
+                                                  return fmt::format(
+                                                      "{:%F %T} step {} loss 0.3{}", date_after(60 * i), i,
+                                                      i % 4 == 0 ? "\nread a shard in 0.2 s" : "");
+                                              }))),
+                Each(60'000));
     EXPECT_TRUE(reading_of(log_of("step {1} loss 0.3 ETA: {0:%F %T}")).lack);
     EXPECT_THAT(
         values_of(series_of(log_of("{0:%F %T} step {1} loss 0.3\n{0:%F %T} saved checkpoint in 0.5 s"))),

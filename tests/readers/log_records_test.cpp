@@ -53,6 +53,18 @@ TEST(Records, LinesThatNameTheirTimingAlikeAreToldApart) {
                 ElementsAre("time (G)", "time (D)"));
 }
 
+TEST(Records, StayOneSeriesWhereAMetricComesOrTurnsNanOrTheUnitFlips) {
+    for (const auto& [early, late] : {std::pair("loss 0.3 time 0.5 s", "loss nan time 2.0 s"),
+                                      {"time 0.5 s", "aux 0.2 time 2.0 s"},
+                                      {"| 2.0 it/s", "| 2.0 s/it"}}) {
+        const std::array endings{early, late};
+        const Reading reading =
+            reading_of(lines_for(4, [&](int i) { return fmt::format("step {} {}", i, endings.at(i / 3)); }));
+        ASSERT_EQ(reading.series.size(), 1) << late;
+        EXPECT_THAT(values_of(reading.series[0]), ElementsAre(500, 500, 2000, 2000)) << late;
+    }
+}
+
 TEST(Records, WorkIsAColumnWhereItVariesAndIsNoTally) {
     const Reading reading = reading_of(lines_for(12, [](int i) {
         return fmt::format("iter {} | tokens: {} | seq_len: 128 | batch size: {} | time: 9 ms | 50 samples/s",
@@ -113,6 +125,11 @@ TEST(Runs, ManyLapsOfOneLengthAreEpochs) {
     const LoggedSeries series = series_of(lines_for(5, [](int) { return steps_from(0, 3, 5); }));
     EXPECT_EQ(series.axis, "epoch");
     EXPECT_THAT(series.epoch_starts, ElementsAre(2, 3, 4, 5));
+    for (const char* heading : {"== batch_size={} ==\n", "Fold {}\n"}) {
+        const auto log =
+            lines_for(5, [&](int i) { return fmt::format(fmt::runtime(heading), i) + steps_from(0, 3, i); });
+        EXPECT_EQ(reading_of(log).series.size(), 5) << heading;
+    }
 }
 
 TEST(Runs, LabelsLeadToTheLogsOwnEpochWhereLinesAreElided) {
@@ -124,12 +141,13 @@ TEST(Runs, LabelsLeadToTheLogsOwnEpochWhereLinesAreElided) {
 }
 
 TEST(Runs, AnyNumberOfRanksAreToldApartAndDescribedInBrief) {
-    for (const char* line : {"[rank{}]: step {} time {} ms", "{:3}: step {} time {} ms"}) {
+    for (const char* line : {"[rank{}]: step {} time {} ms", "{:3}: step {} time {} ms",
+                             "process {}: step {} time {} ms", "[GPU{}] epoch {} time {} ms"}) {
         const Reading reading = reading_of(lines_for(900, [&](int i) {
             return fmt::format(fmt::runtime(line), (i - 1) % 300, (i - 1) / 300, (i - 1) % 300 + 1);
         }));
         ASSERT_EQ(reading.series.size(), 300);
-        EXPECT_THAT(reading.series[270].columns.at(0).name, testing::EndsWith(" 270)"));
+        EXPECT_THAT(reading.series[270].columns.at(0).name, testing::EndsWith("270)"));
         EXPECT_THAT(values_of(reading.series[270]), ElementsAre(271, 271, 271));
         EXPECT_EQ(reading.source.readings.size(), 4);
     }
@@ -162,6 +180,7 @@ TEST(Passes, ArePairedOnlyWithTheirLike) {
         return reading_of(lines_for(4, [&](int i) { return fmt::format(fmt::runtime(lines), i); })).cases;
     };
     EXPECT_THAT(cases_in("step {} forward 1 ms, backward and optimizer 50 ms"), IsEmpty());
+    EXPECT_EQ(cases_in("model.forward() took 1 ms\nloss.backward() took 50 ms").at(0).id, "step");
     const auto by_rank = cases_in("[rank0] fwd 1 ms\n[rank1] fwd 2 ms\n[rank1] bwd 4 ms\n[rank0] bwd 3 ms");
     EXPECT_EQ(by_rank.at(1).id, "step (rank 1)");
     EXPECT_THAT(by_rank.at(1).passes.at("bwd").ms, Each(4));

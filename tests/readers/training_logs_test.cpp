@@ -256,6 +256,15 @@ TEST(HomeMade, GivesEachWordToTheNumberThatItBelongsTo) {
     expect("step {} duration: 21 steps, time 4 ms", "time", 4);
 }
 
+TEST(HomeMade, KnowsAnEpochAndItsStepByTheirPlace) {
+    for (const char* line : {"[{}, {:5}] loss: 2.2 time: 4 ms", "Train: {} [{:3}/30 (4%)] Time: 4 ms",
+                             "[{}/9][{}/30] Loss_D: 1.2 took 4 ms"}) {
+        const auto log = lines_for(
+            4, [&](int i) { return fmt::format(fmt::runtime(line), (i + 1) / 2, (i - 1) % 2 * 10); });
+        EXPECT_THAT(series_of(log).labels, ElementsAre(1, 1.5, 2, 2.5)) << line;
+    }
+}
+
 TEST(HomeMade, PartsRanks) {
     for (const char* rank : {"[rank {}]", "[rank{}]:"}) {
         const Reading reading = reading_of(lines_for(8, [&](int i) {
