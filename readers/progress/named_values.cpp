@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
@@ -35,6 +36,23 @@ template <class Value>
 void set_last(std::vector<Value>& values, std::size_t rows, Value value, Value blank) {
     values.resize(rows - 1, blank);
     values.push_back(value);
+}
+
+/// Drops the words with three digits or more, such as the names of files and hashes.
+void blank_ids(std::string& text) {
+    std::size_t kept = 0;
+    std::size_t word = 0;
+    int digits = 0;
+    for (const char character : text) {
+        if (is_digit(character)) {
+            ++digits;
+        } else if (!is_letter(character)) {
+            if (std::exchange(digits, 0) >= 3) kept = word;
+            word = kept + 1;
+        }
+        text[kept++] = character;
+    }
+    text.resize(kept);
 }
 
 class NamedValuesLayout : public LogLayout {
@@ -88,12 +106,15 @@ private:
     };
 
     const Known& look_up(std::string_view text) {
-        // Paths and hashes make lines differ without end.
         constexpr std::size_t most_wordings = 4096;
         key_.clear();
         for (const std::string_view gap : line_.gaps) (key_ += gap) += '\n';
+        if (has_ids_) blank_ids(key_);
         if (last_ != nullptr && last_->first == key_) return last_->second;
-        if (known_.size() > most_wordings) known_.clear();
+        if (known_.size() > most_wordings) {
+            known_.clear();
+            has_ids_ = true;
+        }
         const auto [place, is_new] = known_.try_emplace(key_);
         last_ = &*place;
         if (is_new) place->second = learn(text);
@@ -223,6 +244,7 @@ private:
     std::optional<DecimalMark> decimal_;
     CutLine line_;
     std::string key_;
+    bool has_ids_ = false;  // its lines differ without end
     std::string label_;
     std::unordered_map<std::string, Known> known_;
     const std::pair<const std::string, Known>* last_ = nullptr;

@@ -76,6 +76,16 @@ std::optional<double> unit_of_time(std::string_view gap) {
     return large.contains(parts.front()) ? large.at(parts.front()) : milliseconds_in(parts.front());
 }
 
+/// Of a hash at the start of the text, whose first `numeral` characters look like a number; else 0.
+std::size_t hash_length(std::string_view text, std::size_t numeral) {
+    constexpr std::size_t shortest = 7;
+    if (numeral == text.size() || text[numeral] < 'a' || text[numeral] > 'f') return 0;
+    const std::size_t length = std::min(text.find_first_not_of("0123456789abcdef"), text.size());
+    return length >= shortest && length > numeral && (length == text.size() || !is_letter(text[length]))
+               ? length
+               : 0;
+}
+
 class PhraseReader {
 public:
     explicit PhraseReader(const CutLine& line) : line_(line), afters_(line.numbers.size() + 1) {
@@ -175,6 +185,10 @@ void CutLine::cut(std::string_view text) {
         if (!is_digit(text[i])) continue;
         if (numbers.size() == most_numbers) break;
         const std::size_t length = numeral_length(text.substr(i));
+        if (const std::size_t hash = hash_length(text.substr(i), length); hash > 0) {
+            i += hash - 1;
+            continue;
+        }
         // The digits of conv1 and fp32 are part of a word, but not those of 1m20s, rank0 or [default0].
         const std::string_view before(text.data(), i);
         if (i == 0 || (!is_letter(before.back()) && before.back() != '_') ||

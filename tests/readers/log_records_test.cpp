@@ -65,6 +65,15 @@ TEST(Records, StayOneSeriesWhereAMetricComesOrTurnsNanOrTheUnitFlips) {
     }
 }
 
+TEST(Records, AFileOrAHashOnEachLinePartsNothing) {
+    const LoggedSeries series = series_of(lines_for(4300, [](int i) {
+        return fmt::format("step {0} img_{0:05}.jpg [{1:07x}f] time {2} ms", i, 2654435761U * i >> 4,
+                           7 + i % 2);
+    }));
+    EXPECT_EQ(series.labels.size(), 4300);
+    EXPECT_THAT(values_of(series), Each(testing::AnyOf(7, 8)));
+}
+
 TEST(Records, WorkIsAColumnWhereItVariesAndIsNoTally) {
     const Reading reading = reading_of(lines_for(12, [](int i) {
         return fmt::format("iter {} | tokens: {} | seq_len: 128 | batch size: {} | time: 9 ms | 50 samples/s",
