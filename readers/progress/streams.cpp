@@ -11,8 +11,6 @@
 namespace backlash::readers {
 namespace {
 
-using Role = Wording::Role;
-
 bool has_column(const Stream& stream, bool (*holds)(Quantity)) {
     return std::ranges::any_of(stream.columns,
                                [&](const DraftColumn& one) { return holds(one.meaning.quantity); });
@@ -146,7 +144,7 @@ public:
             const bool is_heading = !is_timed(stream) && !has_memory(stream);
             if ((!stream.counts.empty() || is_heading) && counting_.size() < most_streams)
                 counting_.push_back(&stream);
-            if (stream.wording.role == Role::training && is_stamped(stream))
+            if (stream.wording.role == Wording::Role::training && is_stamped(stream))
                 stamped_rows_ = std::max(stamped_rows_, stream.rows());
             const bool is_of_use = stream.rows() > 1 && (!stream.columns.empty() || is_stamped(stream));
             if (is_of_use && telling_.size() < most_streams) telling_.push_back(&stream);
@@ -177,15 +175,15 @@ public:
     }
 
 private:
-    using Merit = std::tuple<bool, Role, bool, int>;
+    using Merit = std::tuple<bool, Wording::Role, bool, int>;
 
     /// Training before all else, then enough points, then a timing before stamps. A rare timing without a
     /// count, as of loading a file, comes after stamps.
     Merit merit_of(const Stream& stream) const {
-        const bool is_training = stream.wording.role >= Role::beside_evaluation;
+        const bool is_training = stream.wording.role >= Wording::Role::beside_evaluation;
         const bool is_aside = stream.counts.empty() && 3 * stream.rows() <= stamped_rows_;
-        return {is_timed(stream) || is_stamped(stream), is_training ? Role::training : stream.wording.role,
-                stream.rows() >= enough_points,
+        return {is_timed(stream) || is_stamped(stream),
+                is_training ? Wording::Role::training : stream.wording.role, stream.rows() >= enough_points,
                 !is_timed(stream) ? 0
                 : is_aside        ? -1
                                   : 1};
@@ -198,18 +196,18 @@ private:
             if (merits_.at(stream) == merits_.at(telling_.front())) best.push_back(stream);
         }
         // A line with the results of validation may time that too, so a finer one is trusted instead.
-        const auto plain =
-            std::ranges::find(best, Role::training, [](const Stream* one) { return one->wording.role; });
+        const auto plain = std::ranges::find(best, Wording::Role::training,
+                                             [](const Stream* one) { return one->wording.role; });
         const std::size_t rows = plain != best.end() ? (*plain)->rows() : 0;
         std::erase_if(best, [&](const Stream* one) {
-            return one->wording.role == Role::beside_evaluation && one->rows() <= rows;
+            return one->wording.role == Wording::Role::beside_evaluation && one->rows() <= rows;
         });
         return best;
     }
 
     bool add_series(Stream& stream) {
         SeriesDraft draft{"lines such as '" + stream.example + "'"};
-        draft.is_evaluation = stream.wording.role == Role::evaluation;
+        draft.is_evaluation = stream.wording.role == Wording::Role::evaluation;
         draft.columns = std::exchange(stream.columns, {});
         for (Stream* other : telling_) {
             if (!other->columns.empty()) absorb(draft, stream, *other);
