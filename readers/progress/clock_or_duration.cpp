@@ -76,8 +76,9 @@ bool is_curved(const Series& x, const Series& y) {
     const Series paces = paces_of(x, y, 1);
     const double usual = stats::median(paces);
     std::size_t crossings = 0;
-    for (std::size_t i = 1; i < paces.size(); ++i)
+    for (std::size_t i = 1; i < paces.size(); ++i) {
         crossings += (paces[i] > usual) != (paces[i - 1] > usual) ? 1 : 0;
+    }
     return 4 * crossings < paces.size();
 }
 

@@ -50,8 +50,9 @@ std::vector<bool> pauses_in(const std::vector<Interval>& ticks, double resolutio
         const double usual = median_pace(ticks, to - std::min(to, 2 * reach + 1), to) * ticks[i].steps;
         pauses[i] = ticks[i].rise() > least_factor * usual + resolution;
     }
-    if (std::count(pauses.begin(), pauses.end(), true) > std::ssize(ticks) / 8)
+    if (std::count(pauses.begin(), pauses.end(), true) > std::ssize(ticks) / 8) {
         pauses.assign(ticks.size(), false);
+    }
     return pauses;
 }
 
@@ -123,8 +124,9 @@ std::size_t fill_from_clock(LoggedColumn& column, const DraftColumn& clock,
     if (clock.values.front() > 0 && steps.front() <= intervals.front().steps && lead >= 0.5 && lead <= 2) {
         ticks.insert(ticks.begin(), {0, std::max(steps.front(), 1.0), 0, clock.values.front()});
     }
-    if (stats::quantile(std::move(rises), 0.25) < pool)
+    if (stats::quantile(std::move(rises), 0.25) < pool) {
         return fill_pools(column.values, ticks, pool, clock.resolution);
+    }
     for (const Interval& tick : ticks) column.values[tick.row] = tick.pace();
     return 0;
 }
@@ -138,8 +140,9 @@ std::optional<DraftColumn> wall_clock(const SeriesDraft& draft) {
     constexpr double delay_ms = 5;
     DraftColumn clock{"time between lines", {Quantity::clock, 1000}, {}, delay_ms};
     if (has_stamps) clock.resolution = std::max(delay_ms, 1000 * draft.stamp_resolution);
-    for (const Place& place : places)
+    for (const Place& place : places) {
         clock.values.push_back(1000 * (has_stamps ? place.stamp : place.seconds));
+    }
     if (clock.resolution > delay_ms) return clock;
 
     // Buffered output comes in lumps, of which only the last line was written at that time.

@@ -31,8 +31,9 @@ constexpr double clear_misfit = 0.1;
 /// Whether a duration covers all the steps since the row before, which shows where their number varies.
 bool spans_steps(const Series& values, const Series& steps) {
     if (steps.size() < 4 ||
-        std::adjacent_find(steps.begin() + 1, steps.end(), std::not_equal_to()) == steps.end())
+        std::adjacent_find(steps.begin() + 1, steps.end(), std::not_equal_to()) == steps.end()) {
         return false;
+    }
     const double unevenness = misfit(steps, Series(steps.size(), 1));
     return unevenness > clear_misfit && misfit(values, steps) < unevenness / 2;
 }
@@ -86,8 +87,9 @@ public:
 
         ReadColumns read;
         for (Entry& entry : entries_) {
-            if (std::ranges::all_of(entry.column.values, [](double value) { return std::isnan(value); }))
+            if (std::ranges::all_of(entry.column.values, [](double value) { return std::isnan(value); })) {
                 continue;
+            }
             if (is_running_mean(entry.column)) {
                 read.phrases.push_back(
                     fmt::format("'{}' is a mean since the start, and was left out", entry.column.name));

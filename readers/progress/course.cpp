@@ -125,8 +125,9 @@ private:
     bool begins_a_run(std::size_t from, std::size_t to) const {
         const std::vector<double>& labels = runs_.back().labels;
         const double first = label_of(places_[from]);
-        if (first <= labels.front() || (to - from > 1 && 2 * first <= label_of(places_[from + 1])))
+        if (first <= labels.front() || (to - from > 1 && 2 * first <= label_of(places_[from + 1]))) {
             return true;
+        }
         // As redone steps, all of it would go unseen.
         return label_of(places_[to - 1]) <= labels.back() && to - from >= enough_points;
     }
@@ -174,13 +175,15 @@ private:
         Course& run = runs_.back();
         // With a row or two to an epoch, there is no course within one.
         if (run.epoch_starts.size() > run.rows.size() / 3) run.epoch_starts.clear();
-        if (are_epochs_unnumbered_)
+        if (are_epochs_unnumbered_) {
             run.remarks.emplace_back("each time that the count starts again is taken for an epoch");
+        }
         if (epoch_length_ > 0) run.remarks.emplace_back("an epoch's fraction is how far its steps have come");
         const auto left_out = [&](std::size_t& lines, const char* which) {
-            if (lines > 0)
+            if (lines > 0) {
                 run.remarks.push_back(
                     fmt::format("left out: {} of {}", counted(std::exchange(lines, 0), "line"), which));
+            }
         };
         left_out(repeated_, "steps that were printed already");
         left_out(redone_, "steps that were redone after a restart");

@@ -99,8 +99,9 @@ std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& op
         Course& course = courses[number - 1];
         SeriesDraft run = draft;
         run.places = take_rows(places, course.rows);
-        for (std::size_t i = 0; i < values.size(); ++i)
+        for (std::size_t i = 0; i < values.size(); ++i) {
             run.columns[i].values = take_rows(values[i], course.rows);
+        }
         if (courses.size() > 1) run.name_part(fmt::format("run {}", number));
         auto read = finish_run(std::move(run), std::move(course), options);
         if (!first) {

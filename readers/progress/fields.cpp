@@ -16,13 +16,15 @@ std::optional<double> unit_in_heading(const std::string& heading) {
 std::optional<Meaning> meaning_of_phrase(const Phrase& phrase, bool is_first, bool has_heading) {
     const std::string& name = phrase.name;
     const std::optional<Meaning>& unit = phrase.unit;
-    if (unit && unit->quantity == Quantity::memory)
+    if (unit && unit->quantity == Quantity::memory) {
         return meaning_of_name(name + " " + std::string(phrase.suffix));
+    }
     if (!phrase.noun.empty()) return work_named(phrase.noun);
     if (const auto named = meaning_of_name(name)) return named;
     // A word such as "total" names no time by itself, but says which kind it is.
-    if (unit)
+    if (unit) {
         return unit->quantity == Quantity::duration ? meaning_of_name(name + " time").value_or(*unit) : unit;
+    }
     if (const auto work = work_named(name)) return work;
 
     const std::vector<std::string> parts = name_words(name);
@@ -64,13 +66,15 @@ bool is_mean_of(const Field& field, const Field& other) {
 
 std::optional<Field> field_in(const Phrase& phrase, const std::vector<Field>& earlier,
                               const std::string& heading) {
-    if (is_never_timing(phrase.name) || phrase.is_forecast || phrase.after.starts_with('%'))
+    if (is_never_timing(phrase.name) || phrase.is_forecast || phrase.after.starts_with('%')) {
         return std::nullopt;
+    }
     const std::optional<double> heading_unit = unit_in_heading(heading);
     std::optional<Meaning> meaning = meaning_of_phrase(phrase, earlier.empty(), heading_unit.has_value());
     if (!meaning) return std::nullopt;
-    if (meaning->quantity == Quantity::duration && !meaning->unit && !phrase.unit)
+    if (meaning->quantity == Quantity::duration && !meaning->unit && !phrase.unit) {
         meaning->unit = heading_unit;
+    }
 
     Field field{phrase.number,           phrase.name,          *meaning,
                 pass_named(phrase.name), phrase.suffix.size(), phrase.larger_units};
@@ -98,13 +102,14 @@ void settle_fields(std::vector<Field>& fields) {
                std::ranges::any_of(all, [&](const Field& other) { return is_mean_of(field, other); });
     });
     // PyTorch's meters of time and data give the seconds of one step.
-    if (std::ranges::none_of(all, [](const Field& field) {
-            return is_one_of(lowered(field.name), {"data", "data_time"});
-        }))
-        return;
+    const auto is_wait = [](const Field& field) {
+        return is_one_of(lowered(field.name), {"data", "data_time"});
+    };
+    if (std::ranges::none_of(all, is_wait)) return;
     for (Field& field : fields) {
-        if (field.meaning.quantity != Quantity::duration || field.meaning.cumulative > Cumulative::maybe)
+        if (field.meaning.quantity != Quantity::duration || field.meaning.cumulative > Cumulative::maybe) {
             continue;
+        }
         field.meaning.cumulative = Cumulative::never;
         if (!field.meaning.unit && field.suffix_length == 0) field.meaning.unit = 1000;
     }

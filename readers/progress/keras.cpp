@@ -70,9 +70,10 @@ public:
             const bool is_projected = unfinished_ && unfinished_->first == steps;
             if (is_projected) bars.epochs.push_back(unfinished_->second);
             SeriesDraft& draft = drafts.emplace_back(draft_of(steps, bars.epochs));
-            if (is_projected)
+            if (is_projected) {
                 draft.remarks.emplace_back(
                     "the last epoch is unfinished, and its time is projected from its ETA");
+            }
             draft.part = fmt::format("{:.0f} steps", steps);
         }
         for (SeriesDraft& draft : drafts) {
@@ -108,8 +109,9 @@ private:
         if (epoch.total_ms == 0 && steps * epoch.step_ms > 2000) return;
         unfinished_.reset();
         KerasBars& bars = by_steps_[steps];
-        if (headings_ > 0 && !bars.epochs.empty() && bars.epochs.back().heading == headings_)
+        if (headings_ > 0 && !bars.epochs.empty() && bars.epochs.back().heading == headings_) {
             bars.epochs.pop_back();
+        }
         bars.epochs.push_back(epoch);
         bars.ms += std::fmax(epoch.total_ms, steps * epoch.step_ms);
     }
@@ -117,8 +119,9 @@ private:
     /// Both figures are rounded to whole numbers, so the finer of the two is taken.
     static SeriesDraft draft_of(double steps, const std::vector<KerasEpoch>& epochs) {
         double step_resolution = 0;
-        for (const KerasEpoch& epoch : epochs)
+        for (const KerasEpoch& epoch : epochs) {
             step_resolution = std::max(step_resolution, epoch.step_resolution);
+        }
         // Keras 1 prints no time of a step.
         const double divisor = step_resolution > 0 ? steps : 1;
         const bool by_total = step_resolution == 0 || 1000 / steps < step_resolution;

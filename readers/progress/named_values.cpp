@@ -80,8 +80,9 @@ public:
     std::vector<SeriesDraft> take_drafts() override {
         std::erase_if(streams_, [](const Stream& stream) { return stream.rows() == 0; });
         for (Stream& stream : streams_) {
-            for (ValueColumn& field : stream.fields)
+            for (ValueColumn& field : stream.fields) {
                 stream.columns.push_back(std::move(field).resolve(decimal_));
+            }
         }
         take_layers();
         return drafts_of(std::move(streams_), tags_.texts);
@@ -126,8 +127,9 @@ private:
         constexpr std::size_t longest_example = 70;
         Wording wording = wording_of(line_, text);
         if (wording.kind.empty() ||
-            (streams_.size() == most_streams && !stream_of_kind_.contains(wording.kind)))
+            (streams_.size() == most_streams && !stream_of_kind_.contains(wording.kind))) {
             return {};
+        }
         const auto [place, is_new] = stream_of_kind_.try_emplace(wording.kind, streams_.size());
         if (is_new) {
             Stream& stream =
@@ -136,8 +138,9 @@ private:
             stream.counts.resize(wording.counts.size());
         }
         const Stream& stream = streams_[place->second];
-        if (stream.fields.size() != wording.fields.size() || stream.counts.size() != wording.counts.size())
+        if (stream.fields.size() != wording.fields.size() || stream.counts.size() != wording.counts.size()) {
             return {};
+        }
         const std::uint32_t subject = tags_.of(wording.subject);
         return {std::move(wording), place->second, subject};
     }
@@ -172,8 +175,9 @@ private:
         if (wording.layer) set_last(stream.layers, stream.rows(), tag = layer_in(*wording.layer), 0U);
         if (wording.has_replicas || (!wording.layer && !wording.labels.empty())) {
             label_ = wording.has_replicas ? "" : wording.subject;
-            for (const auto& [number, name] : wording.labels)
+            for (const auto& [number, name] : wording.labels) {
                 (((label_ += ';') += name) += ' ') += line_.numbers[number];
+            }
             tag = tags_.of(label_);
         }
         stream.tags.push_back(tag);
@@ -201,8 +205,9 @@ private:
         for (std::size_t i = 0; i < stream.counts.size() && stream.rows() > 1; ++i) {
             const std::vector<double>& count = stream.counts[i];
             if (stream.wording.counts[i].is_named &&
-                std::ranges::adjacent_find(count, std::greater_equal()) == count.end())
+                std::ranges::adjacent_find(count, std::greater_equal()) == count.end()) {
                 return true;
+            }
         }
         return false;
     }
@@ -220,8 +225,9 @@ private:
             rows = std::max(rows, stream.layers.size());
         }
         layers.erase(0);
-        if (layers.size() > most_layers)
+        if (layers.size() > most_layers) {
             throw InputError("the log names more than {} layers; split it", most_layers);
+        }
         is_list_ = layers.size() > 2 || (layers.size() == 2 && rows < enough_points);
         for (Stream& stream : streams_) {
             if (stream.layers.empty() && (is_list_ || stream.rows() > 2)) continue;

@@ -56,13 +56,11 @@ void PassTimes::add(const std::string& layer, const std::string& pass, const std
 std::vector<LoggedCase> PassTimes::take_cases(std::string& reading) {
     std::vector<LoggedCase> cases;
     if (has_unit_ && lacks_unit_) return cases;
-    Series medians;
-    for (const auto& [layer, passes] : layers_) {
-        for (const auto& [name, times] : passes)
-            medians.push_back(name == pass::fwd ? stats::median(times) : 0);
-    }
     // A program's own clock counts seconds, and whoever converts them wants figures above 1.
-    const bool is_in_seconds = lacks_unit_ && !medians.empty() && std::ranges::max(medians) < 1;
+    const bool is_in_seconds = lacks_unit_ && std::ranges::all_of(layers_, [](const auto& layer) {
+                                   const Series* forward = layer.second.find(pass::fwd);
+                                   return forward == nullptr || stats::median(*forward) < 1;
+                               });
     if (lacks_unit_ && !layers_.empty()) {
         reading += std::string("; the passes have no unit, and were taken to be in ") +
                    (is_in_seconds ? "seconds" : "ms");

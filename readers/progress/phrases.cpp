@@ -35,8 +35,9 @@ void name(Phrase& phrase) {
     // Only in a box does a bar tie a name to its number.
     std::string_view text = phrase.gap;
     text = text.substr(0, text.find_last_not_of(text.starts_with('|') ? " \t:=[(#'\"|" : " \t:=[(#'\"") + 1);
-    if (text.ends_with('-') || text.ends_with('~'))
+    if (text.ends_with('-') || text.ends_with('~')) {
         text = text.substr(0, text.find_last_not_of(" \t:=(-~") + 1);
+    }
     const std::size_t start = start_of_name(text);
     std::vector<std::string> parts = words(text.substr(start));
     // These are the value of another name.
@@ -98,8 +99,9 @@ public:
         for (std::size_t number = 0; number < line_.numbers.size(); ++number) {
             Phrase& phrase = phrases.emplace_back(Phrase{.gap = line_.gaps[number].substr(taken)});
             name(phrase);
-            for (; const auto ms = larger_unit(number); ++number)
+            for (; const auto ms = larger_unit(number); ++number) {
                 phrase.larger_units.emplace_back(number, *ms);
+            }
             phrase.number = number;
             phrase.digits = line_.numbers[number];
             phrase.after = line_.gaps[number + 1];

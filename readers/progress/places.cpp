@@ -27,12 +27,14 @@ std::optional<Candidate> candidate_from(const Wording::Count& count, std::vector
     double last_of_all = missing;
     for (std::size_t row = 0; row < stream.rows(); ++row) {
         const double value = candidate.values[row];
-        if (std::isnan(value) || (count.axis == Axis::step && value != std::floor(value)))
+        if (std::isnan(value) || (count.axis == Axis::step && value != std::floor(value))) {
             return std::nullopt;
+        }
         double& last =
             is_by_rank ? last_of_rank.try_emplace(stream.tags[row], missing).first->second : last_of_all;
-        if (!std::isnan(last))
+        if (!std::isnan(last)) {
             ++(value > last ? candidate.rises : value < last ? candidate.falls : candidate.ties);
+        }
         last = value;
     }
     const bool is_orderly = count.is_named || candidate.falls <= (candidate.rises + 1) / 2;
@@ -67,6 +69,7 @@ std::vector<Candidate> borrowed_from(const std::vector<const Stream*>& others, c
             // The last rows may lack the line that would have ended their epoch.
             const double beyond = theirs.back() + (theirs.size() > 1 ? theirs.back() - theirs.end()[-2] : 1);
             std::vector<double> values;
+            values.reserve(beside.size());
             for (const std::uint32_t row : beside) values.push_back(row != no_row ? theirs[row] : beyond);
             auto candidate = candidate_from(count, std::move(values), own);
             const bool is_epoch = count.axis == Axis::epoch;
@@ -110,8 +113,9 @@ std::vector<std::uint32_t> rows_beside(const Stream& own, const Stream& other) {
              ++passed) {
             nearest[is_by_tag ? other.tags[row_of(other, passed)] : 0] = row_of(other, passed);
         }
-        if (const auto found = nearest.find(is_by_tag ? own.tags[row] : 0); found != nearest.end())
+        if (const auto found = nearest.find(is_by_tag ? own.tags[row] : 0); found != nearest.end()) {
             beside[row] = found->second;
+        }
     }
     return beside;
 }
@@ -119,8 +123,9 @@ std::vector<std::uint32_t> rows_beside(const Stream& own, const Stream& other) {
 void place_rows(SeriesDraft& draft, const Stream& own, const std::vector<const Stream*>& others) {
     std::vector<Candidate> candidates;
     for (std::size_t i = 0; i < own.counts.size(); ++i) {
-        if (auto one = candidate_from(own.wording.counts[i], own.counts[i], own))
+        if (auto one = candidate_from(own.wording.counts[i], own.counts[i], own)) {
             candidates.push_back(std::move(*one));
+        }
     }
     const Candidate* step = best_of(candidates, Axis::step);
     const Candidate* epoch = best_of(candidates, Axis::epoch);

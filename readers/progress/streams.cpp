@@ -142,10 +142,12 @@ public:
         std::ranges::stable_sort(streams, std::greater(), &Stream::rows);
         for (Stream& stream : streams) {
             const bool is_heading = !is_timed(stream) && !has_memory(stream);
-            if ((!stream.counts.empty() || is_heading) && counting_.size() < most_streams)
+            if ((!stream.counts.empty() || is_heading) && counting_.size() < most_streams) {
                 counting_.push_back(&stream);
-            if (stream.wording.role == Wording::Role::training && is_stamped(stream))
+            }
+            if (stream.wording.role == Wording::Role::training && is_stamped(stream)) {
                 stamped_rows_ = std::max(stamped_rows_, stream.rows());
+            }
             const bool is_of_use = stream.rows() > 1 && (!stream.columns.empty() || is_stamped(stream));
             if (is_of_use && telling_.size() < most_streams) telling_.push_back(&stream);
         }
@@ -161,8 +163,9 @@ public:
         std::size_t series = 0;
         for (Stream* stream : chosen) {
             // Its columns may have gone to an earlier one. A second clock of stamps would say nothing new.
-            if (series == 0 || (series < most_series && is_timed(*stream)))
+            if (series == 0 || (series < most_series && is_timed(*stream))) {
                 series += add_series(*stream) ? 1 : 0;
+            }
         }
         const auto memory = std::ranges::find_if(
             telling_, [](const Stream* one) { return has_memory(*one) && !is_timed(*one); });

@@ -63,20 +63,24 @@ private:
             wording.counts.back().number = phrase.number;
             part_ = Part::count;
         } else {
-            carry_name(phrase, last);
-            loose_ += phrase.loose + " ";
-            part_ = take_replica(phrase) ? Part::replica
-                    : take_count(phrase) ? Part::count
-                    : take_field(phrase) ? Part::field
-                                         : Part::nothing;
-            if (part_ == Part::nothing) take_other(phrase);
-            if (part_ != Part::replica && !phrase.name.empty()) said_.push_back(phrase.name);
-            if (part_ == Part::field) said_by_last_field_ = said_.size();
+            read_named(phrase, last);
         }
         // A layer's name may have whole numbers in it.
         const bool is_other = part_ != Part::nothing || !phrase.is_whole() || is_never_timing(phrase.name);
         if (part_ == Part::field) layer_starts_.emplace_back(phrase.number, layer_start_);
         if (is_other) layer_start_ = phrase.number + 1;
+    }
+
+    void read_named(Phrase& phrase, Part last) {
+        carry_name(phrase, last);
+        loose_ += phrase.loose + " ";
+        part_ = take_replica(phrase) ? Part::replica
+                : take_count(phrase) ? Part::count
+                : take_field(phrase) ? Part::field
+                                     : Part::nothing;
+        if (part_ == Part::nothing) take_other(phrase);
+        if (part_ != Part::replica && !phrase.name.empty()) said_.push_back(phrase.name);
+        if (part_ == Part::field) said_by_last_field_ = said_.size();
     }
 
     bool take_unix_time(const Phrase& phrase) {
@@ -85,8 +89,9 @@ private:
             phrase.name.empty()
                 ? at_ == 0
                 : has_word(phrase.name, {"time", "timestamp", "ts", "t", "walltime", "created"});
-        if (wording.stamp || !is_named_so || !(is_unix_time(value) || is_unix_time(value / 1000)))
+        if (wording.stamp || !is_named_so || !(is_unix_time(value) || is_unix_time(value / 1000))) {
             return false;
+        }
         wording.stamp = {phrase.number};
         return true;
     }
@@ -98,8 +103,9 @@ private:
         if (is_filler) phrase.name.clear();
         if (at_ == 0 || (last != Part::count && !is_in_a_name(at_ - 1))) return;
         const Phrase& count = phrases_[at_ - 1];
-        if (!count.noun.empty() && phrase.name.starts_with(count.noun + " "))
+        if (!count.noun.empty() && phrase.name.starts_with(count.noun + " ")) {
             phrase.name.erase(0, count.noun.size() + 1);
+        }
         if (!has_word(count.name, {"time", "duration", "took"})) return;
         if (is_filler) {
             phrase.name = count.name;
@@ -164,16 +170,18 @@ private:
 
     bool take_count(const Phrase& phrase) {
         // In "step: 12 ms" the word names a time.
-        if ((phrase.unit && phrase.unit->quantity != Quantity::rate) || contains(phrase.digits, ":"))
+        if ((phrase.unit && phrase.unit->quantity != Quantity::rate) || contains(phrase.digits, ":")) {
             return false;
+        }
         const std::string name = lowered(phrase.name);
         const bool is_batch = has_word(name + " " + phrase.noun, {"batch", "batches", "minibatch"});
         std::optional<Axis> axis = axis_named(name);
         if (!axis && !meaning_of_name(name) && name.ends_with("batch")) axis = Axis::step;
         if (name == "update" || name == "episode") axis = Axis::step;
         const bool is_named = axis.has_value();
-        if (!axis && !phrase.noun.empty())
+        if (!axis && !phrase.noun.empty()) {
             axis = phrase.noun == "batches" ? Axis::step : axis_named(phrase.noun);
+        }
         if (!axis && !phrase.unit && phrase.is_whole() && !meaning_of_name(name) && !is_never_timing(name)) {
             axis = axis_by_place(phrase);
         }
@@ -207,11 +215,13 @@ private:
             std::ranges::find(layer_starts_, first->number, &std::pair<std::size_t, std::size_t>::first)
                 ->second;
         std::string text;
-        for (std::size_t gap = from; gap <= first->number; ++gap)
+        for (std::size_t gap = from; gap <= first->number; ++gap) {
             (text += line_.gaps[gap]) += gap < first->number ? "0" : "";
+        }
         // The pass may stand apart from the number: "[forward] conv1: 2 ms".
-        if (!first->pass && std::ranges::count_if(wording.fields, is_duration) == 1)
+        if (!first->pass && std::ranges::count_if(wording.fields, is_duration) == 1) {
             first->pass = pass_named(text);
+        }
         const std::string layer = first->pass && first->pass != "update" ? layer_named(text) : "";
         if (layer.empty()) return;
         wording.layer = {from, first->number};

@@ -20,8 +20,9 @@ std::optional<Stamp> take_ci_timestamp(std::string_view& text) {
     const std::string_view stamp = text.substr(text.starts_with('[') ? 1 : 0);
     if (stamp.size() < 20 || stamp[4] != '-' || stamp[10] != 'T' || stamp[13] != ':') return std::nullopt;
     const std::size_t end = std::min(stamp.find_first_not_of("0123456789-:.TZ]"), stamp.size());
-    if (end < stamp.size() && (stamp[end] != ' ' || !contains(stamp.substr(0, end), "Z")))
+    if (end < stamp.size() && (stamp[end] != ' ' || !contains(stamp.substr(0, end), "Z"))) {
         return std::nullopt;
+    }
     text = stamp.substr(std::min(end + 1, stamp.size()));
     return Stamp{stamp.substr(0, 10), stamp.substr(11, end - std::min<std::size_t>(end, 11))};
 }

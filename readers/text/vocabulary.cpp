@@ -153,8 +153,10 @@ std::optional<Meaning> meaning_of_unit(std::string_view text) {
 
 std::optional<Meaning> work_named(std::string_view name) {
     const Words words = name_words(name);
-    if (words.empty() || has_any(words, {"total", "consumed", "seen", "trained", "processed", "cumulative"}))
+    if (words.empty() ||
+        has_any(words, {"total", "consumed", "seen", "trained", "processed", "cumulative"})) {
         return std::nullopt;
+    }
     const bool is_size =
         words == Words{"size"} || is_among(words.back(), {"bs", "bsz", "wpb", "batchsize", "seqlen"}) ||
         (is_among(words.back(), {"size", "len", "length"}) &&
@@ -176,8 +178,9 @@ std::optional<Axis> axis_named(std::string_view name) {
     // "time/step" is a timing, and "time/iterations" a count in a group of that name.
     const bool is_in_group = words.front() == "time" && words.back().ends_with('s');
     if (words.size() > 1 && words[words.size() - 2] == "per" && !is_in_group &&
-        (meaning_of_name(name) || work_named(name)))
+        (meaning_of_name(name) || work_named(name))) {
         return std::nullopt;
+    }
     if (is_among(words.back(), {"epoch", "epochs", "ep"})) return Axis::epoch;
     const bool is_step =
         is_among(words.back(), {"step", "steps", "iter", "iters", "iteration", "iterations", "it", "itr",
