@@ -6,7 +6,8 @@
 
 namespace backlash::readers {
 
-/// Recognises a log, a table, another tool's results or a record; `-` is standard input. Throws InputError
+/// Recognises a log, a table, a profile, another tool's results, a folder of event files or a record, by what
+/// it holds; `-` is standard input. Throws InputError
 /// for a file that is unreadable, ambiguous or beyond a limit. One that merely has no timing says so in its
 /// `lack`.
 Reading read_input(const std::filesystem::path& file, const ReadOptions& options = {});

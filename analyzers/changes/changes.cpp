@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/changes/unpaired.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "stats/confidence_sequence.hpp"
 
@@ -87,47 +88,29 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         seconds += pair->seconds;
     }
 
-    const double alpha = alpha_for_a_pass(plan);
-    Ratio ratio =
+    const auto [ratio, before_ms, after_ms, samples] =
         is_paired(plan)
-            ? from_logarithms(stats::median(log_ratios), stats::confidence_sequence(log_ratios, alpha))
-            : from_logarithms(
-                  stats::mean(stats::logarithms(new_ms)) - stats::mean(stats::logarithms(base_ms)),
-                  stats::difference_of_means(stats::logarithms(new_ms), stats::logarithms(base_ms), alpha));
-    if (ratio.low) ratio = {ratio.ratio, *ratio.low / luck, *ratio.high * luck};
+            ? Estimate{from_logarithms(stats::median(log_ratios),
+                                       stats::confidence_sequence(log_ratios, alpha_for_a_pass(plan))),
+                       stats::median(base_ms), stats::median(new_ms), log_ratios.size()}
+            : unpaired_change(pass, *pairs.front(), plan, luck);
     const PlannedCase& planned = plan.cases.at(pairs.front()->index);
     const double threshold = planned.threshold.value_or(plan.threshold);
-    PassChange change{
-        .case_ = planned.id,
-        .pass = pass,
-        .ratio = ratio.ratio,
-        .low = ratio.low,
-        .high = ratio.high,
-        .verdict = verdict_for(ratio, threshold),
-        .base_ms = stats::median(base_ms),
-        .new_ms = stats::median(new_ms),
-        .samples = is_paired(plan) ? log_ratios.size() : std::min(base_ms.size(), new_ms.size()),
-        .threshold = threshold};
+    PassChange change{.case_ = planned.id,
+                      .pass = pass,
+                      .ratio = ratio.ratio,
+                      .low = ratio.low,
+                      .high = ratio.high,
+                      .verdict = verdict_for(ratio, threshold),
+                      .base_ms = before_ms,
+                      .new_ms = after_ms,
+                      .samples = samples,
+                      .threshold = threshold};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
         change.seconds_to_settle = time_to_settle(ratio, threshold, seconds, log_ratios.size());
     }
     return change;
-}
-
-double luck_between_logs(const Pairs& pairs) {
-    // On a shared machine, the same code was seen to move by 1.6x from one log to the next.
-    constexpr double most_luck = 1.75;
-    constexpr double medians_to_clear = 6;  // four standard deviations
-    Series moves;
-    for (const Pair* pair : pairs) {
-        for (const std::string& pass : shared_passes(*pair)) {
-            moves.push_back(std::abs(std::log(stats::median(pair->new_.side.turns.at(pass).ms) /
-                                              stats::median(pair->base.side.turns.at(pass).ms))));
-        }
-    }
-    if (moves.size() < stats::fewest_for_interval) return most_luck;
-    return std::clamp(std::exp(medians_to_clear * stats::median(moves)), beyond_luck, most_luck);
 }
 
 bool is_settled(const PassChange& change) {

@@ -10,6 +10,13 @@ namespace backlash::analyzers {
 
 using Pairs = std::vector<const Pair*>;
 
+struct Estimate {
+    Ratio ratio;
+    double base_ms = 0;
+    double new_ms = 0;
+    std::size_t samples = 0;
+};
+
 bool is_paired(const ComparePlan& plan);
 
 /// The passes that both sides of a case have.
@@ -27,15 +34,11 @@ Verdict verdict_for(const Ratio& ratio, double threshold);
 /// nothing about the code, and where they are many, even a median suffers. All rounds if none was calm.
 Series calm_log_ratios(const Series& before, const Series& after);
 
-/// From the pairs of one case, of which at least one timed this pass. The interval is widened by `luck`.
+/// From the pairs of one case, of which at least one timed this pass. Unpaired repeats allow for `luck`.
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck = 1);
 
 /// For a change that is slower or faster. Without pairs it has no causes.
 Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats);
-
-/// The factor by which a pass can differ between two logs for no reason but the machine. A log's samples
-/// share their machine and minute, so it is taken from how far all the passes moved.
-double luck_between_logs(const Pairs& pairs);
 
 /// Whether more pairs would add little. A large change is certain after four, but its size only after more.
 bool is_settled(const PassChange& change);

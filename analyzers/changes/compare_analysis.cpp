@@ -3,6 +3,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/unpaired.hpp"
 #include "analyzers/sharding.hpp"
 #include "base/text.hpp"
 
@@ -101,8 +102,16 @@ void analyse_comparison(const Record& record, Report& report) {
         return find_in<seen::DebugBuild>(finding.summary) != nullptr;
     });
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
-    const double luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : 1;
-    if (plan->of_logs) report.findings.push_back({.summary = {seen::Luck{luck}}});
+    const auto luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : std::nullopt;
+    if (luck) report.findings.push_back({.summary = {seen::Luck{*luck}}});
+    if (plan->of_logs && std::ranges::any_of(record.all<Pair>(), [](const Pair* pair) {
+            return pair->base.side.turns.contains(timed::step);
+        })) {
+        report.findings.push_back({.summary = {seen::TwoRuns{}}});
+    }
+    for (const Source* source : record.all<Source>()) {
+        report.findings.push_back({.summary = {seen::HowRead{source->name, source->readings}}});
+    }
 
     std::vector<Finding> verdicts;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
@@ -111,7 +120,7 @@ void analyse_comparison(const Record& record, Report& report) {
         if (by_case[index].empty()) {
             result.skipped = "the comparison ended before it";
         } else {
-            compare_case(by_case[index], *plan, luck, result, compared.changes, report, verdicts);
+            compare_case(by_case[index], *plan, luck.value_or(1), result, compared.changes, report, verdicts);
         }
     }
     assign_cases(record, report, compared.cases);

@@ -22,17 +22,20 @@ std::set<std::string> essence_of(const std::string& impl) {
     return essence;
 }
 
-void add_moved_counts(const ProbeReading& before, const ProbeReading& after, bool slower,
+void add_moved_counts(const ProbeReading& before, const ProbeReading& after, double lost_ms,
                       std::vector<Cause>& causes) {
     struct Counter {
         const char* cause;
         double least_move;
+        double most_ns;  // that one of them plausibly costs
     };
-    static const Named<Counter> counters{{"allocations", {"allocator", 10}},
-                                         {"instructions", {"workload", 1e4}},
-                                         {"cache_misses", {"workload", 1e3}},
-                                         {"branch_misses", {"workload", 1e3}},
-                                         {"page_faults", {"allocator", 20}}};
+    // A contended lock; a long chain of dependent instructions; a trip to far memory; a flushed pipeline; and
+    // a page that a virtual machine maps and clears.
+    static const Named<Counter> counters{{"allocations", {"allocator", 10, 1000}},
+                                         {"instructions", {"workload", 1e4, 1}},
+                                         {"cache_misses", {"workload", 1e3, 200}},
+                                         {"branch_misses", {"workload", 1e3, 10}},
+                                         {"page_faults", {"allocator", 20, 10'000}}};
     // Counts of a single execution wander, so only a large move in the direction of the time is mentioned.
     constexpr double least_factor = 1.2;
     const auto count_in = [](const ProbeReading& reading, const std::string& name) {
@@ -42,8 +45,10 @@ void add_moved_counts(const ProbeReading& before, const ProbeReading& after, boo
     for (const auto& [name, counter] : counters) {
         const seen::CountMoved moved{name, count_in(before, name), count_in(after, name)};
         const auto [less, more] =
-            slower ? std::pair(moved.before, moved.after) : std::pair(moved.after, moved.before);
-        if (more - less >= counter.least_move && more > least_factor * less) {
+            lost_ms > 0 ? std::pair(moved.before, moved.after) : std::pair(moved.after, moved.before);
+        const double cost_ms = (more - less) * counter.most_ns / 1e6;
+        if (more - less >= counter.least_move && more > least_factor * less &&
+            cost_ms >= negligible_share * std::abs(lost_ms)) {
             causes.push_back({counter.cause, Status::suspected, {moved}});
         }
     }
@@ -82,7 +87,7 @@ std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs) {
     for (const Pair* pair : pairs) {
         if (!pair->base.probes.contains(change.pass) || !pair->new_.probes.contains(change.pass)) continue;
         add_moved_counts(pair->base.probes.at(change.pass), pair->new_.probes.at(change.pass),
-                         change.ratio > 1, causes);
+                         change.base_ms * (change.ratio - 1), causes);
         break;
     }
     return causes;

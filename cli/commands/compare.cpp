@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/options/project.hpp"
+#include "cli/options/reading.hpp"
 #include "cli/options/sharding.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/compare/comparison.hpp"
@@ -81,6 +82,7 @@ int compare_sides(const Arguments& arguments) {
             }
             // They have their own cases, whatever the project measures.
             settings.selection = read_case_selection(arguments, 2);
+            settings.reading = read_reading_options(arguments);
         }
         return experiments::prepare_comparison(base, changed, settings, progress);
     });
@@ -89,19 +91,20 @@ int compare_sides(const Arguments& arguments) {
 }  // namespace
 
 Subcommand compare_command() {
-    return {.name = "compare",
-            .usage = "BASE NEW [CASE...]",
-            .summary = "Say whether each pass is slower, faster or the same on the new side",
-            .options = with_sharding_options(with_comparing_options({
-                {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
-                {"new-env", "NAME=VALUE", "the same for the new side", true},
-            })),
-            .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
-                         "backlash compare main . --build 'make worker' --artifact worker",
-                         "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",
-                         "backlash compare old/my_benchmark new/my_benchmark --threshold 1%",
-                         "backlash compare before.json after.json"},
-            .run = compare_sides};
+    return {
+        .name = "compare",
+        .usage = "BASE NEW [CASE...]",
+        .summary = "Say whether each pass is slower, faster or the same on the new side",
+        .options = with_sharding_options(with_comparing_options(with_layout_options({
+            {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
+            {"new-env", "NAME=VALUE", "the same for the new side", true},
+        }))),
+        .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
+                     "backlash compare main . --build 'make worker' --artifact worker",
+                     "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",
+                     "backlash compare old/my_benchmark new/my_benchmark --threshold 1%",
+                     "backlash compare before.json after.json", "backlash compare monday.log tuesday.log"},
+        .run = compare_sides};
 }
 
 }  // namespace backlash::cli

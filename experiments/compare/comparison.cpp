@@ -148,6 +148,8 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
     if (base.info.kind == SideKind::saved && changed.info.kind == SideKind::saved) {
         return prepare_saved_comparison(base, changed, settings);
     }
+    check_is_no_program(base);
+    check_is_no_program(changed);
     const PairSource source = open_pair_source(base, changed, settings.testbed);
     return
         [source, plan = plan_in(source, settings, progress), settings](Recorder& recorder, Progress& shown) {

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "experiments/pairing/pair_source.hpp"
+#include "readers/options.hpp"
 #include "records/samples/recorder.hpp"
 
 namespace backlash::experiments {
@@ -10,6 +11,7 @@ namespace backlash::experiments {
 struct CompareSettings {
     readers::CaseSelection selection;
     TestbedSettings testbed;
+    readers::ReadOptions reading;  // for saved sides
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
     Named<double> case_thresholds;

@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <fstream>
+
 #include "base/errors.hpp"
 #include "base/fingerprint.hpp"
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/process/process.hpp"
+#include "readers/scalars/event_files.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -31,19 +34,32 @@ bool is_gbench(const fs::path& file, const std::string& content) {
            (content.starts_with("#!") && has_gbench_help(file));
 }
 
+bool is_program(const fs::path& file) {
+    std::string start(4, '\0');
+    // A pipe can be read only once.
+    if (fs::is_regular_file(file)) std::ifstream(file).read(start.data(), std::ssize(start));
+    return start == "\177ELF" || start.starts_with("#!");
+}
+
 void identify_file(const fs::path& file, SideInfo& info) {
     info.kind = SideKind::saved;
-    // A pipe can be read only once.
-    if (!fs::is_regular_file(file) || access(file.c_str(), X_OK) != 0) return;
+    if (access(file.c_str(), X_OK) != 0 || !is_program(file)) return;
     const std::string content = try_read(file).value_or("");
-    if (!content.starts_with("\177ELF") && !content.starts_with("#!")) return;
     info.kind = is_gbench(file, content) ? SideKind::gbench : SideKind::worker;
     info.build = fingerprint_text(content);
 }
 
+bool is_onednn_folder(const fs::path& path) {
+    return fs::is_directory(path) && onednn_library_in(path).has_value();
+}
+
+bool is_event_folder(const fs::path& path) {
+    return path != work_tree && !is_onednn_folder(path) && !readers::event_files_at(path).empty();
+}
+
 ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
     ResolvedSide side{.info = {.label = label, .kind = SideKind::onednn}};
-    if (path == "system" || fs::is_directory(path)) {
+    if (path == "system" || (fs::is_directory(path) && !is_event_folder(path))) {
         side.program = onednn_worker(path, progress);
     } else {
         identify_file(path, side.info);
@@ -57,10 +73,6 @@ bool is_revision(const BuildRecipe& recipe, const std::string& name) {
     return repository && repository->find(name);
 }
 
-bool is_onednn_folder(const fs::path& path) {
-    return fs::is_directory(path) && onednn_library_in(path).has_value();
-}
-
 }  // namespace
 
 ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress) {
@@ -72,17 +84,24 @@ ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& re
     return side;
 }
 
+void check_is_no_program(const ResolvedSide& side) {
+    if (side.info.kind != SideKind::saved || !is_program(side.program.command.arguments.front())) return;
+    throw InputError("{} is a program that is not executable; run chmod +x on it", side.info.label);
+}
+
 bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
     std::error_code ignored;
-    const bool is_there = typed == "system" || (fs::exists(typed, ignored) &&
-                                                (!fs::is_directory(typed) || is_onednn_folder(typed)));
+    const bool is_there = typed == "system" ||
+                          (fs::exists(typed, ignored) &&
+                           (!fs::is_directory(typed) || is_onednn_folder(typed) || is_event_folder(typed)));
     // A name can be both a file and a branch. The flags for building say that revisions are meant.
     const bool wants_revisions = !(recipe.repository + recipe.command + recipe.artifact).empty();
     const bool is_built =
         (wants_revisions && !is_there) || ((wants_revisions || !is_there) && is_revision(recipe, typed));
     if (!is_built && !is_there) {
         throw InputError(
-            "'{}' is not `system`, a folder with oneDNN, a program, a file of results or a git revision",
+            "'{}' is not `system`, a folder with oneDNN or with event files, a program, a file of results or "
+            "a git revision",
             typed);
     }
     return is_built;

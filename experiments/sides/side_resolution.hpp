@@ -13,6 +13,9 @@ struct ResolvedSide {
 
 ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
 
+/// Throws InputError if it was taken for saved results only because it may not be executed.
+void check_is_no_program(const ResolvedSide& side);
+
 /// Throws InputError if it names no side at all.
 bool names_a_revision(const std::string& typed, const BuildRecipe& recipe);
 

@@ -5,47 +5,12 @@
 #include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "base/json_codec.hpp"
-#include "readers/benchmarks/saved_results.hpp"
+#include "base/text.hpp"
+#include "readers/benchmarks/gbench_file.hpp"
 #include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
 namespace {
-
-struct BenchmarkRow {
-    std::string name;
-    std::optional<std::string> run_name;
-    std::optional<std::string> run_type;
-    std::optional<std::string> aggregate_name;
-    std::optional<double> real_time;
-    std::string time_unit = "ns";
-    std::string label;
-    bool error_occurred = false;
-    std::string error_message;
-    bool skipped = false;
-    BACKLASH_FIELDS(name, run_name, run_type, aggregate_name, real_time, time_unit, label, error_occurred,
-                    error_message, skipped)
-};
-
-struct BenchmarkCache {
-    double size = 0;
-    BACKLASH_FIELDS(size)
-};
-
-struct BenchmarkContext {
-    std::optional<std::size_t> num_cpus;
-    std::vector<BenchmarkCache> caches;
-    // backlash-bench adds these.
-    std::optional<std::string> onednn_version;
-    std::optional<std::string> onednn_isa;
-    std::string openmp_threads;
-    BACKLASH_FIELDS(num_cpus, caches, onednn_version, onednn_isa, openmp_threads)
-};
-
-struct BenchmarkFile {
-    BenchmarkContext context;
-    std::optional<std::vector<BenchmarkRow>> benchmarks;
-    BACKLASH_FIELDS(context, benchmarks)
-};
 
 /// Google Benchmark writes NaN and Infinity bare, which is not JSON.
 std::string with_nulls(std::string_view text) {
@@ -54,21 +19,39 @@ std::string with_nulls(std::string_view text) {
     return outside_strings.replaced_in(text, "null");
 }
 
-/// Before 1.5 an aggregate could only be told by the end of its name.
-void complete(BenchmarkRow& row) {
-    for (const std::string aggregate : {"mean", "median", "stddev", "cv", "BigO", "RMS"}) {
-        if (row.run_type == "iteration" || row.aggregate_name || !row.name.ends_with("_" + aggregate)) {
-            continue;
+/// Only JSON from 1.5 on marks aggregates. Elsewhere they end in their statistic, as a benchmark's own name
+/// may, and follow the mean of repetitions.
+void mark_aggregates(std::vector<BenchmarkRow>& rows) {
+    const BenchmarkRow* mean = nullptr;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        BenchmarkRow& row = rows[i];
+        const std::size_t cut = std::min(row.name.rfind('_'), row.name.size());
+        const std::string stem = row.name.substr(0, cut);
+        const std::string ending = row.name.substr(std::min(cut + 1, row.name.size()));
+        const auto is_near = [&](std::size_t place, const std::string& name) {
+            return place < rows.size() && rows[place].name == name;
+        };
+        const bool is_mean =
+            ending == "mean" && (is_near(i + 1, stem + "_stddev") || is_near(i + 2, stem + "_stddev") ||
+                                 (is_near(i - 1, stem) && is_near(i - 2, stem)));
+        const bool follows_mean =
+            mean != nullptr && mean->run_name == stem &&
+            (row.iterations == mean->iterations || is_one_of(ending, {"median", "stddev", "cv"}));
+        if (row.run_type != "iteration" && !row.aggregate_name &&
+            (is_mean || follows_mean || is_one_of(ending, {"BigO", "RMS"}))) {
+            row.aggregate_name = ending;
+            if (!row.run_name) row.run_name = stem;
         }
-        row.aggregate_name = aggregate;
-        row.name.resize(row.name.size() - aggregate.size() - 1);
+        if (!row.run_name) row.run_name = row.name;
+        if (!follows_mean) mean = row.aggregate_name == "mean" ? &row : nullptr;
     }
-    if (!row.run_name) row.run_name = row.name;
 }
 
-double milliseconds_of(const BenchmarkRow& row) {
+double milliseconds_of(const BenchmarkRow& row, const std::string& source) {
     static const Named<double> units{{"ns", 1e-6}, {"us", 1e-3}, {"ms", 1}, {"s", 1e3}};
-    if (!units.contains(row.time_unit)) throw json::Mismatch("unknown time_unit '" + row.time_unit + "'");
+    if (!units.contains(row.time_unit)) {
+        throw InputError("{}: '{}' has the unknown time_unit '{}'", source, row.name, row.time_unit);
+    }
     return row.real_time.value_or(0) * units.at(row.time_unit);
 }
 
@@ -81,10 +64,12 @@ std::string processor_in(const BenchmarkContext& context) {
     return counted(*context.num_cpus, "CPU") + (sizes.empty() ? "" : " with caches of " + listed(sizes));
 }
 
-SavedResults results_of(BenchmarkFile& file) {
+}  // namespace
+
+SavedResults results_of(BenchmarkFile& file, const std::string& source) {
+    mark_aggregates(*file.benchmarks);
     std::set<std::string> sampled;
-    for (BenchmarkRow& row : *file.benchmarks) {
-        complete(row);
+    for (const BenchmarkRow& row : *file.benchmarks) {
         if (!row.aggregate_name && row.run_type != "aggregate") sampled.insert(*row.run_name);
     }
     SavedResults results;
@@ -100,7 +85,7 @@ SavedResults results_of(BenchmarkFile& file) {
         if (row.error_occurred) {
             results[name.id].failure = row.error_message;
         } else {
-            results.add_sample(name.id, name.pass, milliseconds_of(row),
+            results.add_sample(name.id, name.pass, milliseconds_of(row, source),
                                file.context.onednn_version ? row.label : "");
         }
     }
@@ -114,14 +99,12 @@ SavedResults results_of(BenchmarkFile& file) {
     return results;
 }
 
-}  // namespace
-
 SavedResults parse_gbench(std::string_view text, const std::string& source) {
     try {
         BenchmarkFile file;
         json::decode(json::parse(with_nulls(text)), file);
         if (!file.benchmarks) throw json::Mismatch("no list of benchmarks");
-        return results_of(file);
+        return results_of(file, source);
     } catch (const json::Mismatch& mismatch) {
         throw InputError("{} is not whole Google Benchmark JSON ({}); write it with --benchmark_out=FILE",
                          source, mismatch.what());

@@ -12,12 +12,8 @@
 namespace backlash::readers {
 namespace {
 
-SavedResults from_record(const Record& record, const std::string& source) {
+SavedResults from_run(const Record& record, const std::string& source) {
     const auto* plan = record.first<RunPlan>();
-    if (plan == nullptr) {
-        throw InputError("{} is a record of `{}`; only one of `run` can be a side", source,
-                         record.first<Header>()->command);
-    }
     check_one_machine(record, source);
     SavedResults results;
     if (const auto* context = record.first<Context>()) results.worker = context->worker;
@@ -41,23 +37,70 @@ SavedResults from_record(const Record& record, const std::string& source) {
     return results;
 }
 
+/// The id says what a figure is the time of, so that only like meets like.
+void add_series(const LoggedSeries& series, SavedResults& results) {
+    for (const LoggedColumn& column : series.columns) {
+        if (!column.is_timing()) continue;
+        const bool is_rate = column.quantity == Quantity::rate;
+        const std::string name = fmt::format("{}{}{}{}", is_rate ? "1 / " : "", column.name,
+                                             series.axis == "epoch" && !is_rate ? " by epoch" : "",
+                                             series.is_evaluation ? " in evaluation" : "");
+        std::string id = name;
+        for (int run = 2; results.find(id) != nullptr; ++run) id = fmt::format("{}, run {}", name, run);
+        for (const double ms : column.values) results.add_sample(id, timed::step, ms, "");
+        if (!is_rate && !column.is_in_ms) {
+            results.readings.push_back(
+                fmt::format("'{}' has no unit, and is taken to be in ms", column.name));
+        }
+    }
+}
+
 SavedResults from_logged(const Reading& reading) {
     SavedResults results;
     results.is_of_one_run = true;
+    if (!reading.series.empty()) results.readings = reading.source.readings;
     if (const auto& trace = reading.trace) {
         results.worker = {
             .library = {.name = "oneDNN", .version = trace->version.value_or(""), .isa = trace->isa},
             .threads = trace->threads};
     }
+    for (const LoggedSeries& series : reading.series) add_series(series, results);
     for (const LoggedCase& layer : reading.cases) {
         for (const auto& [name, pass] : layer.passes) {
-            for (const double ms : pass.ms) {
-                results.add_sample(layer.id_without_layout(), name, ms, pass.impl);
-            }
-            if (!pass.ms.empty()) results[layer.id_without_layout()].side.plan[name].layout = pass.layout;
+            // Beside a series, a case without executions only sums its columns up.
+            if (pass.ms.empty() || (pass.executions == 0 && !reading.series.empty())) continue;
+            const std::string id = layer.id_without_layout();
+            for (const double ms : pass.ms) results.add_sample(id, name, ms, pass.impl);
+            results[id].side.plan[name].layout = pass.layout;
+            if (pass.executions > 0 && pass.executions <= 2) results[id].lone_ms[name] = pass.ms.front();
         }
     }
     return results;
+}
+
+/// What `watch` or `explain` read, or the steps of a soak.
+Reading logs_in(const Record& record) {
+    Reading reading;
+    if (const auto* source = record.first<Source>()) reading.source = *source;
+    if (const auto* trace = record.first<Trace>()) reading.trace = *trace;
+    for (const LoggedCase* layer : record.all<LoggedCase>()) reading.cases.push_back(*layer);
+    for (const LoggedSeries* series : record.all<LoggedSeries>()) reading.series.push_back(*series);
+    LoggedColumn steps{.name = timed::step, .is_in_ms = true};
+    for (const TrainingSample* sample : record.all<TrainingSample>())
+        steps.values.push_back(sample->pace.step_ms);
+    if (!steps.values.empty()) reading.series.push_back({.columns = {steps}});
+    return reading;
+}
+
+SavedResults from_record(const Record& record, const std::string& source) {
+    const std::string& command = record.first<Header>()->command;
+    if (command == "run" && record.first<RunPlan>() != nullptr) return from_run(record, source);
+    SavedResults results = from_logged(logs_in(record));
+    if (!results.ids().empty()) return results;
+    throw InputError("{} is a record of `{}`{}", source, command,
+                     is_one_of(command, {"run", "soak", "watch", "explain"})
+                         ? " that holds no timing"
+                         : "; only one of `run`, `soak`, `watch` or `explain` can be a side");
 }
 
 }  // namespace
@@ -73,6 +116,15 @@ const SavedCase* SavedResults::find(const std::string& id) const {
     return place != cases_.end() ? &place->second : nullptr;
 }
 
+void SavedResults::rename(const std::map<std::string, std::string>& new_ids) {
+    for (std::string& id : ids_) {
+        if (!new_ids.contains(id)) continue;
+        auto node = cases_.extract(id);
+        node.key() = id = new_ids.at(id);
+        cases_.insert(std::move(node));
+    }
+}
+
 void SavedResults::add_sample(const std::string& id, const std::string& pass, double ms,
                               const std::string& impl) {
     Samples& side = (*this)[id].side;
@@ -82,15 +134,12 @@ void SavedResults::add_sample(const std::string& id, const std::string& pass, do
     side.turns[pass].add({{ms}});
 }
 
-SavedResults read_saved_results(const std::filesystem::path& file) {
-    Reading reading = read_input(file);
-    if (reading.record) return from_record(*reading.record, file.string());
+SavedResults read_saved_results(const std::filesystem::path& file, const ReadOptions& options) {
+    Reading reading = read_input(file, options);
+    if (reading.lack) throw InputError("{} {}", reading.source.name, *reading.lack);
     if (reading.saved) return std::move(*reading.saved);
-    if (!reading.cases.empty()) return from_logged(reading);
-    throw InputError(
-        "{} is not a backlash record, Google Benchmark JSON, benchdnn output, a verbose log or a "
-        "table of passes, and is not executable; for a worker, run chmod +x on it",
-        file.string());
+    if (reading.record && reading.cases.empty()) return from_record(*reading.record, file.string());
+    return from_logged(reading);
 }
 
 CaseAndPass split_benchmark_name(const std::string& name) {

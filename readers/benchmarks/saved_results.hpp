@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 
+#include "readers/options.hpp"
 #include "records/samples/entries.hpp"
 
 namespace backlash::readers {
@@ -15,6 +16,9 @@ struct SavedCase {
     Samples side;  // its turns are independent samples, in no rounds
     std::int64_t repeats = 1;
     std::optional<std::string> failure;  // why it has no samples, or lacks some
+    Named<double> lone_ms;               // of the passes whose one sample is a single execution
+    Named<double> average_ms;            // where the samples are minima
+    std::string likeness;                // what its id would share with that of another dialect
 };
 
 class SavedResults {
@@ -25,23 +29,35 @@ public:
     /// In the order of the file.
     const std::vector<std::string>& ids() const { return ids_; }
 
+    /// Gives some cases other ids, which must be new.
+    void rename(const std::map<std::string, std::string>& new_ids);
+
     void add_sample(const std::string& id, const std::string& pass, double ms, const std::string& impl);
 
     std::optional<Hello> worker;  // what the file says about the library and the threads
     std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
+    int dialect = 0;                    // files of different ones spell the same case differently
+    std::vector<std::string> readings;  // how a log was understood
 
 private:
     std::vector<std::string> ids_;
     std::map<std::string, SavedCase> cases_;
 };
 
-/// A record of `run`, Google Benchmark's JSON, benchdnn's output, a verbose log or a table of passes.
-/// Throws InputError for anything else.
-SavedResults read_saved_results(const std::filesystem::path& file);
+/// Whatever `read_input` finds timings in. Each column of a series is a case whose one pass, `timed::step`,
+/// has its times in their order. Throws InputError for anything else.
+SavedResults read_saved_results(const std::filesystem::path& file, const ReadOptions& options = {});
+
+// These take the start of a file.
+bool is_gbench_console(std::string_view text);
+bool is_gbench_csv(std::string_view text);
+bool is_benchdnn_output(std::string_view text);
 
 // These throw InputError, naming `source`, for text that is not of their kind.
 SavedResults parse_gbench(std::string_view text, const std::string& source);
+SavedResults parse_gbench_console(std::string_view text, const std::string& source);
+SavedResults parse_gbench_csv(std::string_view text, const std::string& source);
 SavedResults parse_benchdnn_output(std::string_view text, const std::string& source);
 
 struct CaseAndPass {

@@ -62,7 +62,8 @@ std::string name_of_shape(const Named<std::string>& cells) {
     for (const auto& [title, text] : cells) {
         if (text.empty()) continue;
         if (contains(text, ":") && try_parse_case(text)) return text;
-        parts.push_back(read_numeral(text).is_number() ? fmt::format("{}={}", title, text) : text);
+        parts.push_back(read_numeral(text).is_number() && !title.empty() ? fmt::format("{}={}", title, text)
+                                                                         : text);
     }
     return join(parts, " ");
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <map>
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
@@ -14,193 +13,167 @@
 namespace backlash::readers {
 namespace {
 
-constexpr std::size_t most_header_offers = 20'000;
 constexpr std::size_t most_shapes = 250'000;
-
-bool is_numeric(std::string_view cell) {
-    const Amount amount = amount_in(cell);
-    return !amount.number.empty() && amount.after.empty();
-}
 
 bool is_summary(std::string_view cell) {
     return is_one_of(lowered(cell),
                      {"total", "totals", "total:", "grand total", "sum", "mean", "average", "geomean"});
 }
 
+/// For a cell that names a pass and nothing else, unlike the name of an operator.
+std::optional<std::string> pass_in(std::string_view cell) {
+    const auto meaning = meaning_of_name(cell);
+    return meaning && !meaning->unit ? pass_named(cell) : std::nullopt;
+}
+
+bool is_text(std::string_view cell) {
+    return !cell.empty() && is_letter(cell.front()) &&
+           !is_one_of(lowered(cell), {"nan", "na", "n/a", "none", "null"});
+}
+
 }  // namespace
 
-TableReader::Header TableReader::header_from(std::string_view text) {
-    Header best;
-    Cells cells;
-    for (const char separator : {';', '\t', ',', '|'}) {
-        if (!split_row(text, separator, cells)) continue;
-        while (!cells.empty() && cells.back().empty()) cells.pop_back();
-        if (cells.size() <= best.titles.size()) continue;
-        best = {.separator = separator};
-        for (const std::string_view cell : cells) best.titles.push_back(cell_text(cell));
-    }
-    return best;
-}
-
-bool TableReader::is_wanted(std::size_t column, const std::string& title) const {
-    if (options_.columns.empty()) return !axis_named(title) && meaning_of_name(title);
-    return std::ranges::any_of(options_.columns, [&](const std::string& wanted) {
-        return name_words(wanted) == name_words(title) || wanted == std::to_string(column + 1);
-    });
-}
-
-bool TableReader::is_promising(const Header& header) const {
-    for (std::size_t column = 0; column < header.titles.size(); ++column) {
-        const std::string& title = header.titles[column];
-        if (is_wanted(column, title) || (axis_named(title) && header.titles.size() > 1)) return true;
-    }
-    return false;
-}
-
-bool TableReader::take_as_units(const Header& row, std::int64_t line) {
-    const auto is_unit = [](const std::string& cell) {
-        return meaning_of_unit(cell) && words(cell).size() == 1;
-    };
-    const auto is_title = [&](const std::string& cell) { return !is_unit(cell) && meaning_of_name(cell); };
-    if (header_.titles.size() < std::max<std::size_t>(row.titles.size(), 2) ||
-        header_.lines.back() + 1 != line || std::ranges::none_of(row.titles, is_unit) ||
-        std::ranges::any_of(row.titles, is_title)) {
-        return false;
-    }
-    for (std::size_t column = 0; column < row.titles.size(); ++column) {
-        std::string& title = header_.titles[column];
-        const auto own = meaning_of_name(title);
-        if (is_unit(row.titles[column]) && own && !own->unit) title += " " + row.titles[column];
-    }
-    header_.lines.push_back(line);
-    return true;
-}
-
 void TableReader::offer_header(const Line& line) {
-    if (++offers_ > most_header_offers || has_ended_) return;
+    if (has_ended_) return;
     is_live_ = line.seconds.has_value();
-    Header offered = header_from(line.text);
-    if (offered.titles.empty() || std::ranges::any_of(offered.titles, is_numeric)) return;
-    offered.lines = {line.number};
-    if (rows() > 0) {
-        // The rows of another table must not run on into this one.
-        has_ended_ = offered.titles.size() > 1 && is_promising(offered) && offered.titles != header_.titles;
-    } else if (!take_as_units(offered, line.number)) {
-        plain_header_ = offered;
-        if (is_promising(offered)) header_ = std::move(offered);
-    }
+    if (rows() == 0) return finder_.offer(line);
+    // The rows of another table must not run on into this one.
+    has_ended_ = finder_.begins_another(line);
 }
 
-void TableReader::try_line_before_as_header(const Line& line) {
-    // Further down, it is more likely prose with a comma.
-    constexpr std::size_t most_lines_above_table = 6;
-    Header header = std::exchange(plain_header_, {});
-    // Only the first row tells columns that blanks part from one column whose title has several words.
-    const std::vector<std::string> by_blanks = words(line.text);
-    if (header.titles.size() == 1 && by_blanks.size() > 1 &&
-        words(header.titles[0]).size() == by_blanks.size() && std::ranges::all_of(by_blanks, is_numeric)) {
-        header = {words(header.titles[0]), ' ', header.lines};
-        if (is_promising(header)) header_ = header;
-    }
-    if (header.titles.size() > std::max<std::size_t>(unused_titles_.size(), 1) &&
-        split_row(line.text, header.separator, cells_) && cells_.size() >= header.titles.size() &&
-        std::ranges::any_of(cells_, is_numeric) && offers_ <= most_lines_above_table) {
-        unused_titles_ = header.titles;
-    }
-}
-
-/// A table without a header has its columns go by their numbers.
-bool TableReader::begin(const Line& line) {
-    // The bare numbers that a job prints may be anything, but those of a file were given for their times.
-    if (offers_ == 0 && line.number == 1 && (!line.seconds || !options_.columns.empty())) {
-        const Header numbers = header_from(line.text);
-        if (numbers.titles.empty() || !std::ranges::all_of(numbers.titles, is_numeric)) return false;
-        header_.separator = numbers.separator;
-        while (header_.titles.size() < numbers.titles.size()) {
-            header_.titles.push_back(fmt::format("column {}", header_.titles.size() + 1));
-        }
-        header_.lines = {0};
-        unused_titles_ = header_.titles;
-    }
-    if (header_.titles.empty() || offers_ > most_header_offers) return false;
+/// From the header and what may be the first row.
+bool TableReader::choose_columns() {
+    const std::optional<Builds>& builds = finder_.header().builds;
     step_ = epoch_ = std::nullopt;
     measured_.clear();
     columns_.clear();
-    for (std::size_t column = 0; column < header_.titles.size(); ++column) {
-        const std::string& title = header_.titles[column];
-        if (is_wanted(column, title) || header_.titles == std::vector<std::string>{"column 1"}) {
+    std::optional<Meaning> of_all = builds ? builds->meaning : std::nullopt;
+    for (std::size_t column = 0; column < titles().size(); ++column) {
+        const std::string& title = titles()[column];
+        if (finder_.is_wanted(column, title) || titles() == std::vector<std::string>{"column 1"}) {
             measured_.push_back(column);
-            columns_.emplace_back(title, meaning_of_name(title));
         } else if (const auto axis = axis_named(title)) {
             std::optional<std::size_t>& count = axis == Axis::step ? step_ : epoch_;
             count = count.value_or(column);
         }
     }
+    // A title such as "Time (ms)" over the rows' names speaks for the other columns.
+    if (!step_ && !epoch_ && measured_.size() > 1 && is_text(cells_[measured_.front()])) {
+        of_all = meaning_of_name(titles()[measured_.front()]);
+        measured_.erase(measured_.begin());
+    }
+    long_format_ = LongFormat::of(finder_.header(), finder_);
+    if (long_format_ || builds) measured_ = long_format_ ? long_format_->measured() : builds->columns;
+    for (const std::size_t column : measured_) {
+        const std::optional<Meaning> own = meaning_of_name(titles()[column]);
+        const bool is_enough = own && (own->unit || !of_all || of_all->quantity != own->quantity);
+        columns_.emplace_back(titles()[column], is_enough ? own : of_all);
+    }
     return !measured_.empty() || (is_live_ && (step_ || epoch_));
 }
 
 void TableReader::choose_descriptors() {
-    for (std::size_t column = 0; column < header_.titles.size(); ++column) {
-        const std::string& title = header_.titles[column];
+    if (const auto& builds = finder_.header().builds) return void(descriptors_ = builds->names);
+    for (std::size_t column = 0; column < titles().size() && !long_format_; ++column) {
+        const std::string& title = titles()[column];
         const double number = read_numeral(cells_[column]).as_count();
         const bool describes =
             std::isnan(number) || (number == std::floor(number) && !is_never_timing(title));
-        if (!describes || title.empty() || meaning_of_name(title) || pass_named(title) || column == step_ ||
-            column == epoch_ || std::ranges::count(measured_, column) > 0) {
+        const bool is_over_names = is_text(cells_[column]) && !step_ && !epoch_;
+        if (!describes || ((title.empty() || meaning_of_name(title)) && !is_over_names) ||
+            pass_named(title) || column == step_ || column == epoch_ ||
+            std::ranges::count(measured_, column) > 0) {
             continue;
         }
         labels_.follow(column, title);
-        if (!step_ && !epoch_ && options_.columns.empty()) descriptors_.push_back(column);
+        if (step_ || epoch_ || !options_.columns.empty()) continue;
+        descriptors_.push_back(column);
+        if (!pass_ && pass_in(cells_[column])) pass_ = column;
     }
     const auto has_pass = [&](std::string_view start) {
         return std::ranges::any_of(columns_, [&](const ValueColumn& column) {
-            return pass_named(column.name()).value_or("").starts_with(start);
+            const auto pass = pass_named(column.name());
+            return pass && pass->starts_with(start);
         });
     };
     const auto has_title = [&](bool (*holds)(const std::string&)) {
-        return std::ranges::any_of(descriptors_,
-                                   [&](std::size_t column) { return holds(header_.titles[column]); });
+        return std::ranges::any_of(descriptors_, [&](std::size_t column) { return holds(titles()[column]); });
     };
-    has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || has_title(names_rows) ||
-                        try_parse_case(shape_of_row());
-    if (!has_named_shapes_ && !has_title(names_a_size)) descriptors_.clear();
+    if (has_pass("")) pass_.reset();
+    has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || (pass_ && descriptors_.size() > 1) ||
+                        has_title(names_rows) || try_parse_case(shape_of_row().id);
+    if (pass_ && descriptors_.size() == 1) is_by_pass_ = true;
+    if (!has_named_shapes_ && !is_by_pass_ && !has_title(names_a_size)) descriptors_.clear();
 }
 
 /// Times that no step orders are times by shape if they are forward and backward ones, if their rows have
 /// names, or if they sweep a size.
 bool TableReader::is_by_shape() const {
+    // Passes that come again and again are those of one step after another.
+    constexpr std::size_t most_phases = 7;
+    if (finder_.header().builds || (is_by_pass_ && rows() <= most_phases)) return true;
     return !descriptors_.empty() && (has_named_shapes_ ? !labels_.are_repeats() : labels_.are_a_sweep());
 }
 
-std::string TableReader::shape_of_row() const {
+ShapeRow TableReader::shape_of_row() const {
+    const auto pass = pass_ ? pass_in(cells_[*pass_]) : std::nullopt;
     Named<std::string> described;
     for (const std::size_t column : descriptors_) {
-        described[header_.titles[column]] = cell_text(cells_[column]);
+        if (!pass || column != pass_) described[titles()[column]] = cell_text(cells_[column]);
     }
-    return name_of_shape(described);
+    return {described.empty() ? "step" : name_of_shape(described), pass};
 }
 
 bool TableReader::read(const Line& line) {
     if (has_ended_) return false;
-    if (rows() == 0) {
-        if (!plain_header_.titles.empty()) try_line_before_as_header(line);
-        if (!begin(line)) return false;
+    if (!open_row_.empty()) return go_on_with_open_row(line);
+    if (rows() == 0 && finder_.look_at(line)) return true;
+    return !titles().empty() && read_text(line.text, line);
+}
+
+bool TableReader::read_text(std::string_view text, const Line& line) {
+    if (!finder_.split(text, cells_)) {
+        const bool is_in_table =
+            rows() > 0 || (header_lines().back() + 1 == line.number && titles().size() > 1);
+        if (!is_in_table || stray_quote_ > 0 || cells_.size() >= titles().size()) return false;
+        open_row_.emplace_back(text, line.number);
+        return true;
     }
-    const std::string text = open_row_.empty() ? "" : std::exchange(open_row_, {}).append(line.text);
-    const std::string_view row = text.empty() ? line.text : text;
-    if (!split_row(row, header_.separator, cells_)) {
-        // A cell can go on in the next line, but a stray quote must not swallow the table.
-        constexpr std::size_t longest_open_row = 400;
-        if (rows() > 0 && row.size() < longest_open_row) open_row_ = std::string(row) + " ";
-        return !open_row_.empty();
+    if (is_rule(text) || (!cells_.empty() && std::ranges::all_of(cells_, &std::string_view::empty))) {
+        return rows() > 0 || titles().size() > 1;
     }
-    if (std::ranges::all_of(cells_, [](std::string_view cell) {
-            return cell.find_first_not_of("-:") == std::string_view::npos;
-        })) {
-        return true;  // an empty row, or a rule
+    while (cells_.size() > titles().size() && cells_.back().empty()) cells_.pop_back();
+    return cells_.size() == titles().size() && (rows() > 0 || choose_columns()) && add_row(line);
+}
+
+bool TableReader::go_on_with_open_row(const Line& line) {
+    constexpr std::size_t most_lines_in_a_row = 200;
+    open_row_.emplace_back(line.text, line.number);
+    if (contains(line.text, "\"")) {
+        std::string row;
+        for (const auto& [text, number] : open_row_) (row += text) += ' ';
+        if (finder_.split(row, cells_)) {
+            if (cells_.size() < titles().size()) {
+                give_up_open_row();
+                return true;
+            }
+            return read_text(row, {row, std::exchange(open_row_, {}).front().second, line.seconds});
+        }
     }
-    while (cells_.size() > header_.titles.size() && cells_.back().empty()) cells_.pop_back();
-    return cells_.size() == header_.titles.size() && add_row(line);
+    if (open_row_.size() > most_lines_in_a_row) give_up_open_row();
+    return true;
+}
+
+/// A stray quote must not swallow the rows after it.
+void TableReader::give_up_open_row() {
+    const auto lines = std::exchange(open_row_, {});
+    stray_quote_ = lines.front().second;
+    for (const auto& [text, number] : lines) {
+        // Without its quote, the first is a row like the others.
+        std::string row = text;
+        if (number == stray_quote_) std::erase(row, '"');
+        read_text(row, {row, number});
+    }
 }
 
 bool TableReader::add_row(const Line& line) {
@@ -223,6 +196,7 @@ bool TableReader::add_row(const Line& line) {
     if (rows() == 0) choose_descriptors();
     places_.push_back(place);
     labels_.add_row(cells_);
+    if (long_format_) long_format_->add_row(cells_);
 
     constexpr std::size_t voting_rows = 200;
     for (std::size_t column = 0; rows() <= voting_rows && column < cells_.size(); ++column) {
@@ -237,13 +211,16 @@ bool TableReader::add_row(const Line& line) {
 }
 
 DecimalMark TableReader::mark_for(const ValueColumn& column) const {
-    for (const auto& mark : {options_.decimal, column.own_mark(), vote_.winner()}) {
+    // Semicolons come from the spreadsheets in which a comma is the decimal mark, and a point parts
+    // thousands.
+    const bool has_semicolons = finder_.header().separator == ';' && titles().size() > 1;
+    const std::string doubtful = column.ambiguous().value_or("");
+    const auto by_separator =
+        has_semicolons && contains(doubtful, ",") ? std::optional(DecimalMark::comma) : std::nullopt;
+    for (const auto& mark : {options_.decimal, column.own_mark(), by_separator, vote_.winner()}) {
         if (mark) return *mark;
     }
-    // Semicolons come from the spreadsheets in which a point parts thousands.
-    const std::string doubtful = column.ambiguous().value_or("");
-    if (contains(doubtful, ",") ||
-        (contains(doubtful, ".") && header_.separator == ';' && header_.titles.size() > 1)) {
+    if (contains(doubtful, ",") || (contains(doubtful, ".") && has_semicolons)) {
         throw InputError(
             "'{}' in the column '{}' is ambiguous, and no other number shows which is the "
             "decimal mark; give --decimal point or --decimal comma",
@@ -252,50 +229,48 @@ DecimalMark TableReader::mark_for(const ValueColumn& column) const {
     return DecimalMark::point;
 }
 
-void TableReader::finish_shapes(std::vector<DraftColumn> columns, Reading& reading) {
-    const bool has_passes =
-        std::ranges::any_of(columns, [](const DraftColumn& one) { return pass_named(one.name).has_value(); });
-    Named<const DraftColumn*> by_pass;
-    std::vector<std::string> phrases;
-    for (DraftColumn& column : columns) {
-        const auto pass = has_passes ? pass_named(column.name) : "time";
-        if (!pass || column.meaning.quantity != Quantity::duration || by_pass.contains(*pass)) continue;
-        column.values.resize(rows(), missing);
-        by_pass[*pass] = &column;
-        phrases.push_back(fmt::format("'{}' is {}{}", column.name, pass::in_words(*pass),
-                                      column.meaning.unit ? "" : ", taken to be in ms"));
+void TableReader::finish_series_of(SeriesDraft draft, Reading& reading) {
+    draft.places = std::move(places_);
+    if (long_format_) {
+        const Scalars scalars = long_format_->scalars_in(std::move(draft));
+        scalars.finish("a table in long format", options_, reading);
+        if (!reading.series.empty() || is_live_) return;
+        throw InputError("no metric is a timing; there are {}; name one with --column",
+                         listed(scalars.tags()));
     }
-    std::map<std::string, std::size_t> known;
-    for (std::size_t row = 0; row < rows(); ++row) {
-        for (const auto& [pass, column] : by_pass) {
-            if (!std::isnormal(column->values[row]) || column->values[row] < 0) continue;
-            const auto [place, is_new] = known.try_emplace(shapes_[row], reading.cases.size());
-            if (is_new) reading.cases.push_back({.id = shapes_[row]});
-            reading.cases[place->second].passes[pass].ms.push_back(column->values[row]);
-        }
+    for (DraftColumn& column : draft.columns) read_as_unix_time(column);
+    for (SeriesDraft& part : labels_.groups().part(std::move(draft))) {
+        reading.add(finish_series(std::move(part), options_));
     }
+    // TensorBoard's export does not say what its values are.
+    const auto value = finder_.header().column_titled({"value"});
+    if (!value || std::ranges::count(measured_, *value) > 0) return;
     reading.source.readings.push_back(
-        fmt::format("a table of {}: {}", counted(known.size(), "shape"), join(phrases, "; ")));
+        fmt::format("'{0}' was not judged; if it is a timing, give --column {0}", titles()[*value]));
 }
 
 void TableReader::finish(Reading& reading) {
+    if (!open_row_.empty()) give_up_open_row();
     for (const std::string& wanted : options_.columns) {
-        const auto is_it = [&](const std::string& title) { return name_words(title) == name_words(wanted); };
-        if (to_integer(wanted) || std::ranges::any_of(header_.titles, is_it)) continue;
-        throw InputError("there is no column '{}'; there are {}", wanted, listed(header_.titles));
+        if (long_format_ || to_integer(wanted) ||
+            finder_.header().column_titled({join(name_words(wanted), " ")}))
+            continue;
+        throw InputError("there is no column '{}'; there are {}", wanted, listed(titles()));
     }
     SeriesDraft draft{"a table"};
     for (ValueColumn& column : columns_) {
         const DecimalMark mark = mark_for(column);
         draft.columns.push_back(std::move(column).resolve(mark));
     }
-    if (is_by_shape()) {
-        finish_shapes(std::move(draft.columns), reading);
+    if (finder_.header().builds) {
+        add_builds(shapes_, std::move(draft.columns), reading);
+    } else if (is_by_shape()) {
+        add_shapes(shapes_, std::move(draft.columns), reading);
     } else {
-        draft.places = std::move(places_);
-        for (SeriesDraft& part : labels_.groups().part(std::move(draft))) {
-            reading.add(finish_series(std::move(part), options_));
-        }
+        finish_series_of(std::move(draft), reading);
+    }
+    if (stray_quote_ > 0) {
+        reading.source.readings.push_back(fmt::format("the quote in line {} is never closed", stray_quote_));
     }
     if (incomplete_rows_ == 0) return;
     reading.source.readings.push_back(

@@ -1,18 +1,16 @@
 #pragma once
 
 #include "readers/progress/value_column.hpp"
-#include "readers/reading.hpp"
-#include "readers/tables/cells.hpp"
+#include "readers/tables/long_format.hpp"
 #include "readers/tables/row_labels.hpp"
-#include "readers/text/lines.hpp"
+#include "readers/tables/shape_times.hpp"
 
 namespace backlash::readers {
 
-/// Finds a table of times among other lines. It is a series, or else it has forward and backward times by
-/// shape.
+/// Reads a table of times among other lines. It is a series, or else it has times by shape.
 class TableReader {
 public:
-    explicit TableReader(const ReadOptions& options) : options_(options) {}
+    explicit TableReader(const ReadOptions& options) : options_(options), finder_(options) {}
 
     /// Whether the line is a row of the table.
     bool read(const Line& line);
@@ -20,11 +18,12 @@ public:
     /// Takes a line that nothing else understood, which may be the header of the rows that follow.
     void offer_header(const Line& line);
 
-    std::size_t rows() const { return places_.size(); }
-    const std::vector<std::int64_t>& header_lines() const { return header_.lines; }
+    /// A row whose quote is still open counts.
+    std::size_t rows() const { return places_.size() + (open_row_.empty() ? 0 : 1); }
+    const std::vector<std::int64_t>& header_lines() const { return finder_.header().lines; }
 
     /// The titles of something that looked like a table, for saying why it was of no use.
-    const std::vector<std::string>& unused_titles() const { return unused_titles_; }
+    const std::vector<std::string>& unused_titles() const { return finder_.unused_titles(); }
 
     bool is_by_shape() const;
 
@@ -32,44 +31,38 @@ public:
     void finish(Reading& reading);
 
 private:
-    struct Header {
-        std::vector<std::string> titles;
-        char separator = ';';
-        std::vector<std::int64_t> lines;
-    };
-
-    static Header header_from(std::string_view text);
-    bool is_wanted(std::size_t column, const std::string& title) const;
-    bool is_promising(const Header& header) const;
-    bool take_as_units(const Header& row, std::int64_t line);
-    void try_line_before_as_header(const Line& line);
-    bool begin(const Line& line);
+    const std::vector<std::string>& titles() const { return finder_.header().titles; }
+    bool read_text(std::string_view text, const Line& line);
+    bool go_on_with_open_row(const Line& line);
+    void give_up_open_row();
+    bool choose_columns();
     void choose_descriptors();
-    std::string shape_of_row() const;
+    ShapeRow shape_of_row() const;
     bool add_row(const Line& line);
     DecimalMark mark_for(const ValueColumn& column) const;
-    void finish_shapes(std::vector<DraftColumn> columns, Reading& reading);
+    void finish_series_of(SeriesDraft draft, Reading& reading);
 
     const ReadOptions& options_;
-    Header header_;
-    Header plain_header_;  // the line before, if it could be a header and has no timing
-    std::vector<std::string> unused_titles_;
-    std::size_t offers_ = 0;
+    HeaderFinder finder_;
     bool is_live_ = false;
     bool has_ended_ = false;
 
     std::optional<std::size_t> step_;
     std::optional<std::size_t> epoch_;
+    std::optional<std::size_t> pass_;  // the column whose cells say forward or backward
     std::vector<std::size_t> measured_;
     std::vector<std::size_t> descriptors_;
+    std::optional<LongFormat> long_format_;
 
     bool has_named_shapes_ = false;
+    bool is_by_pass_ = false;  // nothing but a pass names a row
     RowLabels labels_;
     Cells cells_;
-    std::string open_row_;  // a quote in it has not been closed yet
+    std::vector<std::pair<std::string, std::int64_t>> open_row_;  // its lines, while a quote is open
+    std::int64_t stray_quote_ = 0;                                // the line of one that was never closed
     std::vector<Place> places_;
     std::vector<ValueColumn> columns_;
-    std::vector<std::string> shapes_;
+    std::vector<ShapeRow> shapes_;
     MarkVote vote_;
     std::size_t incomplete_rows_ = 0;
     std::int64_t first_incomplete_ = 0;

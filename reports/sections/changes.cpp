@@ -53,6 +53,11 @@ std::vector<ChangesOfCase> changes_by_case(const CompareResult& compared) {
     return cases;
 }
 
+std::string side_title(const SideInfo& side, const char* role) {
+    constexpr std::size_t longest = 16;
+    return side.label.size() <= longest ? side.label : role;
+}
+
 void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
     // A page with the samples of a thousand cases would be too large to attach.
     constexpr std::size_t most_panels = 300;
@@ -73,8 +78,17 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
         table.columns.push_back({parameter});
     }
     for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
+    // Saved figures are the user's own, who will want to find them again.
+    const bool has_figures = !compared.comparison.paired && cases.size() == compared.changes.size();
+    if (has_figures) {
+        table.columns.push_back({side_title(compared.comparison.base, "base"), true});
+        table.columns.push_back({side_title(compared.comparison.new_, "new"), true});
+    }
     for (std::size_t i = 0; i < cases.size(); ++i) {
         Row row = row_of(cases[i].changes, columns.names());
+        if (const PassChange& change = cases[i].changes.front(); has_figures) {
+            row.cells.insert(row.cells.end(), {duration(change.base_ms), duration(change.new_ms)});
+        }
         if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
         table.groups.push_back(
             {grid ? "" : title_of(*cases[i].entry),
@@ -117,8 +131,8 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
                                   unresolved - seconds.size() == 1 ? "One pass is" : "Some passes are")});
     }
     if (has_single_sample && !compared.comparison.paired) {
-        blocks.emplace_back(
-            Paragraph{"A single sample gets no verdict; save several repetitions of each side."});
+        blocks.emplace_back(Paragraph{
+            "A single sample gets a verdict only beyond 2x; save several repetitions of each side."});
     }
 }
 

@@ -13,10 +13,11 @@ struct ChangeWording {
 
     Words operator()(const seen::Unsettled& it) const {
         const PassChange& change = it.change;
-        std::string remedy = pick(it.from, {"it is too near the threshold to settle",
-                                            change.samples < 2 ? "a single sample gets no verdict"
-                                                               : "more repetitions may settle it",
-                                            "two logs cannot tell that from the machine's own changes"});
+        std::string remedy =
+            pick(it.from, {"it is too near the threshold to settle",
+                           change.samples < 2 ? "a single sample gets a verdict only beyond 2x"
+                                              : "more repetitions may settle it",
+                           "two logs cannot tell that from the machine's own changes"});
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
@@ -50,6 +51,17 @@ struct ChangeWording {
         return {"each side is one run, so the intervals allow for " + times(it.factor) + " of luck",
                 "for smaller changes, write the problems out with explain --emit-suite, and compare the two "
                 "libraries on that"};
+    }
+
+    Words operator()(seen::TwoRuns /*it*/) const {
+        return {
+            "each side is one run without its warm-up, so the intervals allow for luck, by how far the runs "
+            "wander",
+            "to be sure, run both again, one straight after the other; explain shows the drift within a run"};
+    }
+
+    Words operator()(const seen::HowRead& it) const {
+        return {fmt::format("{} was read as {}", it.file, join(it.readings, "; "))};
     }
 
     Words operator()(const seen::CommitsChanged& it) const {

@@ -47,6 +47,15 @@ struct Luck {
     double factor;
 };
 
+/// The sides are the steps of two runs of a job.
+struct TwoRuns {};
+
+/// How a side's file was understood, where that took a choice.
+struct HowRead {
+    std::string file;
+    std::vector<std::string> readings;
+};
+
 struct CommitsChanged {
     std::vector<Commit> suspects;
     PassChange change;
@@ -73,7 +82,7 @@ struct OtherBranches {
 };
 
 using ChangeKinds = Kinds<seen::Changed, seen::Unsettled, seen::Replaced, seen::CountMoved, seen::SlowerStart,
-                          seen::SidesDiffer, seen::Luck, seen::CommitsChanged, seen::SeriesChanged,
-                          seen::Wanders, seen::LastCommit, seen::OtherBranches>;
+                          seen::SidesDiffer, seen::Luck, seen::TwoRuns, seen::HowRead, seen::CommitsChanged,
+                          seen::SeriesChanged, seen::Wanders, seen::LastCommit, seen::OtherBranches>;
 
 }  // namespace backlash::inline records::seen
