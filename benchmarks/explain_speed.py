@@ -4,6 +4,7 @@
 Usage: explain_speed.py [PATH/TO/verbose_converter.py]. It needs 1.2 GB in the temporary folder.
 """
 
+import json
 import os
 import random
 import statistics
@@ -41,6 +42,29 @@ def table() -> Iterator[str]:
         yield f"{step},{random.uniform(2, 3):.3f},{random.uniform(4, 6):.3f},{random.random():.4f}\n"
 
 
+def shapes() -> Iterator[str]:
+    """Convolutions, of which a quarter have a gap."""
+    yield "W,H,C,N,K,R,S,forward_ms,backward_ms\n"
+    for row in range(sys.maxsize):
+        ms = random.uniform(1, 2)
+        yield f"{8 + row % 200},{8 + row // 200},16,4,32,3,3,{ms:.3f},{ms * (2 if row % 4 else 20):.3f}\n"
+
+
+def chrome_trace() -> Iterator[str]:
+    """Steps of 500 layers, as a list without its end."""
+    yield "[\n"
+    now = 0.0
+    for step in range(sys.maxsize):
+        spans = [(f"ProfilerStep#{step}", now, 1e6)]
+        spans += [("aten::addmm", now + 500 * layer, 400) for layer in range(500)]
+        spans += [("AddmmBackward0", now + 3e5 + 1000 * layer, 800) for layer in range(500)]
+        now += 1e6
+        for name, start, length in spans:
+            yield json.dumps({"ph": "X", "cat": "cpu_op", "name": name, "pid": 1, "tid": 1, "ts": start,
+                              "dur": length, "args": {"External id": step, "Sequence number": step,
+                                                      "Input Dims": [[512], [64, 256], [256, 512]]}}) + ",\n"
+
+
 def training_log() -> Iterator[str]:
     for step in range(1, sys.maxsize):
         yield f"step {step} | loss {random.random():.4f} | {random.uniform(900, 1100):.1f} samples/s\n"
@@ -71,6 +95,8 @@ def main() -> None:
     inputs: list[tuple[str, Callable[[], Iterator[str]], list[int]]] = [
         ("Verbose log", verbose_log, [LINES_IN_A_GIGABYTE // share for share in (100, 10, 1)]),
         ("Table", table, [100_000, 1_000_000]),
+        ("Table of shapes", shapes, [5_000, 50_000]),
+        ("Chrome trace", chrome_trace, [500_000, 5_000_000]),
         ("Training log", training_log, [100_000, 1_000_000])]
     print("| Input | Tool | Lines | MB | Seconds | MB/s | Peak memory, MB |")
     print("| --- | --- | ---: | ---: | ---: | ---: | ---: |")

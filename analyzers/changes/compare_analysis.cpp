@@ -70,6 +70,20 @@ void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, Case
     }
 }
 
+void note_saved_sides(const Record& record, const ComparePlan& plan, Report& report) {
+    const auto has_steps = [](const Pair* pair) { return pair->base.side.turns.contains(timed::step); };
+    if (plan.of_logs && std::ranges::any_of(record.all<Pair>(), has_steps)) {
+        report.findings.push_back({.summary = {seen::TwoRuns{}}});
+    }
+    std::vector<seen::HowRead> notes;
+    for (const Source* source : record.all<Source>()) {
+        if (notes.empty() || notes.back().readings != source->readings)
+            notes.push_back({{}, source->readings});
+        notes.back().files.push_back(source->name);
+    }
+    for (const seen::HowRead& note : notes) report.findings.push_back({.summary = {note}});
+}
+
 }  // namespace
 
 Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats) {
@@ -104,14 +118,7 @@ void analyse_comparison(const Record& record, Report& report) {
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
     const auto luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : std::nullopt;
     if (luck) report.findings.push_back({.summary = {seen::Luck{*luck}}});
-    if (plan->of_logs && std::ranges::any_of(record.all<Pair>(), [](const Pair* pair) {
-            return pair->base.side.turns.contains(timed::step);
-        })) {
-        report.findings.push_back({.summary = {seen::TwoRuns{}}});
-    }
-    for (const Source* source : record.all<Source>()) {
-        report.findings.push_back({.summary = {seen::HowRead{source->name, source->readings}}});
-    }
+    note_saved_sides(record, *plan, report);
 
     std::vector<Finding> verdicts;
     for (std::size_t index = 0; index < by_case.size(); ++index) {

@@ -49,39 +49,54 @@ Series after_warmup(const Series& ms) {
                         ms.size());
 }
 
-/// A run as a few long stretches, whose levels are far less correlated than its steps.
+/// The levels of so many equal stretches, which are far less correlated than single steps.
+Series levels_of(const Series& logs, std::size_t count) {
+    Series levels;
+    for (std::size_t i = 0; i < count; ++i) {
+        levels.push_back(stats::interquartile_mean(
+            stats::slice(logs, i * logs.size() / count, (i + 1) * logs.size() / count)));
+    }
+    return levels;
+}
+
+/// In logarithms. The last two are beyond what the jitter from step to step explains.
 struct Stretches {
-    Series levels;      // logarithms
-    double wander = 0;  // their deviation, beyond what the jitter explains
-    double jitter = 0;  // from one step to the next
-    std::size_t steps = 0;
+    Series levels;
+    double wander = 0;  // their deviation
+    double spell = 0;   // from the fastest short stretch to the slowest
 };
 
 Stretches stretches_of(const Series& ms) {
-    constexpr std::size_t most = 8;
+    constexpr std::size_t long_ones = 8;
+    constexpr std::size_t short_ones = 32;
+    constexpr std::size_t fewest_steps = 4;  // that an outlier does not move
+    constexpr double deviations_in_a_range = 5;
     const Series logs = stats::logarithms(ms);
-    const std::size_t count = std::min(most, logs.size());
-    Stretches run{.jitter = stats::local_noise(logs), .steps = logs.size()};
-    for (std::size_t i = 0; i < count; ++i) {
-        run.levels.push_back(stats::interquartile_mean(
-            stats::slice(logs, i * logs.size() / count, (i + 1) * logs.size() / count)));
-    }
+    const auto jitter_of = [&, jitter = stats::local_noise(logs)](const Series& levels) {
+        return jitter * std::sqrt(static_cast<double>(levels.size()) / static_cast<double>(logs.size()));
+    };
+    Stretches run{levels_of(logs, std::min(long_ones, logs.size()))};
     const double variance =
-        stats::sum_of_squares(stats::centred(run.levels)) / static_cast<double>(count - 1);
-    const double of_jitter =
-        run.jitter * run.jitter * static_cast<double>(count) / static_cast<double>(logs.size());
-    run.wander = std::sqrt(std::max(variance - of_jitter, 0.0));
+        stats::sum_of_squares(stats::centred(run.levels)) / static_cast<double>(run.levels.size() - 1);
+    run.wander = std::sqrt(std::max(variance - std::pow(jitter_of(run.levels), 2), 0.0));
+    const Series levels = levels_of(logs, std::clamp<std::size_t>(logs.size() / fewest_steps, 1, short_ones));
+    run.spell =
+        std::ranges::max(levels) - std::ranges::min(levels) - deviations_in_a_range * jitter_of(levels);
     return run;
 }
 
-/// A whole run is one draw of a machine that wanders, however long it is, and shows only a part of that.
-double luck_between_runs(const Stretches& base, const Stretches& changed) {
+/// A whole run is one draw of a machine that wanders, however long it is, and shows only a part of that. A
+/// spell that one run met for a while, the other may have met throughout.
+double luck_between_runs(const Stretches& base, const Stretches& changed, std::size_t steps, double seconds) {
     constexpr double on_a_quiet_machine = 1.03;  // by where its memory and threads happen to lie
     constexpr double wanders_to_clear = 4;
     constexpr std::size_t fewest_to_show_wander = 16;
-    const double least =
-        std::min(base.steps, changed.steps) < fewest_to_show_wander ? beyond_luck : on_a_quiet_machine;
-    return std::min(least * std::exp(wanders_to_clear * std::hypot(base.wander, changed.wander)), most_luck);
+    constexpr double seconds_of_a_spell = 2;
+    if (seconds > 0 && seconds < seconds_of_a_spell) return most_luck;
+    const double shown =
+        std::max({wanders_to_clear * std::hypot(base.wander, changed.wander), base.spell, changed.spell});
+    return std::min((steps < fewest_to_show_wander ? beyond_luck : on_a_quiet_machine) * std::exp(shown),
+                    most_luck);
 }
 
 }  // namespace
@@ -119,8 +134,8 @@ Estimate unpaired_change(const std::string& pass, const Pair& pair, const Compar
     } else if (is_of_steps(pass, plan)) {
         const Stretches base = stretches_of(before);
         const Stretches changed = stretches_of(after);
-        change.ratio =
-            widened_difference(base.levels, changed.levels, alpha, luck_between_runs(base, changed));
+        change.ratio = widened_difference(base.levels, changed.levels, alpha,
+                                          luck_between_runs(base, changed, change.samples, pair.seconds));
         change.base_ms = std::exp(stats::mean(base.levels));
         change.new_ms = std::exp(stats::mean(changed.levels));
     } else {

@@ -117,6 +117,10 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
         const readers::SavedCase& old_case = *before.results.find(planned.id);
         const readers::SavedCase& new_case = *after.results.find(planned.id);
         planned.repeats = std::max(planned.repeats, new_case.repeats);
+        // Rounding can have lowered one side and raised the other by half a digit each.
+        const double threshold = planned.threshold.value_or(plan.threshold);
+        const double rounding = std::max(old_case.rounding, new_case.rounding);
+        if (rounding > threshold / 2) planned.threshold = threshold + rounding;
         if (old_case.failure || new_case.failure) {
             entries.emplace_back(Omission{
                 .index = index,
@@ -124,13 +128,14 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
                                      new_case.failure ? *new_case.failure : *old_case.failure)});
         } else {
             Pair pair{index, {old_case.side, old_case.lone_ms}, {new_case.side, new_case.lone_ms}};
+            pair.seconds = std::min(old_case.seconds, new_case.seconds);
             has_averages = prefer_averages(old_case, new_case, pair) || has_averages;
             entries.emplace_back(std::move(pair));
         }
     }
-    if (has_averages)
-        after.results.readings.emplace_back("mean times wherever those moved less than the least times");
-    for (const SavedSide* side : {&before, &after}) {
+    for (SavedSide* side : {&before, &after}) {
+        if (has_averages)
+            side->results.readings.emplace_back("mean times, where those moved less than the least times");
         if (!side->results.readings.empty())
             entries.emplace_back(Source{.name = side->info.label, .readings = side->results.readings});
     }

@@ -8,6 +8,7 @@
 #include "readers/tables/cells.hpp"
 #include "readers/text/numbers.hpp"
 #include "readers/text/pattern.hpp"
+#include "readers/text/vocabulary.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -18,8 +19,9 @@ Pattern& console_header() {
 }
 
 Pattern& csv_header() {
-    static Pattern header(R"((?m)^\W*+name\W++iterations\W++real_time\W++cpu_time\W++time_unit\b)",
-                          Pattern::Letters::in_any_case);
+    static Pattern header(
+        R"((?m)^(?=.*\breal.?time\b)(?=.*\bcpu.?time\b)(?=.*\btime.?unit\b)(?=.*\bname\b)[^{:\n]*[,;\t])",
+        Pattern::Letters::in_any_case);
     return header;
 }
 
@@ -95,31 +97,32 @@ SavedResults parse_gbench_csv(std::string_view text, const std::string& source) 
             splitter.split(line, separator, cells);
             columns = {};
             for (std::size_t column = 0; column < cells.size(); ++column)
-                columns[lowered(cells[column])] = column;
+                columns[join(name_words(cells[column]), "")] = column;
             continue;
         }
         const auto cell = [&](const char* title) {
             const std::size_t column = columns.value_or(title, cells.size());
             return std::string(column < cells.size() ? cells[column] : "");
         };
-        if (!splitter.split(line, separator, cells) ||
-            (cell("time_unit").empty() && cell("error_occurred").empty())) {
+        // Only a message can go on in the next line, and all else stands before it.
+        splitter.split(line, separator, cells);
+        if (cell("timeunit").empty() && cell("erroroccurred").empty()) {
             read_context(line, file.context);
             continue;
         }
-        const Numeral time = read_numeral(cell("real_time"));
+        const Numeral time = read_numeral(cell("realtime"));
         const bool has_comma = separator == ';'
-                                   ? contains(cell("real_time"), ",") && !std::isnan(time.with_comma.value)
+                                   ? contains(cell("realtime"), ",") && !std::isnan(time.with_comma.value)
                                    : std::isnan(time.with_point.value);
         file.benchmarks->push_back(
             {.name = cell("name"),
              .iterations = to_number(cell("iterations")),
              .real_time = (has_comma ? time.with_comma : time.with_point).value,
-             .time_unit = cell("time_unit"),
+             .time_unit = cell("timeunit"),
              .label = cell("label"),
-             .error_occurred = lowered(cell("error_occurred")) == "true",
-             .error_message = cell("error_message"),
-             .skipped = cell("time_unit").empty() && lowered(cell("error_occurred")) != "true"});
+             .error_occurred = lowered(cell("erroroccurred")) == "true",
+             .error_message = cell("errormessage"),
+             .skipped = cell("timeunit").empty() && lowered(cell("erroroccurred")) != "true"});
     }
     return results_of(file, source);
 }

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "readers/input.hpp"
 #include "records/samples/record.hpp"
 #include "records/samples/shards.hpp"
+#include "stats/descriptive.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -37,8 +39,21 @@ SavedResults from_run(const Record& record, const std::string& source) {
     return results;
 }
 
+/// By its longest column; 0 if none has a unit.
+double seconds_in(const LoggedSeries& series) {
+    double step_ms = 0;
+    for (const LoggedColumn& column : series.columns) {
+        Series ms = column.values;
+        std::erase_if(ms, std::not_fn(stats::is_a_time));
+        if (column.is_timing() && column.is_in_ms && !ms.empty())
+            step_ms = std::max(step_ms, stats::median(ms));
+    }
+    return series.labels.empty() ? 0 : step_ms * (series.labels.back() - series.labels.front()) / 1000;
+}
+
 /// The id says what a figure is the time of, so that only like meets like.
 void add_series(const LoggedSeries& series, SavedResults& results) {
+    const double seconds = seconds_in(series);
     for (const LoggedColumn& column : series.columns) {
         if (!column.is_timing()) continue;
         const bool is_rate = column.quantity == Quantity::rate;
@@ -48,6 +63,8 @@ void add_series(const LoggedSeries& series, SavedResults& results) {
         std::string id = name;
         for (int run = 2; results.find(id) != nullptr; ++run) id = fmt::format("{}, run {}", name, run);
         for (const double ms : column.values) results.add_sample(id, timed::step, ms, "");
+        results[id].seconds = seconds;
+        results[id].rounding = column.rounding;
         if (!is_rate && !column.is_in_ms) {
             results.readings.push_back(
                 fmt::format("'{}' has no unit, and is taken to be in ms", column.name));

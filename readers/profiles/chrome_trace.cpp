@@ -62,7 +62,10 @@ public:
         if (steps.empty()) read_step(spans, std::nullopt);
         for (const TraceSpan& step : steps) {
             const auto from = std::ranges::lower_bound(spans, step.start_ms, {}, &TraceSpan::start_ms);
-            const auto to = std::ranges::lower_bound(spans, step.end_ms, {}, &TraceSpan::start_ms);
+            // Rounding can let a step reach into the next.
+            const double end_ms =
+                &step == &steps.back() ? step.end_ms : std::min(step.end_ms, (&step)[1].start_ms);
+            const auto to = std::ranges::lower_bound(spans, end_ms, {}, &TraceSpan::start_ms);
             const Phases phases = read_step({from, to}, step.end_ms - step.start_ms);
             spans = {to, spans.end()};
             // The last call of step() opens one more, in which nothing runs.

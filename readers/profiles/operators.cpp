@@ -42,6 +42,7 @@ struct Family {
 struct Match {
     OperatorTotal forward;
     OperatorTotal backward;
+    bool is_on_onednn = false;  // it leaves out the calls that ran elsewhere
 };
 
 /// With one entry for each name, the longest first: of operators that call each other, the outermost.
@@ -76,7 +77,7 @@ std::optional<Match> best_match(const Family& family) {
     // oneDNN's backward convolutions have no row, so they are the self time of the operator that calls them.
     const auto onednn = std::ranges::find(family.forward, "aten::mkldnn_convolution", &OperatorTotal::name);
     if (onednn == family.forward.end() || !stats::is_a_time(own->self_ms)) return std::nullopt;
-    return Match{*onednn, {"the self time of " + own->name, "", own->calls, own->self_ms}};
+    return Match{*onednn, {"the self time of " + own->name, "", own->calls, own->self_ms}, true};
 }
 
 /// Those of the first tensors, as 8x3x32x32.
@@ -149,7 +150,7 @@ void OperatorPairs::add_profile(const std::vector<OperatorTotal>& operators, dou
     // The kernels that a convolution chooses between have backward operators of their own within it.
     const Family* convolution = families.find("convolution");
     const auto whole = convolution != nullptr ? best_match(summed(*convolution)) : std::nullopt;
-    const bool has_whole_convolution = whole && whole->backward.calls <= whole->forward.calls;
+    const bool has_whole_convolution = whole && !whole->is_on_onednn;
 
     for (const auto& [name, family] : families) {
         if (family.backward.empty() ||
@@ -158,7 +159,8 @@ void OperatorPairs::add_profile(const std::vector<OperatorTotal>& operators, dou
         }
         const Named<Match> matches = matches_in(family);
         for (const auto& [shapes, match] : matches) {
-            const std::string id = trimmed(plain_name(match.forward.name) + " " + shapes);
+            const std::string id =
+                trimmed(plain_name(match.forward.name) + (match.is_on_onednn ? " on oneDNN " : " ") + shapes);
             Paired& pair = pairs_[id];
             pair.layer.id = id;
             pair.computes = computes(name);

@@ -17,11 +17,14 @@ bool has_word(const std::string& title, const std::vector<std::string>& choices)
                                [&](const std::string& word) { return is_one_of(word, choices); });
 }
 
+bool names_a_base(const std::string& title) {
+    return has_word(title, {"old", "before", "base", "baseline", "stock", "original", "main", "master"});
+}
+
 bool names_a_build(const std::string& title) {
     static Pattern version(R"(\d\.\d|\b[vV]\d)");
-    return version.find_in(title) ||
-           has_word(title, {"old", "new", "before", "after", "base", "baseline", "stock", "patched",
-                            "original", "main", "master", "nightly", "pr", "patch"});
+    return names_a_base(title) || has_word(title, {"new", "after", "patched", "patch", "nightly", "pr"}) ||
+           version.find_in(title);
 }
 
 /// A column that was worked out from the others, or from the same run.
@@ -48,15 +51,21 @@ std::optional<Builds> builds_in(const std::vector<std::string>& titles, bool is_
         const Amount amount = amount_in(first_row[column]);
         const auto unit = meaning_of_unit(amount.after);
         if (axis_named(title) || pass_named(title)) return std::nullopt;
-        if (amount.number.empty() || (!amount.after.empty() && !unit) || names_a_size(title)) {
-            if (!builds.columns.empty() || first_row[column].empty()) continue;
+        const bool is_figure =
+            !amount.number.empty() && (amount.after.empty() || unit) && !names_a_size(title);
+        // A build may have no figure for the first row.
+        if (is_figure || (!builds.names.empty() && names_a_build(title))) {
+            if (is_derived(title) || is_never_timing(title)) continue;
+            builds.columns.push_back(column);
+            has_units = has_units && (!is_figure || (unit && unit->quantity <= Quantity::rate));
+        } else if (!first_row[column].empty() &&
+                   (builds.columns.empty() || (builds.names.empty() && amount.number.empty()))) {
             builds.names.push_back(column);
             if (!builds.meaning && amount.number.empty()) builds.meaning = timing_named(title);
-        } else if (!is_derived(title) && !is_never_timing(title)) {
-            builds.columns.push_back(column);
-            has_units = has_units && unit && unit->quantity <= Quantity::rate;
         }
     }
+    std::ranges::stable_sort(builds.columns, std::greater(),
+                             [&](std::size_t column) { return names_a_base(titles[column]); });
     const auto is_build = [&](std::size_t column) { return names_a_build(titles[column]); };
     const auto is_timing = [&](std::size_t column) { return timing_named(titles[column]).has_value(); };
     if (builds.names.empty() || builds.columns.size() < 2) return std::nullopt;

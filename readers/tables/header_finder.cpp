@@ -182,6 +182,11 @@ bool HeaderFinder::look_at(const Line& line) {
     return false;
 }
 
+void HeaderFinder::look_at(const Cells& first_row) {
+    if (!header_.builds && options_.columns.empty())
+        header_.builds = builds_in(header_.titles, header_.is_ruled, first_row);
+}
+
 bool HeaderFinder::split(std::string_view row, Cells& cells) {
     if (header_.separator != ' ') return splitter_.split(row, header_.separator, cells);
     if (!split_aligned(row, aligned_text_, aligned_titles_, cells)) cells.clear();

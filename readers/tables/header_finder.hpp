@@ -28,6 +28,9 @@ public:
     /// rule under one.
     bool look_at(const Line& line);
 
+    /// Takes the cells of what may be the first row, which tell whether the columns are builds.
+    void look_at(const Cells& first_row);
+
     /// After the first row: whether the line is the header of another table.
     bool begins_another(const Line& line);
 

@@ -43,6 +43,7 @@ void TableReader::offer_header(const Line& line) {
 
 /// From the header and what may be the first row.
 bool TableReader::choose_columns() {
+    finder_.look_at(cells_);
     const std::optional<Builds>& builds = finder_.header().builds;
     step_ = epoch_ = std::nullopt;
     measured_.clear();
@@ -85,6 +86,8 @@ void TableReader::choose_descriptors() {
             std::ranges::count(measured_, column) > 0) {
             continue;
         }
+        if (is_one_of(lowered(title), {"note", "notes", "comment", "comments", "remark", "remarks"}))
+            continue;
         labels_.follow(column, title);
         if (step_ || epoch_ || !options_.columns.empty()) continue;
         descriptors_.push_back(column);

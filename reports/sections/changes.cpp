@@ -53,11 +53,6 @@ std::vector<ChangesOfCase> changes_by_case(const CompareResult& compared) {
     return cases;
 }
 
-std::string side_title(const SideInfo& side, const char* role) {
-    constexpr std::size_t longest = 16;
-    return side.label.size() <= longest ? side.label : role;
-}
-
 void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
     // A page with the samples of a thousand cases would be too large to attach.
     constexpr std::size_t most_panels = 300;
@@ -81,8 +76,11 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
     // Saved figures are the user's own, who will want to find them again.
     const bool has_figures = !compared.comparison.paired && cases.size() == compared.changes.size();
     if (has_figures) {
-        table.columns.push_back({side_title(compared.comparison.base, "base"), true});
-        table.columns.push_back({side_title(compared.comparison.new_, "new"), true});
+        constexpr std::size_t longest_title = 16;
+        const ComparisonReport& sides = compared.comparison;
+        const bool are_short = std::max(sides.base.label.size(), sides.new_.label.size()) <= longest_title;
+        table.columns.push_back({are_short ? sides.base.label : "base", true});
+        table.columns.push_back({are_short ? sides.new_.label : "new", true});
     }
     for (std::size_t i = 0; i < cases.size(); ++i) {
         Row row = row_of(cases[i].changes, columns.names());
@@ -111,7 +109,7 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
     bool has_single_sample = false;
     for (const PassChange& change : compared.changes) {
         if (change.seconds_to_settle) seconds.push_back(std::ceil(*change.seconds_to_settle));
-        has_single_sample = has_single_sample || change.samples < 2;
+        has_single_sample = has_single_sample || (change.samples < 2 && !change.low);
     }
     std::ranges::sort(seconds);
     const auto unresolved = static_cast<std::size_t>(

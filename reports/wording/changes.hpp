@@ -6,9 +6,12 @@ namespace backlash::reports {
 
 struct ChangeWording {
     Words operator()(const seen::Changed& it) const {
-        return {fmt::format("{} is {}: {}", pass::as_subject(it.change.pass),
-                            change_in_words(it.change.size()),
-                            medians_in_words(it.change.new_ms, it.change.base_ms, it.change.ratio))};
+        const PassChange& change = it.change;
+        const double ratio = change.pair_ratios.empty() ? change.new_ms / change.base_ms : change.ratio;
+        const bool is_of_log = change.pass == timed::step && change.pair_ratios.empty();
+        return {fmt::format("{} is {}: {}", is_of_log ? "it" : pass::as_subject(change.pass),
+                            change_in_words(change.size()),
+                            medians_in_words(change.new_ms, change.base_ms, ratio))};
     }
 
     Words operator()(const seen::Unsettled& it) const {
@@ -61,7 +64,8 @@ struct ChangeWording {
     }
 
     Words operator()(const seen::HowRead& it) const {
-        return {fmt::format("{} was read as {}", it.file, join(it.readings, "; "))};
+        return {fmt::format("{} {} read as {}", listed(it.files), it.files.size() == 1 ? "was" : "were",
+                            join(it.readings, "; "))};
     }
 
     Words operator()(const seen::CommitsChanged& it) const {

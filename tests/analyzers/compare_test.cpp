@@ -173,5 +173,86 @@ TEST(Compare, TheReportSaysWhatMovedWhatDiffersAndWhatTheNetworkLoses) {
     }
 }
 
+TEST(Compare, ACountIsSuspectedOnlyIfItCouldCostAQuarterOfTheChange) {
+    const auto suspects = [](double allocations, double page_faults, double ratio) {
+        Pair pair;
+        SideRun& more = ratio > 1 ? pair.new_ : pair.base;
+        for (SideRun* run : {&pair.base, &pair.new_}) {
+            run->probes["fwd"] = {
+                .threads = {{.counters = {{"page_faults", run == &more ? page_faults : 1}}}},
+                .allocations = run == &more ? allocations : 1};
+        }
+        return reasons_for({.pass = "fwd", .ratio = ratio, .base_ms = 10}, {&pair}).size();
+    };
+    EXPECT_EQ(suspects(15, 40, 1.3), 0);
+    EXPECT_EQ(suspects(15, 40, 0.7), 0);
+    EXPECT_EQ(suspects(5000, 40, 1.3), 1);
+    EXPECT_EQ(suspects(5000, 900, 0.7), 2);
+}
+
+PassChange between_logs(const std::string& pass, Pair pair) {
+    return change_of(
+        pass, {&pair},
+        {.base = {.kind = SideKind::saved}, .cases = {{.id = "case"}}, .passes = 1, .of_logs = true});
+}
+
+Pair pair_of(const std::string& pass, const Series& before, const Series& after) {
+    return {.base = {{.turns = {{pass, {before}}}}}, .new_ = {{.turns = {{pass, {after}}}}}};
+}
+
+Series steps_of(double ms, double noise, double correlation, std::size_t count, std::mt19937& random) {
+    std::normal_distribution normal(0.0, noise);
+    Series steps;
+    for (double level = normal(random); steps.size() < count;) {
+        level = correlation * level + std::sqrt(1 - correlation * correlation) * normal(random);
+        steps.push_back(ms * std::exp(level));
+    }
+    return steps;
+}
+
+TEST(Compare, TwoRunsOnAWanderingMachineAreNoRegressionAndQuietOnesShowTenPercent) {
+    std::mt19937 random(5);
+    const auto count = [&](double ratio, double noise, double correlation, std::size_t steps) {
+        Named<int> verdicts;
+        for (int trial = 0; trial < 100; ++trial) {
+            const Series before = steps_of(100, noise, correlation, steps, random);
+            ++verdicts[name_of(
+                between_logs(
+                    "step", pair_of("step", before, steps_of(100 * ratio, noise, correlation, steps, random)))
+                    .verdict)];
+        }
+        return verdicts;
+    };
+    for (const std::size_t steps : {20, 60, 400})
+        EXPECT_GE(count(1, 0.1, 0.97, steps)["unresolved"], 97) << steps;
+    EXPECT_GE(count(1.1, 0.01, 0, 60)["slower"], 98);
+}
+
+TEST(Compare, AWarmUpIsNoChangeAndAMomentIsNoRun) {
+    std::mt19937 random(6);
+    const Series before = steps_of(100, 0.01, 0, 100, random);
+    Series after = steps_of(130, 0.01, 0, 100, random);
+    std::fill_n(after.begin(), 10, 900);
+    Pair pair = pair_of("step", before, after);
+    const PassChange change = between_logs("step", pair);
+    EXPECT_EQ(change.verdict, Verdict::slower);
+    EXPECT_NEAR(change.ratio, 1.3, 0.01);
+    pair.seconds = 0.5;
+    EXPECT_EQ(between_logs("step", pair).verdict, Verdict::unresolved);
+}
+
+TEST(Compare, SingleSamplesGetAVerdictOnlyFarBeyondNoise) {
+    EXPECT_FALSE(between_logs("fwd", pair_of("fwd", {10}, {19})).low);
+    EXPECT_EQ(between_logs("fwd", pair_of("fwd", {10}, {25})).verdict, Verdict::slower);
+    EXPECT_EQ(between_logs("fwd", pair_of("fwd", {25, 26}, {10})).verdict, Verdict::faster);
+
+    Pair executions = pair_of("fwd", {1}, {30});
+    executions.new_.first_ms["fwd"] = 30;
+    EXPECT_EQ(between_logs("fwd", executions).verdict, Verdict::unresolved);
+    executions.base.side.plan["fwd"].impl = "brg:avx2";
+    executions.new_.side.plan["fwd"].impl = "ref:any";
+    EXPECT_EQ(between_logs("fwd", executions).verdict, Verdict::slower);
+}
+
 }  // namespace
 }  // namespace backlash::analyzers

@@ -1,4 +1,5 @@
 #include "tests/cli/made_up_workers.hpp"
+#include "tests/support/logs.hpp"
 
 namespace backlash::cli {
 namespace {
@@ -48,7 +49,11 @@ TEST_F(Compare, ASideThatIsMissingCrashesOrSharesNothingNeverGives0Or1) {
     expect("old other", 2, "share no case");
     expect("old old nothing", 2, "neither side has the case");
     expect("old notes.txt", 2, "must be of one kind");
-    expect("notes.txt notes.txt", 2, "is not a backlash record");
+    expect("notes.txt notes.txt", 2, "notes.txt has no timing in it");
+    EXPECT_THAT(shell("backlash compare notes.txt notes.txt").err, Not(HasSubstr("chmod")));
+    shell("cp old plain && chmod -x plain");
+    expect("plain plain", 2, "run chmod +x on it");
+    expect("old plain", 2, "run chmod +x on it");
     expect("old old --threshold 2", 2, "with its sign");
     expect("old old --new-env SLOW", 2, "NAME=VALUE");
     expect("old crashing", 3, "on the new side, the worker was killed by signal 11");
@@ -132,7 +137,7 @@ TEST_F(Compare, SavedResultsSayThatTheyAreNotPairedAndOneSampleGetsNoVerdict) {
         folder.write(file, nlohmann::json{{"benchmarks", list}}.dump());
     };
     save("a.json", {{"sort", 1}, {"sort", 1.01}, {"sort", 0.99}, {"once", 1}, {"gone", 1}});
-    save("b.json", {{"sort", 2}, {"sort", 2.01}, {"sort", 1.99}, {"once", 9}, {"added", 1}});
+    save("b.json", {{"sort", 2}, {"sort", 2.01}, {"sort", 1.99}, {"once", 1.9}, {"added", 1}});
     const Outcome outcome = shell("backlash compare a.json b.json --format json --record r.jsonl");
     EXPECT_EQ(outcome.status, 1) << outcome.err;
     EXPECT_THAT(verdicts_in(outcome), ElementsAre("slower", "unresolved"));
@@ -142,6 +147,55 @@ TEST_F(Compare, SavedResultsSayThatTheyAreNotPairedAndOneSampleGetsNoVerdict) {
 
     shell("backlash run eltwise:8x8 --no-remedies --record run.jsonl");
     EXPECT_EQ(shell("backlash compare run.jsonl run.jsonl --format json").json()["changes"][1]["ratio"], 1);
+}
+
+TEST_F(Compare, TrainingLogsAndTheirRecordsAreSides) {
+    const auto save = [&](const char* file, double ms) {
+        folder.write(file, lines_for(40, [&](int step) {
+                         return fmt::format("step {} cost {:.2f} ms", step,
+                                            step == 1 ? 9 * ms : ms + step % 3);
+                     }));
+    };
+    save("a.log", 200);
+    save("b.log", 240);
+    for (const char* sides :
+         {"a.log b.log", "a.jsonl b.jsonl", R"(a.log b.log --pattern 'step (\d+) cost ([\d.]+ ms)')"}) {
+        shell("for log in a b; do backlash explain $log.log --record $log.jsonl; done");
+        const Outcome outcome = shell(fmt::format("backlash compare {} --format json", sides));
+        ASSERT_EQ(outcome.status, 1) << sides << outcome.err;
+        EXPECT_NEAR(outcome.json()["changes"][0]["ratio"].get<double>(), 1.2, 0.01);
+        EXPECT_EQ(outcome.json()["comparison"]["paired"], false);
+    }
+}
+
+TEST_F(Compare, ARoundedDigitIsNoChange) {
+    for (const int ms : {3, 4}) {
+        folder.write(fmt::format("{}.csv", ms),
+                     "step,ms\n" + lines_for(40, [&](int i) { return fmt::format("{},{}", 1000 * i, ms); }));
+    }
+    EXPECT_THAT(verdicts_in(shell("backlash compare 3.csv 4.csv --format json")), ElementsAre("unresolved"));
+}
+
+TEST_F(Compare, BenchdnnsOfTwoErasMeetByNameAndSizesAndSaySo) {
+    folder.write("old.txt",
+                 "perf,a,FWD_D,S,f32,nchw,8,64,1,14,14,0.0625,1,1.25\nperf,b,FWD_D,S,f32,nchw,8,32,1,14,14,0."
+                 "0625,1,1\n");
+    folder.write(
+        "new.txt",
+        "perf,cpu,a,--bnorm --flags=S mb8ic64ih14,4,4.5\nperf,cpu,b,--bnorm --flags=S mb8ic96ih14,9,9\n");
+    const Outcome outcome = shell("backlash compare old.txt new.txt --format json --record r.jsonl");
+    ASSERT_THAT(verdicts_in(outcome), ElementsAre("slower"));
+    EXPECT_NEAR(outcome.json()["changes"][0]["ratio"].get<double>(), 3.6, 1e-6);
+    EXPECT_THAT(outcome.out, HasSubstr("with the same name and sizes"));
+}
+
+TEST_F(Compare, ATableOfTwoBuildsIsExplainedRowByRow) {
+    folder.write("t.md",
+                 "| Time (ms) | v1 | v2 |\n|---|---|---|\n| Forward | 2 | 2.2 |\n| Backward | 90 | 81 |\n");
+    const Outcome outcome = shell("backlash explain t.md --format markdown");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("| `Backward` | -10% unresolved | 90.0 ms | 81.0 ms |"),
+                                   HasSubstr("single sample")));
 }
 
 TEST_F(Compare, ABuildThatKnowsItsOwnPathIsNeverMeasuredFromAnotherCommitsCheckout) {

@@ -9,6 +9,7 @@
 #include "readers/input.hpp"
 #include "readers/suites/suite.hpp"
 #include "reports/formats/formats.hpp"
+#include "tests/support/event_records.hpp"
 
 namespace backlash {
 namespace {
@@ -64,7 +65,10 @@ void fuzz_suite(std::string_view bytes) {
 void explain(std::string_view bytes, const readers::ReadOptions& options) {
     const FileHandle file = file_with(bytes);
     const auto reading = unless_refused([&] { return readers::read_input(path_of(file), options); });
-    if (!reading || reading->lack || reading->record) return;
+    if (!reading || reading->lack) return;
+    // A table of builds gives a record of its own making, which must be sound.
+    if (reading->record && !reading->cases.empty()) render(analyzers::analyse(*reading->record));
+    if (reading->record) return;
     require(reading->source.skipped >= 0 && reading->source.skipped <= reading->source.lines * 64,
             "skipped lines are counted");
     Recorder recorder("/dev/null", "explain");
@@ -84,6 +88,14 @@ void fuzz_log(std::string_view bytes) {
 void fuzz_table(std::string_view bytes) {
     explain(bytes, {});
     explain(bytes, {.columns = {"2"}, .decimal = readers::DecimalMark::comma});
+}
+
+/// Hardly any damage gets past a checksum, so the pieces between the separators are made records.
+void fuzz_events(std::string_view bytes) {
+    explain(bytes, {});
+    std::string file;
+    for (const std::string& message : split(bytes, '|')) file += event_record(message);
+    explain(file, {});
 }
 
 void fuzz_record(std::string_view bytes) {
@@ -113,7 +125,9 @@ void fuzz_protocol(std::string_view bytes) {
 const Named<void (*)(std::string_view)>& fuzz_targets() {
     static const Named<void (*)(std::string_view)> targets{
         {"descriptor", fuzz_descriptor}, {"suite", fuzz_suite},   {"log", fuzz_log},
-        {"table", fuzz_table},           {"record", fuzz_record}, {"protocol", fuzz_protocol}};
+        {"table", fuzz_table},           {"record", fuzz_record}, {"protocol", fuzz_protocol},
+        {"benchmarks", fuzz_log},        {"profile", fuzz_log},   {"trace", fuzz_log},
+        {"events", fuzz_events}};
     return targets;
 }
 

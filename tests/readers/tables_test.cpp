@@ -35,6 +35,18 @@ INSTANTIATE_TEST_SUITE_P(
         "000;1,2505 s\n",
         "time_ms,step\n1250.5,2000\n2.5,1000\n",
         " step      ms  loss\n 1000     2.5   0.3\n 2000  1250.5   0.2\n",
+        "step  step time  state\n----  ---------  -----\n1000     2.5 ms  in use\n2000   1.2505 s  done\n",
+        "step        val/loss    time_ms\n1000                    2.5\n2000        0.25        1250.5\n",
+        "   step  time_ms\n0  1000      2.5\n1  2000   1250.5\n",
+        "+------+--------+\n| step | ms     |\n+======+========+\n| 1000 | 2.5    |\n+------+--------+\n| "
+        "2000 | 1250.5 |\n",
+        "step,\"time\n(ms)\"\n1000,2.5\n2000,1250.5\n",
+        "note,step,ms\n\"a, \"\"b\"\"\n\n3000,7,7\nc\",1000,2.5\n,2000,1250.5\n",
+        "step,ms,note\n1000,2.5,\"never closed\n2000,1250.5,\n",
+        "step,metric,value\n1000,loss,0.3\n1000,time_ms,2.5\n2000,loss,0.2\n2000,time_ms,1250.5\n",
+        "key;value;unit;step\nlatency;2,5;ms;1000\nlatency;1.250,5;ms;2000\nloss;1;;1000\n",
+        "\"Step\",\"a - ms\",\"a - ms__MIN\",\"a - "
+        "ms__MAX\"\n\"1000\",\"2.5\",\"2.5\",\"2.5\"\n\"2000\",\"1250.5\",\"1\",\"1\"\n",
         "step,ms\n1000,\uff12\uff0e\uff15\n2000,1250.5\n",
         "| step | ms |\n|---|---:|\n| 1000 | 2.5 |\n| 2000 | 1250.5 |\n",
         "2025-01-31T09:15:02.1234567Z \x1b[1mstep,ms\x1b[0m\n2025-01-31T09:15:03.1234567Z 1000,2.5\n"
@@ -60,11 +72,79 @@ TEST(Table, GzippedAndLongerThanAPieceReadsWhole) {
 }
 
 TEST(Table, AnAmbiguousMarkIsNamedAndCanBeSettled) {
-    const std::string table = "step;ms\n1;987\n2;1,234\n";
+    const std::string table = "step\tms\n1\t987\n2\t1,234\n";
     EXPECT_THAT(message_of<InputError>([&] { reading_of(table); }),
                 AllOf(HasSubstr("'1,234'"), HasSubstr("--decimal")));
     EXPECT_THAT(values_of(series_of(table, {.decimal = DecimalMark::point})), ElementsAre(987, 1234));
-    EXPECT_THAT(values_of(series_of("step;ms;loss\n1;987;0,31\n2;1,234;0,29\n")), ElementsAre(987, 1.234));
+    EXPECT_THAT(values_of(series_of("step\tms\tloss\n1\t987\t0,31\n2\t1,234\t0,29\n")),
+                ElementsAre(987, 1.234));
+}
+
+TEST(Table, WithSemicolonsACommaIsTheDecimalMark) {
+    EXPECT_THAT(values_of(series_of("step;ms\n1;987\n2;1,234\n")), ElementsAre(987, 1.234));
+}
+
+TEST(Table, TheExportsOfTrackersHaveAClock) {
+    for (const char* table :
+         {"Wall time,Step,Value\n1700000000.5,10,0.9\n1700000002.5,20,0.8\n1700000005.5,30,0.7\n",
+          "run_id,key,value,step,timestamp\nab,loss,0.9,10,1700000000500\nab,loss,0.8,20,1700000002500\nab,"
+          "loss,0.7,30,1700000005500\n"}) {
+        const LoggedSeries series = series_of(table);
+        EXPECT_TRUE(series.columns.at(0).is_in_ms) << table;
+        EXPECT_THAT(values_of(series), are_near({200, 300})) << table;
+    }
+}
+
+TEST(Table, InLongFormatPartsItsRunsAndNamesItsMetrics) {
+    const std::string table =
+        "run,tag,step,value\na,ms,1,2\nb,ms,1,7\na,ms,2,3\nb,ms,2,6\na,cost,1,5\na,cost,2,4\n";
+    const Reading reading = reading_of(table);
+    EXPECT_EQ(reading.series.at(1).columns.at(0).name, "ms (b)");
+    EXPECT_THAT(values_of(reading.series.at(1)), ElementsAre(7, 6));
+    EXPECT_THAT(values_of(series_of(table, {.columns = {"cost"}})), ElementsAre(5, 4));
+    EXPECT_THAT(message_of<InputError>([] { reading_of("step,metric,value\n1,loss,2\n2,loss,1\n"); }),
+                HasSubstr("there are loss"));
+}
+
+TEST(Table, OfBuildsSideBySideIsAComparison) {
+    for (const char* table :
+         {"| Time (s) | ours | theirs |\n|---|---|---|\n| Forward | 2 | 3 |\n| Backward | 40 | 20 |\n",
+          "| | 1.13 | 2.1 | speedup |\n|---|---|---|---|\n| Forward | 2 s | 3000 ms | 0.67x |\n| Backward | "
+          "40 s | 20 s | 2x |\n",
+          "op,old_sec,new_sec,ratio\nForward,2,3,1.5\nBackward,40,20,0.5\n",
+          "new time,old time,op\ns,s,\n3,2,Forward\n20,40,Backward\n",
+          "op,old_sec,new_sec\nLoad,n/a,1\nForward,2,3\nBackward,40,20\n",
+          "runs/sec    before   after\nForward     0.5      0.33333333333\nBackward    0.025    0.05\n"}) {
+        const Reading reading = reading_of(table);
+        ASSERT_TRUE(reading.record) << table;
+        EXPECT_THAT(reading.series, IsEmpty());
+        EXPECT_EQ(reading.record->first<ComparePlan>()->cases.at(1).id, "Backward");
+        std::vector<double> ms;
+        for (const Pair* pair : reading.record->all<Pair>()) {
+            ms.insert(ms.end(),
+                      {pair->base.side.turns.at("time").min_ms, pair->new_.side.turns.at("time").min_ms});
+        }
+        EXPECT_THAT(ms, are_near({2000, 3000, 40000, 20000})) << table;
+    }
+    for (const char* table :
+         {"| op | load ms | compute ms |\n|---|---|---|\n| a | 1 | 9 |\n",
+          "| Time (ms) | mean | std |\n|---|---|---|\n| a | 9 | 1 |\n",
+          "| model | old | new |\n|---|---|---|\n| a | 0.7 | 0.8 |\n", "epoch,old_s,new_s\n1,5,9\n2,5,9\n"}) {
+        EXPECT_FALSE(reading_of(table).record) << table;
+    }
+}
+
+TEST(Table, PassesAreNamedByTitlesOrByCells) {
+    for (const char* table :
+         {"| Time (s) | forward | backward |\n|---|---|---|\n| fc | 1 | 30 |\n",
+          "layer,pass,seconds\nfc,forward,1\nfc,backward,30\n", "layer fwd_s bwd_s\nfc 1 30\n",
+          "layer,fwd_s,bwd_s,note\nfc,1,30,\"two\nlines\"\n"}) {
+        const Reading reading = reading_of(table);
+        ASSERT_EQ(reading.cases.size(), 1) << table;
+        EXPECT_EQ(reading.cases[0].id, "fc");
+        EXPECT_THAT(reading.cases[0].passes.at("fwd").ms, ElementsAre(1000));
+        EXPECT_THAT(reading.cases[0].passes.at("bwd").ms, ElementsAre(30000));
+    }
 }
 
 TEST(Table, TakesEveryTimingOrTheColumnsThatAreNamed) {

@@ -52,7 +52,7 @@ struct TwoRuns {};
 
 /// How a side's file was understood, where that took a choice.
 struct HowRead {
-    std::string file;
+    std::vector<std::string> files;
     std::vector<std::string> readings;
 };
 
