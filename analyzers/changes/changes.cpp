@@ -70,7 +70,8 @@ Series calm_log_ratios(const Series& before, const Series& after) {
     return calm.empty() ? all : calm;
 }
 
-PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck) {
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,
+                     const Allowance& luck) {
     Series base_ms;
     Series new_ms;
     // One for each pair: a process has a speed of its own, so its turns are not independent.

@@ -17,6 +17,12 @@ struct Estimate {
     std::size_t samples = 0;
 };
 
+/// The factors by which unpaired sides can differ for no reason but the machine.
+struct Allowance {
+    double of_repeats = 1;
+    double of_single_samples = 1;  // if that is more than they are always allowed
+};
+
 bool is_paired(const ComparePlan& plan);
 
 /// The passes that both sides of a case have.
@@ -34,8 +40,9 @@ Verdict verdict_for(const Ratio& ratio, double threshold);
 /// nothing about the code, and where they are many, even a median suffers. All rounds if none was calm.
 Series calm_log_ratios(const Series& before, const Series& after);
 
-/// From the pairs of one case, of which at least one timed this pass. Unpaired repeats allow for `luck`.
-PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan, double luck = 1);
+/// From the pairs of one case, of which at least one timed this pass.
+PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,
+                     const Allowance& luck = {});
 
 /// For a change that is slower or faster. Without pairs it has no causes.
 Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_t repeats);

@@ -54,7 +54,7 @@ std::string command_for(const std::string& id, const ComparePlan& plan, const Co
     return shell_line(arguments);
 }
 
-void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, CaseReport& result,
+void compare_case(const Pairs& pairs, const ComparePlan& plan, const Allowance& luck, CaseReport& result,
                   std::vector<PassChange>& changes, Report& report, std::vector<Finding>& verdicts) {
     for (const std::string& pass : shared_passes(*pairs.front())) {
         const PassChange& change = changes.emplace_back(change_of(pass, pairs, plan, luck));
@@ -118,6 +118,7 @@ void analyse_comparison(const Record& record, Report& report) {
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
     const auto luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : std::nullopt;
     if (luck) report.findings.push_back({.summary = {seen::Luck{*luck}}});
+    const Allowance allowance{luck.value_or(1), is_paired(*plan) ? 1 : scatter_of(record.all<Pair>())};
     note_saved_sides(record, *plan, report);
 
     std::vector<Finding> verdicts;
@@ -127,7 +128,7 @@ void analyse_comparison(const Record& record, Report& report) {
         if (by_case[index].empty()) {
             result.skipped = "the comparison ended before it";
         } else {
-            compare_case(by_case[index], *plan, luck.value_or(1), result, compared.changes, report, verdicts);
+            compare_case(by_case[index], *plan, allowance, result, compared.changes, report, verdicts);
         }
     }
     assign_cases(record, report, compared.cases);

@@ -17,6 +17,19 @@ constexpr double most_luck = 1.75;
 
 constexpr double beyond_any_noise = 2;
 
+/// Of every pass but the steps of a run.
+Series log_moves(const Pairs& pairs) {
+    Series moves;
+    for (const Pair* pair : pairs) {
+        for (const std::string& pass : shared_passes(*pair)) {
+            if (pass == timed::step) continue;
+            moves.push_back(std::log(stats::median(pair->new_.side.turns.at(pass).ms) /
+                                     stats::median(pair->base.side.turns.at(pass).ms)));
+        }
+    }
+    return moves;
+}
+
 Ratio widened_difference(const Series& log_before, const Series& log_after, double alpha, double luck) {
     const stats::Interval interval = stats::difference_of_means(log_after, log_before, alpha).value();
     return stats::ratio_from_log((interval.low + interval.high) / 2,
@@ -34,10 +47,10 @@ double slack_ms(const std::string& pass, const Pair& pair) {
 }
 
 /// Nothing says how far a single sample can stray, so it is allowed more than any was seen to.
-Ratio of_single_samples(double before, double after, double slack) {
+Ratio of_single_samples(double before, double after, double slack, double scatter) {
     const auto [less, more] = std::minmax(before, after);
     const double ratio = after / before;
-    if (more - slack <= beyond_any_noise * less) return {ratio};
+    if (more - slack <= std::max(beyond_any_noise, scatter) * less) return {ratio};
     return {ratio, ratio / most_luck, ratio * most_luck};
 }
 
@@ -101,16 +114,18 @@ double luck_between_runs(const Stretches& base, const Stretches& changed, std::s
 
 }  // namespace
 
+double scatter_of(const Pairs& pairs) {
+    constexpr double deviations_to_clear = 4;
+    constexpr double most = 5;  // for a job that lost its CPU to several others
+    const Series moves = log_moves(pairs);
+    if (moves.size() < stats::fewest_for_interval) return 1;
+    return std::min(std::exp(deviations_to_clear * stats::robust_deviation(moves)), most);
+}
+
 std::optional<double> luck_between_logs(const Pairs& pairs) {
     constexpr double medians_to_clear = 6;  // four standard deviations
-    Series moves;
-    for (const Pair* pair : pairs) {
-        for (const std::string& pass : shared_passes(*pair)) {
-            if (pass == timed::step) continue;
-            moves.push_back(std::abs(std::log(stats::median(pair->new_.side.turns.at(pass).ms) /
-                                              stats::median(pair->base.side.turns.at(pass).ms))));
-        }
-    }
+    Series moves = log_moves(pairs);
+    for (double& move : moves) move = std::abs(move);
     if (moves.empty()) return std::nullopt;
     if (moves.size() < stats::fewest_for_interval) return most_luck;
     return std::clamp(std::exp(medians_to_clear * stats::median(moves)), beyond_luck, most_luck);
@@ -120,7 +135,8 @@ bool is_of_steps(const std::string& pass, const ComparePlan& plan) {
     return plan.of_logs && pass == timed::step;
 }
 
-Estimate unpaired_change(const std::string& pass, const Pair& pair, const ComparePlan& plan, double luck) {
+Estimate unpaired_change(const std::string& pass, const Pair& pair, const ComparePlan& plan,
+                         const Allowance& luck) {
     Series before = pair.base.side.turns.at(pass).ms;
     Series after = pair.new_.side.turns.at(pass).ms;
     const double alpha = alpha_for_a_pass(plan);
@@ -130,7 +146,8 @@ Estimate unpaired_change(const std::string& pass, const Pair& pair, const Compar
     }
     Estimate change{{}, stats::median(before), stats::median(after), std::min(before.size(), after.size())};
     if (change.samples < 2) {
-        change.ratio = of_single_samples(change.base_ms, change.new_ms, slack_ms(pass, pair));
+        change.ratio =
+            of_single_samples(change.base_ms, change.new_ms, slack_ms(pass, pair), luck.of_single_samples);
     } else if (is_of_steps(pass, plan)) {
         const Stretches base = stretches_of(before);
         const Stretches changed = stretches_of(after);
@@ -139,7 +156,8 @@ Estimate unpaired_change(const std::string& pass, const Pair& pair, const Compar
         change.base_ms = std::exp(stats::mean(base.levels));
         change.new_ms = std::exp(stats::mean(changed.levels));
     } else {
-        change.ratio = widened_difference(stats::logarithms(before), stats::logarithms(after), alpha, luck);
+        change.ratio =
+            widened_difference(stats::logarithms(before), stats::logarithms(after), alpha, luck.of_repeats);
     }
     return change;
 }

@@ -11,10 +11,14 @@ namespace backlash::analyzers {
 /// only series, which show their own luck.
 std::optional<double> luck_between_logs(const Pairs& pairs);
 
+/// The factor by which one pass may stray, to judge by how unevenly all of them moved.
+double scatter_of(const Pairs& pairs);
+
 /// Whether the samples are the steps of one run, in their order.
 bool is_of_steps(const std::string& pass, const ComparePlan& plan);
 
-/// The interval of repeated samples is widened by `luck`. Single samples have one only if they are far apart.
-Estimate unpaired_change(const std::string& pass, const Pair& pair, const ComparePlan& plan, double luck);
+/// Single samples have one only if they are far apart.
+Estimate unpaired_change(const std::string& pass, const Pair& pair, const ComparePlan& plan,
+                         const Allowance& luck);
 
 }  // namespace backlash::analyzers

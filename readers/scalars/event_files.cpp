@@ -76,7 +76,7 @@ private:
 
 /// Missing unless it holds exactly one number. The fields are those of TensorFlow's tensor.proto.
 double scalar_in_tensor(protozero::pbf_reader tensor) {
-    enum Field : std::uint8_t {
+    enum TensorField : std::uint8_t {
         dtype = 1,
         content = 4,
         float_val = 5,
@@ -121,7 +121,7 @@ double scalar_in_tensor(protozero::pbf_reader tensor) {
 
 /// The fields are those of Summary.Value. One that is no scalar still tells when its step was reached.
 std::pair<std::string, double> tagged_value_in(protozero::pbf_reader message) {
-    enum Field : std::uint8_t { tag = 1, simple_value = 2, tensor = 8 };
+    enum ValueField : std::uint8_t { tag = 1, simple_value = 2, tensor = 8 };
     std::pair<std::string, double> tagged("", missing);
     while (message.next()) {
         switch (message.tag_and_type()) {
@@ -141,7 +141,7 @@ std::pair<std::string, double> tagged_value_in(protozero::pbf_reader message) {
 }
 
 void read_event(protozero::pbf_reader event, const std::string& run, Scalars& scalars) {
-    enum Field : std::uint8_t { wall_time = 1, step = 2, summary = 5 };
+    enum EventField : std::uint8_t { wall_time = 1, step = 2, summary = 5 };
     double unix_ms = missing;
     Place place{.step = 0};
     protozero::pbf_reader values;

@@ -181,8 +181,11 @@ void TableReader::give_up_open_row() {
 
 bool TableReader::add_row(const Line& line) {
     const auto count_in = [&](std::optional<std::size_t> column) {
-        return column ? read_numeral(cells_[*column].substr(0, cells_[*column].find('/'))).as_count()
-                      : missing;
+        if (!column) return missing;
+        const std::string_view cell = cells_[*column];
+        // Nearly every count is plain, and then needs no reading with each decimal mark.
+        const auto plain = to_integer(cell);
+        return plain ? static_cast<double>(*plain) : read_numeral(cell.substr(0, cell.find('/'))).as_count();
     };
     const Place place{count_in(epoch_), count_in(step_), line.seconds.value_or(missing)};
     if (((step_ || epoch_) && std::isnan(place.step) && std::isnan(place.epoch)) ||

@@ -129,8 +129,9 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
                                   unresolved - seconds.size() == 1 ? "One pass is" : "Some passes are")});
     }
     if (has_single_sample && !compared.comparison.paired) {
-        blocks.emplace_back(Paragraph{
-            "A single sample gets a verdict only beyond 2x; save several repetitions of each side."});
+        blocks.emplace_back(
+            Paragraph{"A single sample gets a verdict only beyond 2x at least; save several repetitions of "
+                      "each side."});
     }
 }
 

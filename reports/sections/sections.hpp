@@ -4,6 +4,7 @@
 
 #include <set>
 #include <span>
+#include <unordered_set>
 
 #include "reports/document.hpp"
 #include "reports/wording/wording.hpp"
@@ -58,8 +59,14 @@ struct ChangesOfCase {
 /// Those that slowed most first, then those that gained, then the unresolved.
 std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared);
 
-/// Cases and their passes.
-using PassSet = std::set<std::pair<std::string, std::string>>;
+using PassOfCase = std::pair<std::string_view, std::string_view>;
+
+struct CaseHash {
+    std::size_t operator()(const PassOfCase& key) const { return std::hash<std::string_view>()(key.first); }
+};
+
+/// It points into the report. A tree of copies would cost a table of 50,000 shapes a tenth of its time.
+using PassSet = std::unordered_set<PassOfCase, CaseHash>;
 PassSet passes_with_findings(const Report& report);
 
 void add_chart(std::optional<Chart> chart, Blocks& blocks);

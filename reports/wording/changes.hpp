@@ -18,7 +18,7 @@ struct ChangeWording {
         const PassChange& change = it.change;
         std::string remedy =
             pick(it.from, {"it is too near the threshold to settle",
-                           change.samples < 2 ? "a single sample gets a verdict only beyond 2x"
+                           change.samples < 2 ? "a single sample gets a verdict only beyond 2x at least"
                                               : "more repetitions may settle it",
                            "two logs cannot tell that from the machine's own changes"});
         if (change.seconds_to_settle) {
@@ -52,8 +52,8 @@ struct ChangeWording {
 
     Words operator()(const seen::Luck& it) const {
         return {"each side is one run, so the intervals allow for " + times(it.factor) + " of luck",
-                "for smaller changes, write the problems out with explain --emit-suite, and compare the two "
-                "libraries on that"};
+                "for smaller changes in a verbose log, write its problems out with explain --emit-suite, and "
+                "compare the two libraries on that"};
     }
 
     Words operator()(seen::TwoRuns /*it*/) const {

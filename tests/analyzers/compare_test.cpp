@@ -241,6 +241,25 @@ TEST(Compare, AWarmUpIsNoChangeAndAMomentIsNoRun) {
     EXPECT_EQ(between_logs("step", pair).verdict, Verdict::unresolved);
 }
 
+TEST(Compare, ASingleSampleAmongOthersThatScatterGetsNoVerdict) {
+    const auto verdict_among = [](const Series& others) {
+        ComparePlan plan{
+            .base = {.kind = SideKind::saved}, .cases = {{.id = "case"}}, .passes = others.size() + 1};
+        Pair pair = pair_of("it", {1}, {2.5});
+        for (std::size_t i = 0; i < others.size(); ++i) {
+            pair.base.side.turns[std::to_string(i)].add({{1}});
+            pair.new_.side.turns[std::to_string(i)].add({{others[i]}});
+        }
+        pair.base.side.turns["it"].min_ms = pair.new_.side.turns["it"].min_ms = 1;
+        return analyse({{Header{.command = "compare"}, plan, pair, End{}}})
+            .as<CompareResult>()
+            ->changes.front()
+            .verdict;
+    };
+    EXPECT_EQ(verdict_among({1, 1.02, 0.99, 1.01, 0.97, 1}), Verdict::slower);
+    EXPECT_EQ(verdict_among({0.6, 1.5, 0.8, 1.3, 1.7, 0.7}), Verdict::unresolved);
+}
+
 TEST(Compare, SingleSamplesGetAVerdictOnlyFarBeyondNoise) {
     EXPECT_FALSE(between_logs("fwd", pair_of("fwd", {10}, {19})).low);
     EXPECT_EQ(between_logs("fwd", pair_of("fwd", {10}, {25})).verdict, Verdict::slower);
