@@ -65,7 +65,7 @@ struct CaseHash {
     std::size_t operator()(const PassOfCase& key) const { return std::hash<std::string_view>()(key.first); }
 };
 
-/// It points into the report. A tree of copies would cost a table of 50,000 shapes a tenth of its time.
+/// It points into the report. A tree of copies would cost a table of 50,000 shapes a twentieth of its time.
 using PassSet = std::unordered_set<PassOfCase, CaseHash>;
 PassSet passes_with_findings(const Report& report);
 
