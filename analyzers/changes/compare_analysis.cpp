@@ -3,6 +3,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/unpaired.hpp"
 #include "analyzers/sharding.hpp"
 #include "base/text.hpp"
 
@@ -53,7 +54,7 @@ std::string command_for(const std::string& id, const ComparePlan& plan, const Co
     return shell_line(arguments);
 }
 
-void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, CaseReport& result,
+void compare_case(const Pairs& pairs, const ComparePlan& plan, const Allowance& luck, CaseReport& result,
                   std::vector<PassChange>& changes, Report& report, std::vector<Finding>& verdicts) {
     for (const std::string& pass : shared_passes(*pairs.front())) {
         const PassChange& change = changes.emplace_back(change_of(pass, pairs, plan, luck));
@@ -67,6 +68,20 @@ void compare_case(const Pairs& pairs, const ComparePlan& plan, double luck, Case
             report.findings.push_back(std::move(finding));
         }
     }
+}
+
+void note_saved_sides(const Record& record, const ComparePlan& plan, Report& report) {
+    const auto has_steps = [](const Pair* pair) { return pair->base.side.turns.contains(timed::step); };
+    if (plan.of_logs && std::ranges::any_of(record.all<Pair>(), has_steps)) {
+        report.findings.push_back({.summary = {seen::TwoRuns{}}});
+    }
+    std::vector<seen::HowRead> notes;
+    for (const Source* source : record.all<Source>()) {
+        if (notes.empty() || notes.back().readings != source->readings)
+            notes.push_back({{}, source->readings});
+        notes.back().files.push_back(source->name);
+    }
+    for (const seen::HowRead& note : notes) report.findings.push_back({.summary = {note}});
 }
 
 }  // namespace
@@ -101,8 +116,10 @@ void analyse_comparison(const Record& record, Report& report) {
         return find_in<seen::DebugBuild>(finding.summary) != nullptr;
     });
     for (Finding& finding : setting_differences(*plan)) report.findings.push_back(std::move(finding));
-    const double luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : 1;
-    if (plan->of_logs) report.findings.push_back({.summary = {seen::Luck{luck}}});
+    const auto luck = plan->of_logs ? luck_between_logs(record.all<Pair>()) : std::nullopt;
+    if (luck) report.findings.push_back({.summary = {seen::Luck{*luck}}});
+    const Allowance allowance{luck.value_or(1), is_paired(*plan) ? 1 : scatter_of(record.all<Pair>())};
+    note_saved_sides(record, *plan, report);
 
     std::vector<Finding> verdicts;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
@@ -111,7 +128,7 @@ void analyse_comparison(const Record& record, Report& report) {
         if (by_case[index].empty()) {
             result.skipped = "the comparison ended before it";
         } else {
-            compare_case(by_case[index], *plan, luck, result, compared.changes, report, verdicts);
+            compare_case(by_case[index], *plan, allowance, result, compared.changes, report, verdicts);
         }
     }
     assign_cases(record, report, compared.cases);

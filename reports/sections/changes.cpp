@@ -73,8 +73,20 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
         table.columns.push_back({parameter});
     }
     for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
+    // Saved figures are the user's own, who will want to find them again.
+    const bool has_figures = !compared.comparison.paired && cases.size() == compared.changes.size();
+    if (has_figures) {
+        constexpr std::size_t longest_title = 16;
+        const ComparisonReport& sides = compared.comparison;
+        const bool are_short = std::max(sides.base.label.size(), sides.new_.label.size()) <= longest_title;
+        table.columns.push_back({are_short ? sides.base.label : "base", true});
+        table.columns.push_back({are_short ? sides.new_.label : "new", true});
+    }
     for (std::size_t i = 0; i < cases.size(); ++i) {
         Row row = row_of(cases[i].changes, columns.names());
+        if (const PassChange& change = cases[i].changes.front(); has_figures) {
+            row.cells.insert(row.cells.end(), {duration(change.base_ms), duration(change.new_ms)});
+        }
         if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
         table.groups.push_back(
             {grid ? "" : title_of(*cases[i].entry),
@@ -97,7 +109,7 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
     bool has_single_sample = false;
     for (const PassChange& change : compared.changes) {
         if (change.seconds_to_settle) seconds.push_back(std::ceil(*change.seconds_to_settle));
-        has_single_sample = has_single_sample || change.samples < 2;
+        has_single_sample = has_single_sample || (change.samples < 2 && !change.low);
     }
     std::ranges::sort(seconds);
     const auto unresolved = static_cast<std::size_t>(
@@ -118,7 +130,8 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
     }
     if (has_single_sample && !compared.comparison.paired) {
         blocks.emplace_back(
-            Paragraph{"A single sample gets no verdict; save several repetitions of each side."});
+            Paragraph{"A single sample gets a verdict only beyond 2x at least; save several repetitions of "
+                      "each side."});
     }
 }
 

@@ -6,17 +6,21 @@ namespace backlash::reports {
 
 struct ChangeWording {
     Words operator()(const seen::Changed& it) const {
-        return {fmt::format("{} is {}: {}", pass::as_subject(it.change.pass),
-                            change_in_words(it.change.size()),
-                            medians_in_words(it.change.new_ms, it.change.base_ms, it.change.ratio))};
+        const PassChange& change = it.change;
+        const double ratio = change.pair_ratios.empty() ? change.new_ms / change.base_ms : change.ratio;
+        const bool is_of_log = change.pass == timed::step && change.pair_ratios.empty();
+        return {fmt::format("{} is {}: {}", is_of_log ? "it" : pass::as_subject(change.pass),
+                            change_in_words(change.size()),
+                            medians_in_words(change.new_ms, change.base_ms, ratio))};
     }
 
     Words operator()(const seen::Unsettled& it) const {
         const PassChange& change = it.change;
-        std::string remedy = pick(it.from, {"it is too near the threshold to settle",
-                                            change.samples < 2 ? "a single sample gets no verdict"
-                                                               : "more repetitions may settle it",
-                                            "two logs cannot tell that from the machine's own changes"});
+        std::string remedy =
+            pick(it.from, {"it is too near the threshold to settle",
+                           change.samples < 2 ? "a single sample gets a verdict only beyond 2x at least"
+                                              : "more repetitions may settle it",
+                           "two logs cannot tell that from the machine's own changes"});
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
@@ -48,8 +52,20 @@ struct ChangeWording {
 
     Words operator()(const seen::Luck& it) const {
         return {"each side is one run, so the intervals allow for " + times(it.factor) + " of luck",
-                "for smaller changes, write the problems out with explain --emit-suite, and compare the two "
-                "libraries on that"};
+                "for smaller changes in a verbose log, write its problems out with explain --emit-suite, and "
+                "compare the two libraries on that"};
+    }
+
+    Words operator()(seen::TwoRuns /*it*/) const {
+        return {
+            "each side is one run without its warm-up, so the intervals allow for luck, by how far the runs "
+            "wander",
+            "to be sure, run both again, one straight after the other; explain shows the drift within a run"};
+    }
+
+    Words operator()(const seen::HowRead& it) const {
+        return {fmt::format("{} {} read as {}", listed(it.files), it.files.size() == 1 ? "was" : "were",
+                            join(it.readings, "; "))};
     }
 
     Words operator()(const seen::CommitsChanged& it) const {
