@@ -32,10 +32,8 @@ bool has_measured(const Report& report) {
     if (report.shards && report.shards->only) return true;
     if (const auto* soak = report.as<SoakResult>()) return !soak->training.error;
     if (const auto* shown = report.as<HistoryResult>()) return !shown->history.series.empty();
-    if (const auto* log = report.as<LogResult>();
-        log != nullptr && log->input && (log->trace || !log->series.empty())) {
+    if (const auto* log = report.as<LogResult>(); log != nullptr && log->input && log->cases.empty())
         return true;
-    }
     return report.as<DoctorResult>() != nullptr || report.as<WatchResult>() != nullptr ||
            std::ranges::any_of(cases_in(report),
                                [](const CaseReport& entry) { return !entry.passes.empty(); });

@@ -125,6 +125,11 @@ Primitive primitive_in(std::string_view text, bool has_engine) {
     primitive.kind = take_first(text);
     primitive.impl = take_first(text);
     primitive.pass = take_first(text);
+    // These have only one pass, so a paste loses nothing by leaving it out.
+    if (primitive.pass == "..." &&
+        is_one_of(primitive.kind, {"matmul", "binary", "reorder", "sum", "concat"})) {
+        primitive.pass = "undef";
+    }
     primitive.problem = take_last(text);
     primitive.tensors = take_first(text);
     primitive.details = text;

@@ -18,7 +18,7 @@ bool names_a_size(const std::string& title) {
 }
 
 void RowLabels::follow(std::size_t column, const std::string& title) {
-    labels_.push_back({column, title});
+    labels_.push_back({column, title, names_a_replica(title) ? Groups::of_any_number() : Groups()});
 }
 
 void RowLabels::add_row(const Cells& cells) {
@@ -54,7 +54,8 @@ Groups RowLabels::groups() const {
             telling.push_back(&label);
         }
     }
-    Groups groups;
+    const auto is_replica = [](const Label* label) { return names_a_replica(label->title); };
+    Groups groups = std::ranges::any_of(telling, is_replica) ? Groups::of_any_number() : Groups();
     for (std::size_t row = 0; row < rows_ && !telling.empty(); ++row) {
         std::string name;
         for (const Label* label : telling) {

@@ -44,9 +44,9 @@ struct GapWording {
             claim = fmt::format("takes {} the same output without broadcast ({})", times(it.ratio.ratio),
                                 medians);
         } else if (it.work != 1) {
-            claim = fmt::format(
-                "takes {} what its work would at the forward rate ({}; it has {} the work of forward's {})",
-                times(it.ratio.ratio), medians, times(it.work), duration(it.expected_ms / it.work));
+            claim =
+                fmt::format("takes {} its forward pass for {} the work, or {} what it should ({})",
+                            times(it.ratio.ratio * it.work), times(it.work), times(it.ratio.ratio), medians);
         }
         return {name + " " + claim, "", ", "};
     }

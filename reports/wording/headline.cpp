@@ -176,39 +176,47 @@ std::string no_drift_in(const LogResult& log) {
                        bound_in_words(bound));
 }
 
-/// A phrase for each kind of finding, and for what was judged and is fine.
+/// A phrase for each kind of finding, and after them for what was judged and is fine.
 Phrases verdicts_on_log(const LogResult& log, const Report& report) {
-    Phrases phrases;
+    Phrases found;
+    Phrases rest;
+    if (const Finding* drift = first_of(FindingKind::drift, report)) {
+        found.push_back("drift: " + claim_of(*drift));
+    } else if (const auto doubt = std::ranges::find(report.unresolved, timed::step, &Doubt::pass);
+               doubt != report.unresolved.end()) {
+        rest.push_back("could not tell: " + in_words(doubt->summary));
+    } else if (!log.series.empty()) {
+        rest.push_back(no_drift_in(log));
+    }
     const auto has_backward = [](const CaseReport& entry) {
         return std::ranges::any_of(entry.passes,
                                    [](const auto& pass) { return pass.second.to_forward.has_value(); });
     };
-    if (std::ranges::any_of(log.cases, has_backward) || first_of(FindingKind::gap, report) != nullptr) {
-        phrases.push_back(gaps_in_words(report, log.cases.size()));
+    if (first_of(FindingKind::gap, report) != nullptr) {
+        found.push_back(gaps_in_words(report, log.cases.size()));
+    } else if (std::ranges::any_of(log.cases, has_backward)) {
+        rest.push_back(gaps_in_words(report, log.cases.size()));
     } else if (!log.cases.empty()) {
-        phrases.push_back("no backward pass to judge in " + counted(log.cases.size(), "case"));
-    }
-    if (const Finding* drift = first_of(FindingKind::drift, report)) {
-        phrases.push_back("drift: " + claim_of(*drift));
-    } else if (const auto doubt = std::ranges::find(report.unresolved, timed::step, &Doubt::pass);
-               doubt != report.unresolved.end()) {
-        phrases.push_back("could not tell: " + in_words(doubt->summary));
-    } else if (!log.series.empty()) {
-        phrases.push_back(no_drift_in(log));
+        rest.push_back("no backward pass to judge in " + counted(log.cases.size(), "case"));
     }
     for (const Finding& finding : report.findings) {
-        if (finding.kind == FindingKind::memory) phrases.emplace_back("memory keeps growing");
+        if (finding.kind == FindingKind::memory)
+            found.push_back("memory keeps growing: " + claim_of(finding));
         if (finding.kind != FindingKind::environment) continue;
         // Its claim alone would read as drift.
         const bool is_workload = find_in<seen::MoreWork>(finding.summary) != nullptr;
-        phrases.push_back(is_workload ? in_words(finding.summary) : claim_of(finding));
+        (is_workload ? rest : found).push_back(is_workload ? in_words(finding.summary) : claim_of(finding));
     }
-    return phrases;
+    found.insert(found.end(), rest.begin(), rest.end());
+    return found;
 }
 
 Phrases verdicts_on(const LogResult& log, const Report& report) {
     Phrases phrases = verdicts_on_log(log, report);
-    if (phrases.empty()) phrases.emplace_back("nothing was read");
+    if (phrases.empty()) {
+        phrases.emplace_back(log.input ? "nothing is timed here, and its memory was not seen to keep growing"
+                                       : "nothing was read");
+    }
     if (!report.complete) phrases.emplace_back("it was cut short");
     return phrases;
 }

@@ -16,11 +16,9 @@ struct SeriesWording {
 
     Words operator()(const seen::Slowdown& it) const {
         const bool is_over = it.onset && it.onset->shape == SeriesShape::transient;
-        std::string text =
-            fmt::format("{} {} {}", series_in_words(it.series),
-                        is_over ? "was" : "became",
-                        it.ratio.low > 1 ? times_in_words(it.ratio, "slower")
-                                         : "about " + times(it.ratio.ratio) + " slower");
+        std::string text = fmt::format("{} {} {}", series_in_words(it.series), is_over ? "was" : "became",
+                                       it.ratio.low > 1 ? times_in_words(it.ratio, "slower")
+                                                        : "about " + times(it.ratio.ratio) + " slower");
         if (!it.against.empty()) text += " against " + it.against;
         if (it.onset) text += ", " + onset_in_words(*it.onset);
         if (it.mostly_in) text += ", mostly in " + name_of(*it.mostly_in);
@@ -54,12 +52,14 @@ struct SeriesWording {
 
     Words operator()(const seen::FewPoints& it) const {
         std::vector<std::string> figures;
-        for (const double time : it.times)
-            figures.push_back(it.are_in_ms ? duration(time) : times(time / it.times.front()));
+        for (const double time : it.times) {
+            if (it.are_relative) figures.push_back(times(time / it.times.front()));
+            if (!it.are_relative) figures.push_back(it.are_in_ms ? duration(time) : figure(time));
+        }
         const std::string claim = series_in_words(it.series) + " has too few points to judge drift";
         if (figures.size() < (it.are_in_ms ? 1 : 2)) return {claim};
         return {fmt::format("{} ({}{})", claim, join(figures, ", "),
-                            it.are_in_ms ? "" : " the first one's time")};
+                            it.are_relative ? " the first one's time" : "")};
     }
 
     Words operator()(const seen::NoBound& it) const {

@@ -133,6 +133,15 @@ TEST_F(Explaining, APhaseThatFeelsTheMachineOnlyInPartStillShowsItsSlowdown) {
     EXPECT_THAT(explain(table_with(1))["findings"], IsEmpty());
 }
 
+TEST_F(Explaining, ALogOfMemoryAloneIsJudged) {
+    for (const int gain : {0, 50}) {
+        folder.write("job.log", lines_for(20, [&](int i) {
+                         return fmt::format("epoch {} rss {} MiB", i, 900 + gain * i);
+                     }));
+        EXPECT_EQ(shell("backlash explain job.log").status, gain > 0 ? 1 : 0);
+    }
+}
+
 TEST_F(Explaining, FindsGapsInOtherToolsResults) {
     EXPECT_EQ(explain(R"({"benchmarks":[{"name":"a/fwd","real_time":1e6},{"name":"a/bwd","real_time":2e7}]})")
                   ["findings"][0]["ratio"],

@@ -103,7 +103,9 @@ TEST_F(Verdicts, OfTheHeadlineTheTableAndTheStatusNeverDisagree) {
         EXPECT_EQ(std::ranges::any_of(rows, [](const auto& row) { return row["verdict"] == "slower"; }),
                   has_drift)
             << headline;
-        EXPECT_EQ(headline.starts_with("Could not tell: "), !has_drift && !report["unresolved"].empty())
+        EXPECT_EQ(contains(lowered(headline), "could not tell: "),
+                  !has_drift && std::ranges::any_of(report["unresolved"],
+                                                    [](const auto& one) { return one["pass"] == "step"; }))
             << headline;
         if (has_drift) {
             EXPECT_TRUE(std::ranges::any_of(

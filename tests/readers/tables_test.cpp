@@ -236,5 +236,14 @@ TEST(Table, IsReadBesideVerboseLines) {
     EXPECT_EQ(reading.source.skipped, 0);
 }
 
+TEST(Table, PartsAnyNumberOfRanks) {
+    const Reading reading =
+        reading_of("step,rank,time_ms\n" + lines_for(400, [](int i) {
+                       return fmt::format("{},{},{}", (i - 1) / 40, (i - 1) % 40, (i - 1) % 40 + 1);
+                   }));
+    ASSERT_EQ(reading.series.size(), 40);
+    EXPECT_THAT(reading.series.back().columns.at(0).values, testing::Each(40));
+}
+
 }  // namespace
 }  // namespace backlash::readers

@@ -97,6 +97,16 @@ TEST(VerboseLog, DamagedLinesAreCountedAndTheFirstIsShown) {
     EXPECT_EQ(reading.source.first_skipped->number, 2);
 }
 
+TEST(VerboseLog, APasteMayLeaveOutThePassOnlyWhereThereIsOne) {
+    const Reading reading = reading_of(
+        "onednn_verbose,v1,primitive,exec,cpu,matmul,ref:any,...,8x4:4x2,12\n"
+        "onednn_verbose,v1,primitive,exec,cpu,inner_product,gemm:jit,...,mb2ic8oc8,3.5\n");
+    ASSERT_EQ(reading.cases.size(), 1);
+    EXPECT_EQ(reading.cases[0].id, "matmul:8x4:4x2");
+    EXPECT_EQ(reading.cases[0].passes.at("fwd").total_ms, 12);
+    EXPECT_EQ(reading.source.skipped, 1);
+}
+
 TEST(VerboseLog, CountsNoTimeTwice) {
     std::string log =
         "onednn_verbose,info,oneDNN v3.9.1 (commit N/A)\n"

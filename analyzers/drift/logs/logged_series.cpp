@@ -96,7 +96,8 @@ private:
             const auto growth =
                 work.quantity == Quantity::work ? timeline_.shift_of(work.values, slowed) : std::nullopt;
             if (growth < 1 + threshold_) continue;
-            if (same_throughput) return seen::MoreWork{work.name, growth};
+            // Rows without steps are a sweep of sizes, whose time need not be in proportion.
+            if (same_throughput || series_.axis == "row") return seen::MoreWork{work.name, growth};
             // A rate may count the work already.
             if (column.quantity == Quantity::rate) continue;
             Series for_each = stats::ratios_of(column.values, work.values);
@@ -183,14 +184,18 @@ private:
         return drift;
     }
 
-    /// "Epoch 3 took 5 s" names its column no better than its axis does.
-    std::string subject_of(const std::string& column) const {
-        return column == "took" ? series_.axis : column;
+    /// "Epoch 3 took 5 s" names its column no better than its axis does, and a clock does not become slower.
+    std::string subject_of(const LoggedColumn& column) const {
+        if (column.name == "took") return series_.axis;
+        const bool has_steps = series_.axis == "step" || series_.axis == "epoch";
+        return column.quantity == Quantity::clock && has_steps
+                   ? "the " + series_.axis + ", by '" + column.name + "',"
+                   : column.name;
     }
 
     seen::Slowdown slowdown_in(const LoggedColumn& column, const SeriesReport& row,
                                const std::string& against) const {
-        return {subject_of(column.name), row.size(), onset_in(row), against};
+        return {subject_of(column), row.size(), onset_in(row), against};
     }
 
     double share_done(double label) const {
@@ -199,21 +204,25 @@ private:
 
     LoggedDrift drift_of(const LoggedColumn& column, const SeriesReport& row,
                          const std::string& against) const {
-        return {.finding = Finding{.kind = FindingKind::drift,
-                                   .summary = {slowdown_in(column, row, against)},
-                                   .pass = column.pass,
-                                   .onset = row.onset}
-                               .sized(row.size()),
-                .signals = timeline_.shifts(periods_around(row)),
-                .is_relative = !against.empty(),
-                .is_sudden = row.shape != SeriesShape::ramp,
-                .onset_share = share_done(*row.onset),
-                .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds};
+        Evidence summary{slowdown_in(column, row, against)};
+        // It slowed on either reading, but not by as much.
+        if (column.growth_if_duration)
+            summary.emplace_back(seen::ClockOrDuration{column.name, *column.growth_if_duration});
+        return {
+            .finding =
+                Finding{
+                    .kind = FindingKind::drift, .summary = summary, .pass = column.pass, .onset = row.onset}
+                    .sized(row.size()),
+            .signals = timeline_.shifts(periods_around(row)),
+            .is_relative = !against.empty(),
+            .is_sudden = row.shape != SeriesShape::ramp,
+            .onset_share = share_done(*row.onset),
+            .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds};
     }
 
     Observation doubt_in(std::size_t index) const {
         const SeriesReport& row = rows[index];
-        const std::string name = subject_of(row.name);
+        const std::string name = index < timings_.size() ? subject_of(*timings_[index]) : row.name;
         if (index < timings_.size() && timings_[index]->growth_if_duration >= 1 + threshold_) {
             return seen::ClockOrDuration{row.name, *timings_[index]->growth_if_duration};
         }
@@ -221,7 +230,8 @@ private:
             constexpr std::size_t most_shown = 8;
             const Series& times = row.track.y;
             return seen::FewPoints{name, stats::slice(times, 0, std::min(times.size(), most_shown)),
-                                   row.unit == "ms"};
+                                   row.unit == "ms",
+                                   index >= timings_.size() || timings_[index]->quantity == Quantity::rate};
         }
         if (row.possible_ratio)
             return seen::EndsSlower{name, *row.possible_ratio, row.axis, *row.possible_onset};
@@ -233,9 +243,9 @@ private:
         if (series_.is_evaluation) report_.unresolved.push_back({"", timed::step, {seen::OnlyEvaluation{}}});
         for (std::size_t i = 0; i < rows.size(); ++i) {
             // A sliver that has grown may be one no longer.
-            const bool may_matter = rows[i].speaks_for_the_job ||
-                                    (rows[i].possible_ratio && rows[i].unit == "ms" &&
-                                     rows[i].track.y.back() >= negligible_share * longest_ms_);
+            const bool may_matter =
+                rows[i].speaks_for_the_job || (rows[i].possible_ratio && rows[i].unit == "ms" &&
+                                               rows[i].track.y.back() >= negligible_share * longest_ms_);
             if (rows[i].verdict == SeriesVerdict::unsure && may_matter) {
                 report_.unresolved.push_back({"", timed::step, {doubt_in(i)}});
             }

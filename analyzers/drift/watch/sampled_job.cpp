@@ -23,19 +23,19 @@ std::vector<const ProcessSample*> without_ending(std::vector<const ProcessSample
     return samples;
 }
 
-/// The lowest rate in some segments of the last half, so that one validation at the end does not count.
+/// The lowest rate in some spans of the last half, so that one validation at the end does not count.
 /// Nothing where the trace cannot tell whether the caches are at rest.
 std::optional<double> rate_of_new_primitives(const Record& record) {
-    constexpr std::size_t segments = 4;
+    constexpr std::size_t spans = 4;
     const auto* trace = record.first<Trace>();
     if (trace == nullptr || !(trace->wall_ms > 0)) return std::nullopt;
     const double end = *trace->wall_ms / 1000;
-    const double width = end / 2 / segments;
-    Series counts(segments);
+    const double width = end / 2 / spans;
+    Series counts(spans);
     for (const LoggedCase* logged : record.all<LoggedCase>()) {
         for (const auto& [name, pass] : logged->passes) {
             const double from_end = pass.seconds.empty() ? -1 : (end - pass.seconds.front()) / width;
-            if (from_end >= 0 && from_end < segments) ++counts[static_cast<std::size_t>(from_end)];
+            if (from_end >= 0 && from_end < spans) ++counts[static_cast<std::size_t>(from_end)];
         }
     }
     const double fewest = std::ranges::min(counts);

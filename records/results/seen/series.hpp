@@ -55,6 +55,7 @@ struct FewPoints {
     std::string series;
     Series times;
     bool are_in_ms;
+    bool are_relative;  // the times of a rate
 };
 
 /// A series that can neither show a slowdown nor rule one out.
