@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/gate.hpp"
 #include "cli/options/arguments.hpp"
 #include "reports/formats/formats.hpp"
 
@@ -21,7 +22,7 @@ public:
 
     const reports::Format& format() const { return format_; }
 
-    void fail_on_nothing() { fail_on_.clear(); }
+    void fail_on_nothing() { gate_.fail_on_nothing(); }
 
     /// Throws InputError if writing the report would replace this file.
     void protect(const std::filesystem::path& file) const;
@@ -31,13 +32,11 @@ public:
     void write(const std::string& text) const;
 
 private:
-    int status_of(const Report& report) const;
-
     Stream stream_;
     std::filesystem::path file_;
     std::filesystem::path chart_folder_;
     const reports::Format& format_;
-    std::vector<std::string> fail_on_;
+    Gate gate_;
 };
 
 /// Throws MeasurementError if standard output is full. A reader that has gone, such as `head`, is no error.

@@ -138,7 +138,7 @@ TEST_F(Explaining, ALogOfMemoryAloneIsJudged) {
         folder.write("job.log", lines_for(20, [&](int i) {
                          return fmt::format("epoch {} rss {} MiB", i, 900 + gain * i);
                      }));
-        EXPECT_EQ(shell("backlash explain job.log").status, gain > 0 ? 1 : 0);
+        EXPECT_EQ(shell("backlash explain job.log --fail-on memory").status, gain > 0 ? 1 : 0);
     }
 }
 
