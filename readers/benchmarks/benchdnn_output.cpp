@@ -146,6 +146,25 @@ private:
     std::vector<std::string> names_;
 };
 
+/// From the cells before `end`, where the figures begin.
+void take_problem(const std::vector<std::string>& cells, std::vector<std::string>::const_iterator end,
+                  bool has_rates, PerfLine& read) {
+    const auto first = cells.begin() + (is_one_of(cells[1], {"cpu", "gpu"}) ? 2 : 1);
+    const auto command =
+        std::find_if(first, end, [](const std::string& cell) { return contains(cell, "--"); });
+    if (command != end) {
+        // The name stands before it, and in later versions the implementation before that.
+        read.problem = {command, end};
+        if (command > first) read.name = command[-1];
+        if (command > first + 1 && first > cells.begin() + 1 && !first->starts_with('"')) read.impl = *first;
+    } else if (first < end) {
+        // Bare sizes run on into the figures; a descriptor ends before them.
+        const bool has_descriptor = has_rates || cells.end() - end <= 2;
+        read.problem = {first, has_descriptor ? end : cells.end() - 2};
+        if (!is_direction(*first)) read.name = *first;
+    }
+}
+
 /// Every default template ends in the least and the mean time, each with its rate if the driver counts work.
 PerfLine read_without_template(const std::string& line) {
     static Pattern start(R"((?:^|[\s\]])(perf,.*))");
@@ -165,20 +184,7 @@ PerfLine read_without_template(const std::string& line) {
     PerfLine read{.ms = figures[has_rates ? 3 : 1], .average_ms = figures[has_rates ? 1 : 0]};
     if (read.ms > read.average_ms) return {};
 
-    const auto first = cells.begin() + (is_one_of(cells[1], {"cpu", "gpu"}) ? 2 : 1);
-    const auto command =
-        std::find_if(first, end, [](const std::string& cell) { return contains(cell, "--"); });
-    if (command != end) {
-        // The name stands before it, and in later versions the implementation before that.
-        read.problem = {command, end};
-        if (command > first) read.name = command[-1];
-        if (command > first + 1 && first > cells.begin() + 1 && !first->starts_with('"')) read.impl = *first;
-    } else if (first < end) {
-        // Bare sizes run on into the figures; a descriptor ends before them.
-        const bool has_descriptor = has_rates || cells.end() - end <= 2;
-        read.problem = {first, has_descriptor ? end : cells.end() - 2};
-        if (!is_direction(*first)) read.name = *first;
-    }
+    take_problem(cells, end, has_rates, read);
     return read;
 }
 

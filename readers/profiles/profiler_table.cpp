@@ -22,14 +22,13 @@ std::optional<double> profiled_ms(std::string_view text) {
 bool ProfilerTables::read(const Line& line) {
     const std::string_view text =
         line.text.substr(std::min(line.text.find_first_not_of(" \t"), line.text.size()));
+    constexpr std::string_view footer = "Self CPU time total: ";
     if (text.starts_with("Name") && contains(text, "Self CPU") && contains(text, "CPU time avg")) {
         end_table(std::nullopt);
         is_open_ = true;
-    } else if (!is_open_) {
-        return false;
-    } else if (constexpr std::string_view footer = "Self CPU time total: "; text.starts_with(footer)) {
+    } else if (is_open_ && text.starts_with(footer)) {
         end_table(profiled_ms(text.substr(footer.size())));
-    } else if (!is_rule(text) && !read_row(text)) {
+    } else if (!is_open_ || !(is_rule(text) || read_row(text))) {
         return false;
     }
     ++lines_;

@@ -40,32 +40,42 @@ std::optional<Meaning> timing_named(const std::string& title) {
     return meaning && meaning->quantity <= Quantity::rate ? meaning : std::nullopt;
 }
 
-}  // namespace
-
-std::optional<Builds> builds_in(const std::vector<std::string>& titles, bool is_ruled,
-                                const Cells& first_row) {
+/// The columns with names, and those with figures that could be a build's.
+Builds sort_columns(const std::vector<std::string>& titles, const Cells& first_row) {
     Builds builds;
-    bool has_units = true;
     for (std::size_t column = 0; column < titles.size(); ++column) {
         const std::string& title = titles[column];
         const Amount amount = amount_in(first_row[column]);
-        const auto unit = meaning_of_unit(amount.after);
-        if (axis_named(title) || pass_named(title)) return std::nullopt;
+        const bool is_word = amount.number.empty();
         const bool is_figure =
-            !amount.number.empty() && (amount.after.empty() || unit) && !names_a_size(title);
+            !is_word && (amount.after.empty() || meaning_of_unit(amount.after)) && !names_a_size(title);
         // A build may have no figure for the first row.
         if (is_figure || (!builds.names.empty() && names_a_build(title))) {
-            if (is_derived(title) || is_never_timing(title)) continue;
-            builds.columns.push_back(column);
-            has_units = has_units && (!is_figure || (unit && unit->quantity <= Quantity::rate));
+            if (!is_derived(title) && !is_never_timing(title)) builds.columns.push_back(column);
         } else if (!first_row[column].empty() &&
-                   (builds.columns.empty() || (builds.names.empty() && amount.number.empty()))) {
+                   (builds.columns.empty() || (builds.names.empty() && is_word))) {
             builds.names.push_back(column);
-            if (!builds.meaning && amount.number.empty()) builds.meaning = timing_named(title);
+            if (!builds.meaning && is_word) builds.meaning = timing_named(title);
         }
     }
     std::ranges::stable_sort(builds.columns, std::greater(),
                              [&](std::size_t column) { return names_a_base(titles[column]); });
+    return builds;
+}
+
+}  // namespace
+
+std::optional<Builds> builds_in(const std::vector<std::string>& titles, bool is_ruled,
+                                const Cells& first_row) {
+    if (std::ranges::any_of(
+            titles, [](const std::string& title) { return axis_named(title) || pass_named(title); })) {
+        return std::nullopt;
+    }
+    Builds builds = sort_columns(titles, first_row);
+    const bool has_units = std::ranges::any_of(builds.columns, [&](std::size_t column) {
+        const auto unit = meaning_of_unit(amount_in(first_row[column]).after);
+        return unit && unit->quantity <= Quantity::rate;
+    });
     const auto is_build = [&](std::size_t column) { return names_a_build(titles[column]); };
     const auto is_timing = [&](std::size_t column) { return timing_named(titles[column]).has_value(); };
     if (builds.names.empty() || builds.columns.size() < 2) return std::nullopt;
@@ -79,6 +89,8 @@ std::optional<Builds> builds_in(const std::vector<std::string>& titles, bool is_
         return are_timings && builds.columns.size() > 1 ? std::optional(builds) : std::nullopt;
     }
     // Titles that name timings, such as "load ms" and "compute ms", are of different work.
+    const auto lacks_unit = [&](std::size_t column) { return amount_in(first_row[column]).after.empty(); };
+    if (!builds.meaning && std::ranges::any_of(builds.columns, lacks_unit)) return std::nullopt;
     const bool are_timings = is_ruled ? builds.meaning || has_units : builds.meaning && builds.meaning->unit;
     return are_timings && std::ranges::none_of(builds.columns, is_timing) ? std::optional(builds)
                                                                           : std::nullopt;

@@ -73,22 +73,23 @@ bool TableReader::choose_columns() {
     return !measured_.empty() || (is_live_ && (step_ || epoch_));
 }
 
+bool TableReader::is_label(std::size_t column) const {
+    const std::string& title = titles()[column];
+    if (column == step_ || column == epoch_ || std::ranges::count(measured_, column) > 0 ||
+        pass_named(title) ||
+        is_one_of(lowered(title), {"note", "notes", "comment", "comments", "remark", "remarks"})) {
+        return false;
+    }
+    if (title.empty() || meaning_of_name(title)) return is_text(cells_[column]) && !step_ && !epoch_;
+    const double number = read_numeral(cells_[column]).as_count();
+    return std::isnan(number) || (number == std::floor(number) && !is_never_timing(title));
+}
+
 void TableReader::choose_descriptors() {
     if (const auto& builds = finder_.header().builds) return void(descriptors_ = builds->names);
     for (std::size_t column = 0; column < titles().size() && !long_format_; ++column) {
-        const std::string& title = titles()[column];
-        const double number = read_numeral(cells_[column]).as_count();
-        const bool describes =
-            std::isnan(number) || (number == std::floor(number) && !is_never_timing(title));
-        const bool is_over_names = is_text(cells_[column]) && !step_ && !epoch_;
-        if (!describes || ((title.empty() || meaning_of_name(title)) && !is_over_names) ||
-            pass_named(title) || column == step_ || column == epoch_ ||
-            std::ranges::count(measured_, column) > 0) {
-            continue;
-        }
-        if (is_one_of(lowered(title), {"note", "notes", "comment", "comments", "remark", "remarks"}))
-            continue;
-        labels_.follow(column, title);
+        if (!is_label(column)) continue;
+        labels_.follow(column, titles()[column]);
         if (step_ || epoch_ || !options_.columns.empty()) continue;
         descriptors_.push_back(column);
         if (!pass_ && pass_in(cells_[column])) pass_ = column;
@@ -103,8 +104,8 @@ void TableReader::choose_descriptors() {
         return std::ranges::any_of(descriptors_, [&](std::size_t column) { return holds(titles()[column]); });
     };
     if (has_pass("")) pass_.reset();
-    has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || (pass_ && descriptors_.size() > 1) ||
-                        has_title(names_rows) || try_parse_case(shape_of_row().id);
+    has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || has_title(names_rows) ||
+                        try_parse_case(shape_of_row().id);
     if (pass_ && descriptors_.size() == 1) is_by_pass_ = true;
     if (!has_named_shapes_ && !is_by_pass_ && !has_title(names_a_size)) descriptors_.clear();
 }
@@ -146,7 +147,10 @@ bool TableReader::read_text(std::string_view text, const Line& line) {
         return rows() > 0 || titles().size() > 1;
     }
     while (cells_.size() > titles().size() && cells_.back().empty()) cells_.pop_back();
-    return cells_.size() == titles().size() && (rows() > 0 || choose_columns()) && add_row(line);
+    if (cells_.size() != titles().size()) return false;
+    // In a log, any line may stand under something like a header, and few begin a cell with a number.
+    const auto has_number = [](std::string_view cell) { return !amount_in(cell).number.empty(); };
+    return (rows() > 0 || (std::ranges::any_of(cells_, has_number) && choose_columns())) && add_row(line);
 }
 
 bool TableReader::go_on_with_open_row(const Line& line) {
@@ -240,7 +244,7 @@ void TableReader::finish_series_of(SeriesDraft draft, Reading& reading) {
     if (long_format_) {
         const Scalars scalars = long_format_->scalars_in(std::move(draft));
         scalars.finish("a table in long format", options_, reading);
-        if (!reading.series.empty() || is_live_) return;
+        if (!reading.series.empty() || !reading.cases.empty() || is_live_) return;
         throw InputError("no metric is a timing; there are {}; name one with --column",
                          listed(scalars.tags()));
     }

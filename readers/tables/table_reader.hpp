@@ -36,6 +36,7 @@ private:
     bool go_on_with_open_row(const Line& line);
     void give_up_open_row();
     bool choose_columns();
+    bool is_label(std::size_t column) const;
     void choose_descriptors();
     ShapeRow shape_of_row() const;
     bool add_row(const Line& line);
