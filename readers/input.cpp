@@ -87,8 +87,9 @@ std::optional<SavedFormat> saved_format_of(const std::string& head) {
     // Where a benchmark ran with oneDNN's verbose lines on, those are what it was run for.
     if (contains(head, "_verbose,")) return std::nullopt;
     if (is_gbench_csv(head)) return SavedFormat{"Google Benchmark's CSV", parse_gbench_csv};
-    if (is_gbench_console(head))
+    if (is_gbench_console(head)) {
         return SavedFormat{"Google Benchmark's console output", parse_gbench_console};
+    }
     return std::nullopt;
 }
 
@@ -134,8 +135,9 @@ Reading read_log(std::string_view start, TextStream& stream, const ReadOptions& 
 }  // namespace
 
 Reading read_input(const std::filesystem::path& file, const ReadOptions& options) {
-    if (const auto files = event_files_at(file); !files.empty())
+    if (const auto files = event_files_at(file); !files.empty()) {
         return read_event_files(file, files, options);
+    }
     if (std::error_code ignored; file != "-" && std::filesystem::is_directory(file, ignored)) {
         throw InputError("{} is a directory, and has no TensorBoard event file in it", file.string());
     }
@@ -144,8 +146,9 @@ Reading read_input(const std::filesystem::path& file, const ReadOptions& options
     if (is_chrome_trace(start)) return read_chrome_trace(start, stream, options);
     Reading reading{{.name = stream.name()}};
     const bool is_record = contains(start.substr(0, start.find('\n')), Header::tag);
-    if (!is_record && (!options.pattern.empty() || !options.columns.empty()))
+    if (!is_record && (!options.pattern.empty() || !options.columns.empty())) {
         return read_log(start, stream, options);
+    }
 
     if (is_record) {
         const std::string first(start);

@@ -77,8 +77,9 @@ void note_saved_sides(const Record& record, const ComparePlan& plan, Report& rep
     }
     std::vector<seen::HowRead> notes;
     for (const Source* source : record.all<Source>()) {
-        if (notes.empty() || notes.back().readings != source->readings)
+        if (notes.empty() || notes.back().readings != source->readings) {
             notes.push_back({{}, source->readings});
+        }
         notes.back().files.push_back(source->name);
     }
     for (const seen::HowRead& note : notes) report.findings.push_back({.summary = {note}});

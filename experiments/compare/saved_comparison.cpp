@@ -83,8 +83,9 @@ bool prefer_averages(const readers::SavedCase& base, const readers::SavedCase& c
     bool did = false;
     for (const auto& [pass, before] : base.average_ms) {
         const double* after = changed.average_ms.find(pass);
-        if (after == nullptr || !base.side.turns.contains(pass) || !changed.side.turns.contains(pass))
+        if (after == nullptr || !base.side.turns.contains(pass) || !changed.side.turns.contains(pass)) {
             continue;
+        }
         Series& old_ms = pair.base.side.turns[pass].ms;
         Series& new_ms = pair.new_.side.turns[pass].ms;
         if (old_ms.size() > 1 || new_ms.size() > 1 ||
@@ -134,10 +135,12 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
         }
     }
     for (SavedSide* side : {&before, &after}) {
-        if (has_averages)
+        if (has_averages) {
             side->results.readings.emplace_back("mean times, where those moved less than the least times");
-        if (!side->results.readings.empty())
+        }
+        if (!side->results.readings.empty()) {
             entries.emplace_back(Source{.name = side->info.label, .readings = side->results.readings});
+        }
     }
     return [plan, entries](Recorder& recorder, Progress& /*progress*/) {
         recorder.add(plan);

@@ -96,8 +96,9 @@ SavedResults parse_gbench_csv(std::string_view text, const std::string& source) 
             separator = splitter.separator_in(line);
             splitter.split(line, separator, cells);
             columns = {};
-            for (std::size_t column = 0; column < cells.size(); ++column)
+            for (std::size_t column = 0; column < cells.size(); ++column) {
                 columns[join(name_words(cells[column]), "")] = column;
+            }
             continue;
         }
         const auto cell = [&](const char* title) {

@@ -45,8 +45,9 @@ double seconds_in(const LoggedSeries& series) {
     for (const LoggedColumn& column : series.columns) {
         Series ms = column.values;
         std::erase_if(ms, std::not_fn(stats::is_a_time));
-        if (column.is_timing() && column.is_in_ms && !ms.empty())
+        if (column.is_timing() && column.is_in_ms && !ms.empty()) {
             step_ms = std::max(step_ms, stats::median(ms));
+        }
     }
     return series.labels.empty() ? 0 : step_ms * (series.labels.back() - series.labels.front()) / 1000;
 }
@@ -103,8 +104,9 @@ Reading logs_in(const Record& record) {
     for (const LoggedCase* layer : record.all<LoggedCase>()) reading.cases.push_back(*layer);
     for (const LoggedSeries* series : record.all<LoggedSeries>()) reading.series.push_back(*series);
     LoggedColumn steps{.name = timed::step, .is_in_ms = true};
-    for (const TrainingSample* sample : record.all<TrainingSample>())
+    for (const TrainingSample* sample : record.all<TrainingSample>()) {
         steps.values.push_back(sample->pace.step_ms);
+    }
     if (!steps.values.empty()) reading.series.push_back({.columns = {steps}});
     return reading;
 }

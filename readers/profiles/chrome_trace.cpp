@@ -28,8 +28,9 @@ Role role_of(const std::string& name, const ReadOptions& options) {
             : is_one_of(name.substr(0, name.find('#')), options.columns) || is_one_of(name, options.columns);
     if (is_step) return Role::step;
     if (name.starts_with("Optimizer.step#")) return Role::optimizer;
-    if (name.starts_with("enumerate(DataLoader)") || name.starts_with("Optimizer.zero_grad#"))
+    if (name.starts_with("enumerate(DataLoader)") || name.starts_with("Optimizer.zero_grad#")) {
         return Role::loading;
+    }
     if (is_engine_event(name)) return Role::node;
     if (is_backward_operator(name)) return contains(name, "_backward") ? Role::backward : Role::node;
     return contains(name, "::") ? Role::operation : Role::other;
@@ -156,8 +157,10 @@ Reading read_chrome_trace(std::string_view start, TextStream& stream, const Read
     // The forward event of a user's own autograd function has a bare name, to which its node adds Backward.
     const std::unordered_set<std::string> names(trace.texts.begin(), trace.texts.end());
     for (std::size_t i = 0; i < roles.size(); ++i) {
-        if (roles[i] == Role::other && !trace.texts[i].empty() && names.contains(trace.texts[i] + "Backward"))
+        if (roles[i] == Role::other && !trace.texts[i].empty() &&
+            names.contains(trace.texts[i] + "Backward")) {
             roles[i] = Role::operation;
+        }
     }
     std::erase_if(trace.spans, [&](const TraceSpan& span) { return roles[span.name] == Role::other; });
     // What holds another comes before it.
@@ -172,8 +175,9 @@ Reading read_chrome_trace(std::string_view start, TextStream& stream, const Read
         rest = rest.subspan(process.size());
         SeriesDraft draft = ProcessReader(trace, roles, pairs).read(process);
         if (process.size() < trace.spans.size()) {
-            for (DraftColumn& column : draft.columns)
+            for (DraftColumn& column : draft.columns) {
                 column.name += " (process " + trace.texts[process.front().process] + ")";
+            }
         }
         reading.add(finish_series(std::move(draft), options));
     }

@@ -103,8 +103,9 @@ Named<Match> matches_in(const Family& family) {
     };
     Named<Family> by_shape;
     for (const OperatorTotal& one : family.forward) {
-        if (const std::string key = part(leading_shapes(one.shapes), 0, 2); !key.empty())
+        if (const std::string key = part(leading_shapes(one.shapes), 0, 2); !key.empty()) {
             by_shape[key].forward.push_back(one);
+        }
     }
     for (const OperatorTotal& one : family.backward) {
         const std::vector<std::string> shapes = leading_shapes(one.shapes);
@@ -118,8 +119,9 @@ Named<Match> matches_in(const Family& family) {
     for (const auto& [shapes, alike] : by_shape) {
         if (auto match = best_match(summed(alike))) matches[shapes] = std::move(*match);
     }
-    if (auto match = matches.empty() ? best_match(summed(family)) : std::nullopt)
+    if (auto match = matches.empty() ? best_match(summed(family)) : std::nullopt) {
         matches[""] = std::move(*match);
+    }
     return matches;
 }
 

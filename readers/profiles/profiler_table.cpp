@@ -69,15 +69,17 @@ void ProfilerTables::finish(Reading& reading) {
     reading.source.lines += lines_;
     if (tables_ == 0) return;
     if (is_of_device_) {
-        if (reading.lack)
+        if (reading.lack) {
             reading.lack = "is the profile of a job on a GPU, in which the CPU only starts the work";
+        }
         return;
     }
     const std::size_t before = reading.cases.size();
     std::vector<std::string> phrases = pairs_.finish(reading);
     if (reading.cases.size() == before) {
-        for (const auto& [name, own] : self_times_)
+        for (const auto& [name, own] : self_times_) {
             reading.cases.push_back({.id = name, .passes = {{"time", own}}});
+        }
         phrases.emplace_back(
             "no pair of a forward and a backward operator stands out, so the cases are self times; "
             "row_limit=-1 prints all rows");

@@ -152,8 +152,9 @@ private:
             span = open.back();
             open.pop_back();
         }
-        if (std::isfinite(span.end_ms - span.start_ms) && span.end_ms >= span.start_ms)
+        if (std::isfinite(span.end_ms - span.start_ms) && span.end_ms >= span.start_ms) {
             trace_.spans.push_back(span);
+        }
     }
 
     TraceEvents trace_;

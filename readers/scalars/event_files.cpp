@@ -58,8 +58,9 @@ private:
         for (bytes_.clear(); bytes_.size() < whole;) {
             const std::size_t wanted = std::min(piece, whole - bytes_.size());
             bytes_.resize(bytes_.size() + wanted);
-            if (gzfread(&bytes_[bytes_.size() - wanted], 1, wanted, file_.get()) != wanted)
+            if (gzfread(&bytes_[bytes_.size() - wanted], 1, wanted, file_.get()) != wanted) {
                 return std::nullopt;
+            }
         }
         boost::crc_optimal<32, 0x1EDC6F41, 0xFFFFFFFF, 0xFFFFFFFF, true, true> castagnoli;
         castagnoli.process_bytes(bytes_.data(), length);

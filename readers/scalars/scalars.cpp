@@ -124,8 +124,9 @@ std::optional<Meaning> meaning_of_tag(std::string_view tag) {
         return meaning_of_name(tag.substr(before + 1));
     }
     if (const auto meaning = meaning_of_name(leaf)) return meaning;
-    if (own.back().ends_with('s') && (is_counted_thing(own.back()) || own.back() == "episodes"))
+    if (own.back().ends_with('s') && (is_counted_thing(own.back()) || own.back() == "episodes")) {
         return std::nullopt;
+    }
     return meaning_of_name(fmt::format("{} {}", is_of_times ? "time" : group.back(), leaf));
 }
 

@@ -177,14 +177,16 @@ bool HeaderFinder::look_at(const Line& line) {
     barred_text_ = line.text.starts_with('|') ? line.text : "";
     if (!candidate_.titles.empty()) try_candidate(line);
     // The bare numbers that a job prints may be anything, but those of a file were given for their times.
-    if (offers_ == 0 && line.number == 1 && (!line.seconds || !options_.columns.empty()))
+    if (offers_ == 0 && line.number == 1 && (!line.seconds || !options_.columns.empty())) {
         number_columns(line);
+    }
     return false;
 }
 
 void HeaderFinder::look_at(const Cells& first_row) {
-    if (!header_.builds && options_.columns.empty())
+    if (!header_.builds && options_.columns.empty()) {
         header_.builds = builds_in(header_.titles, header_.is_ruled, first_row);
+    }
 }
 
 bool HeaderFinder::split(std::string_view row, Cells& cells) {

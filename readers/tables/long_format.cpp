@@ -17,8 +17,9 @@ std::optional<LongFormat> LongFormat::of(const TableHeader& header, const Header
     LongFormat format;
     format.measured_ = {*value};
     format.tag_columns_ = {*tag};
-    if (const auto clock = header.column_titled({"wall time", "timestamp", "time"}))
+    if (const auto clock = header.column_titled({"wall time", "timestamp", "time"})) {
         format.measured_.push_back(*clock);
+    }
     if (const auto unit = header.column_titled({"unit", "units"})) format.tag_columns_.push_back(*unit);
     for (std::size_t column = 0; column < header.titles.size(); ++column) {
         const std::string& title = header.titles[column];

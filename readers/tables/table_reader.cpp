@@ -263,8 +263,9 @@ void TableReader::finish(Reading& reading) {
     if (!open_row_.empty()) give_up_open_row();
     for (const std::string& wanted : options_.columns) {
         if (long_format_ || to_integer(wanted) ||
-            finder_.header().column_titled({join(name_words(wanted), " ")}))
+            finder_.header().column_titled({join(name_words(wanted), " ")})) {
             continue;
+        }
         throw InputError("there is no column '{}'; there are {}", wanted, listed(titles()));
     }
     SeriesDraft draft{"a table"};

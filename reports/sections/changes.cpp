@@ -53,14 +53,26 @@ std::vector<ChangesOfCase> changes_by_case(const CompareResult& compared) {
     return cases;
 }
 
-void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
-    // A page with the samples of a thousand cases would be too large to attach.
+/// A page with the samples of a thousand cases would be too large to attach.
+std::set<const CaseReport*> cases_with_panels(const CompareResult& compared) {
     constexpr std::size_t most_panels = 300;
     std::set<const CaseReport*> detailed;
     std::size_t panels = 0;
     for (const ChangesOfCase& one : changes_by_weight(compared)) {
         if ((panels += one.changes.size()) <= most_panels) detailed.insert(one.entry);
     }
+    return detailed;
+}
+
+void add_side_columns(const ComparisonReport& sides, Table& table) {
+    constexpr std::size_t longest_title = 16;
+    const bool are_short = std::max(sides.base.label.size(), sides.new_.label.size()) <= longest_title;
+    table.columns.push_back({are_short ? sides.base.label : "base", true});
+    table.columns.push_back({are_short ? sides.new_.label : "new", true});
+}
+
+void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
+    const std::set<const CaseReport*> detailed = cases_with_panels(compared);
     const std::vector<ChangesOfCase> cases = changes_by_case(compared);
     std::vector<std::string> ids;
     ids.reserve(cases.size());
@@ -75,13 +87,7 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
     for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
     // Saved figures are the user's own, who will want to find them again.
     const bool has_figures = !compared.comparison.paired && cases.size() == compared.changes.size();
-    if (has_figures) {
-        constexpr std::size_t longest_title = 16;
-        const ComparisonReport& sides = compared.comparison;
-        const bool are_short = std::max(sides.base.label.size(), sides.new_.label.size()) <= longest_title;
-        table.columns.push_back({are_short ? sides.base.label : "base", true});
-        table.columns.push_back({are_short ? sides.new_.label : "new", true});
-    }
+    if (has_figures) add_side_columns(compared.comparison, table);
     for (std::size_t i = 0; i < cases.size(); ++i) {
         Row row = row_of(cases[i].changes, columns.names());
         if (const PassChange& change = cases[i].changes.front(); has_figures) {

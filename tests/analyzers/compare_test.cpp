@@ -190,7 +190,7 @@ TEST(Compare, ACountIsSuspectedOnlyIfItCouldCostAQuarterOfTheChange) {
     EXPECT_EQ(suspects(5000, 900, 0.7), 2);
 }
 
-PassChange between_logs(const std::string& pass, Pair pair) {
+PassChange between_logs(const std::string& pass, const Pair& pair) {
     return change_of(
         pass, {&pair},
         {.base = {.kind = SideKind::saved}, .cases = {{.id = "case"}}, .passes = 1, .of_logs = true});
@@ -223,8 +223,9 @@ TEST(Compare, TwoRunsOnAWanderingMachineAreNoRegressionAndQuietOnesShowTenPercen
         }
         return verdicts;
     };
-    for (const std::size_t steps : {20, 60, 400})
+    for (const std::size_t steps : {20, 60, 400}) {
         EXPECT_GE(count(1, 0.1, 0.97, steps)["unresolved"], 97) << steps;
+    }
     EXPECT_GE(count(1.1, 0.01, 0, 60)["slower"], 98);
 }
 

@@ -38,8 +38,9 @@ std::vector<std::string> names_in(const LoggedSeries& series) {
 
 std::string losses(int steps, double seconds_each) {
     std::string bytes;
-    for (int step = 1; step <= steps; ++step)
+    for (int step = 1; step <= steps; ++step) {
         bytes += scalar_event(step, step * seconds_each, "Loss/train", 0.5);
+    }
     return bytes;
 }
 

@@ -23,8 +23,9 @@ Named<std::vector<double>> pairs_in(const Reading& reading) {
     Named<std::vector<double>> pairs;
     for (const LoggedCase& layer : reading.cases) {
         const LoggedPass* backward = layer.passes.find("bwd");
-        if (backward != nullptr && backward->executions > 0)
+        if (backward != nullptr && backward->executions > 0) {
             pairs[layer.id] = {layer.passes.at("fwd").ms.back(), backward->ms.back()};
+        }
     }
     return pairs;
 }

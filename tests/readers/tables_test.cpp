@@ -109,8 +109,7 @@ TEST(Table, InLongFormatPartsItsRunsAndNamesItsMetrics) {
 TEST(Table, OfBuildsSideBySideIsAComparison) {
     for (const char* table :
          {"| Time (s) | ours | theirs |\n|---|---|---|\n| Forward | 2 | 3 |\n| Backward | 40 | 20 |\n",
-          "| | 1.13 | 2.1 | speedup |\n|---|---|---|---|\n| Forward | 2 s | 3000 ms | 0.67x |\n| Backward | "
-          "40 s | 20 s | 2x |\n",
+          "||1.13|2.1|speedup|\n|-|-|-|-|\n|Forward|2 s|3000 ms|0.67x|\n|Backward|40 s|20 s|2x|\n",
           "op,old_sec,new_sec,ratio\nForward,2,3,1.5\nBackward,40,20,0.5\n",
           "new time,old time,op\ns,s,\n3,2,Forward\n20,40,Backward\n",
           "op,old_sec,new_sec\nLoad,n/a,1\nForward,2,3\nBackward,40,20\n",
