@@ -22,14 +22,13 @@ std::optional<double> profiled_ms(std::string_view text) {
 bool ProfilerTables::read(const Line& line) {
     const std::string_view text =
         line.text.substr(std::min(line.text.find_first_not_of(" \t"), line.text.size()));
+    constexpr std::string_view footer = "Self CPU time total: ";
     if (text.starts_with("Name") && contains(text, "Self CPU") && contains(text, "CPU time avg")) {
         end_table(std::nullopt);
         is_open_ = true;
-    } else if (!is_open_) {
-        return false;
-    } else if (constexpr std::string_view footer = "Self CPU time total: "; text.starts_with(footer)) {
+    } else if (is_open_ && text.starts_with(footer)) {
         end_table(profiled_ms(text.substr(footer.size())));
-    } else if (!is_rule(text) && !read_row(text)) {
+    } else if (!is_open_ || !(is_rule(text) || read_row(text))) {
         return false;
     }
     ++lines_;
@@ -70,15 +69,17 @@ void ProfilerTables::finish(Reading& reading) {
     reading.source.lines += lines_;
     if (tables_ == 0) return;
     if (is_of_device_) {
-        if (reading.lack)
+        if (reading.lack) {
             reading.lack = "is the profile of a job on a GPU, in which the CPU only starts the work";
+        }
         return;
     }
     const std::size_t before = reading.cases.size();
     std::vector<std::string> phrases = pairs_.finish(reading);
     if (reading.cases.size() == before) {
-        for (const auto& [name, own] : self_times_)
+        for (const auto& [name, own] : self_times_) {
             reading.cases.push_back({.id = name, .passes = {{"time", own}}});
+        }
         phrases.emplace_back(
             "no pair of a forward and a backward operator stands out, so the cases are self times; "
             "row_limit=-1 prints all rows");
