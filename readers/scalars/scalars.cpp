@@ -6,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "readers/text/stamps.hpp"
 #include "stats/descriptive.hpp"
 
 namespace backlash::readers {
@@ -78,7 +79,8 @@ std::vector<TaggedDraft> drafts_of_run(const Named<Scalars::Points>& tags, const
         // One figure, such as the whole run's time, has no course.
         if (points.places.size() < 2) continue;
         const bool is_evaluation = is_about_evaluation(tag);
-        const auto meaning = meaning_of_tag(tag);
+        auto meaning = meaning_of_tag(tag);
+        if (!meaning && options.columns.empty()) meaning = work_named(tag.substr(tag.rfind('/') + 1));
         if (options.columns.empty() ? meaning.has_value() : is_asked_for(tag)) {
             add_tag(points.places, column_of_tag(tag, meaning.value_or(Meaning{}), points.values),
                     is_evaluation, drafts);
@@ -133,10 +135,9 @@ std::optional<Meaning> meaning_of_tag(std::string_view tag) {
 bool read_as_unix_time(DraftColumn& column) {
     double first = HUGE_VAL;
     for (const double value : column.values) first = std::fmin(first, value);
-    const auto is_this_century = [](double seconds) { return seconds > 0.95e9 && seconds < 4.1e9; };
-    const double unit = is_this_century(first) ? 1000 : 1;
+    const double unit = is_unix_time(first) ? 1000 : 1;
     if (column.meaning.quantity != Quantity::duration || column.meaning.unit ||
-        !is_this_century(first * unit / 1000)) {
+        !is_unix_time(first * unit / 1000)) {
         return false;
     }
     for (double& value : column.values) value = (value - first) * unit;

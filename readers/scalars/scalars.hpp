@@ -30,7 +30,7 @@ private:
 /// Whether a tag's name says that it is a timing, or a signal such as memory.
 std::optional<Meaning> meaning_of_tag(std::string_view tag);
 
-/// Makes a clock of a column without a unit whose values are this century's seconds, or milliseconds, since
+/// Makes a clock of a column without a unit whose values are seconds, or milliseconds, since
 /// 1970. False if they are not.
 bool read_as_unix_time(DraftColumn& column);
 

@@ -55,8 +55,9 @@ Scalars LongFormat::scalars_in(SeriesDraft draft) const {
     Scalars scalars;
     for (std::size_t row = 0; row < rows_.size(); ++row) {
         const auto& [run, tag] = *names[rows_[row]];
-        scalars.add(run, tag, draft.places[row], draft.columns.front().values[row],
-                    has_clock ? draft.columns.back().values[row] : missing);
+        const Place& place = draft.places[row];
+        scalars.add(run, tag, {place.epoch, place.step}, draft.columns.front().values[row],
+                    has_clock ? draft.columns.back().values[row] : 1000 * place.stamp);
     }
     return scalars;
 }

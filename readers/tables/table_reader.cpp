@@ -31,6 +31,13 @@ bool is_text(std::string_view cell) {
            !is_one_of(lowered(cell), {"nan", "na", "n/a", "none", "null"});
 }
 
+std::optional<std::size_t> column_of_dates(const Cells& cells) {
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        if (const auto stamp = find_stamp(cells[column]); stamp && !stamp->date.empty()) return column;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 void TableReader::offer_header(const Line& line) {
@@ -41,16 +48,14 @@ void TableReader::offer_header(const Line& line) {
     has_ended_ = finder_.begins_another(line);
 }
 
-/// From the header and what may be the first row.
-bool TableReader::choose_columns() {
-    finder_.look_at(cells_);
-    const std::optional<Builds>& builds = finder_.header().builds;
+void TableReader::sort_titles() {
     step_ = epoch_ = std::nullopt;
+    stamp_ = column_of_dates(cells_);
     measured_.clear();
     columns_.clear();
-    std::optional<Meaning> of_all = builds ? builds->meaning : std::nullopt;
     for (std::size_t column = 0; column < titles().size(); ++column) {
         const std::string& title = titles()[column];
+        if (column == stamp_) continue;
         if (finder_.is_wanted(column, title) || titles() == std::vector<std::string>{"column 1"}) {
             measured_.push_back(column);
         } else if (const auto axis = axis_named(title)) {
@@ -58,19 +63,38 @@ bool TableReader::choose_columns() {
             count = count.value_or(column);
         }
     }
+}
+
+void TableReader::add_work_columns() {
+    for (std::size_t column = 0; column < titles().size(); ++column) {
+        if (work_named(titles()[column]) && column != step_ && std::ranges::count(measured_, column) == 0) {
+            measured_.push_back(column);
+        }
+    }
+}
+
+/// From the header and what may be the first row.
+bool TableReader::choose_columns() {
+    finder_.look_at(cells_);
+    const std::optional<Builds>& builds = finder_.header().builds;
+    sort_titles();
+    std::optional<Meaning> of_all = builds ? builds->meaning : std::nullopt;
     // A title such as "Time (ms)" over the rows' names speaks for the other columns.
     if (!step_ && !epoch_ && measured_.size() > 1 && is_text(cells_[measured_.front()])) {
         of_all = meaning_of_name(titles()[measured_.front()]);
         measured_.erase(measured_.begin());
     }
+    if ((step_ || epoch_) && !measured_.empty()) add_work_columns();
     long_format_ = LongFormat::of(finder_.header(), finder_);
     if (long_format_ || builds) measured_ = long_format_ ? long_format_->measured() : builds->columns;
+    std::erase(measured_, stamp_);
     for (const std::size_t column : measured_) {
-        const std::optional<Meaning> own = meaning_of_name(titles()[column]);
+        std::optional<Meaning> own = meaning_of_name(titles()[column]);
+        if (!own && !finder_.is_wanted(column, titles()[column])) own = work_named(titles()[column]);
         const bool is_enough = own && (own->unit || !of_all || of_all->quantity != own->quantity);
         columns_.emplace_back(titles()[column], is_enough ? own : of_all);
     }
-    return !measured_.empty() || (is_live_ && (step_ || epoch_));
+    return !measured_.empty() || ((is_live_ || stamp_) && (step_ || epoch_));
 }
 
 bool TableReader::is_label(std::size_t column) const {
@@ -183,7 +207,7 @@ void TableReader::give_up_open_row() {
     }
 }
 
-bool TableReader::add_row(const Line& line) {
+Place TableReader::place_of_row(const Line& line) {
     const auto count_in = [&](std::optional<std::size_t> column) {
         if (!column) return missing;
         const std::string_view cell = cells_[*column];
@@ -191,7 +215,13 @@ bool TableReader::add_row(const Line& line) {
         const auto plain = to_integer(cell);
         return plain ? static_cast<double>(*plain) : read_numeral(cell.substr(0, cell.find('/'))).as_count();
     };
-    const Place place{count_in(epoch_), count_in(step_), line.seconds.value_or(missing)};
+    const auto stamp = stamp_ ? find_stamp(cells_[*stamp_]) : std::nullopt;
+    return {count_in(epoch_), count_in(step_), line.seconds.value_or(missing),
+            stamp ? stamps_.seconds_at(*stamp) : missing};
+}
+
+bool TableReader::add_row(const Line& line) {
+    const Place place = place_of_row(line);
     if (((step_ || epoch_) && std::isnan(place.step) && std::isnan(place.epoch)) ||
         (!cells_.front().empty() && is_letter(cells_.front().front()) && is_summary(cells_.front()))) {
         return false;
@@ -241,6 +271,7 @@ DecimalMark TableReader::mark_for(const ValueColumn& column) const {
 
 void TableReader::finish_series_of(SeriesDraft draft, Reading& reading) {
     draft.places = std::move(places_);
+    draft.stamp_resolution = stamps_.resolution();
     if (long_format_) {
         const Scalars scalars = long_format_->scalars_in(std::move(draft));
         scalars.finish("a table in long format", options_, reading);

@@ -35,10 +35,13 @@ private:
     bool read_text(std::string_view text, const Line& line);
     bool go_on_with_open_row(const Line& line);
     void give_up_open_row();
+    void sort_titles();
+    void add_work_columns();
     bool choose_columns();
     bool is_label(std::size_t column) const;
     void choose_descriptors();
     ShapeRow shape_of_row() const;
+    Place place_of_row(const Line& line);
     bool add_row(const Line& line);
     DecimalMark mark_for(const ValueColumn& column) const;
     void finish_series_of(SeriesDraft draft, Reading& reading);
@@ -50,7 +53,9 @@ private:
 
     std::optional<std::size_t> step_;
     std::optional<std::size_t> epoch_;
-    std::optional<std::size_t> pass_;  // the column whose cells say forward or backward
+    std::optional<std::size_t> pass_;   // the column whose cells say forward or backward
+    std::optional<std::size_t> stamp_;  // the column of dates
+    StampClock stamps_;
     std::vector<std::size_t> measured_;
     std::vector<std::size_t> descriptors_;
     std::optional<LongFormat> long_format_;

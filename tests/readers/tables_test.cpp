@@ -95,6 +95,18 @@ TEST(Table, TheExportsOfTrackersHaveAClock) {
     }
 }
 
+TEST(Table, DatesAreAClockAndABatchsSizeIsWork) {
+    for (const std::string metric : {"", "loss,"}) {
+        const LoggedSeries series =
+            series_of((metric.empty() ? "" : "metric,") + std::string("timestamp,step,value\n") +
+                      lines_for(9, [&](int i) {
+                          return fmt::format("{}2025-01-31 09:15:{:02}.250,{},0.5", metric, 4 * i, 2 * i);
+                      }));
+        EXPECT_THAT(values_of(series), AllOf(testing::SizeIs(8), Each(DoubleNear(2000, 1e-3))));
+    }
+    EXPECT_EQ(series_of("step,batch_size,ms\n1,8,2\n2,16,4\n").columns.at(1).quantity, Quantity::work);
+}
+
 TEST(Table, InLongFormatPartsItsRunsAndNamesItsMetrics) {
     const std::string table =
         "run,tag,step,value\na,ms,1,2\nb,ms,1,7\na,ms,2,3\nb,ms,2,6\na,cost,1,5\na,cost,2,4\n";
