@@ -132,7 +132,10 @@ public:
         require(std::ranges::adjacent_find(series.labels, is_no_rise) == series.labels.end(),
                 "the rows of a series are out of order");
         for (const LoggedColumn& column : series.columns) {
-            require(column.values.size() == series.labels.size(), "a column lacks rows");
+            require(column.values.size() == series.labels.size() &&
+                        column.means.size() == column.peaks.size() &&
+                        (column.means.empty() || column.means.size() == series.labels.size()),
+                    "a column lacks rows");
             require(
                 !column.is_timing() || std::ranges::none_of(column.values, [](double ms) { return ms <= 0; }),
                 bad_samples);

@@ -194,7 +194,8 @@ double Change::places(std::size_t count) const {
     constexpr std::size_t extra_points = 290;
     constexpr double places_in_its_length = 3;
     const auto length = static_cast<double>(shape == SeriesShape::ramp ? last - last_before : 1);
-    return std::min(places_of_a_step, places_in_its_length * static_cast<double>(count + extra_points) / length);
+    return std::min(places_of_a_step,
+                    places_in_its_length * static_cast<double>(count + extra_points) / length);
 }
 
 Change best_change(const Series& values, double chance) {
@@ -212,10 +213,14 @@ Change best_change(const Series& values, double chance) {
     const auto consider = [&](const std::optional<Change>& rival) {
         if (rival) best = std::ranges::max(best, estimated(*rival, values, chance), {}, &Change::evidence);
     };
-    // A walk can take up a whole ramp, and leave its longest stride as a small step that describes nothing.
-    constexpr double most_of_the_change = 0.6;
-    const Change step = steps.best ? estimated(*steps.best, values, chance) : Change{};
-    if (steps.best && step.size / steps.best->size >= most_of_the_change && step.evidence > best.evidence) best = step;
+    if (steps.best) {
+        // In a walk, the jump alone is the step. It describes nothing unless the levels are as far apart.
+        constexpr double most_of_the_change = 0.6;
+        Change step = estimated(*steps.best, values, chance);
+        const double share = step.size / steps.best->size;
+        step.size /= std::max(share, 1.0);
+        if (share >= most_of_the_change && step.evidence > best.evidence) best = step;
+    }
     if (std::abs(ramps.best->size) < least_bend) return best;
     const Change straight = straight_in_time(values, price_of_a_knot).value_or(*ramps.best);
     consider(straight);

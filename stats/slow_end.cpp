@@ -45,7 +45,7 @@ std::optional<SlowEnd> end_of_length(const Series& residuals, std::size_t points
 
     const auto rivals = static_cast<double>(
         std::ranges::count_if(earlier, [&](double other) { return other >= about_as_slow * jump; }));
-    if (rivals > common * windows) return std::nullopt;
+    if (rivals > (points == 1 ? 1 : common * windows)) return std::nullopt;
     // Pauses that come one at a time can also come in a row, and a job tends to end with one.
     constexpr double generosity = 3;
     const double usual = level_before(residuals, onset, points);
@@ -57,6 +57,7 @@ std::optional<SlowEnd> end_of_length(const Series& residuals, std::size_t points
                      static_cast<double>(before.size() + 1),
                  1.0);
     const auto slow = static_cast<std::size_t>(std::ranges::count_if(last, is_as_slow));
+    end.has_rivals = rivals > 0;
     end.is_sure = points > 1 && rivals == 0 && chance_of_at_least(slow, points, rate) <= chance;
     end.size = median(last) - usual;
     return end;

@@ -14,7 +14,8 @@ inline constexpr double far_beyond_noise = 0.405;
 
 struct SlowEnd : Estimate {
     std::size_t points = 0;
-    bool is_sure = false;  // else it may be a pause, or a spell like others before it
+    bool has_rivals = false;  // the series has jumped about as far before
+    bool is_sure = false;     // else it may be a pause, or a spell like others before it
 };
 
 /// In residuals from a fit of log times, at most `longest` of them. Nothing where the end is like the rest,

@@ -28,7 +28,6 @@ bool comes_and_goes(const Series& logs, const Rise& rise) {
     constexpr std::size_t long_spells_in_the_rest = 5;
     constexpr std::size_t brief_spells_in_the_rest = 40;
     constexpr double slowest_state = 0.56;  // the logarithm of 1.75; a slower spell is a pause of the job
-    constexpr std::size_t usual_warmup = 16;
 
     const std::size_t rest = logs.size() - rise.onset;
     const std::size_t long_spell = std::max(rest / long_spells_in_the_rest, shortest_level);
@@ -40,12 +39,10 @@ bool comes_and_goes(const Series& logs, const Rise& rise) {
         return has_spell(logs, rise.settled, rise.onset - std::min(rise.onset, length), length,
                          {level_at(share), slowest});
     };
-    const bool began_so = rise.is_sudden && has_spell(logs, usual_warmup, rise.settled, long_spell,
-                                                      {level_at(about), level_at(1 / about)});
     const auto went_again = [&](std::size_t length, double share) {
         return has_spell(logs, rise.end, logs.size(), length, {-HUGE_VAL, level_at(1 - share)});
     };
-    return began_so || came_before(long_spell, about) || went_again(long_spell, about) ||
+    return came_before(long_spell, about) || went_again(long_spell, about) ||
            (brief_spell < long_spell &&
             (came_before(brief_spell, fully) || went_again(2 * brief_spell, fully)));
 }

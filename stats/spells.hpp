@@ -11,7 +11,6 @@ struct Rise {
     std::size_t end = 0;
     double early_level = 0;
     double size = 0;
-    bool is_sudden = false;
 };
 
 /// Shared machines have a slow state that comes and goes. A rise may be one more spell of it if the series

@@ -90,7 +90,8 @@ public:
             trend = trend_of(around);
             rest = differences_of(rest, around.levels);
         }
-        const Estimate bound = largest_unseen(rest, course);
+        const Estimate bound =
+            largest_unseen(rest, trend.shape == SeriesShape::transient ? Estimate{} : Estimate(course));
         if (trend.shape == SeriesShape::steady) trend.ratio = ratio_of(bound);
         if (end) {
             trend.possible = {logs_.size() - end->points, std::exp(end->size)};
@@ -142,12 +143,18 @@ private:
         const Series levels = levels_of(segments_of(values(), std::max(local_noise(values()), least_noise)));
         const auto lowest =
             static_cast<std::size_t>(levels.rend() - std::min_element(levels.rbegin(), levels.rend()));
-        if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_) return std::nullopt;
-        const Course fall = best_course(slice(values(), 0, lowest), least_, chance_);
-        const std::size_t end = bins_.starts[fall.stages.back().last];
-        // After a smaller one, a rise may be just the machine's way back.
-        const bool is_large = -fall.size >= far_beyond_noise && fall.is_beyond(least_);
-        return is_large && is_early(fall) ? std::optional(end) : std::nullopt;
+        // After a fall of less than about that, a rise may be just the machine's way back.
+        constexpr double least_fall = 0.9 * far_beyond_noise;
+        if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_fall)
+            return std::nullopt;
+        // A ramp may start from the lowest level at once, and the fall needs its foot.
+        const double foot = std::lerp(levels[lowest - 1], levels.front(), 0.1);
+        const auto beyond = std::find_if(levels.begin() + static_cast<std::ptrdiff_t>(lowest), levels.end(),
+                                         [&](double level) { return level > foot; });
+        const Course fall = best_course(slice(values(), 0, static_cast<std::size_t>(beyond - levels.begin())),
+                                        least_, chance_);
+        const bool is_stage = fall.size < 0 && fall.is_beyond(least_) && is_early(fall);
+        return is_stage ? std::optional(bins_.starts[fall.stages.back().last]) : std::nullopt;
     }
 
     /// It begins at once, or is over by the middle.
@@ -170,12 +177,8 @@ private:
     }
 
     Rise rise_of(const Course& course) const {
-        return {settled(),
-                bins_.starts[course.stages.front().last_before],
-                bins_.starts[course.stages.back().last],
-                course.levels.front(),
-                course.size,
-                course.stages.front().shape == SeriesShape::step};
+        return {settled(), bins_.starts[course.stages.front().last_before],
+                bins_.starts[course.stages.back().last], course.levels.front(), course.size};
     }
 
     std::optional<SlowEnd> slow_end(const Series& levels) const {
@@ -188,14 +191,12 @@ private:
     }
 
     /// The rise along a straight line, unless the best change stands out too much to be left aside.
-    Estimate largest_unseen(const Series& rest, const Course& course) const {
+    Estimate largest_unseen(const Series& rest, const Estimate& best) const {
         constexpr double nearly_sure = 0.7;
         constexpr double most_of_it = 0.6;
         const Change line{.shape = SeriesShape::ramp, .last = rest.size() - 1};
         const Estimate rise = estimate_change(rest, {line.progress(rest.size())}, 0, chance_);
-        const bool stands_out =
-            course.size >= nearly_sure * course.margin && course.size >= most_of_it * rise.size;
-        return stands_out ? static_cast<const Estimate&>(course) : rise;
+        return best.size > std::max(nearly_sure * best.margin, most_of_it * rise.size) ? best : rise;
     }
 
     bool may_have_slowed(const Estimate& rise) const {

@@ -38,6 +38,10 @@ struct Trend {
     // Without a slowdown, there is one of these, or neither if the series can tell nothing.
     std::optional<double> none_above;  // a lasting slowdown by this factor would have shown
     std::optional<PossibleSlowdown> possible;
+
+    bool is_slowdown() const {
+        return (shape == SeriesShape::step || shape == SeriesShape::ramp) && ratio.ratio > 1;
+    }
 };
 
 /// `positions` rise, not always evenly, and `times` are positive. A change that is smaller than the

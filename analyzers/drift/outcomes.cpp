@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "stats/intervals.hpp"
+#include "stats/stalls.hpp"
 
 namespace backlash::analyzers {
 
@@ -23,7 +24,16 @@ std::optional<Ratio> speedup_in(const SoakTrial& trial, const SoakPlan& soak, st
     }
     const auto interval = stats::median_interval(ratios, confidence);
     if (!interval) return std::nullopt;
-    return Ratio{stats::median(ratios), interval->low, interval->high};
+    // The median does not see stalls. Where only the base has them, the change may gain all that they cost.
+    constexpr std::ptrdiff_t lead_in_stalls = 3;
+    const double usual = stats::median(ratios);
+    const auto of_base =
+        std::ranges::count_if(ratios, [&](double ratio) { return ratio >= usual * stats::least_stall; });
+    const auto of_change =
+        std::ranges::count_if(ratios, [&](double ratio) { return ratio <= usual / stats::least_stall; });
+    const bool has_stalls = of_base >= lead_in_stalls * std::max<std::ptrdiff_t>(of_change, 1);
+    return Ratio{usual, interval->low,
+                 has_stalls ? std::max(interval->high, stats::mean(ratios)) : interval->high};
 }
 
 double share_of(double slowdown, double speedup) {

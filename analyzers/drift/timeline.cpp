@@ -4,6 +4,17 @@
 #include <cmath>
 
 namespace backlash::analyzers {
+namespace {
+
+Series where_finite(const Series& times, const Series& by_row) {
+    Series some;
+    for (std::size_t row = 0; row < by_row.size(); ++row) {
+        if (std::isfinite(times[row])) some.push_back(by_row[row]);
+    }
+    return some;
+}
+
+}  // namespace
 
 Track Timeline::track_of(const Series& by_row, const Period& period) const {
     Track track;
@@ -46,13 +57,7 @@ std::optional<MemoryCourse> Timeline::growth_of(const Series& bytes, const Perio
 }
 
 SeriesReport Timeline::describe(std::string name, const Series& times, const TrendRule& rule) const {
-    const auto where_known = [&](const Series& by_row) {
-        Series some;
-        for (std::size_t row = 0; row < by_row.size(); ++row) {
-            if (std::isfinite(times[row])) some.push_back(by_row[row]);
-        }
-        return some;
-    };
+    const auto where_known = [&](const Series& by_row) { return where_finite(times, by_row); };
     const Series places = where_known(positions);
     SeriesReport report{.name = std::move(name),
                         .axis = axis,
@@ -87,6 +92,41 @@ SeriesReport Timeline::describe(std::string name, const Series& times, const Tre
         report.fit.y.push_back(corner.time);
     }
     return report;
+}
+
+std::optional<SeriesReport> Timeline::describe_stalls(SeriesReport& of, const stats::StepPoints& by_row,
+                                                      const DriftRule& rule) const {
+    // Either is worth a word.
+    constexpr double notable_share = 0.01;
+    constexpr double notable_factor = 100;
+    if (of.shape == SeriesShape::too_short) return std::nullopt;
+    const auto known = [&](const Series& values) { return where_finite(by_row.typical, values); };
+    const stats::StepPoints points{known(by_row.typical), known(by_row.means), known(by_row.peaks),
+                                   known(by_row.steps)};
+    const auto first =
+        std::ranges::lower_bound(of.track.x, of.warmup_end.value_or(-HUGE_VAL)) - of.track.x.begin();
+    const stats::Stalls stalls = stats::find_stalls(points, static_cast<std::size_t>(first));
+    for (const std::size_t point : stalls.points) of.track.y[point] = points.peaks[point];
+    if (stalls.share >= notable_share || stalls.longest_factor >= notable_factor) {
+        of.stalls = {stalls.points.size(), stalls.share, of.track.x[stalls.longest], stalls.longest_factor};
+        if (of.unit == "ms") of.stalls->longest_ms = points.peaks[stalls.longest];
+    }
+    if (stalls.inflation.empty() || std::ranges::max(stalls.inflation) < 1 + rule.threshold)
+        return std::nullopt;
+
+    const Series places = known(positions);
+    Series inflation(positions.size(), NAN);
+    for (std::size_t block = 0; block < stalls.inflation.size(); ++block) {
+        const auto row =
+            std::ranges::lower_bound(positions, places[stalls.block_starts[block]]) - positions.begin();
+        inflation[static_cast<std::size_t>(row)] = stalls.inflation[block];
+    }
+    SeriesReport course =
+        describe("stalls of " + of.name, inflation, [&](const Series& starts, const Series& factors) {
+            return stats::find_trend_of_stalls(starts, factors, rule.threshold, rule.chance);
+        });
+    course.speaks_for_the_job = false;
+    return course;
 }
 
 seen::Onset onset_in(const SeriesReport& series) {

@@ -5,6 +5,7 @@
 #include "analyzers/drift/growth.hpp"
 #include "records/results/seen/drift.hpp"
 #include "records/results/seen/series.hpp"
+#include "stats/stalls.hpp"
 #include "stats/trend.hpp"
 
 namespace backlash::analyzers {
@@ -13,6 +14,12 @@ namespace backlash::analyzers {
 struct Periods {
     Period early;
     Period late;
+};
+
+/// What it takes for a series to have slowed.
+struct DriftRule {
+    double threshold = 0;
+    double chance = stats::chance_of_a_false_change;
 };
 
 using TrendRule = std::function<stats::Trend(const Series& positions, const Series& times)>;
@@ -40,6 +47,11 @@ struct Timeline {
 
     /// The shape that the rule finds in some times.
     SeriesReport describe(std::string name, const Series& times, const TrendRule& rule) const;
+
+    /// Tells of the series' stalls and draws them. Where they are many and cost the threshold somewhere, this
+    /// also gives the shape of what they add to its time. The points are by row.
+    std::optional<SeriesReport> describe_stalls(SeriesReport& of, const stats::StepPoints& by_row,
+                                                const DriftRule& rule) const;
 };
 
 /// For a series that has left its level.

@@ -6,9 +6,13 @@
 #include "analyzers/history/commit_levels.hpp"
 #include "stats/change_points.hpp"
 #include "stats/noise.hpp"
+#include "stats/slow_end.hpp"
 
 namespace backlash::analyzers {
 namespace {
+
+/// No run of a benchmark strays so far by chance.
+constexpr double twice_as_slow = 2;
 
 using stats::Segment;
 
@@ -59,7 +63,14 @@ public:
         if (const auto creep = creep_in(rest)) changes.sure.push_back(*creep);
         changes.wanders = unsure >= unsure_jumps_of_wandering;
         const double end = raw_.back() - fitted_.back();
-        if (end >= std::max(significance_.least, deviations_of_a_slow_end * noise_)) changes.unsure_end = end;
+        const auto slow = stats::find_slow_end(stats::differences_of(raw_, fitted_), 0, significance_.least,
+                                               significance_.alpha);
+        if (slow && (slow->is_sure || (slow->size >= std::log(twice_as_slow) && !slow->has_rivals))) {
+            const std::size_t at = raw_.size() - slow->points;
+            changes.sure.push_back({false, at, at, at, slow->size, slow->margin});
+        } else if (end >= std::max(significance_.least, deviations_of_a_slow_end * noise_)) {
+            changes.unsure_end = end;
+        }
         return changes;
     }
 
@@ -233,7 +244,18 @@ private:
 
 LevelChanges changes_in_unpaired(const Series& levels, const Significance& significance) {
     if (levels.size() >= 2 * stats::shortest_level) return UnpairedDetector(levels, significance).find();
+    // Too few to know the noise by. The last level must be far above all that came before it.
     LevelChanges changes;
+    for (std::size_t at = 1; at < levels.size(); ++at) {
+        const Series before = stats::slice(levels, 0, at);
+        const Series after = stats::slice(levels, at, levels.size());
+        if (std::ranges::min(after) - std::ranges::max(before) <
+            std::max(std::log(twice_as_slow), significance.least))
+            continue;
+        changes.sure.push_back(
+            {false, at, at, at, stats::median(after) - stats::median(before), std::log(twice_as_slow) / 2});
+        return changes;
+    }
     if (const double rise = levels.empty() ? 0 : levels.back() - levels.front();
         rise >= 2 * significance.least) {
         changes.unsure_end = rise;

@@ -20,19 +20,26 @@ void thin(LoggedSeries& series) {
     if (series.labels.size() <= kept_whole + most_groups) return;
     const auto older = static_cast<std::ptrdiff_t>(series.labels.size() - kept_whole);
     const auto width = older / static_cast<std::ptrdiff_t>(most_groups) + 1;
-    const auto thin_one = [&](Values& values, double share) {
-        if (values.empty()) return;
-        Values thinned;
+    const auto thinned = [&](const Values& values, const auto& of_group) {
+        if (values.empty()) return values;
+        Values groups;
         for (std::ptrdiff_t from = 0; from < older; from += width) {
-            thinned.push_back(known_quantile(
-                {values.begin() + from, values.begin() + std::min(from + width, older)}, share));
+            Values group(values.begin() + from, values.begin() + std::min(from + width, older));
+            std::erase_if(group, [](double value) { return std::isnan(value); });
+            groups.push_back(group.empty() ? missing : of_group(std::move(group)));
         }
-        thinned.insert(thinned.end(), values.begin() + older, values.end());
-        values = std::move(thinned);
+        groups.insert(groups.end(), values.begin() + older, values.end());
+        return groups;
     };
-    thin_one(series.labels, 0);
-    thin_one(series.seconds, 0);
-    for (LoggedColumn& column : series.columns) thin_one(column.values, 0.5);
+    series.labels = thinned(series.labels, std::ranges::min);
+    series.seconds = thinned(series.seconds, std::ranges::min);
+    for (LoggedColumn& column : series.columns) {
+        if (column.is_timing()) {
+            column.means = thinned(column.values, stats::mean);
+            column.peaks = thinned(column.values, std::ranges::max);
+        }
+        column.values = thinned(column.values, stats::median);
+    }
     if (series.epoch_starts.size() > most_groups) series.epoch_starts.clear();
 }
 

@@ -37,6 +37,16 @@ struct Period {
     double to = HUGE_VAL;
 };
 
+/// Steps that took at least twice as long as those around them.
+struct StallReport {
+    std::size_t count = 0;
+    double share = 0;  // of the time
+    double longest_at = 0;
+    double longest_ratio = 0;
+    std::optional<double> longest_ms;
+    BACKLASH_FIELDS(count, share, longest_at, longest_ratio, longest_ms)
+};
+
 struct SeriesReport {
     std::string name;
     SeriesShape shape = SeriesShape::too_short;
@@ -51,6 +61,7 @@ struct SeriesReport {
     std::optional<double> warmup_end;
     std::optional<double> possible_onset;  // of a slowdown that is not sure
     std::optional<double> possible_ratio;
+    std::optional<StallReport> stalls;  // where they are worth a word
     std::optional<std::size_t> stages;  // where it came in several steps or ramps
     /// The series that it was divided by, each to this power.
     std::optional<Named<double>> against;
@@ -63,7 +74,7 @@ struct SeriesReport {
     bool speaks_for_the_job = true;  // else it is a sliver of the step, or one column over another
     std::string unit;                // empty where only their ratios mean something
     BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, verdict, none_above, warmup_end,
-                    possible_onset, possible_ratio, stages, against, axis)
+                    possible_onset, possible_ratio, stalls, stages, against, axis)
 
     Ratio size() const { return {ratio.value_or(1), low, high}; }
     /// Whether it ends slower than it began.

@@ -98,7 +98,10 @@ struct LoggedColumn {
     bool is_in_ms = false;
     double rounding = 0;                       // the last printed digit, as a share of a low value
     std::optional<double> growth_if_duration;  // for a clock that may be none
-    BACKLASH_FIELDS(name, quantity, pass, values, is_in_ms, rounding, growth_if_duration)
+    /// Where the values are medians of many rows. They keep the stalls.
+    std::vector<double> means;
+    std::vector<double> peaks;
+    BACKLASH_FIELDS(name, quantity, pass, values, is_in_ms, rounding, growth_if_duration, means, peaks)
 
     bool is_timing() const { return quantity <= Quantity::clock; }
 };

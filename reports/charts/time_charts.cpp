@@ -85,6 +85,11 @@ Panel panel_of_series(const SeriesReport& series, const std::string& title,
         panel.markers.push_back(
             {place(*series.onset), fmt::format("from {} {}", series.axis, label_text(*series.onset)), tone});
     }
+    if (const auto& stalls = series.stalls) {
+        const std::string length =
+            stalls->longest_ms ? duration(*stalls->longest_ms) : times(stalls->longest_ratio);
+        panel.markers.push_back({place(stalls->longest_at), "stall of " + length, Tone::warning});
+    }
     return panel;
 }
 

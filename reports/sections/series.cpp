@@ -11,7 +11,7 @@ namespace {
 std::string shape_after_warmup(const SeriesReport& series) {
     if (series.shape == SeriesShape::too_short) return "too short";
     if (series.period) {
-        return fmt::format("periodic, every {:.{}f} {}s", *series.period, *series.period < 2 ? 2 : 0,
+        return fmt::format("periodic, by {} every {} {}s", times(*series.ratio), label_text(*series.period),
                            series.axis);
     }
     if (series.shape == SeriesShape::warmup || !series.onset) return "steady";
@@ -27,7 +27,8 @@ std::string shape_in_words(const SeriesReport& series) {
     if (!series.warmup_end) return shape;
     const std::string warmup =
         fmt::format("warm-up until {} {}", series.axis, label_text(*series.warmup_end));
-    return series.shape == SeriesShape::warmup ? warmup + ", from " + times(1 / *series.ratio) : warmup + ", then " + shape;
+    return series.shape == SeriesShape::warmup ? warmup + ", from " + times(1 / *series.ratio)
+                                               : warmup + ", then " + shape;
 }
 
 std::string verdict_in_words(const SeriesReport& series) {
@@ -51,7 +52,10 @@ void add_table_of_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
         const bool is_quiet = series.verdict == SeriesVerdict::none;
         if (is_quiet && ++quiet > most_quiet) continue;
         table.groups.front().rows.push_back(
-            {{series.name, shape_in_words(series), series.ratio && series.shape != SeriesShape::warmup ? with_bounds(series.size()) : "-",
+            {{series.name, shape_in_words(series),
+              series.ratio && series.shape != SeriesShape::warmup && !series.period
+                  ? with_bounds(series.size())
+                  : "-",
               verdict_in_words(series)},
              is_quiet ? Tone::quiet : Tone::plain,
              series.track});
@@ -64,15 +68,29 @@ void add_table_of_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
 
 }  // namespace
 
-void add_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
+void add_series(const std::vector<SeriesReport>& judged, Blocks& blocks) {
+    constexpr double least_power = 0.05;
+    constexpr std::size_t most_with_stalls = 3;
+    // One column over another says nothing new unless it has slowed.
+    std::vector<SeriesReport> all = judged;
+    std::erase_if(all, [](const SeriesReport& series) {
+        return series.against && !series.speaks_for_the_job && !series.is_slowdown() &&
+               !series.possible_ratio;
+    });
     if (all.empty()) return;
     blocks.emplace_back(Heading{"Over time"});
     add_table_of_series(all, blocks);
+    std::size_t with_stalls = 0;
+    for (const SeriesReport& series : all) {
+        if (!series.stalls || ++with_stalls > most_with_stalls) continue;
+        blocks.emplace_back(Paragraph{fmt::format("In '{}', {}.", series.name, remarks_on(series).front())});
+    }
     Named<std::vector<std::string>> by_divisor;
     for (const SeriesReport& series : all) {
         std::vector<std::string> factors;
         for (const auto& [control, power] : series.against.value_or(Named<double>{})) {
-            factors.push_back(fmt::format("{} to the power {:.2f}", control, power));
+            if (power >= least_power)
+                factors.push_back(fmt::format("{} to the power {:.2f}", control, power));
         }
         if (!factors.empty()) by_divisor[listed(factors)].push_back("'" + series.name + "'");
     }

@@ -152,6 +152,9 @@ Phrases verdicts_on(const SoakResult& soak, const Report& report) {
                 fmt::format("the machine slowed it {} {}", times(*finding.ratio), blame_in(finding)));
         }
     }
+    for (const SeriesReport& series : soak.series) {
+        if (series.stalls) phrases.push_back(remarks_on(series).front());
+    }
     if (training.nan_step) {
         phrases.push_back(fmt::format("the loss turned NaN at step {}", *training.nan_step));
     }
@@ -187,6 +190,13 @@ Phrases verdicts_on_log(const LogResult& log, const Report& report) {
         rest.push_back("could not tell: " + in_words(doubt->summary));
     } else if (!log.series.empty()) {
         rest.push_back(no_drift_in(log));
+    }
+    const auto has_remarks = [](const SeriesReport& one) {
+        return one.speaks_for_the_job && !remarks_on(one).empty();
+    };
+    if (const auto notable = std::ranges::find_if(log.series, has_remarks);
+        found.empty() && notable != log.series.end()) {
+        rest.push_back(join(remarks_on(*notable), "; "));
     }
     const auto has_backward = [](const CaseReport& entry) {
         return std::ranges::any_of(entry.passes,

@@ -20,9 +20,12 @@ struct SeriesWording {
                                        it.ratio.low > 1 ? times_in_words(it.ratio, "slower")
                                                         : "about " + times(it.ratio.ratio) + " slower");
         if (!it.against.empty()) text += " against " + it.against;
+        if (it.is_by_stalls) text += " through stalls";
         if (it.onset) text += ", " + onset_in_words(*it.onset);
         if (it.mostly_in) text += ", mostly in " + name_of(*it.mostly_in);
-        return {text, "", ": "};
+        const char* advice =
+            "look at what runs now and then: the loader, checkpoints, logging, the garbage collector";
+        return {text, it.is_by_stalls ? advice : "", ": "};
     }
 
     Words operator()(const seen::AlsoSlower& it) const {

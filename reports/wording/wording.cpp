@@ -117,6 +117,25 @@ std::string label_text(double label) {
                                          : fmt::format("{:.0f}", label);
 }
 
+std::vector<std::string> remarks_on(const SeriesReport& series) {
+    std::vector<std::string> remarks;
+    if (const auto& stalls = series.stalls) {
+        remarks.push_back(fmt::format("{} took {} of the time{} {} at {} {}",
+                                      counted(static_cast<std::int64_t>(stalls->count), "stall"),
+                                      percent(stalls->share), stalls->count == 1 ? ":" : ", the longest",
+                                      stalls->longest_ms ? duration(*stalls->longest_ms)
+                                                         : times(stalls->longest_ratio) + " the usual time",
+                                      series.axis, label_text(stalls->longest_at)));
+    } else if (series.period) {
+        remarks.push_back(fmt::format("it swings by {} and back again", times(*series.ratio)));
+    }
+    if (series.is_slow_spell()) {
+        remarks.push_back(fmt::format("it was {} slower from {} {} to {}", times(*series.ratio), series.axis,
+                                      label_text(*series.onset), label_text(*series.end)));
+    }
+    return remarks;
+}
+
 std::string bound_in_words(double ratio) {
     // Upwards, so that it stays true.
     return fmt::format("none above {:.0f}%", std::ceil(100 * (ratio - 1)));

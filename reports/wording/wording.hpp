@@ -36,6 +36,9 @@ std::string series_in_words(const std::string& name);
 /// A step or an epoch, which may be a part of one.
 std::string label_text(double label);
 
+/// What a series without drift does all the same: its stalls, a swing or a slow spell.
+std::vector<std::string> remarks_on(const SeriesReport& series);
+
 /// "none above 4.1%"
 std::string bound_in_words(double ratio);
 

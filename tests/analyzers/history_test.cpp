@@ -3,8 +3,8 @@
 #include "analyzers/analysis.hpp"
 #include "analyzers/history/commit_line.hpp"
 #include "reports/wording/wording.hpp"
-#include "tests/support/scratch.hpp"
 #include "tests/support/noise.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -191,12 +191,24 @@ TEST(CommitLine, FollowsAncestryAndLeavesOutOtherBranches) {
     EXPECT_EQ(line({{"old"}, {"b"}, {"gone"}, {"a"}}, "a"), "old a b gone ");
 }
 
+TEST(History, AChangeFarBeyondAnyNoiseIsARegressionAtOnce) {
+    for (const auto& [commits, slow] : {std::pair(40, 2), {40, 1}, {8, 2}, {4, 2}, {2, 1}}) {
+        MadeUpHistory made(commits);
+        made.add(steps({{commits - slow, 10}}));
+        const Report report = made.show();
+        ASSERT_EQ(report.findings.size(), 1) << slow << " of " << commits;
+        EXPECT_EQ(report.findings[0].commit, std::to_string(commits - slow));
+        EXPECT_NEAR(report.findings[0].ratio.value(), 10, 0.5);
+    }
+}
+
 TEST(History, AShortOneFromAMachineThatWandersRarelyHasAFinding) {
     int with_findings = 0;
     for (unsigned seed = 0; seed < 300; ++seed) {
         const std::size_t commits = 10 << seed % 4;
         MadeUpHistory made(static_cast<int>(commits));
-        made.add([](int) { return 1; }).ms = noisy(flat, commits, 0.05, std::array{0.5, 0.9, 0.97}.at(seed % 3), seed, no_outliers);
+        made.add([](int) { return 1; }).ms =
+            noisy(flat, commits, 0.05, std::array{0.5, 0.9, 0.97}.at(seed % 3), seed, no_outliers);
         with_findings += made.show().findings.empty() ? 0 : 1;
     }
     EXPECT_LE(with_findings, 9);

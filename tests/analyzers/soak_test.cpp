@@ -280,5 +280,20 @@ TEST(Soak, AnEditedRecordIsRefused) {
     EXPECT_THAT(message_of<InputError>([&] { soak.report(); }), HasSubstr("damaged"));
 }
 
+TEST(Soak, StallsThatGrowMoreFrequentAreDriftUnlessItsThreadsWereKeptWaiting) {
+    const auto stalling = [](double waiting) {
+        return MadeUpSoak([=](TrainingSample& stretch, double seconds) {
+                   if (static_cast<int>(4 * seconds) % 4 != 0) return;
+                   MadeUpSoak::slow_down(stretch, 4);
+                   stretch.threads[0].waiting = waiting;
+               })
+            .report();
+    };
+    const Finding own = stalling(0).findings.at(0);
+    EXPECT_EQ(own.kind, FindingKind::drift);
+    EXPECT_NEAR(own.ratio.value(), 1.75, 0.1);
+    EXPECT_EQ(stalling(0.75).findings.at(0).kind, FindingKind::environment);
+}
+
 }  // namespace
 }  // namespace backlash::analyzers

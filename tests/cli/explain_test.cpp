@@ -133,6 +133,15 @@ TEST_F(Explaining, APhaseThatFeelsTheMachineOnlyInPartStillShowsItsSlowdown) {
     EXPECT_THAT(explain(table_with(1))["findings"], IsEmpty());
 }
 
+TEST_F(Explaining, OneLongStallInALongLogIsToldAndDrawn) {
+    const auto report = explain(series_with(60'000, [](int i) { return i == 20'000 ? 30'000 : 10; }));
+    EXPECT_THAT(report["summary"], testing::AllOf(testing::StartsWith("No drift"), HasSubstr("1 stall")));
+    EXPECT_NEAR(report["series"][0]["stalls"]["longest_ms"], 30'000, 400);
+    EXPECT_NEAR(report["series"][0]["stalls"]["longest_at"], 20'000, 10);
+    EXPECT_NEAR(report["series"][0]["stalls"]["share"], 30.0 / 630, 0.002);
+    EXPECT_THAT(shell("backlash explain job.log --format html").out, HasSubstr(">stall"));
+}
+
 TEST_F(Explaining, ALogOfMemoryAloneIsJudged) {
     for (const int gain : {0, 50}) {
         folder.write("job.log", lines_for(20, [&](int i) {

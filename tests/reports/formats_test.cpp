@@ -111,7 +111,7 @@ TEST(Wording, AGapSaysHowItsRatioDiffersFromItsTimes) {
     EXPECT_THAT(in_words({Gap{"fwd", Baseline::elementwise, {366}, 97.8, 0.229}}),
                 HasSubstr("as medians, where the ratio compares turn with turn"));
     EXPECT_THAT(in_words({Gap{"bwd", Baseline::forward, {5}, 10, 2, 2}}),
-                HasSubstr("it has 2.0x the work of forward's 1.00 ms"));
+                HasSubstr("10x its forward pass for 2.0x the work, or 5.0x what it should"));
 }
 
 TEST(Wording, WhatRoundsToNothingHasNoSign) {

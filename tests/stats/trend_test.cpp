@@ -4,18 +4,14 @@
 #include <cmath>
 #include <numbers>
 
-#include "tests/support/scratch.hpp"
 #include "tests/support/noise.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace backlash::stats {
 namespace {
 
 Trend trend_in(const Series& times) {
     return find_trend(counting(times.size()), times, 0.05);
-}
-
-bool is_slowdown(const Trend& trend) {
-    return trend.stages > 0 && trend.shape != SeriesShape::transient && trend.ratio.ratio > 1;
 }
 
 Series after(Series start, const Series& rest) {
@@ -78,7 +74,7 @@ TEST(Trend, NoiseThatWandersIsRarelyASlowdown) {
         int alarms = 0;
         for (unsigned seed = 0; seed < 200; ++seed) {
             const Trend trend = trend_in(noisy([](double) { return 1; }, count, 0.1, correlation, seed));
-            alarms += is_slowdown(trend) ? 1 : 0;
+            alarms += trend.is_slowdown() ? 1 : 0;
         }
         EXPECT_LE(alarms, 3) << count << " points, correlation " << correlation;
     }
@@ -123,11 +119,16 @@ TEST(Trend, AFewPointsShowOnlyWhatIsFarBeyondTheirNoise) {
 }
 
 TEST(Trend, NoWarmUpHidesARamp) {
-    const std::vector<Series> warmups{
-        {4}, {9, 6, 3}, Series(15, 2), {0.5, 30, 8, 2}, {7, 7, 7, 7, 7, 7, 2, 2, 2, 2, 2, 2}, {6, 5, 4, 3.2, 2.5, 2, 1.6, 1.3}};
+    const std::vector<Series> warmups{{4},
+                                      {9, 6, 3},
+                                      Series(15, 2),
+                                      {0.5, 30, 8, 2},
+                                      {7, 7, 7, 7, 7, 7, 2, 2, 2, 2, 2, 2},
+                                      {6, 5, 4, 3.2, 2.5, 2, 1.6, 1.3}};
     for (const Series& warmup : warmups) {
         for (const std::size_t count : {30, 3000}) {
-            const Trend trend = trend_in(after(warmup, noisy([](double x) { return 1 + x; }, count, 0.03, 0, 1)));
+            const Trend trend =
+                trend_in(after(warmup, noisy([](double x) { return 1 + x; }, count, 0.03, 0, 1)));
             EXPECT_EQ(trend.shape, SeriesShape::ramp) << warmup.size() << " before " << count;
             EXPECT_NEAR(trend.ratio.ratio, 2, 0.15) << warmup.size() << " before " << count;
         }
@@ -135,20 +136,31 @@ TEST(Trend, NoWarmUpHidesARamp) {
 }
 
 TEST(Trend, AWarmUpEndsWithItsLastStage) {
-    const Trend trend = trend_in(noisy([](double x) { return x < 0.1 ? 6 : (x < 0.4 ? 1.5 : 1); }, 1000, 0.02, 0, 1));
+    const Trend trend =
+        trend_in(noisy([](double x) { return x < 0.1 ? 6 : (x < 0.4 ? 1.5 : 1); }, 1000, 0.02, 0, 1));
     EXPECT_EQ(trend.shape, SeriesShape::warmup);
     EXPECT_NEAR(static_cast<double>(trend.settled), 400, 4);
     EXPECT_LT(trend.none_above.value(), 1.02);
 }
 
+TEST(Trend, AStageOfTheWarmUpHidesNoRiseToItsLevel) {
+    const Curve curve = [](double x) { return x < 0.1 || x > 0.7 ? 1.5 : 1; };
+    const Curve ramp = [](double x) { return x < 0.1 ? 1.5 : 1 + (x - 0.1) / 1.8; };
+    for (const Curve& shape : {curve, ramp}) {
+        EXPECT_NEAR(trend_in(after({5, 5}, noisy(shape, 600, 0.02, 0, 1))).ratio.ratio, 1.5, 0.03);
+    }
+}
+
 TEST(Trend, ALargeCleanRampIsOneFromEndToEndWithANarrowInterval) {
-    const std::vector<Curve> curves{[](double x) { return 1 + 25 * x; }, [](double x) { return std::pow(25, x); }};
+    const std::vector<Curve> curves{[](double x) { return 1 + 25 * x; },
+                                    [](double x) { return std::pow(25, x); }};
     for (const Curve& curve : curves) {
         const Trend trend = trend_in(noisy(curve, 25, 0.003, 0, 1, no_outliers));
         EXPECT_EQ(trend.shape, SeriesShape::ramp);
         EXPECT_EQ(std::pair(trend.onset, trend.end), (std::pair<std::size_t, std::size_t>(0, 24)));
         EXPECT_THAT(trend.ratio.low.value() / curve(0.96), testing::AllOf(testing::Gt(0.94), testing::Lt(1)));
-        EXPECT_THAT(trend.ratio.high.value() / curve(0.96), testing::AllOf(testing::Gt(1), testing::Lt(1.06)));
+        EXPECT_THAT(trend.ratio.high.value() / curve(0.96),
+                    testing::AllOf(testing::Gt(1), testing::Lt(1.06)));
     }
 }
 
@@ -159,13 +171,13 @@ TEST(Trend, ASlowEndIsAStepUnlessItMayBeAPause) {
     EXPECT_NEAR(two.ratio.ratio, 6, 0.2);
 
     const Trend one = trend_in(after(quiet, {6}));
-    EXPECT_FALSE(is_slowdown(one) || one.none_above);
+    EXPECT_FALSE(one.is_slowdown() || one.none_above);
     EXPECT_NEAR(one.possible.value().ratio, 6, 0.2);
 
     Series pausing = quiet;
     for (std::size_t i = 9; i < pausing.size(); i += 10) pausing[i] = 6;
     EXPECT_TRUE(trend_in(pausing).none_above);
-    EXPECT_FALSE(is_slowdown(trend_in(after(pausing, {6}))));
+    EXPECT_FALSE(trend_in(after(pausing, {6})).is_slowdown());
 }
 
 TEST(Trend, TenSlowPointsShowAfterTenThousand) {
@@ -178,7 +190,7 @@ TEST(Trend, ALevelThatComesAndGoesIsInDoubt) {
     const Curve came_before = [](double x) { return (x > 0.3 && x < 0.36) || x > 0.8 ? 1.4 : 1; };
     const Curve went_again = [](double x) { return x > 0.5 && x < 0.88 ? 1.4 : 1; };
     EXPECT_NEAR(trend_in(noisy(came_before, 400, 0.02, 0, 1)).possible.value().ratio, 1.4, 0.1);
-    EXPECT_FALSE(is_slowdown(trend_in(noisy(went_again, 400, 0.02, 0, 1))));
+    EXPECT_FALSE(trend_in(noisy(went_again, 400, 0.02, 0, 1)).is_slowdown());
 }
 
 TEST(Trend, ASlowdownThatIsMissedIsWithinTheBound) {
@@ -240,6 +252,7 @@ TEST(Trend, TheEndsOfItsFitAreItsRatioApart) {
 
 TEST(Trend, TheFitOfATransientComesBack) {
     const Trend trend = trend_in(noisy([](double x) { return x > 0.3 && x < 0.5 ? 2 : 1; }, 200, 0.02, 0, 1));
+    EXPECT_LT(trend.none_above.value(), 1.05);
     ASSERT_EQ(trend.fit.size(), 6);
     EXPECT_NEAR(trend.fit[2].time / trend.fit.front().time, trend.ratio.ratio, 1e-9);
     EXPECT_NEAR(trend.fit.back().time, trend.fit.front().time, 1e-9);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "analyzers/blame.hpp"
 #include "analyzers/drift/causes/causes.hpp"
@@ -13,6 +14,14 @@
 namespace backlash::analyzers {
 namespace {
 
+/// Times that can be held against each other: those in ms, a log's durations without a unit, or any other
+/// alone.
+using Scale = std::pair<bool, const LoggedColumn*>;
+
+Scale scale_of(const LoggedColumn& column) {
+    return {column.is_in_ms, column.is_in_ms || column.quantity == Quantity::duration ? nullptr : &column};
+}
+
 class SeriesJudge {
 public:
     SeriesJudge(const LoggedSeries& series, const LoggedTimeline& timeline, double threshold, Report& report)
@@ -20,7 +29,7 @@ public:
         for (const LoggedColumn& column : series.columns) {
             const auto usual = column.is_timing() ? timeline.median_of(column.values) : std::nullopt;
             if (usual) timings_.push_back(&column);
-            if (usual && column.is_in_ms) longest_ms_ = std::max(longest_ms_, *usual);
+            if (usual) longest_[scale_of(column)] = std::max(longest_[scale_of(column)], *usual);
         }
     }
 
@@ -29,7 +38,7 @@ public:
         std::vector<LoggedDrift> drifts;
         std::vector<std::size_t> together;
         for (std::size_t i = 0; i < timings_.size(); ++i) {
-            if (rows[i].verdict == SeriesVerdict::slower && is_more_work(i)) continue;
+            if (rows[i].verdict == SeriesVerdict::slower && is_more_work(i, drifts)) continue;
             if (auto drift = against_others(i)) {
                 drifts.push_back(std::move(*drift));
             } else if (rows[i].verdict == SeriesVerdict::slower) {
@@ -37,6 +46,7 @@ public:
             }
         }
         if (!together.empty()) drifts.push_back(drift_of_all(together));
+        for (std::size_t i = 0; i < timings_.size(); ++i) add_stalls(i, drifts);
         if (drifts.empty()) add_doubts();
         return drifts;
     }
@@ -45,10 +55,12 @@ public:
     std::vector<SeriesReport> rows;
 
 private:
+    double longest_beside(const LoggedColumn& column) const { return longest_.at(scale_of(column)); }
+
     /// A tenth of the longest column. A shorter one, such as the wait for data, is too noisy for a bound.
     bool is_most_of_a_step(const LoggedColumn& column) const {
         constexpr double least_share = 0.1;
-        return !column.is_in_ms || timeline_.median_of(column.values) >= least_share * longest_ms_;
+        return timeline_.median_of(column.values) >= least_share * longest_beside(column);
     }
 
     /// What the column itself lost where that shape slowed.
@@ -61,7 +73,7 @@ private:
     /// Whether the longest column would notice it.
     bool matters(const LoggedColumn& column, const SeriesReport& shape) const {
         constexpr double least_share = 0.01;
-        return is_most_of_a_step(column) || lost_in(column, shape) >= least_share * longest_ms_;
+        return is_most_of_a_step(column) || lost_in(column, shape) >= least_share * longest_beside(column);
     }
 
     SeriesReport own_row(const LoggedColumn& column) const {
@@ -76,52 +88,70 @@ private:
         return row;
     }
 
-    /// A column of work that grew as much, or else a throughput that stayed as it was for long.
-    std::optional<seen::MoreWork> more_work_in(std::size_t timing) {
+    /// A throughput that stayed as it was, for long, where the whole step became longer.
+    std::optional<std::string> same_throughput(const LoggedColumn& column, const SeriesReport& slowed) const {
         constexpr double least_late_share = 0.1;  // a smoothed throughput would not show less
-        const LoggedColumn& column = *timings_[timing];
-        const SeriesReport slowed = rows[timing];
-        std::optional<seen::MoreWork> same_throughput;
-        for (std::size_t other = 0; other < timings_.size(); ++other) {
-            if (timings_[other]->quantity != Quantity::rate || rows[other].verdict == SeriesVerdict::slower)
-                continue;
-            const bool is_whole_step = !column.is_in_ms || timeline_.median_of(column.values) >= longest_ms_;
-            const bool stayed = rows[other].none_above < std::pow(*slowed.ratio, decisive_share) &&
-                                timeline_.shift_of(timings_[other]->values, slowed) < 1 + threshold_;
-            if (is_whole_step && stayed && share_done(*slowed.onset) <= 1 - least_late_share) {
-                same_throughput = {timings_[other]->name};
-            }
+        if (timeline_.median_of(column.values) < longest_beside(column) ||
+            share_done(*slowed.onset) > 1 - least_late_share) {
+            return std::nullopt;
         }
-        for (const LoggedColumn& work : series_.columns) {
-            const auto growth =
-                work.quantity == Quantity::work ? timeline_.shift_of(work.values, slowed) : std::nullopt;
-            if (growth < 1 + threshold_) continue;
-            // Rows without steps are a sweep of sizes, whose time need not be in proportion.
-            if (same_throughput || series_.axis == "row") return seen::MoreWork{work.name, growth};
-            // A rate may count the work already.
-            if (column.quantity == Quantity::rate) continue;
-            Series for_each = stats::ratios_of(column.values, work.values);
-            std::ranges::replace_if(for_each, std::not_fn(stats::is_a_time), NAN);
-            SeriesReport row =
-                timeline_.shape_of(column.name + " over " + work.name, for_each, column.rounding);
-            if (row.is_slowdown()) continue;
-            rows.push_back(std::move(row));
-            return seen::MoreWork{work.name, growth};
+        for (std::size_t i = 0; i < timings_.size(); ++i) {
+            const bool has_stayed = rows[i].none_above &&
+                                    *rows[i].none_above < std::pow(*slowed.ratio, decisive_share) &&
+                                    timeline_.shift_of(timings_[i]->values, slowed) < 1 + threshold_;
+            if (timings_[i]->quantity == Quantity::rate && has_stayed) return timings_[i]->name;
         }
-        return same_throughput;
+        return std::nullopt;
     }
 
-    bool is_more_work(std::size_t timing) {
-        const auto more = more_work_in(timing);
-        if (!more) return false;
-        SeriesReport& row = rows[timing];
-        row.verdict = SeriesVerdict::workload;
-        if (std::exchange(has_told_of_work_, true)) return true;
-        report_.findings.push_back(Finding{.summary = {slowdown_in(*timings_[timing], row, ""), *more},
-                                           .onset = row.onset,
-                                           .causes = {{causes::workload.name, Status::suspected}}}
-                                       .sized(row.size()));
+    /// Whether the step was given more to do. It may still have drifted, by its time for each unit of that.
+    bool is_more_work(std::size_t timing, std::vector<LoggedDrift>& drifts) {
+        const LoggedColumn& column = *timings_[timing];
+        const SeriesReport slowed = rows[timing];
+        const auto throughput = same_throughput(column, slowed);
+        const auto work = std::ranges::find_if(series_.columns, [&](const LoggedColumn& one) {
+            return one.quantity == Quantity::work && timeline_.shift_of(one.values, slowed) >= 1 + threshold_;
+        });
+        // A rate may count the work already.
+        const bool has_work =
+            work != series_.columns.end() && (throughput || column.quantity != Quantity::rate);
+        if (!throughput && !has_work) return false;
+        rows[timing].verdict = SeriesVerdict::workload;
+        const seen::MoreWork more = has_work
+                                        ? seen::MoreWork{work->name, timeline_.shift_of(work->values, slowed)}
+                                        : seen::MoreWork{*throughput};
+        if (!std::exchange(has_told_of_work_, true)) {
+            report_.findings.push_back(Finding{.summary = {slowdown_in(column, slowed, ""), more},
+                                               .onset = slowed.onset,
+                                               .causes = {{causes::workload.name, Status::suspected}}}
+                                           .sized(slowed.size()));
+        }
+        // Rows without steps are a sweep of sizes, whose time need not be in proportion.
+        if (throughput || series_.axis == "row") return true;
+        Series for_each = stats::ratios_of(column.values, work->values);
+        std::ranges::replace_if(for_each, std::not_fn(stats::is_a_time), NAN);
+        rows.push_back(timeline_.shape_of(column.name + " over " + work->name, for_each, column.rounding));
+        if (rows.back().is_slowdown()) {
+            drifts.emplace_back(drift_of(column, rows.back(), slowdown_in(column, rows.back(), work->name)));
+        }
         return true;
+    }
+
+    void add_stalls(std::size_t timing, std::vector<LoggedDrift>& drifts) {
+        const LoggedColumn& column = *timings_[timing];
+        auto course =
+            rows[timing].speaks_for_the_job ? timeline_.stalls_of(column, rows[timing]) : std::nullopt;
+        if (!course || !drifts.empty()) return;
+        // The bound on the usual step must not speak for them.
+        course->speaks_for_the_job = course->possible_ratio.has_value();
+        if (rows[timing].none_above && course->none_above) {
+            rows[timing].none_above = std::max(*rows[timing].none_above, *course->none_above);
+        }
+        const SeriesReport& row = rows.emplace_back(std::move(*course));
+        if (!row.is_slowdown()) return;
+        seen::Slowdown slowdown = slowdown_in(column, row, "");
+        slowdown.is_by_stalls = true;
+        drifts.push_back(drift_of(column, row, slowdown));
     }
 
     /// The forward pass is the best control, since no optimiser's state can slow it.
@@ -168,16 +198,27 @@ private:
         } else if (!matters(column, row)) {
             row.verdict = SeriesVerdict::minor;
         }
-        return row.verdict == SeriesVerdict::slower ? std::optional(drift_of(column, row, control))
-                                                    : std::nullopt;
+        if (row.verdict != SeriesVerdict::slower) return std::nullopt;
+        LoggedDrift drift = drift_of(column, row, slowdown_in(column, row, control));
+        drift.is_relative = true;
+        return drift;
     }
 
-    /// Columns that slowed with each other are one finding, of the one that lost the most time.
+    /// Columns that slowed with each other are one finding, of the one that lost the most time. But where a
+    /// throughput fell by clearly less, the rest is more work.
     LoggedDrift drift_of_all(const std::vector<std::size_t>& slowed) const {
-        const std::size_t most = std::ranges::max(slowed, {}, [&](std::size_t i) {
-            return timings_[i]->is_in_ms ? lost_in(*timings_[i], rows[i]) : 0;
+        std::size_t most = std::ranges::max(slowed, {}, [&](std::size_t i) {
+            return timings_[i]->quantity == Quantity::rate ? 0 : lost_in(*timings_[i], rows[i]);
         });
-        LoggedDrift drift = drift_of(*timings_[most], rows[most], "");
+        const bool is_whole_step =
+            timeline_.median_of(timings_[most]->values) >= longest_beside(*timings_[most]);
+        for (const std::size_t i : slowed) {
+            if (is_whole_step && timings_[i]->quantity == Quantity::rate &&
+                *rows[i].ratio * beyond_luck < *rows[most].ratio)
+                most = i;
+        }
+        LoggedDrift drift =
+            drift_of(*timings_[most], rows[most], slowdown_in(*timings_[most], rows[most], ""));
         for (const std::size_t i : slowed) {
             if (i != most) drift.finding.summary.emplace_back(seen::AlsoSlower{rows[i].name, *rows[i].ratio});
         }
@@ -203,8 +244,8 @@ private:
     }
 
     LoggedDrift drift_of(const LoggedColumn& column, const SeriesReport& row,
-                         const std::string& against) const {
-        Evidence summary{slowdown_in(column, row, against)};
+                         const seen::Slowdown& slowdown) const {
+        Evidence summary{slowdown};
         // It slowed on either reading, but not by as much.
         if (column.growth_if_duration)
             summary.emplace_back(seen::ClockOrDuration{column.name, *column.growth_if_duration});
@@ -214,7 +255,6 @@ private:
                     .kind = FindingKind::drift, .summary = summary, .pass = column.pass, .onset = row.onset}
                     .sized(row.size()),
             .signals = timeline_.shifts(periods_around(row)),
-            .is_relative = !against.empty(),
             .is_sudden = row.shape != SeriesShape::ramp,
             .onset_share = share_done(*row.onset),
             .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds};
@@ -244,8 +284,9 @@ private:
         for (std::size_t i = 0; i < rows.size(); ++i) {
             // A sliver that has grown may be one no longer.
             const bool may_matter =
-                rows[i].speaks_for_the_job || (rows[i].possible_ratio && rows[i].unit == "ms" &&
-                                               rows[i].track.y.back() >= negligible_share * longest_ms_);
+                rows[i].speaks_for_the_job ||
+                (rows[i].possible_ratio && i < timings_.size() &&
+                 rows[i].track.y.back() >= negligible_share * longest_beside(*timings_[i]));
             if (rows[i].verdict == SeriesVerdict::unsure && may_matter) {
                 report_.unresolved.push_back({"", timed::step, {doubt_in(i)}});
             }
@@ -257,7 +298,7 @@ private:
     double threshold_;
     Report& report_;
     std::vector<const LoggedColumn*> timings_;
-    double longest_ms_ = 0;
+    std::map<Scale, double> longest_;
     bool has_told_of_work_ = false;
 };
 

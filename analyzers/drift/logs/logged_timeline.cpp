@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analyzers/drift/symptoms.hpp"
 #include "analyzers/blame.hpp"
+#include "analyzers/drift/symptoms.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -46,7 +46,8 @@ SeriesReport LoggedTimeline::shape_of(const std::string& name, const Series& by_
         if (trend.shape == SeriesShape::too_short) return trend;
         if (trend.possible && begins_with_a_signal(places[trend.possible->onset])) {
             // Few of the changes that noise makes fall just there.
-            const auto led = stats::find_trend(places, times, threshold, rule_.chance / (2 * reach_of_a_signal));
+            const auto led =
+                stats::find_trend(places, times, threshold, rule_.chance / (2 * reach_of_a_signal));
             if (begins_with_a_signal(places[led.onset])) trend = led;
         }
         if (trend.shape != SeriesShape::periodic || !trend.none_above) {
@@ -56,6 +57,24 @@ SeriesReport LoggedTimeline::shape_of(const std::string& name, const Series& by_
         if (trend.none_above >= stats::widest_bound) trend.none_above.reset();
         return trend;
     });
+}
+
+std::optional<SeriesReport> LoggedTimeline::stalls_of(const LoggedColumn& column, SeriesReport& row) const {
+    constexpr double longest_stride = 4;  // of the usual ones; beyond it, lines were left out
+    if (row.shape == SeriesShape::too_short) return std::nullopt;
+    const Series& known = row.track.x;
+    const Series strides = stats::differences_of(stats::slice(known, 1, known.size()), known);
+    const double usual = stats::median(strides);
+    const bool is_thinned = !column.means.empty();
+    Series steps(labels.size());
+    for (std::size_t i = 0, point = 0; i < steps.size(); ++i) {
+        if (!std::isfinite(column.values[i])) continue;
+        steps[i] = point == 0 ? usual : std::min(strides[point - 1], longest_stride * usual);
+        ++point;
+    }
+    const stats::StepPoints points{column.values, is_thinned ? column.means : column.values,
+                                   is_thinned ? column.peaks : column.values, steps};
+    return describe_stalls(row, points, rule_);
 }
 
 bool LoggedTimeline::begins_with_a_signal(double onset) const {

@@ -5,12 +5,6 @@
 
 namespace backlash::analyzers {
 
-/// What it takes for a series to have slowed.
-struct DriftRule {
-    double threshold = 0;
-    double chance = stats::chance_of_a_false_change;
-};
-
 /// The rows of one series of a log.
 class LoggedTimeline : public Timeline {
 public:
@@ -18,6 +12,8 @@ public:
 
     /// `rounding` is the last printed digit, as a share of a value.
     SeriesReport shape_of(const std::string& name, const Series& by_row, double rounding) const;
+
+    std::optional<SeriesReport> stalls_of(const LoggedColumn& column, SeriesReport& row) const;
 
     std::optional<double> median_of(const Series& by_row, const Period& period = {}) const;
 

@@ -128,11 +128,35 @@ std::optional<Observation> proof_against_machine(const SoakedJob& job, const Rat
     return std::nullopt;
 }
 
+/// The experiments go by the usual step, and cannot see stalls. They are the job's unless its threads were
+/// kept waiting.
+void judge_stalls(const SoakedJob& job, const SeriesReport& stalls, Report& report) {
+    const seen::Slowdown slowdown{
+        .series = timed::step, .ratio = stalls.size(), .onset = onset_in(stalls), .is_by_stalls = true};
+    if (!job.symptoms.shifts.contains("waiting")) {
+        report.unresolved.push_back(
+            {job.soak.job.model, timed::step, {slowdown, seen::DriftRemark::job_or_machine}});
+        return;
+    }
+    const bool is_own = !job.symptoms.is_starved();
+    Finding finding{.kind = FindingKind::drift,
+                    .summary = {slowdown},
+                    .onset = stalls.onset,
+                    .causes = judge_causes({job.symptoms, *stalls.ratio, nullptr, is_own})};
+    if (!is_own) {
+        finding.kind = FindingKind::environment;
+        finding.summary = {seen::DriftRemark::machine_slowed_it, slowdown,
+                           seen::DriftRemark::threads_starved};
+    }
+    report.findings.push_back(finding.sized(stalls.size()));
+}
+
 }  // namespace
 
 void judge_slowdown(const SoakedJob& job, const std::vector<SeriesReport>& series, Report& report) {
     const auto own = own_slowdown(job);
     if (own) report.findings.push_back(drift_finding(job, *own, series));
+    if (!own && job.stalls && job.stalls->is_slowdown()) return judge_stalls(job, *job.stalls, report);
 
     const bool wall_slowed = job.wall.is_slowdown() || job.wall.is_slow_spell();
     const bool is_remainder = own && job.wall.is_slowdown();

@@ -119,8 +119,15 @@ SoakedJob::SoakedJob(const Record& record)
     const Series& times = timeline.series.at("wall");
     controls_ = stats::regress_on(
         {timeline.signals.at("arithmetic_control_ms"), timeline.signals.at("memory_control_ms")}, times);
-    wall = guessed(as_timed("wall", times), times);
-    step = guessed(against_controls("step", times), stats::ratios_of(times, controls_.divisor));
+    sure_wall = as_timed("wall", times);
+    sure_wall.unit = "ms";
+    sure_step = against_controls("step", times);
+    Series steps = timeline.labels;
+    for (std::size_t row = 0; row < steps.size(); ++row)
+        steps[row] = static_cast<double>(stretches[row]->steps) + 1 - steps[row];
+    stalls = timeline.describe_stalls(sure_wall, {times, times, times, steps}, {soak.threshold});
+    wall = guessed(sure_wall, times);
+    step = guessed(sure_step, stats::ratios_of(times, controls_.divisor));
 
     symptoms.shifts = timeline.shifts(choose_periods());
     if (const auto* context = record.first<Context>()) symptoms.cpus = context->machine.cpus.size();
@@ -161,9 +168,15 @@ Periods SoakedJob::choose_periods() const {
     const std::size_t tenth = std::max<std::size_t>(seconds.size() / 10, 1);
     const auto through = [](double last) { return std::nextafter(last, HUGE_VAL); };
     Periods periods{{.to = through(seconds[tenth - 1])}, {.from = seconds[seconds.size() - tenth]}};
-    const SeriesReport& series = step.is_slowdown() && (step.is_sure() || !wall.is_sure()) ? step : wall;
+    const SeriesReport& usual = step.is_slowdown() && (step.is_sure() || !wall.is_sure()) ? step : wall;
+    const SeriesReport& series = stalls && stalls->is_slowdown() && !usual.is_sure() ? *stalls : usual;
     if (series.is_slowdown() || series.is_slow_spell()) periods.early.to = series.change.from;
-    if (series.is_slowdown()) periods.late.from = std::max(periods.late.from, series.change.to);
+    // A ramp may begin or end with the run, and one stretch is too few for a period.
+    if (series.shape == SeriesShape::ramp)
+        periods.early.to = std::max(periods.early.to, through(seconds[tenth - 1]));
+    if (series.is_slowdown() && series.shape == SeriesShape::step) {
+        periods.late.from = std::max(periods.late.from, series.change.to);
+    }
     if (series.is_slow_spell()) periods.late = {series.change.from, through(series.change.to)};
     return periods;
 }

@@ -16,8 +16,12 @@ public:
     const TrainingSample& first;
     std::vector<const TrainingSample*> stretches;  // without the first step, unless that is all
     Timeline timeline;
-    /// The step as it was timed, and with the machine's changes taken out. Where noise leaves a slowdown
-    /// unsure, these have the best guess: an experiment or a signal can still settle it.
+    /// The step as it was timed, and with the machine's changes taken out.
+    SeriesReport sure_wall;
+    SeriesReport sure_step;
+    std::optional<SeriesReport> stalls;  // what they add to the wall time, where they are many
+    /// The same, but where noise leaves a slowdown unsure, these have the best guess: an experiment or a
+    /// signal can still settle it.
     SeriesReport wall;
     SeriesReport step;
     Symptoms symptoms;

@@ -90,12 +90,13 @@ std::vector<SeriesReport> describe_series(const SoakedJob& job) {
         series.seconds = {};
         all.push_back(std::move(series));
     };
-    all.push_back(job.against_controls("step", timeline.series.at("wall")));
+    all.push_back(job.sure_step);
     for (const Phase phase : {Phase::forward, Phase::backward, Phase::update}) {
         if (std::ranges::count(parts, phase, &Part::phase) == 0) continue;
         add_uncharted(job.against_controls(name_of(phase), timeline.series.at(name_of(phase))));
     }
-    all.emplace_back(job.as_timed("wall", timeline.series.at("wall"))).unit = "ms";
+    all.push_back(job.sure_wall);
+    if (job.stalls) add_uncharted(*job.stalls);
     add_uncharted(job.as_timed("arithmetic control", timeline.signals.at("arithmetic_control_ms")));
     add_uncharted(job.as_timed("memory control", timeline.signals.at("memory_control_ms")));
     for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -24,6 +24,7 @@ struct Slowdown {
     std::optional<Onset> onset;
     std::string against;  // another series, or empty
     std::optional<Phase> mostly_in;
+    bool is_by_stalls = false;  // its usual step is as fast as before
 };
 
 struct AlsoSlower {
