@@ -83,7 +83,7 @@ struct SeriesWording {
 
     Words operator()(const seen::ClockOrDuration& it) const {
         return {
-            fmt::format("{} was read as a clock that had a head start, but may be a duration that grew {}; "
+            fmt::format("{} was read as a cumulative clock, but may be a duration that grew {}; "
                         "give --as clock or --as duration",
                         it.column, times(it.growth))};
     }

@@ -142,11 +142,8 @@ private:
         auto course =
             rows[timing].speaks_for_the_job ? timeline_.stalls_of(column, rows[timing]) : std::nullopt;
         if (!course || !drifts.empty()) return;
-        // The bound on the usual step must not speak for them.
+        // The bound on the usual step must not hide a doubt about them.
         course->speaks_for_the_job = course->possible_ratio.has_value();
-        if (rows[timing].none_above && course->none_above) {
-            rows[timing].none_above = std::max(*rows[timing].none_above, *course->none_above);
-        }
         const SeriesReport& row = rows.emplace_back(std::move(*course));
         if (!row.is_slowdown()) return;
         seen::Slowdown slowdown = slowdown_in(column, row, "");
