@@ -78,9 +78,7 @@ bool LogReader::add_best_layout(Reading& reading) {
     std::vector<std::vector<ReadSeries>> found(layouts_.size());
     std::optional<std::size_t> speaker;
     for (std::size_t i = 0; i < layouts_.size(); ++i) {
-        for (SeriesDraft& draft : layouts_[i]->take_drafts()) {
-            if (auto read = finish_series(std::move(draft), options_)) found[i].push_back(std::move(*read));
-        }
+        found[i] = finish_series(layouts_[i]->take_drafts(), options_);
         if (found[i].empty() || merit_of_series(found[i].front()) <= best) continue;
         best = merit_of_series(found[i].front());
         speaker = i;
@@ -96,7 +94,7 @@ bool LogReader::add_best_layout(Reading& reading) {
 void LogReader::finish_progress(Reading& reading) {
     const bool has_series = add_best_layout(reading);
     if (table_.rows() == 0) return;
-    if (has_series || (table_.is_by_shape() && !reading.cases.empty())) {
+    if (!table_.is_profile() && (has_series || (table_.is_by_shape() && !reading.cases.empty()))) {
         skipped_ += static_cast<std::int64_t>(table_.rows());
         return;
     }

@@ -10,8 +10,9 @@ void Reading::add(std::optional<ReadSeries> read) {
     if (!read) return;
     PassTimes passes;
     for (const LoggedColumn& column : read->series.columns) {
-        if (!column.pass || !column.is_timing() || column.quantity == Quantity::rate) continue;
-        passes.add(layer_named(column.name), *column.pass, column.values, column.is_in_ms);
+        const auto pass = passes_named(column.name);
+        if (!pass || !column.is_timing() || column.quantity == Quantity::rate) continue;
+        passes.add(layer_named(column.name), *pass, column.values, column.is_in_ms);
     }
     for (LoggedCase& layer : passes.take_pairs(read->reading)) cases.push_back(std::move(layer));
     series.push_back(std::move(read->series));

@@ -148,7 +148,7 @@ void SavedResults::add_sample(const std::string& id, const std::string& pass, do
                               const std::string& impl) {
     Samples& side = (*this)[id].side;
     // Tools write 0 or NaN for a run that did not happen.
-    if (!(ms > 0) || !std::isfinite(ms)) return;
+    if (!(ms > 0) || !std::isfinite(ms)) return void(++untimed);
     side.plan[pass].impl = impl;
     side.turns[pass].add({{ms}});
 }

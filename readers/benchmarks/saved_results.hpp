@@ -39,6 +39,7 @@ public:
     std::optional<Hello> worker;  // what the file says about the library and the threads
     std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
+    std::size_t untimed = 0;            // samples that held no time
     int dialect = 0;                    // files of different ones spell the same case differently
     std::vector<std::string> readings;  // how a log was understood
 

@@ -94,7 +94,7 @@ double variance_of_rises(const Series& x, const Series& y, std::size_t lag) {
 
 /// A clock keeps the noise of every step, and so wanders off a straight line. A duration's noise is gone on
 /// the next row. This is the log of the ratio of their likelihoods, halved since neither model is exact.
-double weight_of_noise(Stretch stretch, double resolution) {
+double weight_of_noise(Stretch stretch) {
     if (stretch.size() < few_rises) return 0;
     Series x{0};
     Series y{stretch.front().from};
@@ -115,7 +115,8 @@ double weight_of_noise(Stretch stretch, double resolution) {
         for (std::size_t i = 0; i < x.size(); ++i) y[i] -= change * x[i] * x[i] / 2;
     }
     const double as_clock = std::min(variance_of_rises(x, y, 1), variance_of_rises(x, y, 2));
-    if (!(as_clock > resolution * resolution)) return 0;  // it is all rounding
+    if (!(as_clock > std::pow(stretch[(stretch.size() - 1) * 9 / 10].resolution, 2)))
+        return 0;  // it is all rounding
     const double as_duration =
         std::min(line_through(x, y, even).variance, line_through(x, y, growing).variance);
     const auto rows = static_cast<double>(y.size());
@@ -160,9 +161,10 @@ double weight_of_witness(const Witness& witness, Stretch stretch, bool has_unit)
 }  // namespace
 
 bool can_be_clock(const DraftColumn& column, const std::vector<double>& steps) {
-    double climb = 0;
     std::size_t rises = 0;
     std::size_t ties = 0;
+    std::size_t waiting = 0;
+    std::size_t stalls = 0;  // ties that end in more than a tick
     std::size_t restarts = 0;
     double last = missing;
     for (std::size_t row = 0; row < steps.size(); ++row) {
@@ -170,7 +172,8 @@ bool can_be_clock(const DraftColumn& column, const std::vector<double>& steps) {
         if (std::isnan(steps[row])) last = missing;
         if (!std::isfinite(value)) continue;
         if (value < last && value >= last / 2) return false;
-        if (value > last) climb += value - last;
+        if (waiting > 0 && value - last > 1.5 * column.resolution_at(value)) stalls += waiting;
+        waiting = value == last ? waiting + 1 : 0;
         if (!std::isnan(last)) ++(value < last ? restarts : value == last ? ties : rises);
         last = value;
     }
@@ -178,21 +181,27 @@ bool can_be_clock(const DraftColumn& column, const std::vector<double>& steps) {
     const std::size_t values = rises + ties + restarts + 1;
     const std::size_t most_restarts =
         column.meaning.cumulative >= Cumulative::likely ? values / 4 : std::min<std::size_t>(values / 8, 2);
-    const bool is_coarse =
-        rises >= enough_points && climb <= 1.5 * static_cast<double>(rises) * column.resolution;
-    return rises > 0 && restarts <= most_restarts && (ties <= values / 10 || is_coarse);
+    return rises > 0 && restarts <= most_restarts && (rises >= enough_points ? stalls : ties) <= values / 10;
 }
 
 ClockVerdict weigh_clock(const DraftColumn& column, const std::vector<double>& steps,
                          const std::vector<Witness>& witnesses) {
-    if (column.meaning.cumulative == Cumulative::never || !can_be_clock(column, steps)) return {};
-    const std::vector<Interval> intervals = intervals_of(column.values, steps);
+    constexpr double plain = 6;  // as much as its own values ever say
+    if (column.meaning.cumulative == Cumulative::never || !can_be_clock(column, steps)) {
+        return {.weight = steps.size() > few_rises ? -plain : 0};
+    }
+    const std::vector<Interval> intervals = intervals_of(column, steps);
     const Stretch stretch = longest_stretch(intervals);
     if (is_unix_time(stretch.front().from) || is_unix_time(stretch.front().from / 1000)) return {true};
 
     double weight = weight_of_name(column, stretch) + weight_of_start(head_start(intervals, steps), stretch) +
-                    weight_of_noise(stretch, column.resolution);
-    ClockVerdict verdict;
+                    weight_of_noise(stretch);
+    // A few values may lie on a line through zero by chance, so they cannot outweigh the name.
+    if (column.meaning.cumulative == Cumulative::unlikely && stretch.size() < enough_points) {
+        weight = std::min(weight, 0.0);
+    }
+    ClockVerdict verdict{.weight = weight};
+    weight = column.weight_in_all_runs.value_or(weight);
     for (const Witness& witness : witnesses) {
         const double said = weight_of_witness(witness, stretch, column.meaning.unit.has_value());
         if (said == 0) continue;
@@ -203,7 +212,8 @@ ClockVerdict weigh_clock(const DraftColumn& column, const std::vector<double>& s
     }
     verdict.is_clock = weight > -1;
     if (std::abs(weight) < 1 && stretch.front().from > 0) {
-        verdict = {true, stretch.back().to / stretch.front().from};
+        verdict.growth_if_duration = stretch.back().to / stretch.front().from;
+        verdict.witness.clear();
     }
     return verdict;
 }

@@ -17,6 +17,7 @@ struct ClockVerdict {
     bool is_clock = false;
     std::optional<double> growth_if_duration;  // if nothing decides
     std::string witness;                       // the one that did
+    double weight = 0;                         // of its own name and values, for a clock
 };
 
 /// It falls only to start again, and stands still only if it is too coarse for its lines.

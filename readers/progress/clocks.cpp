@@ -13,6 +13,7 @@ std::vector<Interval> ticks_in(const std::vector<Interval>& intervals) {
     std::vector<Interval> ticks;
     double waiting = 0;
     bool is_in_phase = false;
+    double resolution = 0;
     for (const Interval& interval : intervals) {
         if (interval.is_cut()) {
             waiting = 0;
@@ -25,7 +26,8 @@ std::vector<Interval> ticks_in(const std::vector<Interval>& intervals) {
                 ticks.emplace_back(interval).steps += waiting;
             }
             waiting = 0;
-            is_in_phase = true;
+            is_in_phase = resolution == 0 || interval.resolution == resolution;
+            resolution = interval.resolution;
         }
     }
     return ticks;
@@ -41,14 +43,14 @@ double median_pace(const std::vector<Interval>& intervals, std::size_t from, std
 
 /// The ticks that took far longer than those around them, as for an evaluation. Where many do, that is the
 /// pace.
-std::vector<bool> pauses_in(const std::vector<Interval>& ticks, double resolution) {
+std::vector<bool> pauses_in(const std::vector<Interval>& ticks) {
     constexpr std::size_t reach = 4;
     constexpr double least_factor = 1.5;
     std::vector<bool> pauses(ticks.size());
     for (std::size_t i = 0; i < ticks.size(); ++i) {
         const std::size_t to = std::min(std::max(i, reach) + reach + 1, ticks.size());
         const double usual = median_pace(ticks, to - std::min(to, 2 * reach + 1), to) * ticks[i].steps;
-        pauses[i] = ticks[i].rise() > least_factor * usual + resolution;
+        pauses[i] = ticks[i].rise() > least_factor * usual + ticks[i].resolution;
     }
     if (std::count(pauses.begin(), pauses.end(), true) > std::ssize(ticks) / 8) {
         pauses.assign(ticks.size(), false);
@@ -56,8 +58,8 @@ std::vector<bool> pauses_in(const std::vector<Interval>& ticks, double resolutio
     return pauses;
 }
 
-std::size_t fill_pools(Series& values, const std::vector<Interval>& ticks, double length, double resolution) {
-    const std::vector<bool> pauses = pauses_in(ticks, resolution);
+std::size_t fill_pools(Series& values, const std::vector<Interval>& ticks, const auto& length_at) {
+    const std::vector<bool> pauses = pauses_in(ticks);
     const auto first =
         static_cast<std::size_t>(std::find(pauses.begin(), pauses.end(), false) - pauses.begin());
     const auto end =
@@ -73,7 +75,8 @@ std::size_t fill_pools(Series& values, const std::vector<Interval>& ticks, doubl
         } else {
             time += ticks[i].rise();
             steps += ticks[i].steps;
-            if (time >= length) values[ticks[i].row] = std::exchange(time, 0) / std::exchange(steps, 0);
+            if (time < length_at(ticks[i])) continue;
+            values[ticks[i].row] = std::exchange(time, 0) / std::exchange(steps, 0);
         }
     }
     return left_out;
@@ -81,16 +84,24 @@ std::size_t fill_pools(Series& values, const std::vector<Interval>& ticks, doubl
 
 }  // namespace
 
-std::vector<Interval> intervals_of(const std::vector<double>& clock, const std::vector<double>& steps) {
+std::vector<Interval> intervals_of(const DraftColumn& clock, const std::vector<double>& steps) {
     std::vector<Interval> intervals;
     Interval next{.from = missing};
-    for (std::size_t row = 0; row < clock.size(); ++row) {
+    for (std::size_t row = 0; row < clock.values.size(); ++row) {
+        const double time = clock.values[row];
         next.steps += steps[row];
-        if (!std::isfinite(clock[row])) continue;
-        if (!std::isnan(next.from)) intervals.push_back({row, next.steps, next.from, clock[row]});
-        next = {.from = clock[row]};
+        if (!std::isfinite(time)) continue;
+        if (!std::isnan(next.from))
+            intervals.push_back({row, next.steps, next.from, time, clock.resolution_at(time)});
+        next = {.from = time};
     }
     return intervals;
+}
+
+double pool_length(double error, double total) {
+    constexpr double errors_in_a_pool = 20;
+    constexpr double fewest_pools = 16;
+    return std::min(errors_in_a_pool * error, total / fewest_pools);
 }
 
 double head_start(const std::vector<Interval>& intervals, const std::vector<double>& steps) {
@@ -105,28 +116,29 @@ double head_start(const std::vector<Interval>& intervals, const std::vector<doub
 std::size_t fill_from_clock(LoggedColumn& column, const DraftColumn& clock,
                             const std::vector<double>& steps) {
     column.values.assign(steps.size(), missing);
-    const std::vector<Interval> intervals = intervals_of(clock.values, steps);
+    const std::vector<Interval> intervals = intervals_of(clock, steps);
     std::vector<Interval> ticks = ticks_in(intervals);
     if (ticks.empty()) return 0;
-    Series rises;
-    for (const Interval& tick : ticks) rises.push_back(tick.rise());
-    const double total = stats::mean(rises) * static_cast<double>(rises.size());
+    double total = 0;
+    for (const Interval& tick : ticks) total += tick.rise();
     const double between_rows = total / static_cast<double>(intervals.size());
 
     // A pool ends on the first row after a tick, so dense rows make up for a coarse clock.
-    constexpr double errors_in_a_pool = 20;
-    constexpr double fewest_pools = 16;
-    const double error = std::min(clock.resolution, between_rows);
-    const double pool = std::min(errors_in_a_pool * error, total / fewest_pools);
-    column.rounding = error / std::max({pool, between_rows, clock.resolution});
+    const auto error_at = [&](const Interval& tick) { return std::min(tick.resolution, between_rows); };
+    const auto pool_at = [&](const Interval& tick) { return pool_length(error_at(tick), total); };
+    const auto short_ticks =
+        std::ranges::count_if(ticks, [&](const Interval& tick) { return tick.rise() < pool_at(tick); });
+    const bool is_pooled = 4 * short_ticks >= std::ssize(ticks);
+    // The very last values may only have lost their zeros.
+    const Interval& late = intervals[(intervals.size() - 1) * 9 / 10];
+    column.rounding = error_at(late) / std::max({pool_at(late), between_rows, late.resolution});
 
     const double lead = head_start(intervals, steps);
     if (clock.values.front() > 0 && steps.front() <= intervals.front().steps && lead >= 0.5 && lead <= 2) {
-        ticks.insert(ticks.begin(), {0, std::max(steps.front(), 1.0), 0, clock.values.front()});
+        ticks.insert(ticks.begin(),
+                     {0, std::max(steps.front(), 1.0), 0, clock.values.front(), clock.resolution});
     }
-    if (stats::quantile(std::move(rises), 0.25) < pool) {
-        return fill_pools(column.values, ticks, pool, clock.resolution);
-    }
+    if (is_pooled) return fill_pools(column.values, ticks, pool_at);
     for (const Interval& tick : ticks) column.values[tick.row] = tick.pace();
     return 0;
 }

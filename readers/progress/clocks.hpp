@@ -13,13 +13,17 @@ struct Interval {
     double steps = 0;     // NaN if unknown
     double from = 0;
     double to = 0;
+    double resolution = 0;  // at its end
 
     double rise() const { return to - from; }
     double pace() const { return rise() / steps; }
     bool is_cut() const { return std::isnan(steps) || to < from; }
 };
 
-std::vector<Interval> intervals_of(const std::vector<double>& clock, const std::vector<double>& steps);
+std::vector<Interval> intervals_of(const DraftColumn& clock, const std::vector<double>& steps);
+
+/// How much of a clock's `total` is pooled, where each reading may be off by `error`.
+double pool_length(double error, double total);
 
 /// The first value over what a clock would show there, had it started with the job and kept its early pace.
 double head_start(const std::vector<Interval>& intervals, const std::vector<double>& steps);

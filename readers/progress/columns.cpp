@@ -8,6 +8,7 @@
 #include "base/figures.hpp"
 #include "readers/progress/clock_or_duration.hpp"
 #include "readers/progress/clocks.hpp"
+#include "readers/progress/running_means.hpp"
 #include "stats/descriptive.hpp"
 
 namespace backlash::readers {
@@ -60,14 +61,13 @@ public:
                                        [&](const DraftColumn& one) { return holds(one.meaning.quantity); });
         };
         is_work_even_ = !has([](Quantity quantity) { return quantity == Quantity::work; });
-        if (auto wall = wall_clock(run);
-            wall && has([](Quantity quantity) { return quantity <= Quantity::clock; })) {
-            LoggedColumn column;
-            fill_from_clock(column, *wall, course.steps);
-            witnesses_.push_back({"the time between the lines", std::move(column.values), true});
-        } else if (wall && course.axis != "row") {
+        if (auto wall = wall_clock(run)) {
             if (!run.part.empty()) wall->name += " (" + run.part + ")";
-            run.columns.insert(run.columns.begin(), std::move(*wall));
+            wall_ = Entry{std::move(*wall)};
+            wall_->column = {wall_->draft.name, Quantity::clock};
+            finish_clock(*wall_);
+            wall_->column.is_in_ms = true;
+            witnesses_.push_back({"the time between the lines", wall_->column.values, true});
         }
         run.places = std::vector<Place>();
         for (DraftColumn& column : run.columns) {
@@ -85,19 +85,32 @@ public:
         });
         for (Entry* entry : order) finish(*entry);
 
+        std::erase_if(entries_, has_no_values);
+        for (Entry& entry : entries_) entry.flaw = flaw_of(entry);
+        // The stamps stand in for a timing that the lines lack, or that is of no use.
+        const auto is_clock = [](const Entry& entry) { return entry.column.quantity == Quantity::clock; };
+        const bool is_timed =
+            std::ranges::any_of(entries_, [](const Entry& entry) { return entry.column.is_timing(); });
+        const bool has_flaws =
+            std::ranges::any_of(entries_, [](const Entry& entry) { return !entry.flaw.empty(); });
+        if (wall_ && !has_no_values(*wall_) && std::ranges::none_of(entries_, is_clock) &&
+            (has_flaws || (!is_timed && course_.axis != "row"))) {
+            entries_.insert(entries_.begin(), std::move(*wall_));
+        }
+
         ReadColumns read;
         for (Entry& entry : entries_) {
-            if (std::ranges::all_of(entry.column.values, [](double value) { return std::isnan(value); })) {
+            if (!entry.flaw.empty()) {
+                read.phrases.push_back(
+                    fmt::format("'{}' {}, and was left out", entry.column.name, entry.flaw));
                 continue;
             }
-            if (is_running_mean(entry.column)) {
-                read.phrases.push_back(
-                    fmt::format("'{}' is a mean since the start, and was left out", entry.column.name));
-                continue;
+            if (entry.column.quantity < Quantity::clock && !entry.is_overruled &&
+                undo_running_mean(entry.column, entry.draft.resolution, course_.steps)) {
+                entry.remark += ", as a mean since the start, so what each line adds to it is judged";
             }
             read.phrases.push_back(in_words(entry));
-            read.columns.push_back(entry.column.quantity == Quantity::clock ? entry.column
-                                                                            : std::move(entry.column));
+            read.columns.push_back(std::move(entry.column));
         }
         return read;
     }
@@ -107,7 +120,24 @@ private:
         DraftColumn draft;
         LoggedColumn column;
         std::string remark;
+        std::string flaw;  // why it is left out
+        bool is_overruled = false;
     };
+
+    static bool has_no_values(const Entry& entry) {
+        return std::ranges::all_of(entry.column.values, [](double value) { return std::isnan(value); });
+    }
+
+    void finish_clock(Entry& entry) const {
+        const std::size_t pauses = fill_from_clock(entry.column, entry.draft, course_.steps);
+        if (pauses > 0) entry.remark += ", without " + counted(pauses, "pause");
+        keep_times(entry.column);
+    }
+
+    static void keep_times(LoggedColumn& column) {
+        for (double& value : column.values) value = std::isnormal(value) ? value : missing;
+        if (!std::isfinite(column.rounding)) column.rounding = 0;
+    }
 
     void finish(Entry& entry) {
         DraftColumn& draft = entry.draft;
@@ -116,7 +146,8 @@ private:
             column.values = std::move(draft.values);
             return;
         }
-        if (is_overruled(draft)) {
+        entry.is_overruled = is_overruled(draft);
+        if (entry.is_overruled) {
             column.quantity = *options_.quantity;
         } else if (column.quantity == Quantity::duration) {
             const ClockVerdict verdict = weigh_clock(draft, course_.steps, witnesses_);
@@ -129,11 +160,10 @@ private:
 
         if (column.quantity != Quantity::clock) {
             take_times(entry);
-        } else if (const std::size_t pauses = fill_from_clock(column, draft, course_.steps); pauses > 0) {
-            entry.remark += ", without " + counted(pauses, "pause");
+            keep_times(column);
+        } else {
+            finish_clock(entry);
         }
-        for (double& value : column.values) value = std::isnormal(value) ? value : missing;
-        if (!std::isfinite(column.rounding)) column.rounding = 0;
         if (entries_.size() > 1) add_witness(entry);
     }
 
@@ -175,16 +205,46 @@ private:
         }
     }
 
-    /// Such a figure follows a slowdown late, and never all the way.
-    bool is_running_mean(const LoggedColumn& column) const {
-        return column.quantity < Quantity::clock && std::ranges::any_of(entries_, [&](const Entry& clock) {
-                   if (clock.column.quantity != Quantity::clock) return false;
-                   Series means(course_.steps.size());
-                   std::partial_sum(course_.steps.begin(), course_.steps.end(), means.begin());
-                   std::ranges::transform(clock.draft.values, means, means.begin(), std::divides());
-                   const double as_current = misfit(column.values, clock.column.values);
-                   return as_current > clear_misfit / 2 && misfit(column.values, means) < as_current / 3;
-               });
+    /// What the other timings show to be wrong with it.
+    std::string flaw_of(const Entry& entry) const {
+        const LoggedColumn& column = entry.column;
+        if (column.quantity >= Quantity::clock) return "";
+        const Entry* whole = wall_ ? &*wall_ : nullptr;
+        bool is_mean = wall_ && is_mean_of(column, *wall_);
+        for (const Entry& other : entries_) {
+            const bool is_clock = other.column.quantity == Quantity::clock;
+            is_mean = is_mean || (is_clock && is_mean_of(column, other));
+            const bool is_surer = is_clock ? !other.column.growth_if_duration
+                                           : whole == nullptr && names_a_step_time(other.column.name);
+            if (is_surer && other.column.is_in_ms) whole = &other;
+        }
+        if (is_mean) return "is a mean since the start";
+        if (whole == nullptr || !column.is_in_ms || !may_be_a_metric(column.name)) return "";
+        Series shares(column.values.size());
+        for (std::size_t row = 0; row < shares.size(); ++row) {
+            shares[row] = column.values[row] / (whole->column.values[row] * course_.steps[row]);
+        }
+        // A step time may leave out some of the job's work, and a clock cannot.
+        const double most = whole->column.quantity == Quantity::clock ? 1.5 : 5;
+        const bool is_foreign =
+            known_quantile(shares, 0.5) > most && misfit(column.values, whole->column.values) > clear_misfit;
+        return is_foreign ? fmt::format("is too long to be the job's time, by '{}'", whole->column.name) : "";
+    }
+
+    bool is_mean_of(const LoggedColumn& column, const Entry& clock) const {
+        const double as_current = misfit(column.values, clock.column.values);
+        if (!(as_current > clear_misfit / 2)) return false;
+        // Stamps do not tell when the job began.
+        const bool is_wall = wall_ && &clock == &*wall_;
+        const double start = is_wall ? clock.draft.values.front() : 0;
+        Series means(course_.steps.size());
+        std::partial_sum(course_.steps.begin() + (is_wall ? 1 : 0), course_.steps.end(),
+                         means.begin() + (is_wall ? 1 : 0));
+        for (std::size_t row = 0; row < means.size(); ++row)
+            means[row] = (clock.draft.values[row] - start) / means[row];
+        // A steady part of a step fits the mean as well as it fits anything level.
+        const double as_level = is_wall ? misfit(column.values, Series(means.size(), 1)) : HUGE_VAL;
+        return misfit(column.values, means) < std::min(as_current, as_level) / 3;
     }
 
     static std::string in_words(const Entry& entry) {
@@ -204,6 +264,7 @@ private:
     bool is_work_even_ = true;
     int most_doubt_ = 0;
     std::vector<Entry> entries_;
+    std::optional<Entry> wall_;
     std::vector<Witness> witnesses_;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "readers/progress/clock_or_duration.hpp"
 #include "readers/progress/columns.hpp"
 
 namespace backlash::readers {
@@ -79,38 +80,83 @@ std::optional<ReadSeries> finish_run(SeriesDraft run, Course course, const ReadO
     return read;
 }
 
-}  // namespace
+struct Run {
+    SeriesDraft draft;
+    Course course;
+    std::size_t of_draft = 0;
+};
 
-void SeriesDraft::name_part(const std::string& name) {
-    part += (part.empty() ? "" : ", ") + name;
-    for (DraftColumn& column : columns) column.name += " (" + name + ")";
-}
-
-std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& options) {
-    if (draft.places.empty()) return std::nullopt;
+void add_runs(std::vector<Run>& runs, SeriesDraft draft, std::size_t of_draft) {
+    if (draft.places.empty()) return;
     std::vector<Place> places = std::exchange(draft.places, {});
     std::vector<Values> values;
     for (DraftColumn& column : draft.columns) {
         values.emplace_back(std::exchange(column.values, {})).resize(places.size(), missing);
     }
     std::vector<Course> courses = runs_in(places, draft.laps);
-    std::optional<ReadSeries> first;
     for (std::size_t number = 1; number <= courses.size(); ++number) {
-        Course& course = courses[number - 1];
-        SeriesDraft run = draft;
-        run.places = take_rows(places, course.rows);
+        Run& run = runs.emplace_back(Run{draft, std::move(courses[number - 1]), of_draft});
+        run.draft.places = take_rows(places, run.course.rows);
         for (std::size_t i = 0; i < values.size(); ++i) {
-            run.columns[i].values = take_rows(values[i], course.rows);
+            run.draft.columns[i].values = take_rows(values[i], run.course.rows);
         }
-        if (courses.size() > 1) run.name_part(fmt::format("run {}", number));
-        auto read = finish_run(std::move(run), std::move(course), options);
-        if (!first) {
-            first = std::move(read);
-        } else if (read) {
-            first->later_runs.push_back(std::move(*read));
+        if (courses.size() > 1) run.draft.name_part(fmt::format("run {}", number));
+    }
+}
+
+/// One kind of line is a clock in every run or in none. Runs are much alike, so their evidence grows only as
+/// the root of their number.
+void weigh_together(std::vector<Run>& runs) {
+    if (runs.size() < 2) return;
+    std::map<std::pair<std::string, std::size_t>, std::pair<double, std::vector<DraftColumn*>>> kinds;
+    for (Run& run : runs) {
+        for (std::size_t i = 0; i < run.draft.columns.size(); ++i) {
+            DraftColumn& column = run.draft.columns[i];
+            if (column.meaning.quantity != Quantity::duration) continue;
+            auto& [weight, columns] = kinds[{run.draft.layout, i}];
+            weight += weigh_clock(column, run.course.steps, {}).weight;
+            columns.push_back(&column);
         }
     }
-    return first;
+    for (const auto& [kind, all] : kinds) {
+        for (DraftColumn* column : all.second)
+            column->weight_in_all_runs = all.first / std::sqrt(all.second.size());
+    }
+}
+
+}  // namespace
+
+double DraftColumn::resolution_at(double value) const {
+    const auto finest =
+        std::ranges::find_if(largest_by_resolution, [&](const auto& one) { return one.second >= value; });
+    return finest != largest_by_resolution.end() ? finest->first : resolution;
+}
+
+void SeriesDraft::name_part(const std::string& name) {
+    part += (part.empty() ? "" : ", ") + name;
+    for (DraftColumn& column : columns) column.name += " (" + name + ")";
+}
+
+std::vector<ReadSeries> finish_series(std::vector<SeriesDraft> drafts, const ReadOptions& options) {
+    std::vector<Run> runs;
+    for (std::size_t i = 0; i < drafts.size(); ++i) add_runs(runs, std::move(drafts[i]), i);
+    weigh_together(runs);
+    std::vector<ReadSeries> all;
+    std::optional<std::size_t> last_draft;
+    for (Run& run : runs) {
+        auto read = finish_run(std::move(run.draft), std::move(run.course), options);
+        if (!read) continue;
+        const bool is_later = std::exchange(last_draft, run.of_draft) == run.of_draft;
+        (is_later ? all.back().later_runs : all).push_back(std::move(*read));
+    }
+    return all;
+}
+
+std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& options) {
+    std::vector<SeriesDraft> drafts;
+    drafts.push_back(std::move(draft));
+    std::vector<ReadSeries> read = finish_series(std::move(drafts), options);
+    return read.empty() ? std::nullopt : std::optional(std::move(read.front()));
 }
 
 }  // namespace backlash::readers

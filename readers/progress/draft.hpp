@@ -2,6 +2,8 @@
 
 // Every layout of log and table gives its numbers in this form, and one function makes a series of them.
 
+#include <map>
+
 #include "readers/options.hpp"
 #include "readers/text/vocabulary.hpp"
 
@@ -21,7 +23,13 @@ struct DraftColumn {
     std::string name;
     Meaning meaning;
     std::vector<double> values;  // for each place, though it may end early
-    double resolution = 0;
+    double resolution = 0;       // of the finest digit
+    /// For each last digit, the largest value that was printed with it: 59.9s, but then 1m 0s.
+    std::map<double, double> largest_by_resolution;
+    std::optional<double> weight_in_all_runs;  // for its being a clock
+
+    /// Zeros at the end may be dropped, so a value has the finest digit of any that is as large.
+    double resolution_at(double value) const;
 };
 
 /// What it means that the step goes back to its start, where no epoch is printed.
@@ -52,5 +60,8 @@ struct ReadSeries {
 
 /// Nothing if it has no timing, nor memory by step or epoch.
 std::optional<ReadSeries> finish_series(SeriesDraft draft, const ReadOptions& options);
+
+/// The same for several, of which those with one layout are runs or ranks of one program, and are read alike.
+std::vector<ReadSeries> finish_series(std::vector<SeriesDraft> drafts, const ReadOptions& options);
 
 }  // namespace backlash::readers

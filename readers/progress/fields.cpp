@@ -26,12 +26,14 @@ std::optional<Meaning> meaning_of_phrase(const Phrase& phrase, bool is_first, bo
         return unit->quantity == Quantity::duration ? meaning_of_name(name + " time").value_or(*unit) : unit;
     }
     if (const auto work = work_named(name)) return work;
+    if (const auto memory = memory_named(name, to_number(phrase.digits).value_or(0))) return memory;
 
     const std::vector<std::string> parts = name_words(name);
     if (phrase.is_whole() || parts.empty()) return std::nullopt;
     // PyTorch's meters print the wait for data after the time.
     const bool is_wait = !is_first && lowered(name) == "data";
-    const bool is_pass = is_one_of(pass_named(parts.back()).value_or(""), {pass::fwd, pass::bwd});
+    const bool is_pass = is_one_of(pass_named(parts.back()).value_or(""), {pass::fwd, pass::bwd}) &&
+                         meaning_of_name(parts.back());
     if (!is_wait && !is_pass && !has_heading) return std::nullopt;
     return Meaning{Quantity::duration, std::nullopt, Cumulative::unlikely};
 }
@@ -50,15 +52,12 @@ void name_by_unit(Field& field, const Phrase& phrase) {
 
 /// Whether it is such as "avg time" beside "batch time".
 bool is_mean_of(const Field& field, const Field& other) {
-    const auto is_mean = [](const std::string& word) {
-        return is_one_of(word, {"avg", "average", "mean", "running"});
-    };
     const std::vector<std::string> own = name_words(field.name);
     const std::vector<std::string> theirs = name_words(other.name);
     return field.meaning.quantity == other.meaning.quantity &&
-           other.meaning.cumulative < Cumulative::likely && std::ranges::any_of(own, is_mean) &&
-           std::ranges::none_of(theirs, is_mean) && std::ranges::all_of(own, [&](const std::string& word) {
-               return is_mean(word) || is_one_of(word, theirs);
+           other.meaning.cumulative < Cumulative::likely && names_a_mean(field.name) &&
+           !names_a_mean(other.name) && std::ranges::all_of(own, [&](const std::string& word) {
+               return names_a_mean(word) || is_one_of(word, theirs);
            });
 }
 
@@ -76,8 +75,8 @@ std::optional<Field> field_in(const Phrase& phrase, const std::vector<Field>& ea
         meaning->unit = heading_unit;
     }
 
-    Field field{phrase.number,           phrase.name,          *meaning,
-                pass_named(phrase.name), phrase.suffix.size(), phrase.larger_units};
+    Field field{phrase.number,     phrase.name,          *meaning,           passes_named(phrase.name),
+                phrase.suffix_gap, phrase.suffix.size(), phrase.larger_units};
     const std::string_view gap = phrase.gap;
     field.is_negative =
         gap.size() > 1 && gap.ends_with('-') && contains(" (=:", gap.substr(gap.size() - 2, 1));

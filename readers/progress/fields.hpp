@@ -11,6 +11,7 @@ struct Field {
     std::string name;
     Meaning meaning;
     std::optional<std::string> pass;
+    std::size_t suffix_gap = 0;
     std::size_t suffix_length = 0;
     std::vector<std::pair<std::size_t, double>> larger_units;
     bool is_negative = false;

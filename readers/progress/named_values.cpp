@@ -13,6 +13,7 @@
 #include "readers/progress/layouts.hpp"
 #include "readers/progress/passes.hpp"
 #include "readers/progress/streams.hpp"
+#include "readers/tables/shape_times.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -55,6 +56,20 @@ void blank_ids(std::string& text) {
     text.resize(kept);
 }
 
+/// Lines that count no steps, and try one size after another without coming back to any, are no series.
+bool is_a_sweep(const Stream& stream) {
+    const Wording& wording = stream.wording;
+    if (!wording.names_a_size || wording.is_progress || !wording.counts.empty() || stream.columns.empty() ||
+        std::ranges::none_of(wording.fields, &Field::is_timing)) {
+        return false;
+    }
+    std::unordered_set<std::uint32_t> tried;
+    for (std::size_t row = 0; row < stream.rows(); ++row) {
+        if (!tried.insert(stream.tags[row]).second && stream.tags[row] != stream.tags[row - 1]) return false;
+    }
+    return tried.size() > 1;
+}
+
 class NamedValuesLayout : public LogLayout {
 public:
     explicit NamedValuesLayout(const ReadOptions& options) : decimal_(options.decimal) {}
@@ -85,10 +100,24 @@ public:
             }
         }
         take_layers();
+        const auto sweeps = std::stable_partition(streams_.begin(), streams_.end(), std::not_fn(is_a_sweep));
+        sweeps_.assign(std::move_iterator(sweeps), std::move_iterator(streams_.end()));
+        streams_.erase(sweeps, streams_.end());
         return drafts_of(std::move(streams_), tags_.texts);
     }
 
     void add_cases(Reading& reading) override {
+        add_passes_to(reading);
+        for (Stream& sweep : sweeps_) {
+            std::vector<ShapeRow> rows;
+            for (const std::uint32_t tag : sweep.tags)
+                rows.push_back({join(words(tags_.texts[tag], "; "), " ")});
+            add_shapes(rows, std::move(sweep.columns), reading);
+        }
+    }
+
+private:
+    void add_passes_to(Reading& reading) {
         // Without a list, these are the passes that were printed once, or that no series could pair.
         if (!is_list_ && !reading.cases.empty()) return;
         std::string words = "a list of forward and backward times";
@@ -99,7 +128,6 @@ public:
         for (LoggedCase& layer : cases) reading.cases.push_back(std::move(layer));
     }
 
-private:
     struct Known {
         Wording wording;
         std::size_t stream = 0;
@@ -158,7 +186,7 @@ private:
             if (field.is_negative) continue;
             double more_ms = 0;
             for (const auto& [number, ms] : field.larger_units) more_ms += count_at(number) * ms;
-            const std::string_view suffix = line_.gaps[field.number + 1].substr(0, field.suffix_length);
+            const std::string_view suffix = line_.gaps[field.suffix_gap].substr(0, field.suffix_length);
             has_value = stream.fields[i].add(stream.rows(), line_.numbers[field.number], suffix, more_ms) ||
                         has_value;
         }
@@ -257,6 +285,7 @@ private:
     std::unordered_map<std::string, std::size_t> stream_of_kind_;
     std::unordered_map<std::string, std::uint32_t> layer_of_text_;
     std::vector<Stream> streams_;
+    std::vector<Stream> sweeps_;
     std::uint32_t rows_ = 0;
     Numbering tags_;
     PassTimes passes_;

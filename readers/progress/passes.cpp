@@ -46,14 +46,33 @@ std::size_t best_stretch(const Named<Series>& passes) {
 
 void PassTimes::add(const std::string& layer, const std::string& pass, const std::vector<double>& times,
                     bool is_in_ms) {
-    if (pass != pass::fwd && !pass.starts_with(pass::bwd)) return;
+    if (pass != pass::fwd && pass != both_passes && !pass.starts_with(pass::bwd)) return;
     (is_in_ms ? has_unit_ : lacks_unit_) = true;
     for (const double time : times) {
         if (std::isnormal(time) && time > 0) layers_[layer][pass].push_back(time);
     }
 }
 
+/// Where the backward pass is timed only together with the forward one, it is their difference.
+void PassTimes::take_apart() {
+    for (const auto& [layer, passes] : std::exchange(layers_, {})) {
+        for (const auto& [name, times] : passes) {
+            if (name != both_passes) {
+                layers_[layer][name] = times;
+            } else if (passes.size() == 2 && passes.contains(pass::fwd)) {
+                const Series& forward = passes.at(pass::fwd);
+                Series rest = stats::differences_of(
+                    times,
+                    forward.size() == times.size() ? forward : Series(times.size(), stats::median(forward)));
+                std::erase_if(rest, std::not_fn(stats::is_a_time));
+                if (!rest.empty()) layers_[layer][pass::bwd] = std::move(rest);
+            }
+        }
+    }
+}
+
 std::vector<LoggedCase> PassTimes::take_cases(std::string& reading) {
+    take_apart();
     std::vector<LoggedCase> cases;
     if (has_unit_ && lacks_unit_) return cases;
     // A program's own clock counts seconds, and whoever converts them wants figures above 1.
@@ -80,6 +99,7 @@ std::vector<LoggedCase> PassTimes::take_cases(std::string& reading) {
 }
 
 std::vector<LoggedCase> PassTimes::take_pairs(std::string& reading) {
+    take_apart();
     for (const auto& [layer, passes] : std::exchange(layers_, {})) {
         if (passes.size() > 1 && passes.contains(pass::fwd)) layers_[layer] = passes;
     }

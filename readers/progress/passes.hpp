@@ -22,6 +22,8 @@ public:
     std::vector<LoggedCase> take_pairs(std::string& reading);
 
 private:
+    void take_apart();
+
     Named<Named<std::vector<double>>> layers_;
     bool has_unit_ = false;
     bool lacks_unit_ = false;

@@ -1,6 +1,8 @@
 #include "readers/progress/phrases.hpp"
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -69,14 +71,6 @@ std::string_view unit_at_start(std::string_view text) {
     return text.substr(0, end);
 }
 
-std::optional<double> unit_of_time(std::string_view gap) {
-    static const Named<double> large{
-        {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}, {"day", 86400e3}, {"days", 86400e3}};
-    const std::vector<std::string> parts = words(gap, " \t,.;|)]\"'");
-    if (parts.empty()) return std::nullopt;
-    return large.contains(parts.front()) ? large.at(parts.front()) : milliseconds_in(parts.front());
-}
-
 /// Of a hash at the start of the text, whose first `numeral` characters look like a number; else 0.
 std::size_t hash_length(std::string_view text, std::size_t numeral) {
     constexpr std::size_t shortest = 7;
@@ -105,9 +99,12 @@ public:
             phrase.number = number;
             phrase.digits = line_.numbers[number];
             phrase.after = line_.gaps[number + 1];
+            phrase.suffix_gap = number + 1;
             take_suffix(phrase);
+            take_name_behind(phrase);
             taken = phrase.suffix.size();
         }
+        for (std::size_t at = 0; at < phrases.size(); ++at) share_words(std::span(phrases).subspan(at));
         return phrases;
     }
 
@@ -157,6 +154,15 @@ private:
             if (!named || named->unit || named->quantity != phrase.unit->quantity) phrase.unit.reset();
         }
         phrase.suffix = gap.substr(0, after.multiplier + (phrase.unit ? after.unit.size() : 0));
+        // The m of 1.5m is minutes only under the name of a time.
+        if (const auto ms = unit_of_time(after.words); ms && after.unit.empty() && after.multiplier == 0) {
+            const auto named = gap.starts_with(' ') ? std::nullopt : meaning_of_name(phrase.name);
+            if (!phrase.larger_units.empty() || (named && named->quantity == Quantity::duration)) {
+                phrase.unit = {Quantity::duration, ms};
+                phrase.suffix = after.words.substr(0, after.words.find(' ', 1));
+                return;
+            }
+        }
 
         const std::string_view rest = gap.substr(phrase.suffix.size());
         const std::vector<std::string> parts = words(lowered(rest), " .,;:|)]");
@@ -169,6 +175,53 @@ private:
         const bool is_plural = is_own_word && parts.front().ends_with('s');
         if (!phrase.unit && is_countable(parts.front()) && (is_plural || ends_in_preposition(phrase.name))) {
             phrase.noun = parts.front();
+        }
+    }
+
+    /// "0.1 seconds for forward", or "0.1 s forward, 2 s backward".
+    void take_name_behind(Phrase& phrase) const {
+        const After& after = afters_[phrase.number];
+        if (!phrase.unit || phrase.unit->quantity != Quantity::duration || after.multiplier > 0 ||
+            pass_named(phrase.name))
+            return;
+        const std::string_view own = after.words.substr(0, after.words.find(" and "));
+        std::vector<std::string> parts = words(own.substr(std::min(phrase.suffix.size(), own.size())), " -*");
+        const bool is_tied = !parts.empty() && is_one_of(parts.front(), {"for", "in", "on"});
+        const bool is_last = own.size() < phrase.after.size() || phrase.number + 1 == line_.numbers.size();
+        if (is_tied) parts.erase(parts.begin());
+        std::erase(parts, "the");
+        if ((is_tied || (is_last && phrase.name.empty())) && passes_named(join(parts, " "))) {
+            phrase.name = join(parts, " ");
+            phrase.suffix = own;
+        }
+    }
+
+    /// Numbers may share one unit, as in "0.9 +/- 0.1 s" and "RAM 2/32 GB", and one name, as in "fwd/bwd: 3/9
+    /// ms".
+    static void share_words(std::span<Phrase> phrases) {
+        Phrase& first = phrases.front();
+        std::size_t count = 1;
+        while (count < phrases.size() && trimmed(phrases[count - 1].after).ends_with('/')) ++count;
+        const bool has_spread = phrases.size() > 1 && is_one_of(trimmed(first.after), {"+/-", "\u00b1"});
+        if (count == 1 && !has_spread) return;
+        const Phrase& last = phrases[has_spread ? 1 : count - 1];
+        const auto share_unit = [&](Phrase& phrase) {
+            if (!phrase.unit)
+                std::tie(phrase.unit, phrase.suffix, phrase.suffix_gap) =
+                    std::tie(last.unit, last.suffix, last.suffix_gap);
+        };
+        if (has_spread || (last.unit && last.unit->quantity == Quantity::memory)) return share_unit(first);
+
+        const std::string name = first.name;
+        const std::size_t slash = name.find('/');
+        const std::size_t from = name.rfind(' ', slash) + 1;
+        const std::size_t to = std::min(name.find(' ', slash), name.size());
+        const std::vector<std::string> parts = words(name.substr(from, to - from), "/");
+        if (parts.size() != count || !passes_named(name)) return;
+        for (std::size_t i = 0; i < count; ++i) {
+            phrases[i].name = name.substr(0, from) + parts[i] + name.substr(to);
+            if (i > 0) phrases[i].gap = {};
+            share_unit(phrases[i]);
         }
     }
 

@@ -21,9 +21,10 @@ struct Phrase {
     std::string_view digits;
     std::string_view after;  // up to the next number
     std::string name;
-    std::string loose;        // words before the name, which belong to no number
-    std::string_view gap;     // all that stands between it and the last number's unit
-    std::string_view suffix;  // its K, M or G and its unit, with the blanks before them
+    std::string loose;           // words before the name, which belong to no number
+    std::string_view gap;        // all that stands between it and the last number's unit
+    std::string_view suffix;     // its K, M or G and its unit, with the blanks before them
+    std::size_t suffix_gap = 0;  // the next, unless it shares the unit of a later number
     std::optional<Meaning> unit;
     std::string noun;                                          // what it counts, as in "100 steps"
     std::vector<std::pair<std::size_t, double>> larger_units;  // the 1 of "1m 20s", and its milliseconds

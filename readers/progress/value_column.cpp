@@ -24,6 +24,9 @@ const std::optional<Meaning>& ValueColumn::unit_in(std::string_view after) {
     if (const std::string_view text = unit_text_in(after); text != last_unit_text_) {
         last_unit_text_ = text;
         last_unit_ = meaning_of_unit(text);
+        if (!last_unit_ && meaning_ && meaning_->quantity == Quantity::duration) {
+            if (const auto ms = unit_of_time(text)) last_unit_ = {Quantity::duration, ms};
+        }
     }
     return last_unit_;
 }
@@ -57,15 +60,18 @@ bool ValueColumn::add(std::size_t row, std::string_view number, std::string_view
         const double value = figure.value * factor + more_ms;
         values_.at(mark).resize(row, missing);
         values_.at(mark).push_back(is_flipped ? 1 / value : value);
-        if (!is_flipped) finest_.at(mark) = std::min(finest_.at(mark), figure.resolution * factor);
+        if (is_flipped || !std::isfinite(figure.resolution * factor)) continue;
+        double& largest = largest_by_resolution_.at(mark)[figure.resolution * factor];
+        largest = std::max(largest, value);
     }
     return true;
 }
 
 DraftColumn ValueColumn::resolve(std::optional<DecimalMark> mark) && {
     const auto chosen = static_cast<std::size_t>(mark.value_or(own_mark().value_or(DecimalMark::point)));
+    const std::map<double, double>& largest = largest_by_resolution_.at(chosen);
     return {std::move(name_), meaning_.value_or(Meaning{}), std::move(values_.at(chosen)),
-            std::isfinite(finest_.at(chosen)) ? finest_.at(chosen) : 0};
+            largest.empty() ? 0 : largest.begin()->first, largest};
 }
 
 }  // namespace backlash::readers

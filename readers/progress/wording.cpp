@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cases/case.hpp"
+#include "readers/text/pattern.hpp"
 #include "readers/text/stamps.hpp"
 
 namespace backlash::readers {
@@ -23,6 +24,15 @@ std::string subject_in(const std::string& loose) {
                is_one_of(lowered(part), {"info", "debug", "warning", "root", "am", "pm"});
     });
     return join(parts, " ");
+}
+
+/// People call a run or a logger "test", as in "INFO:test:", "mi-test" and "test_run1"; but not "test_loss".
+std::string without_test_names(const std::string& text) {
+    static const Pattern name(
+        R"((?<=INFO:|DEBUG:)test(?=:)|test(?= - (?:INFO|DEBUG))|(?<=[a-z\d][_.-])test(?=[]:_.\d -])(?!.(?:loss|acc|time)))"
+        R"(|test(?=\d|[_.-](?!set|data|epoch|step|iter|batch|loop|loss|acc|time)\w+[^\w]))",
+        Pattern::Letters::in_any_case);
+    return name.replaced_in(text, "");
 }
 
 class WordingReader {
@@ -106,7 +116,9 @@ private:
         if (!count.noun.empty() && phrase.name.starts_with(count.noun + " ")) {
             phrase.name.erase(0, count.noun.size() + 1);
         }
-        if (!has_word(count.name, {"time", "duration", "took"})) return;
+        if (!has_word(count.name, {"time", "duration", "took"}) &&
+            !(passes_named(count.name) && ends_in_preposition(count.name)))
+            return;
         if (is_filler) {
             phrase.name = count.name;
         } else if (lowered(phrase.name) == count.noun) {
@@ -126,7 +138,10 @@ private:
     }
 
     void take_other(const Phrase& phrase) {
-        if (phrase.is_whole() && wording.counts.empty() && wording.fields.empty() && !wording.has_replicas) {
+        const bool is_size = names_a_size(phrase.name);
+        if (phrase.is_whole() && wording.counts.empty() && (wording.fields.empty() || is_size) &&
+            !wording.has_replicas) {
+            wording.names_a_size = wording.names_a_size || is_size;
             wording.labels.emplace_back(phrase.number, phrase.name);
         } else if (!phrase.name.empty()) {
             others_.push_back(phrase.name);
@@ -150,8 +165,8 @@ private:
         return at + 1 < phrases_.size() && trimmed(phrases_[at + 1].gap) == "/" && phrases_[at].is_whole();
     }
 
-    /// By its place alone: 30/500; the two of "Train: 3 [30/500]" and "[3, 30]"; what leads as in "[30]" or
-    /// "30:".
+    /// By its place alone: 30/500; the two of "Train: 3 [30/500]" and "[3, 30]"; what leads as in "[30]",
+    /// "30:" or "train 30".
     std::optional<Axis> axis_by_place(const Phrase& phrase) const {
         const std::size_t next = at_ + (is_fraction(at_) ? 2 : 1);
         const bool leads = said_.empty() && phrase.name.empty();
@@ -163,7 +178,7 @@ private:
         const bool is_closed =
             phrase.after.starts_with(']') && (phrase.gap.ends_with('[') || has_count(Axis::epoch));
         const bool is_step =
-            is_fraction(at_) ||
+            is_fraction(at_) || (said_.empty() && is_one_of(phrase.name, {"train", "valid"})) ||
             (leads && (is_closed || phrase.after.starts_with(':') || phrase.after.starts_with('\t')));
         return is_step ? std::optional(Axis::step) : std::nullopt;
     }
@@ -174,15 +189,19 @@ private:
             return false;
         }
         const std::string name = lowered(phrase.name);
+        const auto meaning = meaning_of_name(name);
+        if (meaning && meaning->quantity == Quantity::duration && !phrase.is_whole() && phrase.noun.empty() &&
+            !meaning->unit)
+            return false;
         const bool is_batch = has_word(name + " " + phrase.noun, {"batch", "batches", "minibatch"});
         std::optional<Axis> axis = axis_named(name);
-        if (!axis && !meaning_of_name(name) && name.ends_with("batch")) axis = Axis::step;
+        if (!axis && !meaning && name.ends_with("batch")) axis = Axis::step;
         if (name == "update" || name == "episode") axis = Axis::step;
         const bool is_named = axis.has_value();
         if (!axis && !phrase.noun.empty()) {
             axis = phrase.noun == "batches" ? Axis::step : axis_named(phrase.noun);
         }
-        if (!axis && !phrase.unit && phrase.is_whole() && !meaning_of_name(name) && !is_never_timing(name)) {
+        if (!axis && !phrase.unit && phrase.is_whole() && !meaning && !is_never_timing(name)) {
             axis = axis_by_place(phrase);
         }
         // 1.000 may be a thousand.
@@ -222,7 +241,8 @@ private:
         if (!first->pass && std::ranges::count_if(wording.fields, is_duration) == 1) {
             first->pass = pass_named(text);
         }
-        const std::string layer = first->pass && first->pass != "update" ? layer_named(text) : "";
+        const std::string layer =
+            first->pass && first->pass != "update" && first->pass != both_passes ? layer_named(text) : "";
         if (layer.empty()) return;
         wording.layer = {from, first->number};
         if (first->pass == pass_named("backward " + layer)) first->pass = pass::bwd;  // a layer called "data"
@@ -233,7 +253,8 @@ private:
         const auto of_evaluation = std::ranges::count_if(wording.fields, [](const Field& field) {
             return field.is_timing() && is_about_evaluation(field.name);
         });
-        if (is_about_evaluation(subject + " " + (said_.empty() ? "" : said_.front())) ||
+        if (is_about_evaluation(subject_in(without_test_names(loose_)) + " " +
+                                (said_.empty() ? "" : without_test_names(said_.front()))) ||
             (timings > 0 && of_evaluation == timings)) {
             return Wording::Role::evaluation;
         }

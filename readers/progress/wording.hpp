@@ -29,6 +29,7 @@ struct Wording {
     /// counts.
     std::vector<std::pair<std::size_t, std::string>> labels;
     bool has_replicas = false;  // the labels have names such as "rank"
+    bool names_a_size = false;  // one of them does, such as "threads"
     std::optional<DateStamp> stamp;
     /// The gaps from the first to the second, with the numbers between them, may name a layer.
     std::optional<std::pair<std::size_t, std::size_t>> layer;

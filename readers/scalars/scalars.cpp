@@ -142,6 +142,7 @@ bool read_as_unix_time(DraftColumn& column) {
     }
     for (double& value : column.values) value = (value - first) * unit;
     column.resolution *= unit;
+    column.largest_by_resolution.clear();
     column.meaning = {Quantity::clock, unit, Cumulative::surely};
     return true;
 }

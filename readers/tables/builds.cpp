@@ -52,7 +52,7 @@ Builds sort_columns(const std::vector<std::string>& titles, const Cells& first_r
         // A build may have no figure for the first row.
         if (is_figure || (!builds.names.empty() && names_a_build(title))) {
             if (!is_derived(title) && !is_never_timing(title)) builds.columns.push_back(column);
-        } else if (!first_row[column].empty() &&
+        } else if ((!first_row[column].empty() || names_rows(title)) &&
                    (builds.columns.empty() || (builds.names.empty() && is_word))) {
             builds.names.push_back(column);
             if (!builds.meaning && is_word) builds.meaning = timing_named(title);

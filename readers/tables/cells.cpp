@@ -58,6 +58,7 @@ bool RowSplitter::split(std::string_view row, char separator, Cells& cells) {
 }
 
 char RowSplitter::separator_in(std::string_view row) {
+    if (row.starts_with('|')) return '|';  // tabs may pad its cells
     char best = ';';
     std::size_t most = 1;
     Cells cells;

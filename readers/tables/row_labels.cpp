@@ -3,18 +3,12 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "readers/text/vocabulary.hpp"
 
 namespace backlash::readers {
 
 bool names_rows(const std::string& title) {
     return is_one_of(lowered(title), {"case", "layer", "name", "shape", "kernel", "op", "benchmark"});
-}
-
-bool names_a_size(const std::string& title) {
-    return std::ranges::any_of(name_words(title), [](const std::string& word) {
-        return is_one_of(word,
-                         {"size", "bs", "mb", "n", "threads", "length", "len", "hidden", "dim", "width"});
-    });
 }
 
 void RowLabels::follow(std::size_t column, const std::string& title) {
@@ -28,6 +22,7 @@ void RowLabels::add_row(const Cells& cells) {
         label.is_text = label.is_text || std::isnan(number);
         label.counts_rows = label.counts_rows && (rows_ == 0 || number == label.last + 1);
         label.never_falls = label.never_falls && (rows_ == 0 || number >= label.last);
+        label.never_rises = label.never_rises && (rows_ == 0 || number <= label.last);
         label.last = number;
     }
     ++rows_;
@@ -43,7 +38,8 @@ bool RowLabels::are_repeats() const {
 
 bool RowLabels::are_a_sweep() const {
     return std::ranges::any_of(labels_, [](const Label& label) {
-        return names_a_size(label.title) && label.never_falls && !label.values.is_constant();
+        return names_a_size(label.title) && (label.never_falls || label.never_rises) &&
+               !label.values.is_constant();
     });
 }
 

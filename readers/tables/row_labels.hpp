@@ -17,7 +17,7 @@ public:
     /// Whether the rows are one thing measured again and again: each label stays, or just counts them.
     bool are_repeats() const;
 
-    /// Whether a size, such as that of the batch, climbs down the table.
+    /// Whether a size, such as that of the batch, only climbs or only falls.
     bool are_a_sweep() const;
 
     /// By the labels that have a few values, such as a phase or a rank.
@@ -32,6 +32,7 @@ private:
         bool is_text = false;
         bool counts_rows = true;
         bool never_falls = true;
+        bool never_rises = true;
     };
 
     std::vector<Label> labels_;
@@ -40,8 +41,5 @@ private:
 
 /// For titles such as "layer" and "kernel".
 bool names_rows(const std::string& title);
-
-/// For titles such as "batch_size" and "threads".
-bool names_a_size(const std::string& title);
 
 }  // namespace backlash::readers

@@ -13,14 +13,20 @@ namespace backlash::readers {
 void add_shapes(const std::vector<ShapeRow>& rows, std::vector<DraftColumn> columns, Reading& reading) {
     const bool has_passes =
         std::ranges::any_of(columns, [](const DraftColumn& one) { return pass_named(one.name).has_value(); });
+    const bool has_durations = std::ranges::any_of(
+        columns, [](const DraftColumn& one) { return one.meaning.quantity == Quantity::duration; });
     Named<const DraftColumn*> by_pass;
     std::vector<std::string> phrases;
     for (DraftColumn& column : columns) {
         const auto pass = has_passes ? pass_named(column.name) : "time";
-        if (!pass || column.meaning.quantity != Quantity::duration || by_pass.contains(*pass)) continue;
+        if (!pass || column.meaning.quantity != (has_durations ? Quantity::duration : Quantity::rate) ||
+            by_pass.contains(*pass))
+            continue;
         column.values.resize(rows.size(), missing);
+        for (double& value : column.values) value = has_durations ? value : 1 / value;
         by_pass[*pass] = &column;
-        phrases.push_back(fmt::format("'{}' is {}{}", column.name, pass::in_words(*pass),
+        phrases.push_back(fmt::format("'{}' {} {}{}", column.name, has_durations ? "is" : "was turned into",
+                                      pass::in_words(*pass),
                                       column.meaning.unit ? "" : ", taken to be in ms"));
     }
     std::unordered_map<std::string_view, std::size_t> known;

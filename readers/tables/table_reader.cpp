@@ -118,18 +118,19 @@ void TableReader::choose_descriptors() {
         descriptors_.push_back(column);
         if (!pass_ && pass_in(cells_[column])) pass_ = column;
     }
+    if (is_profile() && !descriptors_.empty()) descriptors_.resize(1);  // its calls are no part of a name
     const auto has_pass = [&](std::string_view start) {
         return std::ranges::any_of(columns_, [&](const ValueColumn& column) {
             const auto pass = pass_named(column.name());
             return pass && pass->starts_with(start);
         });
     };
-    const auto has_title = [&](bool (*holds)(const std::string&)) {
+    const auto has_title = [&](const auto& holds) {
         return std::ranges::any_of(descriptors_, [&](std::size_t column) { return holds(titles()[column]); });
     };
     if (has_pass("")) pass_.reset();
     has_named_shapes_ = (has_pass(pass::fwd) && has_pass(pass::bwd)) || has_title(names_rows) ||
-                        try_parse_case(shape_of_row().id);
+                        is_profile() || try_parse_case(shape_of_row().id);
     if (pass_ && descriptors_.size() == 1) is_by_pass_ = true;
     if (!has_named_shapes_ && !is_by_pass_ && !has_title(names_a_size)) descriptors_.clear();
 }
@@ -143,7 +144,17 @@ bool TableReader::is_by_shape() const {
     return !descriptors_.empty() && (has_named_shapes_ ? !labels_.are_repeats() : labels_.are_a_sweep());
 }
 
+bool TableReader::is_profile() const {
+    return finder_.header().column_titled({"action"}) && finder_.header().column_titled({"mean duration s"});
+}
+
 ShapeRow TableReader::shape_of_row() const {
+    if (!descriptors_.empty() && titles()[descriptors_.front()] == "Action") {
+        const std::string_view action = cells_[descriptors_.front()];
+        const std::string_view hook = action.substr(action.rfind('.') + 1);
+        if (hook == "training_step" || hook == "backward")
+            return {"step", hook == "backward" ? pass::bwd : pass::fwd};
+    }
     const auto pass = pass_ ? pass_in(cells_[*pass_]) : std::nullopt;
     Named<std::string> described;
     for (const std::size_t column : descriptors_) {
@@ -280,8 +291,8 @@ void TableReader::finish_series_of(SeriesDraft draft, Reading& reading) {
                          listed(scalars.tags()));
     }
     for (DraftColumn& column : draft.columns) read_as_unix_time(column);
-    for (SeriesDraft& part : labels_.groups().part(std::move(draft))) {
-        reading.add(finish_series(std::move(part), options_));
+    for (ReadSeries& part : finish_series(labels_.groups().part(std::move(draft)), options_)) {
+        reading.add(std::move(part));
     }
     // TensorBoard's export does not say what its values are.
     const auto value = finder_.header().column_titled({"value"});

@@ -27,6 +27,9 @@ public:
 
     bool is_by_shape() const;
 
+    /// Whether it is the report of Lightning's profiler, whose `training_step` is the forward pass.
+    bool is_profile() const;
+
     /// Throws InputError if the numbers are ambiguous.
     void finish(Reading& reading);
 

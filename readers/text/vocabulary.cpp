@@ -58,7 +58,29 @@ Cumulative cumulative_from(const Words& words) {
     return has_any(words, {"wall", "walltime", "clock", "total"}) ? Cumulative::likely : Cumulative::maybe;
 }
 
+/// In UTF-8: a Latin letter with one, or the accent alone. The sign for "times" lies among them.
+bool starts_with_accent(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    return ((lead >= 0xc3 && lead <= 0xc9) || lead == 0xcc) && !text.starts_with("\u00d7");
+}
+
+bool says_memory(const Words& words) {
+    return has_any(words, {"rss", "maxrss", "vmrss", "memory", "mem", "ram", "pss", "uss", "heap",
+                           "allocated", "resident"});
+}
+
+bool says_forward(const Words& words) {
+    return has_any(words, {"forward", "fwd", "fprop", "fw", "fp"});
+}
+
+bool says_backward(const Words& words) {
+    return has_any(words, {"backward", "bwd", "bprop", "backprop", "backpropagation", "wrt", "dgrad", "wgrad",
+                           "bw", "bp"});
+}
+
 bool is_only_a_pass(const Words& words) {
+    // Without a word for time, these may be a bandwidth or false positives.
+    if (has_any(words, {"fw", "bw", "fp", "bp"})) return false;
     return std::ranges::all_of(words, [](const std::string& word) {
         return pass_named(word) || is_among(word, {"pass", "data", "input", "inputs", "weight", "weights",
                                                    "filter", "params", "parameters", "d", "w", "compute"});
@@ -80,6 +102,8 @@ std::vector<std::string> name_words(std::string_view name) {
         if (name.substr(i, 2) == "\xc2\xb5" || name.substr(i, 2) == "\xce\xbc") {
             words.back() += 'u';
             ++i;
+        } else if (starts_with_accent(name.substr(i))) {
+            words.back() += name.substr(i++, 2);
         } else if (is_letter(character) || is_digit(character)) {
             words.back() += is_upper ? static_cast<char>(character - 'A' + 'a') : character;
         } else {
@@ -101,6 +125,14 @@ std::optional<double> milliseconds_in(const std::string& unit) {
     return std::nullopt;
 }
 
+std::optional<double> unit_of_time(std::string_view text) {
+    static const Named<double> large{
+        {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}, {"day", 86400e3}, {"days", 86400e3}};
+    const Words parts = words(text, " \t,.;|)]\"'");
+    if (parts.empty()) return std::nullopt;
+    return large.contains(parts.front()) ? large.at(parts.front()) : milliseconds_in(parts.front());
+}
+
 bool is_never_timing(std::string_view name) {
     const Words words = name_words(name);
     return has_any(words, {"eta", "remaining", "left", "estimated", "next", "timeout", "std", "stddev",
@@ -114,8 +146,9 @@ std::optional<Meaning> meaning_of_name(std::string_view name) {
     if (has_any(words, {"denormal", "denormals", "subnormal", "subnormals"})) {
         return Meaning{Quantity::denormals};
     }
-    if (has_any(words, {"rss", "memory", "mem", "ram", "pss", "uss", "heap", "allocated", "resident"})) {
-        const auto unit = bytes_in(words.back());
+    if (says_memory(words)) {
+        // A slash may lead to the machine's whole memory.
+        const auto unit = bytes_in(words.back() == "per" ? words.end()[-2] : words.back());
         return unit ? std::optional(Meaning{Quantity::memory, unit}) : std::nullopt;
     }
     const auto per = unit_of_rate(words, words.size());
@@ -151,6 +184,43 @@ std::optional<Meaning> meaning_of_unit(std::string_view text) {
     return bytes ? std::optional(Meaning{Quantity::memory, bytes}) : std::nullopt;
 }
 
+std::optional<Meaning> memory_named(std::string_view name, double value) {
+    // A job has more bytes than this, and hardly as many KiB, in which getrusage counts on Linux.
+    constexpr double fewest_bytes = 1e8;
+    const Words words = name_words(name);
+    if (!says_memory(words) || (value < fewest_bytes && !has_any(words, {"maxrss"}))) return std::nullopt;
+    return Meaning{Quantity::memory, value < fewest_bytes ? 0x1p10 : 1};
+}
+
+bool names_a_size(std::string_view name) {
+    return has_any(name_words(name), {"size", "bs", "mb", "n", "threads", "workers", "cores", "length", "len",
+                                      "hidden", "dim", "width"});
+}
+
+bool names_a_mean(std::string_view name) {
+    return has_any(name_words(name), {"avg", "average", "mean", "running"});
+}
+
+bool names_a_step_time(std::string_view name) {
+    const Words words = name_words(name.substr(0, name.find('(')));
+    return has_any(words, {"step", "iter", "iteration", "batch"}) &&
+           std::ranges::all_of(words, [](const std::string& word) {
+               return is_countable(word) || milliseconds_in(word) ||
+                      is_among(word, {"time", "per", "train", "duration"});
+           });
+}
+
+bool may_be_a_metric(std::string_view name) {
+    static const Pattern of_the_job(
+        R"(^(?:data|load|io|read|fetch|wait|train|comp|[cg]pu|real|user|sys|run|(?:pre|post)?proc|prep|exec|model|net|comm|sync|roll|sampl|coll|env|gen|infer|sav|check))");
+    Words words = name_words(name.substr(0, name.find('(')));
+    std::erase_if(words, [](const std::string& word) { return milliseconds_in(word).has_value(); });
+    return cumulative_from(words) == Cumulative::maybe && !is_about_evaluation(name) &&
+           std::erase(words, "time") > 0 && !words.empty() &&
+           std::ranges::none_of(
+               words, [](const std::string& word) { return of_the_job.replaced_in(word, "") != word; });
+}
+
 std::optional<Meaning> work_named(std::string_view name) {
     const Words words = name_words(name);
     if (words.empty() ||
@@ -175,9 +245,9 @@ std::optional<Axis> axis_named(std::string_view name) {
         if (words.back() == "batch") return Axis::step;
     }
     if (words.empty()) return std::nullopt;
-    // "time/step" is a timing, and "time/iterations" a count in a group of that name.
+    // "time/step" and "time this epoch" are timings, and "time/iterations" a count in a group of that name.
     const bool is_in_group = words.front() == "time" && words.back().ends_with('s');
-    if (words.size() > 1 && words[words.size() - 2] == "per" && !is_in_group &&
+    if (words.size() > 1 && is_among(words[words.size() - 2], {"per", "this", "each"}) && !is_in_group &&
         (meaning_of_name(name) || work_named(name))) {
         return std::nullopt;
     }
@@ -211,9 +281,8 @@ bool ends_in_preposition(std::string_view name) {
 
 std::optional<std::string> pass_named(std::string_view name) {
     const Words words = name_words(name);
-    const bool is_forward = has_any(words, {"forward", "fwd", "fprop"});
-    const bool is_backward =
-        has_any(words, {"backward", "bwd", "bprop", "backprop", "backpropagation", "wrt", "dgrad", "wgrad"});
+    const bool is_forward = says_forward(words);
+    const bool is_backward = says_backward(words);
     if (is_forward && is_backward) return std::nullopt;
     if (is_forward) return pass::fwd;
     if (!is_backward) {
@@ -225,12 +294,18 @@ std::optional<std::string> pass_named(std::string_view name) {
     return is_of_weights ? pass::bwd_weights : pass::bwd;
 }
 
+std::optional<std::string> passes_named(std::string_view name) {
+    const Words words = name_words(name);
+    return says_forward(words) && says_backward(words) ? both_passes : pass_named(name);
+}
+
 std::string layer_named(std::string_view text) {
     static const Pattern logger(
         R"(^.*(?:\.(?:py|cpp|cc):\d+\]?|\b(?:INFO|DEBUG|WARNING)\b(?:\]|:[\w.]+:)?)|^[^[]*\])");
     static const Pattern timing(
-        R"((?<![a-z\d])(?:(?:backward|bwd|bprop|backprop(?:agation)?|wrt)(?:[ _](?:data|inputs?|weights?|filter|param(?:eter)?s|[dw]))?)"
-        R"(|forward|fwd|fprop|[dw]grad|pass|time|took|taken|takes|duration|elapsed|latency|compute|avg|average|mean)"
+        R"((?<![a-z\d])(?:(?:\w+/){0,3}f\w+/b\w+(?:/\w+)*|)"
+        R"((?:backward|bwd|bprop|backprop(?:agation)?|wrt)(?:[ _](?:data|inputs?|weights?|filter|param(?:eter)?s|[dw]))?)"
+        R"(|forward|fwd|fprop|[fb][wp]|[dw]grad|and|across|steps|iterations|pass|time|took|taken|takes|duration|elapsed|latency|compute|avg|average|mean)"
         R"(|propagation|(?:model|net|loss|self)(?=\.(?:for|back)ward)|(?:\+|&|and) ?loss)"
         R"(|total|train|training|of|for|in|(?:layer|module|name)(?=["']?[=:])|[mun]?s|m?secs?|seconds)(?![a-z\d]))",
         Pattern::Letters::in_any_case);
@@ -239,8 +314,8 @@ std::string layer_named(std::string_view text) {
         words(empty_brackets.replaced_in(timing.replaced_in(logger.replaced_in(text, ""), ""), ""),
               " \t,;:=|{}[]\"'");
     for (std::string& part : parts) {
-        part.erase(part.find_last_not_of("_-./>*#") + 1);
-        part.erase(0, part.find_first_not_of("_-./>*#"));
+        part.erase(part.find_last_not_of("_-./>*#+&") + 1);
+        part.erase(0, part.find_first_not_of("_-./>*#+&"));
     }
     std::erase(parts, "");
     return join(parts, " ");

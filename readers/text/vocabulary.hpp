@@ -30,7 +30,24 @@ std::optional<Meaning> meaning_of_unit(std::string_view text);
 /// For "global batch size", "seq_len" or "tokens". Only the last may be a tally of all steps so far.
 std::optional<Meaning> work_named(std::string_view name);
 
+/// For memory that has no unit, which its name or its size may tell.
+std::optional<Meaning> memory_named(std::string_view name, double value);
+
 std::optional<double> milliseconds_in(const std::string& unit);
+
+/// The same of the text's first word, where a time is expected, so that it may be just m, h or d.
+std::optional<double> unit_of_time(std::string_view text);
+
+/// For "batch_size" and "threads".
+bool names_a_size(std::string_view name);
+
+bool names_a_mean(std::string_view name);
+
+/// For "step_time" and "ms/iter", but not "optimizer step".
+bool names_a_step_time(std::string_view name);
+
+/// For "survival time", which names nothing that a job spends its time on.
+bool may_be_a_metric(std::string_view name);
 
 /// For names such as "loss" and "ETA", whose number is no timing whatever follows it.
 bool is_never_timing(std::string_view name);
@@ -51,6 +68,11 @@ bool ends_in_preposition(std::string_view name);
 
 /// fwd, bwd_data, bwd_weights, bwd or update.
 std::optional<std::string> pass_named(std::string_view name);
+
+inline constexpr const char* both_passes = "fwd+bwd";
+
+/// The same, or `both_passes`.
+std::optional<std::string> passes_named(std::string_view name);
 
 /// What is left of "INFO conv1 forward time (ms):" without the logger, the pass and the unit.
 std::string layer_named(std::string_view text);
