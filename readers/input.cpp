@@ -104,9 +104,10 @@ void add_saved(SavedResults saved, const std::string& tool, Reading& reading) {
     if (reading.cases.empty()) reading.lack = "holds no timing";
     reading.source.readings.push_back(
         fmt::format("{}, with {}", tool, counted(reading.cases.size(), "case")));
-    if (saved.untimed > 0)
+    if (saved.untimed > 0) {
         reading.source.readings.back() +=
             fmt::format("; left out: {} without a time", counted(saved.untimed, "row"));
+    }
     reading.saved = std::move(saved);
 }
 

@@ -115,8 +115,9 @@ double weight_of_noise(Stretch stretch) {
         for (std::size_t i = 0; i < x.size(); ++i) y[i] -= change * x[i] * x[i] / 2;
     }
     const double as_clock = std::min(variance_of_rises(x, y, 1), variance_of_rises(x, y, 2));
-    if (!(as_clock > std::pow(stretch[(stretch.size() - 1) * 9 / 10].resolution, 2)))
+    if (!(as_clock > std::pow(stretch[(stretch.size() - 1) * 9 / 10].resolution, 2))) {
         return 0;  // it is all rounding
+    }
     const double as_duration =
         std::min(line_through(x, y, even).variance, line_through(x, y, growing).variance);
     const auto rows = static_cast<double>(y.size());
@@ -128,6 +129,14 @@ double weight_of_noise(Stretch stretch) {
     // Hardly any real timing is this smooth.
     constexpr double least_noise = 0.004;
     return std::clamp(weight + (as_duration < std::pow(least_noise * middle, 2) ? 1.5 : 0), -6.0, 3.0);
+}
+
+double own_weight(const DraftColumn& column, Stretch stretch, double lead) {
+    const double weight =
+        weight_of_name(column, stretch) + weight_of_start(lead, stretch) + weight_of_noise(stretch);
+    // A few values may lie on a line through zero by chance, so they cannot outweigh the name.
+    const bool is_short = column.meaning.cumulative == Cumulative::unlikely && stretch.size() < enough_points;
+    return is_short ? std::min(weight, 0.0) : weight;
 }
 
 /// Whether a reading has the witness's course, from the first third of the stretch to the last.
@@ -194,14 +203,9 @@ ClockVerdict weigh_clock(const DraftColumn& column, const std::vector<double>& s
     const Stretch stretch = longest_stretch(intervals);
     if (is_unix_time(stretch.front().from) || is_unix_time(stretch.front().from / 1000)) return {true};
 
-    double weight = weight_of_name(column, stretch) + weight_of_start(head_start(intervals, steps), stretch) +
-                    weight_of_noise(stretch);
-    // A few values may lie on a line through zero by chance, so they cannot outweigh the name.
-    if (column.meaning.cumulative == Cumulative::unlikely && stretch.size() < enough_points) {
-        weight = std::min(weight, 0.0);
-    }
+    double weight = column.weight_in_all_runs ? *column.weight_in_all_runs
+                                              : own_weight(column, stretch, head_start(intervals, steps));
     ClockVerdict verdict{.weight = weight};
-    weight = column.weight_in_all_runs.value_or(weight);
     for (const Witness& witness : witnesses) {
         const double said = weight_of_witness(witness, stretch, column.meaning.unit.has_value());
         if (said == 0) continue;

@@ -91,8 +91,9 @@ std::vector<Interval> intervals_of(const DraftColumn& clock, const std::vector<d
         const double time = clock.values[row];
         next.steps += steps[row];
         if (!std::isfinite(time)) continue;
-        if (!std::isnan(next.from))
+        if (!std::isnan(next.from)) {
             intervals.push_back({row, next.steps, next.from, time, clock.resolution_at(time)});
+        }
         next = {.from = time};
     }
     return intervals;

@@ -16,10 +16,14 @@ namespace {
 
 /// How far the values are from being proportional to `by`, as a share; NaN if no row has both.
 double misfit(const Series& values, const Series& by) {
-    Series logs;
+    constexpr std::size_t enough_rows = 8192;
+    Series ratios;
     for (std::size_t row = 0; row < values.size(); ++row) {
-        if (values[row] > 0 && by[row] > 0) logs.push_back(std::log(values[row] / by[row]));
+        if (values[row] > 0 && by[row] > 0) ratios.push_back(values[row] / by[row]);
     }
+    Series logs;
+    const std::size_t stride = (ratios.size() / enough_rows) | 1U;  // odd, as few periods are
+    for (std::size_t i = 0; i < ratios.size(); i += stride) logs.push_back(std::log(ratios[i]));
     if (logs.empty()) return missing;
     const double middle = stats::median(logs);
     for (double& one : logs) one = std::abs(one - middle);
@@ -240,8 +244,9 @@ private:
         Series means(course_.steps.size());
         std::partial_sum(course_.steps.begin() + (is_wall ? 1 : 0), course_.steps.end(),
                          means.begin() + (is_wall ? 1 : 0));
-        for (std::size_t row = 0; row < means.size(); ++row)
+        for (std::size_t row = 0; row < means.size(); ++row) {
             means[row] = (clock.draft.values[row] - start) / means[row];
+        }
         // A steady part of a step fits the mean as well as it fits anything level.
         const double as_level = is_wall ? misfit(column.values, Series(means.size(), 1)) : HUGE_VAL;
         return misfit(column.values, means) < std::min(as_current, as_level) / 3;

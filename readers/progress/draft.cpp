@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
@@ -119,8 +120,9 @@ void weigh_together(std::vector<Run>& runs) {
         }
     }
     for (const auto& [kind, all] : kinds) {
-        for (DraftColumn* column : all.second)
+        for (DraftColumn* column : all.second) {
             column->weight_in_all_runs = all.first / std::sqrt(all.second.size());
+        }
     }
 }
 
@@ -128,8 +130,8 @@ void weigh_together(std::vector<Run>& runs) {
 
 double DraftColumn::resolution_at(double value) const {
     const auto finest =
-        std::ranges::find_if(largest_by_resolution, [&](const auto& one) { return one.second >= value; });
-    return finest != largest_by_resolution.end() ? finest->first : resolution;
+        std::ranges::find_if(largest_by_resolution, [&](const Figure& one) { return one.value >= value; });
+    return finest != largest_by_resolution.end() ? finest->resolution : resolution;
 }
 
 void SeriesDraft::name_part(const std::string& name) {

@@ -2,8 +2,6 @@
 
 // Every layout of log and table gives its numbers in this form, and one function makes a series of them.
 
-#include <map>
-
 #include "readers/options.hpp"
 #include "readers/text/vocabulary.hpp"
 
@@ -24,8 +22,8 @@ struct DraftColumn {
     Meaning meaning;
     std::vector<double> values;  // for each place, though it may end early
     double resolution = 0;       // of the finest digit
-    /// For each last digit, the largest value that was printed with it: 59.9s, but then 1m 0s.
-    std::map<double, double> largest_by_resolution;
+    /// For each last digit from the finest on, the largest value that has it: 59.9s, but then 1m 0s.
+    std::vector<Figure> largest_by_resolution;
     std::optional<double> weight_in_all_runs;  // for its being a clock
 
     /// Zeros at the end may be dropped, so a value has the finest digit of any that is as large.

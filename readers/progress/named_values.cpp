@@ -110,8 +110,9 @@ public:
         add_passes_to(reading);
         for (Stream& sweep : sweeps_) {
             std::vector<ShapeRow> rows;
-            for (const std::uint32_t tag : sweep.tags)
+            for (const std::uint32_t tag : sweep.tags) {
                 rows.push_back({join(words(tags_.texts[tag], "; "), " ")});
+            }
             add_shapes(rows, std::move(sweep.columns), reading);
         }
     }

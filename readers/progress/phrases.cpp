@@ -182,8 +182,9 @@ private:
     void take_name_behind(Phrase& phrase) const {
         const After& after = afters_[phrase.number];
         if (!phrase.unit || phrase.unit->quantity != Quantity::duration || after.multiplier > 0 ||
-            pass_named(phrase.name))
+            pass_named(phrase.name)) {
             return;
+        }
         const std::string_view own = after.words.substr(0, after.words.find(" and "));
         std::vector<std::string> parts = words(own.substr(std::min(phrase.suffix.size(), own.size())), " -*");
         const bool is_tied = !parts.empty() && is_one_of(parts.front(), {"for", "in", "on"});
@@ -206,9 +207,10 @@ private:
         if (count == 1 && !has_spread) return;
         const Phrase& last = phrases[has_spread ? 1 : count - 1];
         const auto share_unit = [&](Phrase& phrase) {
-            if (!phrase.unit)
+            if (!phrase.unit) {
                 std::tie(phrase.unit, phrase.suffix, phrase.suffix_gap) =
                     std::tie(last.unit, last.suffix, last.suffix_gap);
+            }
         };
         if (has_spread || (last.unit && last.unit->quantity == Quantity::memory)) return share_unit(first);
 

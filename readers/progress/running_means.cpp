@@ -35,8 +35,9 @@ Means means_in(const LoggedColumn& column, double resolution, const Series& step
         if (std::isnan(mean) || count <= 0) continue;
         const MeanSoFar now{row, count, mean,
                             resolution * (column.quantity == Quantity::rate ? mean * mean : 1)};
-        if (!means.empty() && now.sum() + count * (now.tick + means.back().tick) / 2 < means.back().sum())
+        if (!means.empty() && now.sum() + count * (now.tick + means.back().tick) / 2 < means.back().sum()) {
             return {};
+        }
         means.push_back(now);
     }
     return means;
@@ -48,22 +49,25 @@ Series paces_in(const Means& means, std::size_t from, std::size_t to) {
     return paces;
 }
 
-/// The usual distance from their median, over that median.
-double unevenness_of(Series values) {
-    const double middle = stats::median(values);
-    for (double& value : values) value = std::abs(value / middle - 1);
-    return stats::interquartile_mean(std::move(values));
-}
-
 /// A slow first step fades from a mean as 1/n, so that the paces are level where the means are far from it.
 /// This is how many times more level.
 double fading_in(const Means& means) {
     constexpr double least_fall = 1.3;  // more than noise makes
     const std::size_t early = std::min(means.size() - 1, enough_points);
     if (means.front().mean < least_fall * means[early].mean) return 0;
-    Series values;
-    for (std::size_t i = 1; i <= early; ++i) values.push_back(means[i].mean / means[early].mean - 1);
-    return stats::median(std::move(values)) / unevenness_of(paces_in(means, 0, early));
+    constexpr double most_rounding = 0.03;  // a coarser mean shows no shape
+    const Series paces = paces_in(means, 0, early);
+    const double usual = stats::median(paces);
+    Series of_means;
+    Series of_paces;
+    for (std::size_t i = 1; i <= early; ++i) {
+        const MeanSoFar& now = means[i];
+        const double rounding =
+            std::min(now.tick, most_rounding * now.mean) * now.count / (now.count - means[i - 1].count);
+        of_means.push_back(now.mean / means[early].mean - 1);
+        of_paces.push_back(std::max(std::abs(paces[i - 1] - usual) - rounding, 0.0) / std::abs(usual));
+    }
+    return stats::median(std::move(of_means)) / stats::interquartile_mean(std::move(of_paces));
 }
 
 /// Of the means, as a share of them. It is taken from the paces' turns, so that a smooth curve has none.
@@ -120,8 +124,9 @@ bool undo_running_mean(LoggedColumn& column, double resolution, const std::vecto
     const Means means = means_in(column, resolution, steps);
     // A job that was resumed may have begun its mean anew, at a count that is not known.
     if (means.size() < enough_points || means[0].count > 2 * (means[1].count - means[0].count)) return false;
-    if (!(fading_in(means) > clear_fading) && !has_shrinking_noise(means, names_a_mean(column.name)))
+    if (!(fading_in(means) > clear_fading) && !has_shrinking_noise(means, names_a_mean(column.name))) {
         return false;
+    }
 
     column.values.assign(steps.size(), missing);
     column.values[means.front().row] = means.front().mean;

@@ -5,6 +5,19 @@
 #include "base/text.hpp"
 
 namespace backlash::readers {
+namespace {
+
+/// One figure for each resolution.
+void keep_largest(std::vector<Figure>& largest, const Figure& figure) {
+    const auto known = std::ranges::find(largest, figure.resolution, &Figure::resolution);
+    if (known != largest.end()) {
+        known->value = std::max(known->value, figure.value);
+    } else if (std::isfinite(figure.resolution)) {
+        largest.push_back(figure);
+    }
+}
+
+}  // namespace
 
 std::string_view unit_text_in(std::string_view after) {
     const auto ends_it = [](char one) {
@@ -60,18 +73,17 @@ bool ValueColumn::add(std::size_t row, std::string_view number, std::string_view
         const double value = figure.value * factor + more_ms;
         values_.at(mark).resize(row, missing);
         values_.at(mark).push_back(is_flipped ? 1 / value : value);
-        if (is_flipped || !std::isfinite(figure.resolution * factor)) continue;
-        double& largest = largest_by_resolution_.at(mark)[figure.resolution * factor];
-        largest = std::max(largest, value);
+        if (!is_flipped) keep_largest(largest_.at(mark), {value, figure.resolution * factor});
     }
     return true;
 }
 
 DraftColumn ValueColumn::resolve(std::optional<DecimalMark> mark) && {
     const auto chosen = static_cast<std::size_t>(mark.value_or(own_mark().value_or(DecimalMark::point)));
-    const std::map<double, double>& largest = largest_by_resolution_.at(chosen);
+    std::vector<Figure>& largest = largest_.at(chosen);
+    std::ranges::sort(largest, {}, &Figure::resolution);
     return {std::move(name_), meaning_.value_or(Meaning{}), std::move(values_.at(chosen)),
-            largest.empty() ? 0 : largest.begin()->first, largest};
+            largest.empty() ? 0 : largest.front().resolution, largest};
 }
 
 }  // namespace backlash::readers

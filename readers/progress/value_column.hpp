@@ -31,7 +31,7 @@ private:
     std::string name_;
     std::optional<Meaning> meaning_;
     std::array<std::vector<double>, 2> values_;  // with each mark
-    std::array<std::map<double, double>, 2> largest_by_resolution_;
+    std::array<std::vector<Figure>, 2> largest_;
     MarkVote vote_;
     std::optional<std::string> ambiguous_;
     std::string last_unit_text_;

@@ -117,8 +117,9 @@ private:
             phrase.name.erase(0, count.noun.size() + 1);
         }
         if (!has_word(count.name, {"time", "duration", "took"}) &&
-            !(passes_named(count.name) && ends_in_preposition(count.name)))
+            !(passes_named(count.name) && ends_in_preposition(count.name))) {
             return;
+        }
         if (is_filler) {
             phrase.name = count.name;
         } else if (lowered(phrase.name) == count.noun) {
@@ -191,8 +192,9 @@ private:
         const std::string name = lowered(phrase.name);
         const auto meaning = meaning_of_name(name);
         if (meaning && meaning->quantity == Quantity::duration && !phrase.is_whole() && phrase.noun.empty() &&
-            !meaning->unit)
+            !meaning->unit) {
             return false;
+        }
         const bool is_batch = has_word(name + " " + phrase.noun, {"batch", "batches", "minibatch"});
         std::optional<Axis> axis = axis_named(name);
         if (!axis && !meaning && name.ends_with("batch")) axis = Axis::step;

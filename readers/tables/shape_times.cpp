@@ -9,24 +9,36 @@
 #include "base/text.hpp"
 
 namespace backlash::readers {
+namespace {
+
+/// Where there is no duration, a rate gives the time for one of whatever it counts.
+void rates_to_times(std::vector<DraftColumn>& columns) {
+    const auto is_duration = [](const DraftColumn& one) {
+        return one.meaning.quantity == Quantity::duration;
+    };
+    if (std::ranges::any_of(columns, is_duration)) return;
+    for (DraftColumn& column : columns) {
+        if (column.meaning.quantity != Quantity::rate) continue;
+        column.name = "1 / (" + column.name + ")";
+        column.meaning.quantity = Quantity::duration;
+        for (double& value : column.values) value = 1 / value;
+    }
+}
+
+}  // namespace
 
 void add_shapes(const std::vector<ShapeRow>& rows, std::vector<DraftColumn> columns, Reading& reading) {
     const bool has_passes =
         std::ranges::any_of(columns, [](const DraftColumn& one) { return pass_named(one.name).has_value(); });
-    const bool has_durations = std::ranges::any_of(
-        columns, [](const DraftColumn& one) { return one.meaning.quantity == Quantity::duration; });
+    rates_to_times(columns);
     Named<const DraftColumn*> by_pass;
     std::vector<std::string> phrases;
     for (DraftColumn& column : columns) {
         const auto pass = has_passes ? pass_named(column.name) : "time";
-        if (!pass || column.meaning.quantity != (has_durations ? Quantity::duration : Quantity::rate) ||
-            by_pass.contains(*pass))
-            continue;
+        if (!pass || column.meaning.quantity != Quantity::duration || by_pass.contains(*pass)) continue;
         column.values.resize(rows.size(), missing);
-        for (double& value : column.values) value = has_durations ? value : 1 / value;
         by_pass[*pass] = &column;
-        phrases.push_back(fmt::format("'{}' {} {}{}", column.name, has_durations ? "is" : "was turned into",
-                                      pass::in_words(*pass),
+        phrases.push_back(fmt::format("'{}' is {}{}", column.name, pass::in_words(*pass),
                                       column.meaning.unit ? "" : ", taken to be in ms"));
     }
     std::unordered_map<std::string_view, std::size_t> known;

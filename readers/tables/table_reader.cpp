@@ -152,8 +152,9 @@ ShapeRow TableReader::shape_of_row() const {
     if (!descriptors_.empty() && titles()[descriptors_.front()] == "Action") {
         const std::string_view action = cells_[descriptors_.front()];
         const std::string_view hook = action.substr(action.rfind('.') + 1);
-        if (hook == "training_step" || hook == "backward")
+        if (hook == "training_step" || hook == "backward") {
             return {"step", hook == "backward" ? pass::bwd : pass::fwd};
+        }
     }
     const auto pass = pass_ ? pass_in(cells_[*pass_]) : std::nullopt;
     Named<std::string> described;

@@ -114,8 +114,9 @@ TEST(Clock, IsOneInEveryRunOrInNone) {
                                (3 + epoch) * (i <= 12 ? 1 : 1 + 0.2 * (i % 2)));
         }));
         ASSERT_EQ(reading.series.size(), 3);
-        for (const LoggedSeries& run : reading.series)
+        for (const LoggedSeries& run : reading.series) {
             EXPECT_EQ(run.columns.at(0).quantity, Quantity::duration);
+        }
     }
 }
 
