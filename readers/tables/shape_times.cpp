@@ -9,10 +9,28 @@
 #include "base/text.hpp"
 
 namespace backlash::readers {
+namespace {
+
+/// Where there is no duration, a rate gives the time for one of whatever it counts.
+void rates_to_times(std::vector<DraftColumn>& columns) {
+    const auto is_duration = [](const DraftColumn& one) {
+        return one.meaning.quantity == Quantity::duration;
+    };
+    if (std::ranges::any_of(columns, is_duration)) return;
+    for (DraftColumn& column : columns) {
+        if (column.meaning.quantity != Quantity::rate) continue;
+        column.name = "1 / (" + column.name + ")";
+        column.meaning.quantity = Quantity::duration;
+        for (double& value : column.values) value = 1 / value;
+    }
+}
+
+}  // namespace
 
 void add_shapes(const std::vector<ShapeRow>& rows, std::vector<DraftColumn> columns, Reading& reading) {
     const bool has_passes =
         std::ranges::any_of(columns, [](const DraftColumn& one) { return pass_named(one.name).has_value(); });
+    rates_to_times(columns);
     Named<const DraftColumn*> by_pass;
     std::vector<std::string> phrases;
     for (DraftColumn& column : columns) {
