@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -44,10 +45,34 @@ std::optional<std::string> try_read(const std::filesystem::path& path);
 /// The absolute path, with links resolved where they can be. That of a pipe leads nowhere.
 std::filesystem::path through_links(const std::filesystem::path& path);
 
+/// Where records go, in the current folder.
+inline constexpr const char* own_folder = ".backlash";
+
+/// Makes it and those above it. If `own_folder` is among them, git is told to ignore that.
+void make_folder(const std::filesystem::path& folder, std::error_code& error);
+
+/// A device, a pipe, a descriptor such as /dev/stdout, or GitHub's step summary: it is added to, and never
+/// replaced.
+bool is_stream(const std::filesystem::path& path);
+
+FileHandle open_stream(const std::filesystem::path& path);
+
+/// A new file, which no more users can read than could the model, and has its mode and owner where possible.
+FileHandle create_like(const std::filesystem::path& path, const std::filesystem::path& model);
+
 /// Throws InputError unless `replace_file` could write there; for finding out before hours of work.
 void check_writable(const std::filesystem::path& path);
 
+/// The rule for a file that the user names with this flag: it is absent, empty, a stream, or holds what
+/// `is_ours` knows as an earlier output of the same kind. Throws InputError otherwise, or if it is not
+/// writable.
+void check_replaceable(const std::string& flag, const std::filesystem::path& path,
+                       const std::function<bool(std::string_view)>& is_ours);
+
+enum class Readers { as_before, owner };
+
 /// Replaces the file in one step, so that a failure leaves the earlier content whole.
-void replace_file(const std::filesystem::path& path, std::string_view content);
+void replace_file(const std::filesystem::path& path, std::string_view content,
+                  Readers readers = Readers::as_before);
 
 }  // namespace backlash::inline base

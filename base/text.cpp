@@ -7,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/masking.hpp"
+
 namespace backlash::inline base {
 namespace {
 
@@ -106,7 +108,10 @@ std::string shortened(std::string_view text, std::size_t longest) {
 
 std::string last_lines(std::string_view log, std::size_t count) {
     constexpr std::size_t widest = 300;
-    const std::vector<std::string> all = words(log, "\r\n");
+    // Masked before it is cut, since a part of a secret cannot be recognised.
+    constexpr std::size_t longest_end = 1 << 16;
+    const std::vector<std::string> all =
+        words(masked(log.substr(log.size() - std::min(log.size(), longest_end)), TextKind::path), "\r\n");
     std::string text;
     for (std::size_t i = all.size() - std::min(count, all.size()); i < all.size(); ++i) {
         text += "\n    " + printable(all[i].substr(0, widest));

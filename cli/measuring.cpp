@@ -4,6 +4,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/machine/environment.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/sharding.hpp"
@@ -66,16 +67,19 @@ int measure_in_testbed(
 
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
                        const std::function<Experiment(experiments::Progress&)>& prepare) {
-    output.protect(arguments.text("record"));
     experiments::catch_interruptions();
     const int status = report_from(measure(command, arguments, prepare), output);
     experiments::throw_if_interrupted();
     return status;
 }
 
+std::string name_to_paste(const Recorder& recorder) {
+    return line_to_paste({masked(recorder.path().string(), TextKind::path)});
+}
+
 int report_from(const Recorder& recorder, const Output& output) {
     const Report report = analyzers::analyse(recorder.record());
-    const std::string file = shell_word(recorder.path().string());
+    const std::string file = name_to_paste(recorder);
     const std::string again =
         report.shards && report.shards->only
             ? fmt::format("To merge the shards: backlash report {} and the others' records", file)

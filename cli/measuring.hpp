@@ -17,6 +17,9 @@ using Experiment = std::function<void(Recorder&, experiments::Progress&)>;
 int measure_and_report(const std::string& command, const Arguments& arguments, const Output& output,
                        const std::function<Experiment(experiments::Progress&)>& prepare);
 
+/// Its file, as a word of a command that we suggest.
+std::string name_to_paste(const Recorder& recorder);
+
 /// Analyses and delivers what has been recorded, and gives the exit status.
 int report_from(const Recorder& recorder, const Output& output);
 

@@ -18,6 +18,7 @@ public:
     enum class Stream { output, error };
 
     /// `usual` is where it goes without --output.
+    /// Throws InputError if it would replace anything but an earlier report.
     explicit Output(const Arguments& arguments, Stream usual = Stream::output);
 
     const reports::Format& format() const { return format_; }
@@ -31,13 +32,25 @@ public:
     int deliver(const Report& report) const;
     void write(const std::string& text) const;
 
+    /// In place of a report. It replaces only a suite that we wrote.
+    void write_suite(const std::string& suite) const;
+
 private:
+    void check_files() const;
+
     Stream stream_;
     std::filesystem::path file_;
     std::filesystem::path chart_folder_;
     const reports::Format& format_;
     Gate gate_;
 };
+
+/// Throws InputError if the flag would write over the other file, which need not exist yet.
+void check_apart(const std::string& flag, const std::filesystem::path& written,
+                 const std::filesystem::path& other);
+
+/// Throws InputError unless the file may give way to a suite: see `check_replaceable`.
+void check_suite_place(const std::string& flag, const std::filesystem::path& file, std::string_view suite);
 
 /// Throws MeasurementError if standard output is full. A reader that has gone, such as `head`, is no error.
 void print(const std::string& text);

@@ -9,6 +9,7 @@
 
 #include "base/figures.hpp"
 #include "base/files.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 #include "reports/wording/wording.hpp"
 
@@ -34,7 +35,8 @@ bool takes_colour(int descriptor) {
 
 void tell(const std::string& message) {
     std::string text;
-    for (const std::string& line : split(message, '\n')) text += printable(line) + "\n";
+    for (const std::string& line : split(masked(message, TextKind::path), '\n'))
+        text += printable(line) + "\n";
     write_all(STDERR_FILENO, text);
 }
 
@@ -45,7 +47,7 @@ std::string failure_message(const std::exception& error, const std::vector<std::
     return fmt::format("backlash: internal error: {}\nThis is a bug in backlash " BACKLASH_VERSION
                        ". Please report it with this message, the files that the command\n"
                        "read, and its record if it wrote one. The command was:\n    {}",
-                       error.what(), shell_line(command_line));
+                       error.what(), shell_line(masked_arguments(command_line, TextKind::prose)));
 }
 
 ProgressLine::ProgressLine() : is_terminal_(is_capable_terminal(STDERR_FILENO)) {}
@@ -65,7 +67,8 @@ void ProgressLine::warn(const Finding& finding) {
 
 void ProgressLine::activity(const std::string& text) {
     const double left = seconds_left_.value_or(0) - since_estimate_.seconds();
-    draw(position_ + (left >= 1 ? fmt::format("about {} left  ", clock_time(left)) : "") + printable(text));
+    draw(position_ + (left >= 1 ? fmt::format("about {} left  ", clock_time(left)) : "") +
+         printable(masked(text, TextKind::path)));
 }
 
 void ProgressLine::advance(std::size_t done, std::size_t total, std::optional<double> seconds_left) {

@@ -11,7 +11,7 @@ namespace backlash::cli {
 
 bool takes_colour(int descriptor);
 
-/// A message on standard error. It may have several lines; other control characters are spelled out.
+/// A message on standard error, masked. It may have several lines; other control characters are spelled out.
 void tell(const std::string& message);
 
 /// What to tell of an error that ended this command line. A std::logic_error is a bug of ours.

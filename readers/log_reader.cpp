@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/masking.hpp"
 #include "base/text.hpp"
 
 namespace backlash::readers {
@@ -69,7 +70,8 @@ void LogReader::skip(const Line& line) {
     constexpr std::size_t kept = 3;
     constexpr std::size_t longest = 200;
     ++skipped_;
-    if (first_skipped_.size() < kept) first_skipped_.push_back({line.number, shortened(line.text, longest)});
+    if (first_skipped_.size() < kept)
+        first_skipped_.push_back({line.number, shortened(masked(line.text), longest)});
 }
 
 /// One layout speaks for the job: the first of the best merit. The others may know its memory.

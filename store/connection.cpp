@@ -5,6 +5,7 @@
 #include <sqlite3.h>
 
 #include "base/errors.hpp"
+#include "base/files.hpp"
 
 namespace backlash::store {
 namespace {
@@ -65,11 +66,11 @@ std::unique_ptr<SQLite::Database> open_history(const std::filesystem::path& file
     };
     if (!std::filesystem::exists(file, ignored)) {
         if (opening == Opening::existing) refuse_as_missing();
-        std::filesystem::create_directories(file.parent_path(), ignored);
     } else if (!std::filesystem::is_regular_file(file, ignored) ||
                std::filesystem::file_size(file, ignored) == 1) {
         refuse_as_foreign(file);  // SQLite takes a file of one byte for an empty one
     }
+    make_folder(file.parent_path(), ignored);
     // For writing even to read, so that it can undo the half of a write that was killed. By its absolute
     // path, since names such as :memory: mean something else.
     auto database = std::make_unique<SQLite::Database>(

@@ -6,6 +6,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/masking.hpp"
+
 namespace backlash::store {
 namespace {
 
@@ -101,7 +103,7 @@ HistoryStore::~HistoryStore() = default;
 
 std::int64_t HistoryStore::id_of(const Commit& commit) {
     query(*database_, "INSERT OR IGNORE INTO commits (name, subject) VALUES (?, ?)", commit.id,
-          commit.subject)
+          masked(commit.subject))
         .exec();
     auto row = query(*database_, "SELECT id FROM commits WHERE name = ?", commit.id);
     row.executeStep();
@@ -110,12 +112,13 @@ std::int64_t HistoryStore::id_of(const Commit& commit) {
 
 std::int64_t HistoryStore::series_id(const std::string& machine, const Timing& timing) {
     const int paired = timing.link ? 1 : 0;
+    const std::string id = masked(timing.case_, TextKind::name);
     auto row =
         query(*database_, "SELECT id FROM series WHERE (machine, case_id, pass, paired) = (?, ?, ?, ?)",
-              machine, timing.case_, timing.pass, paired);
+              machine, id, timing.pass, paired);
     if (row.executeStep()) return row.getColumn(0);
-    query(*database_, "INSERT INTO series (machine, case_id, pass, paired) VALUES (?, ?, ?, ?)", machine,
-          timing.case_, timing.pass, paired)
+    query(*database_, "INSERT INTO series (machine, case_id, pass, paired) VALUES (?, ?, ?, ?)", machine, id,
+          timing.pass, paired)
         .exec();
     return database_->getLastInsertRowid();
 }
@@ -141,8 +144,9 @@ bool HistoryStore::add(const Commit& commit, const std::optional<Commit>& base, 
         const std::int64_t id = database_->getLastInsertRowid();
         for (const Timing& timing : result.timings) {
             // A suite may list a case twice.
-            auto row = query(*database_, "INSERT OR IGNORE INTO timings VALUES (?, ?, ?, ?, ?, ?)", id,
-                             series_id(result.machine, timing), timing.ms, timing.impl);
+            auto row =
+                query(*database_, "INSERT OR IGNORE INTO timings VALUES (?, ?, ?, ?, ?, ?)", id,
+                      series_id(result.machine, timing), timing.ms, masked(timing.impl, TextKind::name));
             if (timing.link) row.bind(5, timing.link->ratio);
             if (timing.link && timing.link->error) row.bind(6, *timing.link->error);
             row.exec();
@@ -160,6 +164,55 @@ std::size_t HistoryStore::absorb(const std::filesystem::path& other, const std::
         results, [&](const WholeResult& whole) { return add(whole.commit, whole.base, whole.result); }));
 }
 
+std::size_t HistoryStore::absorb(const std::filesystem::path& other) {
+    const HistoryStore source(other, Opening::existing);
+    const std::size_t added = absorb(other, source.commits());
+    for (const Acceptance& acceptance : source.acceptances()) accept(acceptance);
+    return added;
+}
+
+std::vector<ResultSummary> HistoryStore::results() const {
+    return guarded([&] {
+        std::vector<ResultSummary> all;
+        auto rows =
+            query(*database_,
+                  "SELECT name, digest, machine, added, count(*) FROM results JOIN commits ON commits.id = "
+                  "commit_id JOIN timings ON result_id = results.id JOIN series ON series.id = series_id "
+                  "GROUP BY results.id ORDER BY results.id");
+        while (rows.executeStep()) {
+            const auto text = [&](int column) { return rows.getColumn(column).getString(); };
+            all.push_back({text(0), text(1), text(2), text(3), rows.getColumn(4).getUInt()});
+        }
+        return all;
+    });
+}
+
+void HistoryStore::remove(const std::vector<ResultSummary>& results) {
+    guarded([&] {
+        auto transaction = writing(*database_);
+        for (const ResultSummary& result : results) {
+            auto row =
+                query(*database_,
+                      "SELECT results.id, base FROM results JOIN commits ON commits.id = commit_id WHERE "
+                      "name = ? AND digest = ?",
+                      result.commit, result.digest);
+            if (!row.executeStep()) continue;
+            const std::int64_t id = row.getColumn(0);
+            const std::string base = row.getColumn(1);
+            row.reset();
+            query(*database_, "DELETE FROM timings WHERE result_id = ?", id).exec();
+            query(*database_, "DELETE FROM results WHERE id = ?", id).exec();
+            query(*database_,
+                  "DELETE FROM commits WHERE name IN (?, ?) AND NOT EXISTS (SELECT 1 FROM results WHERE "
+                  "commit_id = commits.id OR base = name)",
+                  result.commit, base)
+                .exec();
+        }
+        database_->exec("DELETE FROM acceptances WHERE commit_id NOT IN (SELECT id FROM commits)");
+        transaction.commit();
+    });
+}
+
 bool HistoryStore::has(const std::string& commit, const std::string& digest) const {
     return guarded([&] {
         return query(*database_,
@@ -173,7 +226,7 @@ bool HistoryStore::has(const std::string& commit, const std::string& digest) con
 void HistoryStore::accept(const Acceptance& acceptance) {
     guarded([&] {
         query(*database_, "INSERT OR REPLACE INTO acceptances SELECT id, ?, ?, ? FROM commits WHERE name = ?",
-              acceptance.case_, acceptance.is_of_creep ? 1 : 0, acceptance.note, acceptance.commit)
+              acceptance.case_, acceptance.is_of_creep ? 1 : 0, masked(acceptance.note), acceptance.commit)
             .exec();
     });
 }

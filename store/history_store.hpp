@@ -5,6 +5,15 @@
 
 namespace backlash::store {
 
+/// A result as it is listed and removed.
+struct ResultSummary {
+    std::string commit;
+    std::string digest;
+    std::string machine;
+    std::string added;
+    std::size_t timings = 0;
+};
+
 /// The results of many commits in one SQLite file. Each call is one transaction, and waits for other writers.
 /// Any throws InputError for a file that is at fault, and MeasurementError for a full disk and the like.
 class HistoryStore {
@@ -24,6 +33,15 @@ public:
 
     /// Copies what another history has of these commits, and this one lacks. Gives the number of results.
     std::size_t absorb(const std::filesystem::path& other, const std::vector<Commit>& commits);
+
+    /// All of it, with what was accepted there.
+    std::size_t absorb(const std::filesystem::path& other);
+
+    /// As they were added.
+    std::vector<ResultSummary> results() const;
+
+    /// With them go the commits that only they named, and what was accepted at those.
+    void remove(const std::vector<ResultSummary>& results);
 
     bool has(const std::string& commit, const std::string& digest) const;
 

@@ -5,6 +5,7 @@
 #include "analyzers/changes/differences.hpp"
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/sharding.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 
 namespace backlash::analyzers {
@@ -51,7 +52,7 @@ std::optional<Ratio> network_change(const CompareResult& result) {
 std::string command_for(const std::string& id, const ComparePlan& plan, const Context& context) {
     std::vector<std::string> arguments = context.arguments;
     arguments.insert(arguments.begin(), {"backlash", "compare", plan.base.label, plan.new_.label, id});
-    return shell_line(arguments);
+    return line_to_paste(arguments);
 }
 
 void compare_case(const Pairs& pairs, const ComparePlan& plan, const Allowance& luck, CaseReport& result,

@@ -6,6 +6,7 @@
 
 #include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 
 namespace backlash::analyzers {
@@ -21,7 +22,7 @@ std::string command_for(const GapInquiry& inquiry, const RunPlan& plan, const Ch
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
     arguments.insert(arguments.begin(), {"backlash", "run", inquiry.layer.with(change.options).id});
-    return shell_line(arguments);
+    return line_to_paste(arguments);
 }
 
 std::string benchdnn_for(const GapInquiry& inquiry) {

@@ -28,8 +28,9 @@ Subcommand run_command();
 Subcommand compare_command();
 Subcommand bisect_command();
 Subcommand history_add_command();
+Subcommand history_remove_command();
 Subcommand history_backfill_command();
-std::vector<Subcommand> history_commands();  // with those two
+std::vector<Subcommand> history_commands();  // with those three
 Subcommand soak_command();
 Subcommand explain_command();
 Subcommand watch_command();

@@ -1,12 +1,14 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
+#include "base/masking.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/options/reading.hpp"
 #include "experiments/run/run.hpp"
 #include "readers/input.hpp"
 #include "readers/onednn/logged_suite.hpp"
+#include "records/samples/masked_record.hpp"
 
 namespace backlash::cli {
 namespace {
@@ -48,14 +50,10 @@ readers::Reading read_timings(const std::string& file, const readers::ReadOption
 }
 
 void emit_suite(const readers::Reading& reading, const std::filesystem::path& file, const Output& output) {
-    if (file.empty()) return output.write(readers::suite_from(reading));
-    check_writable(file);
-    const std::string earlier = std::filesystem::is_regular_file(file) ? try_read(file).value_or("?") : "";
-    if (!earlier.empty() && !earlier.starts_with(readers::emitted_suite_start)) {
-        throw InputError("--emit-suite would replace {}, which it did not write; give another name",
-                         file.string());
-    }
-    replace_file(file, readers::suite_from(reading));
+    const std::string suite = masked(readers::suite_from(reading), TextKind::path);
+    if (file.empty()) return output.write_suite(suite);
+    check_suite_place("--emit-suite", file, suite);
+    replace_file(file, suite);
 }
 
 std::vector<PlannedCase> cases_to_replay(const readers::Reading& reading, const ExplainPlan& plan) {
@@ -105,6 +103,8 @@ int explain_file(const Arguments& arguments) {
     const ExplainedFiles files = read_file_names(arguments);
     const Output output(arguments);
     output.protect(files.input);
+    output.protect(files.suite);
+    check_apart("--emit-suite", files.suite, arguments.text("record"));
     read_explain_plan(arguments, std::nullopt);  // a bad flag is refused before a long file is read
     const experiments::TestbedSettings testbed_settings = read_testbed_settings(arguments);
 
@@ -115,7 +115,8 @@ int explain_file(const Arguments& arguments) {
     if (arguments.has("emit-suite") && files.suite.empty()) return exit_status::fine;
     const auto replayed =
         arguments.has("replay") ? cases_to_replay(reading, plan) : std::vector<PlannedCase>{};
-    if (reading.record && replayed.empty()) return output.deliver(analyzers::analyse(*reading.record));
+    if (reading.record && replayed.empty())
+        return output.deliver(analyzers::analyse(masked_record(*reading.record)));
 
     const std::string command = reading.record ? reading.record->first<Header>()->command : "explain";
     return measure_and_report(

@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
+#include "base/masking.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/history_place.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
+#include "records/samples/masked_record.hpp"
 #include "reports/formats/history_csv.hpp"
 
 namespace backlash::cli {
@@ -35,7 +37,6 @@ int show_history(const Arguments& arguments) {
     const Project project(arguments);
     const HistoryPlace place(project);
     output.protect(place.file());
-    output.protect(arguments.text("record"));
     return output.deliver(place.report_on(store::HistoryStore(place.file(), store::Opening::existing)));
 }
 
@@ -53,22 +54,11 @@ int export_history(const Arguments& arguments) {
     }
     std::vector<Commit> commits;
     for (const auto& [id, commit] : by_id) commits.push_back(commit);
-    output.write(reports::render_history_csv(commits, place.series_in(store, commits)));
+    std::vector<HistorySeries> all = place.series_in(store, commits);
+    for (HistorySeries& series : all) series = std::get<HistorySeries>(masked_entry(std::move(series)));
+    for (Commit& commit : commits) commit.subject = masked(commit.subject);
+    output.write(reports::render_history_csv(commits, all));
     return exit_status::fine;
-}
-
-/// An id as a report shows it is enough, also without the repository.
-std::string stored_commit(const std::string& name, const HistoryPlace& place,
-                          const store::HistoryStore& store) {
-    const std::vector<Commit> commits = store.commits();
-    const auto is_named = [&](const Commit& commit) {
-        return commit.id == name || short_id(commit.id) == name;
-    };
-    if (const auto found = std::ranges::find_if(commits, is_named); found != commits.end()) return found->id;
-    std::string id = place.commit_named(name).id;
-    if (std::ranges::count(commits, id, &Commit::id) > 0) return id;
-    throw InputError("{} has no result of '{}'; give a commit as history show names it",
-                     place.file().string(), name);
 }
 
 int accept_change(const Arguments& arguments) {
@@ -78,7 +68,7 @@ int accept_change(const Arguments& arguments) {
     const Project project(arguments);
     const HistoryPlace place(project);
     store::HistoryStore store(place.file(), store::Opening::existing);
-    const std::string commit = stored_commit(given.front(), place, store);
+    const std::string commit = place.stored_commit(given.front(), store);
     std::vector<std::string> cases(given.begin() + 1, given.end());
     const std::vector<HistorySeries> all = store.series(store.commits());
     for (const std::string& id : cases) {
@@ -107,6 +97,7 @@ std::vector<Subcommand> history_commands() {
                                {"record", "FILE", "keep what was analysed, for backlash report"}});
     for (const Option& option : output_options()) run.push_back(option);
     return {history_add_command(),
+            history_remove_command(),
             {.name = "history show",
              .summary = "Report steps, creep and widening gaps over the commits",
              .options = run,

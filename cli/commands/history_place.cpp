@@ -7,20 +7,36 @@
 #include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "base/text.hpp"
+#include "cli/commands/history_file.hpp"
 #include "cli/measuring.hpp"
+#include "records/samples/masked_record.hpp"
 
 namespace backlash::cli {
 
 HistoryPlace::HistoryPlace(const Project& project)
     : project_(project),
-      file_(project.arguments.text("db")),
       repository_(project.arguments.has("repo") ? experiments::Repository(project.arguments.text("repo"))
-                                                : experiments::Repository::around("")) {}
+                                                : experiments::Repository::around("")),
+      file_(settle_history_file(project.arguments, repository_)) {
+    check_apart("--record", project.arguments.text("record"), file_);
+}
+
+std::string HistoryPlace::stored_commit(const std::string& name, const store::HistoryStore& store) const {
+    const std::vector<Commit> commits = store.commits();
+    const auto is_named = [&](const Commit& commit) {
+        return commit.id == name || short_id(commit.id) == name;
+    };
+    if (const auto found = std::ranges::find_if(commits, is_named); found != commits.end()) return found->id;
+    std::string id = commit_named(name).id;
+    if (std::ranges::count(commits, id, &Commit::id) > 0) return id;
+    throw InputError("{} has no result of '{}'; give a commit as history show names it", file_.string(),
+                     name);
+}
 
 Commit HistoryPlace::commit_named(const std::string& name) const {
     if (!repository_) return {name};
     // A database elsewhere may have nothing to do with the repository that we happen to be in.
-    const bool is_ours = project_.arguments.has("repo") ||
+    const bool is_ours = project_.arguments.has("repo") || !project_.arguments.has("db") ||
                          through_links(file_).string().starts_with((repository_->root() / "").string());
     return is_ours || repository_->find(name) ? repository_->resolve(name) : Commit{name};
 }
@@ -85,13 +101,14 @@ Report HistoryPlace::report_on(const store::HistoryStore& store, const std::opti
         record.entries.emplace_back(std::move(series));
     }
     record.entries.emplace_back(End{});
+    record = masked_record(std::move(record));
     if (!record_path.empty()) recorder.add_all(record);
     recorder.throw_if_incomplete();
     return analyzers::analyse(record);
 }
 
 Option database_option() {
-    return {"db", "FILE", "the history", false, ".backlash/history.db"};
+    return {"db", "FILE", "the history (default: the repository's, else .backlash/history.db)"};
 }
 
 std::vector<Option> with_history_options(std::vector<Option> own) {

@@ -17,6 +17,9 @@ public:
     /// In a repository, the commit of that revision. Throws InputError if it has none.
     Commit commit_named(const std::string& name) const;
 
+    /// An id as a report shows it is enough, also without the repository.
+    std::string stored_commit(const std::string& name, const store::HistoryStore& store) const;
+
     /// With the commits of one line of ancestry, and the project's thresholds.
     HistoryPlan plan_for(const store::HistoryStore& store) const;
 
@@ -29,8 +32,8 @@ public:
 
 private:
     const Project& project_;
-    std::filesystem::path file_;
     std::optional<experiments::Repository> repository_;
+    std::filesystem::path file_;
 };
 
 Option database_option();

@@ -4,6 +4,7 @@
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "readers/input.hpp"
+#include "records/samples/masked_record.hpp"
 #include "records/samples/shards.hpp"
 
 namespace backlash::cli {
@@ -22,7 +23,7 @@ int report_again(const Arguments& arguments) {
         std::error_code ignored;
         const bool is_empty =
             std::filesystem::is_regular_file(file, ignored) && std::filesystem::is_empty(file, ignored);
-        if (!is_empty) records[file] = readers::read_record(file);
+        if (!is_empty) records[file] = masked_record(readers::read_record(file));
     }
     if (records.empty()) {
         throw InputError(arguments.positional().front() + " is empty, and not a backlash record");
@@ -39,7 +40,6 @@ int report_again(const Arguments& arguments) {
     }
     const Record merged = merge_shards(records);
     if (!arguments.has("record")) return output.deliver(analyzers::analyse(merged));
-    output.protect(arguments.text("record"));
     Recorder recorder(arguments.text("record"), merged.first<Header>()->command);
     recorder.add_all(merged);
     return report_from(recorder, output);

@@ -28,8 +28,8 @@ int run_and_report(const Arguments& arguments) {
     for (const std::string& suite : selection.suites) output.protect(suite);
     const std::vector<PlannedCase> cases = readers::select_cases(selection, probes::installation::suites());
     if (arguments.has("list")) {
-        output.write(output.format().name == "json" ? reports::render_case_list(cases)
-                                                    : readers::to_suite(cases));
+        output.format().name == "json" ? output.write(reports::render_case_list(cases))
+                                       : output.write_suite(readers::to_suite(cases));
         return exit_status::fine;
     }
     experiments::RunSettings settings{.remedies = !arguments.has("no-remedies")};

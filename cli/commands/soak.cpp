@@ -104,8 +104,7 @@ int soak_and_report(const Arguments& arguments) {
             if (settings.fault == Fault::affinity && testbed.context().threads == 1) {
                 progress.note("warning: one thread loses nothing on one CPU, so this fault will do no harm");
             }
-            progress.note("To follow it from elsewhere: backlash report " +
-                          shell_word(recorder.path().string()));
+            progress.note("To follow it from elsewhere: backlash report " + name_to_paste(recorder));
             experiments::run_soak(testbed, settings, recorder, progress);
         });
 }

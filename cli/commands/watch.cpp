@@ -43,7 +43,6 @@ experiments::WatchSettings read_watch_settings(const Arguments& arguments) {
 
 int watch_job(const Arguments& arguments) {
     const Output output(arguments, Output::Stream::error);
-    output.protect(arguments.text("record"));
     const experiments::WatchSettings settings = read_watch_settings(arguments);
     Recorder recorder(for_looking(arguments).text("record"), "watch");
     std::optional<experiments::Watch> watch;

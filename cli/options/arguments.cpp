@@ -10,6 +10,7 @@
 #include <functional>
 
 #include "base/errors.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 
 namespace backlash::cli {
@@ -78,6 +79,7 @@ std::string Option::description() const {
 }
 
 Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Option>& options) {
+    learn_secrets(given);
     po::options_description known;
     for (const Option& option : options) {
         usual_[option.name] = option.usual;
@@ -111,6 +113,7 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
 
 void Arguments::fall_back_on(const std::string& name, const std::string& value) {
     if (has(name)) return;
+    learn_secrets({"--" + name, value});
     values_[name] = {value};
     fallbacks_.insert(name);
 }

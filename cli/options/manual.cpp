@@ -70,7 +70,8 @@ std::string man_page(const std::vector<Subcommand>& commands) {
                     "Where builds are kept; by default backlash/ in $XDG_CACHE_HOME or ~/.cache.") +
            man_item("OMP_NUM_THREADS", "The default of --threads.") +
            man_item("NO_COLOR", "Turns colour off.") + ".SH FILES\n" +
-           man_item(".backlash/", "Records, the history and the state of Slurm jobs.") +
+           man_item(".backlash/", "Records, the state of Slurm jobs, and the history outside a repository.") +
+           man_item(".git/backlash/history.db", "A repository's history.") +
            man_item("backlash.toml", "A repository's cases, build command and thresholds.") +
            ".SH SEE ALSO\nThe manual, in share/doc/backlash under the same prefix.\n";
 }

@@ -37,7 +37,7 @@ readers::ReadOptions read_reading_options(const Arguments& arguments) {
 }
 
 Arguments for_looking(Arguments arguments) {
-    if (access(std::filesystem::exists(".backlash") ? ".backlash" : ".", W_OK) != 0) {
+    if (access(std::filesystem::exists(own_folder) ? own_folder : ".", W_OK) != 0) {
         arguments.fall_back_on("record", no_record);
     }
     return arguments;

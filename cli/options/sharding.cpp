@@ -88,7 +88,6 @@ int measure_on_slurm(const experiments::ShardedCommand& command, const Arguments
                      const Output& output) {
     std::optional<ProgressLine> progress(std::in_place);
     const experiments::SlurmRun slurm_run = open_slurm_run(command, arguments, *progress);
-    output.protect(arguments.text("record"));
     experiments::catch_interruptions();
     Recorder recorder(arguments.text("record"), command.name);
     experiments::record_on_slurm(slurm_run, recorder, *progress);

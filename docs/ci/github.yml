@@ -1,10 +1,14 @@
 name: Speed
-on: pull_request
+on:
+  pull_request:
+  push:
+    branches: [main]
 permissions:
   contents: read
   pull-requests: write
 jobs:
   compare:
+    if: github.event_name == 'pull_request'
     runs-on: [self-hosted, linux]
     steps:
       - uses: actions/checkout@v4
@@ -23,3 +27,16 @@ jobs:
         run: |
           cat speed.md >>"$GITHUB_STEP_SUMMARY"
           gh pr comment "$NUMBER" --body-file speed.md || echo "This pull request cannot be commented on."
+  history:
+    if: github.event_name == 'push'
+    runs-on: [self-hosted, linux]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Add this commit to a history that no checkout touches
+        run: |
+          history="$HOME/backlash-history/$GITHUB_REPOSITORY.db"
+          backlash compare HEAD^ HEAD --record "$RUNNER_TEMP/speed.jsonl" --fail-on none
+          backlash history add "$RUNNER_TEMP/speed.jsonl" --commit HEAD --db "$history"
+          backlash history show --db "$history" --format markdown --output "$GITHUB_STEP_SUMMARY"

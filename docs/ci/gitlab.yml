@@ -15,3 +15,23 @@ speed:
     paths: [speed.jsonl]
     reports:
       junit: speed.xml
+
+speed-history:
+  rules:
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  variables:
+    GIT_DEPTH: "0"
+  # One job at a time, or the later one's cache would replace the other's.
+  resource_group: speed-history
+  # Restored after the checkout has been cleaned, and saved even if a regression fails the job.
+  cache:
+    key: speed-history
+    paths: [speed-history.db]
+    when: always
+  script:
+    - backlash compare HEAD^ HEAD --record speed.jsonl --fail-on none
+    - backlash history add speed.jsonl --commit HEAD --db speed-history.db
+    - backlash history show --db speed-history.db --output history.html
+  artifacts:
+    when: always
+    paths: [speed-history.db, history.html]

@@ -42,7 +42,7 @@ SlurmRun::SlurmRun(ShardedCommand command, const SlurmOptions& options, Progress
           options.sbatch),
       folder_(std::filesystem::path(".backlash/slurm") / scheduler_.job_name()) {
     std::error_code ignored;
-    std::filesystem::create_directories(folder_, ignored);
+    make_folder(folder_, ignored);
     lock_ = FileHandle(open((folder_ / "launcher.lock").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
     if (!lock_) {
         throw InputError("cannot write to {}: {}; start in a folder that the nodes can write to",
@@ -87,7 +87,7 @@ void SlurmRun::write_script(const Work& work) const {
     }
     script += fmt::format("esac\nstatus=$?\necho $status >{}/\"$SLURM_ARRAY_TASK_ID\".status\nexit $status\n",
                           folder_.string());
-    replace_file(folder_ / "job.sh", script);
+    replace_file(folder_ / "job.sh", script, Readers::owner);
 }
 
 /// Nothing if it has not run, or was killed.

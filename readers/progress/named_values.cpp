@@ -9,6 +9,7 @@
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 #include "readers/progress/layouts.hpp"
 #include "readers/progress/passes.hpp"
@@ -132,8 +133,8 @@ private:
         }
         const auto [place, is_new] = stream_of_kind_.try_emplace(wording.kind, streams_.size());
         if (is_new) {
-            Stream& stream =
-                streams_.emplace_back(Stream{wording, shortened(join(words(text), " "), longest_example)});
+            Stream& stream = streams_.emplace_back(
+                Stream{wording, shortened(join(words(masked(text)), " "), longest_example)});
             for (const Field& field : wording.fields) stream.fields.emplace_back(field.name, field.meaning);
             stream.counts.resize(wording.counts.size());
         }

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "base/errors.hpp"
+#include "records/samples/masked_record.hpp"
 
 namespace backlash::inline records {
 namespace {
@@ -21,6 +22,12 @@ constexpr int append_flags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC;
 [[noreturn]] void refuse(const fs::path& path, const std::string& reason) {
     throw InputError("cannot write the record {}: {}; choose another place with --record", path.string(),
                      reason);
+}
+
+/// A link stays a link.
+fs::path target_of(const fs::path& path) {
+    std::error_code ignored;
+    return fs::is_symlink(path, ignored) ? through_links(path) : path;
 }
 
 bool is_record(const fs::path& path) {
@@ -47,7 +54,8 @@ Recorder::Recorder(const fs::path& path, const std::string& command) : path_(pat
     }
     if (!file_) refuse(path_, system_error_text());
     std::error_code error;
-    is_readable_ = fs::is_regular_file(path_of(file_), error) && try_read(path_of(file_));
+    is_readable_ =
+        !is_stream(path_) && fs::is_regular_file(path_of(file_), error) && try_read(path_of(file_));
     add(Header{.command = command,
                .version = BACKLASH_VERSION,
                .started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", now)});
@@ -55,9 +63,9 @@ Recorder::Recorder(const fs::path& path, const std::string& command) : path_(pat
 }
 
 void Recorder::open_new(const std::string& stem) {
-    const fs::path folder = ".backlash";
+    const fs::path folder = own_folder;
     std::error_code error;
-    fs::create_directories(folder, error);
+    make_folder(folder, error);
     if (error) refuse(folder / (stem + ".jsonl"), error.message());
     for (int attempt = 1;; ++attempt) {
         path_ = folder / (attempt == 1 ? stem + ".jsonl" : fmt::format("{}-{}.jsonl", stem, attempt));
@@ -68,18 +76,32 @@ void Recorder::open_new(const std::string& stem) {
     }
 }
 
-void Recorder::open_named() {
+void Recorder::check_place(const fs::path& path) {
     std::error_code error;
-    if (fs::is_regular_file(path_, error) && fs::file_size(path_, error) > 0) {
-        if (!is_record(path_)) refuse(path_, "the file exists and is not a record");
-        for (int number = 1; !earlier_record_; ++number) {
-            const fs::path kept = fmt::format("{}.{}", path_.string(), number);
-            if (!fs::exists(kept, error)) earlier_record_ = kept;
-        }
-        fs::rename(path_, *earlier_record_, error);
-        if (error) refuse(path_, error.message());
+    if (!is_stream(path) && fs::is_regular_file(path, error) && fs::file_size(path, error) > 0 &&
+        !is_record(path)) {
+        refuse(path, "the file exists and is not a record");
     }
-    file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
+}
+
+void Recorder::open_named() {
+    check_place(path_);
+    std::error_code error;
+    if (path_.parent_path().filename() == own_folder) make_folder(path_.parent_path(), error);
+    if (is_stream(path_)) {
+        file_ = open_stream(path_);
+    } else if (fs::is_regular_file(path_, error) && fs::file_size(path_, error) > 0) {
+        const fs::path target = target_of(path_);
+        for (int number = 1; !earlier_record_; ++number) {
+            const fs::path kept = fmt::format("{}.{}", target.string(), number);
+            if (!fs::exists(fs::symlink_status(kept, error))) earlier_record_ = kept;
+        }
+        fs::rename(target, *earlier_record_, error);
+        if (error) refuse(path_, error.message());
+        file_ = create_like(target, *earlier_record_);
+    } else {
+        file_ = FileHandle(open(path_.c_str(), append_flags, 0666));
+    }
 }
 
 Record Recorder::record() const {
@@ -98,7 +120,7 @@ void Recorder::throw_if_incomplete() const {
 void Recorder::discard() {
     std::error_code ignored;
     if (is_readable_ && !fs::is_symlink(path_, ignored)) fs::remove(path_, ignored);
-    if (earlier_record_) fs::rename(*earlier_record_, path_, ignored);
+    if (earlier_record_) fs::rename(*earlier_record_, target_of(path_), ignored);
 }
 
 void Recorder::add_all(const Record& record) {
@@ -106,7 +128,7 @@ void Recorder::add_all(const Record& record) {
 }
 
 void Recorder::add(const Entry& entry) {
-    const std::string line = to_line(entry);
+    const std::string line = to_line(masked_entry(entry));
     // After a failed write the file ends in a part of a line, and nothing may follow that.
     if (!failure_ && !write_all(file_.number(), line)) failure_ = system_error_text();
     if (is_readable_ && !failure_) {

@@ -5,12 +5,16 @@
 
 namespace backlash::inline records {
 
-/// Appends each entry to a file at once. It keeps in memory only what it could not read back from there.
+/// Masks each entry, and appends it to a file at once. It keeps in memory only what it could not read back
+/// from there.
 class Recorder {
 public:
     /// An empty path means a new file under .backlash/. An earlier record at the path is kept under another
     /// name, and any other file there is refused.
     Recorder(const std::filesystem::path& path, const std::string& command);
+
+    /// Throws InputError for a file that would be refused.
+    static void check_place(const std::filesystem::path& path);
 
     /// A file that can no longer be written does not stop the measurement; see `failure`.
     void add(const Entry& entry);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/figures.hpp"
+#include "base/masking.hpp"
 #include "base/text.hpp"
 #include "reports/sections/sections.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 Facts job_facts(const JobReport& job) {
     constexpr double much_of_the_time = 0.25;
     std::vector<Fact> facts{
-        {"command", shell_line(job.command), Style::command},
+        {"command", line_to_paste(job.command), Style::command},
         {"watched", fmt::format("process {} and its children for {}{}", job.pid, clock_time(job.seconds),
                                 job.status ? fmt::format("; its status was {}", *job.status) : "")}};
     if (job.memory) facts.push_back({"memory", growth_in_words(*job.memory)});

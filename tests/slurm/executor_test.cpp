@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "base/masking.hpp"
 #include "tests/cli/made_up_workers.hpp"
 
 namespace backlash::cli {
@@ -159,8 +160,8 @@ TEST_F(OnSlurm, RunsRealKernelsWhereSbatchIsToldTo) {
     ASSERT_EQ(run.status, 0) << run.err;
     EXPECT_EQ(run.json()["cases"][1]["passes"].size(), 3);
     EXPECT_EQ(run.json()["context"]["threads"], 1);
-    EXPECT_EQ(run.json()["shards"]["runs"][0]["host"], "node2");
-    EXPECT_EQ(run.json()["shards"]["runs"][1]["host"], "node2");
+    EXPECT_EQ(run.json()["shards"]["runs"][0]["host"], host_alias("node2"));
+    EXPECT_EQ(run.json()["shards"]["runs"][1]["host"], host_alias("node2"));
 }
 
 TEST_F(OnSlurm, ComparesRevisionsAndFillsAHistoryOnce) {
