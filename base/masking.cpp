@@ -223,18 +223,20 @@ std::string word_to_paste(std::string_view word, Named<std::vector<std::string>>
         if (rest.starts_with("~/") || word == "~") {
             fill_in(at, at + std::min<std::size_t>(2, rest.size()),
                     at == 0 ? std::string(rest.substr(0, 2)) : "\"$HOME\"/");
-        } else if (rest.starts_with('=') && rest.substr(1).starts_with(mask)) {
+        } else if (rest.starts_with('=')) {
+            const std::size_t value = at + (rest.starts_with("='") || rest.starts_with("=\"") ? 2 : 1);
+            if (!word.substr(value).starts_with(mask)) continue;
             const std::size_t start = word.substr(0, at).find_last_not_of(variable_letters) + 1;
             std::string name(word.substr(start, at - start));
             if (start > 0 && word[start - 1] == '-') name = name.starts_with('D') ? name.substr(1) : "";
             if (name.empty()) continue;
             const std::size_t end =
-                std::min(word.find_first_not_of(variable_letters, at + 1 + mask.size()), word.size());
-            const std::string shown(word.substr(at, end - at));
+                std::min(word.find_first_not_of(variable_letters, value + mask.size()), word.size());
+            const std::string shown(word.substr(value, end - value));
             std::vector<std::string>& masks = variables[name];
             if (!is_one_of(shown, masks)) masks.push_back(shown);
             const auto place = std::ranges::find(masks, shown) - masks.begin();
-            fill_in(at + 1, end,
+            fill_in(value, end,
                     fmt::format("\"${{{}{}:?}}\"", name, place == 0 ? "" : fmt::format("_{}", place + 1)));
         }
     }

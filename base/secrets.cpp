@@ -42,13 +42,16 @@ bool is_token(std::string_view word) {
         "AKIA ASIA AIza npm_ pypi- wandb_v1_ dapi sk_live_ sk_test_ rk_live_ eyJ");
     const auto start = std::ranges::find_if(starts, [&](const auto& one) { return word.starts_with(one); });
     if (start == starts.end()) return false;
-    // A name such as hf_bert_base_uncased_128 is made of short words in lower case.
+    // Names such as hf_bert_base_uncased_128 and hf_BertForQuestionAnswering are made of words.
     constexpr std::size_t longest_word = 15;
-    const std::string_view rest = word.substr(start->size());
-    return std::ranges::any_of(words(rest, "-_"), [&](const std::string& part) {
-        return part.size() > longest_word ||
-               (part.size() > longest_word / 2 && std::ranges::any_of(part, is_capital) &&
-                part.find_first_of("0123456789") != std::string::npos && !word.starts_with("hf_"));
+    constexpr std::size_t longest_compound = 29;
+    return std::ranges::any_of(words(word.substr(start->size()), "-_"), [](const std::string& part) {
+        const bool has_digit = part.find_first_of("0123456789") != std::string::npos;
+        const bool is_mixed =
+            std::ranges::any_of(part, is_capital) && std::ranges::any_of(part, is_small_letter);
+        if (!is_mixed) return part.size() > longest_word;
+        const bool is_compound = is_capital(part.front()) && parts_of_name(part).size() * 3 < part.size();
+        return part.size() > (is_compound && !has_digit ? longest_compound : longest_word);
     });
 }
 
