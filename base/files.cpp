@@ -114,8 +114,9 @@ bool is_stream(const fs::path& path) {
 
 FileHandle open_stream(const fs::path& path) {
     // Opened again, it would have a position of its own, and others would write over ours.
-    if (const auto descriptor = descriptor_named(path))
+    if (const auto descriptor = descriptor_named(path)) {
         return FileHandle(fcntl(*descriptor, F_DUPFD_CLOEXEC, 0));
+    }
     return FileHandle(open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
 }
 

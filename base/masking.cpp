@@ -18,7 +18,6 @@ namespace backlash::inline base {
 namespace {
 
 constexpr const char* digits = "0123456789";
-constexpr const char* variable_letters = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
 /// Text this long is nothing else by chance, even inside a word.
 constexpr std::size_t unmistakable_length = 12;
@@ -55,8 +54,9 @@ public:
             // A plain word may be a case's name as well.
             const bool is_plain =
                 line.size() < unmistakable_length && line.find_first_of(digits) == std::string::npos;
-            if (line.size() >= shortest)
+            if (line.size() >= shortest) {
                 add(line, std::string(mask), is_plain ? TextKind::path : TextKind::name);
+            }
         }
     }
 
@@ -86,8 +86,9 @@ public:
                  at = text.find(sought, at + sought.size())) {
                 const bool is_alias = text.compare(at, item.first.size(), item.first) == 0;
                 if (is_alias || (sought.size() < unmistakable_length &&
-                                 (is_letter(at - 1) || is_letter(at + sought.size()))))
+                                 (is_letter(at - 1) || is_letter(at + sought.size())))) {
                     continue;
+                }
                 safe.append(text, done, at - done) += item.first;
                 done = at + sought.size();
             }
@@ -176,9 +177,10 @@ public:
             const std::string quoted =
                 std::string(word.substr(0, quote)).append(shown).append(word.substr(0, quote));
             // A failed build's message quotes the command.
-            if (shown.starts_with(mask))
+            if (shown.starts_with(mask)) {
                 known().add(fmt::format("{}={}", name, word), fmt::format("{}={}", name, quoted),
                             TextKind::path);
+            }
             safe += quoted;
             command.remove_prefix(word.size());
         }
@@ -209,39 +211,6 @@ private:
 
     std::map<std::string, std::vector<std::string>> values_;
 };
-
-/// Quoted, but for what the shell is to fill in. `variables` has the masks of each name so far.
-std::string word_to_paste(std::string_view word, Named<std::vector<std::string>>& variables) {
-    std::string pasted;
-    std::size_t done = 0;
-    const auto fill_in = [&](std::size_t at, std::size_t end, const std::string& expansion) {
-        pasted += (at > done ? shell_word(word.substr(done, at - done)) : "") + expansion;
-        done = end;
-    };
-    for (std::size_t at = 0; at < word.size(); at = std::max(at + 1, done)) {
-        const std::string_view rest = word.substr(at);
-        if (rest.starts_with("~/") || word == "~") {
-            fill_in(at, at + std::min<std::size_t>(2, rest.size()),
-                    at == 0 ? std::string(rest.substr(0, 2)) : "\"$HOME\"/");
-        } else if (rest.starts_with('=')) {
-            const std::size_t value = at + (rest.starts_with("='") || rest.starts_with("=\"") ? 2 : 1);
-            if (!word.substr(value).starts_with(mask)) continue;
-            const std::size_t start = word.substr(0, at).find_last_not_of(variable_letters) + 1;
-            std::string name(word.substr(start, at - start));
-            if (start > 0 && word[start - 1] == '-') name = name.starts_with('D') ? name.substr(1) : "";
-            if (name.empty()) continue;
-            const std::size_t end =
-                std::min(word.find_first_not_of(variable_letters, value + mask.size()), word.size());
-            const std::string shown(word.substr(value, end - value));
-            std::vector<std::string>& masks = variables[name];
-            if (!is_one_of(shown, masks)) masks.push_back(shown);
-            const auto place = std::ranges::find(masks, shown) - masks.begin();
-            fill_in(value, end,
-                    fmt::format("\"${{{}{}:?}}\"", name, place == 0 ? "" : fmt::format("_{}", place + 1)));
-        }
-    }
-    return done < word.size() || word.empty() ? pasted + shell_word(word.substr(done)) : pasted;
-}
 
 }  // namespace
 
@@ -282,7 +251,7 @@ std::vector<std::string> masked_arguments(std::vector<std::string> arguments, Te
         } else if (is_one_of(name, {"-u", "--user"}) && contains(value, ":") && !contains(value, "/")) {
             value = mask;  // as curl takes a password
         }
-        argument = masked(argument.substr(0, start) + value, kind);
+        argument = masked(argument.substr(0, start).append(value), kind);
     }
     return arguments;
 }
@@ -299,20 +268,14 @@ void learn_secrets(const std::vector<std::string>& arguments) {
 }
 
 std::string host_alias(const std::string& host) {
-    const std::string alias = alias_of("host-", host.substr(0, host.find('.')));
-    if (host.empty() || (host.starts_with("host-") && host.size() == alias.size() &&
-                         host.find_first_not_of("0123456789abcdef", host.find('-') + 1) == std::string::npos))
+    std::string alias = alias_of("host-", host.substr(0, host.find('.')));
+    if (host.empty() ||
+        (host.starts_with("host-") && host.size() == alias.size() &&
+         host.find_first_not_of("0123456789abcdef", host.find('-') + 1) == std::string::npos)) {
         return host;
+    }
     known().add_host(host);
     return alias;
-}
-
-std::string line_to_paste(const std::vector<std::string>& arguments) {
-    Named<std::vector<std::string>> variables;
-    std::vector<std::string> pasted;
-    pasted.reserve(arguments.size());
-    for (const std::string& argument : arguments) pasted.push_back(word_to_paste(argument, variables));
-    return join(pasted, " ");
 }
 
 }  // namespace backlash::inline base

@@ -86,8 +86,9 @@ std::string without_tokens(std::string_view text) {
             end = std::min(text.find("-----END", end), text.size());
             safe += mask;
         } else if (is_token(word)) {
-            while (word.starts_with("eyJ") && text.substr(end).starts_with('.'))
+            while (word.starts_with("eyJ") && text.substr(end).starts_with('.')) {
                 end = end_of_word(text, end + 1);
+            }
             safe += mask;
         } else {
             safe += word;
@@ -104,8 +105,9 @@ std::optional<std::size_t> value_after(std::string_view text, std::string_view n
     };
     const std::size_t sign = past(" ", past("\"'", end));
     if (sign == text.size()) return std::nullopt;
-    if (text[sign] == '=' || text[sign] == ':')
+    if (text[sign] == '=' || text[sign] == ':') {
         return sign == end && text[sign] == '=' ? sign + 1 : past(" ", sign + 1);
+    }
     // As a list of arguments is printed.
     if (name.starts_with("--") && text[sign] == ',' && sign > end) return past(" ", sign + 1);
     const bool takes_next = name.starts_with("--") || name == "Bearer";
@@ -141,10 +143,13 @@ bool is_secret(std::string_view name, std::string_view value) {
     if (last.ends_with("token")) return !is_one_of(before, of_text);
     const bool is_variable = std::ranges::none_of(name, is_small_letter);
     static const auto of_data = words("sort cache group input output label text metric primary");
-    if (last == "key")
+    if (last == "key") {
         return before.empty() ? is_variable || name.starts_with("--") : !is_one_of(before, of_data);
-    if (is_variable && parts.size() > 1 && (parts.front() == "token" || before == "token" || before == "key"))
+    }
+    if (is_variable && parts.size() > 1 &&
+        (parts.front() == "token" || before == "token" || before == "key")) {
         return true;
+    }
     static const auto short_forms = words("pass pw pwd pat auth dsn webhook");
     return is_one_of(last, short_forms) && !value.starts_with('/') &&
            (last != "pass" || (is_variable && !before.empty()) || before == "db");
@@ -163,8 +168,9 @@ bool bears_on_speed(std::string_view name) {
 }
 
 std::size_t value_length(std::string_view text, std::string_view ends) {
-    if (!text.starts_with('"') && !text.starts_with('\''))
+    if (!text.starts_with('"') && !text.starts_with('\'')) {
         return std::min(text.find_first_of(ends), text.size());
+    }
     const std::size_t close = text.find_first_of(std::string{text.front(), '\n'}, 1);
     return close == std::string_view::npos ? text.size() : close + (text[close] == '\n' ? 0 : 1);
 }

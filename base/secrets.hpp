@@ -8,6 +8,8 @@
 namespace backlash::inline base {
 
 inline constexpr std::string_view mask = "***";
+inline constexpr const char* variable_letters =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
 
 /// Letters, digits, - and _.
 bool is_in_word(char character);

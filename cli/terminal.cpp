@@ -35,8 +35,9 @@ bool takes_colour(int descriptor) {
 
 void tell(const std::string& message) {
     std::string text;
-    for (const std::string& line : split(masked(message, TextKind::path), '\n'))
+    for (const std::string& line : split(masked(message, TextKind::path), '\n')) {
         text += printable(line) + "\n";
+    }
     write_all(STDERR_FILENO, text);
 }
 

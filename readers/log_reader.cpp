@@ -70,8 +70,9 @@ void LogReader::skip(const Line& line) {
     constexpr std::size_t kept = 3;
     constexpr std::size_t longest = 200;
     ++skipped_;
-    if (first_skipped_.size() < kept)
+    if (first_skipped_.size() < kept) {
         first_skipped_.push_back({line.number, shortened(masked(line.text), longest)});
+    }
 }
 
 /// One layout speaks for the job: the first of the best merit. The others may know its memory.

@@ -115,8 +115,9 @@ int explain_file(const Arguments& arguments) {
     if (arguments.has("emit-suite") && files.suite.empty()) return exit_status::fine;
     const auto replayed =
         arguments.has("replay") ? cases_to_replay(reading, plan) : std::vector<PlannedCase>{};
-    if (reading.record && replayed.empty())
+    if (reading.record && replayed.empty()) {
         return output.deliver(analyzers::analyse(masked_record(*reading.record)));
+    }
 
     const std::string command = reading.record ? reading.record->first<Header>()->command : "explain";
     return measure_and_report(

@@ -74,8 +74,9 @@ void check_is_measured(const Commit& commit, const Record& record, const std::st
                          short_id(commit.id));
     }
     // The changes may have been committed since. Only a repository knows parents.
-    if (commit.parents.empty() ? !measured.starts_with(commit.id) : is_one_of(measured, commit.parents))
+    if (commit.parents.empty() ? !measured.starts_with(commit.id) : is_one_of(measured, commit.parents)) {
         return;
+    }
     throw InputError(
         "{} measured uncommitted changes on top of {}, not {}; give the commit that made them, or compare "
         "commits",

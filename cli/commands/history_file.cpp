@@ -31,8 +31,9 @@ fs::path nearest_history() {
         folder = folder.parent_path();
         // Not what another user left in /tmp.
         struct stat found {};
-        if (stat((folder / history_here()).c_str(), &found) == 0 && found.st_uid == geteuid())
+        if (stat((folder / history_here()).c_str(), &found) == 0 && found.st_uid == geteuid()) {
             return folder / history_here();
+        }
     }
     return history_here();
 }
@@ -82,8 +83,9 @@ void take_in(const fs::path& stray, const fs::path& shared) {
     }
     const std::size_t added = store::HistoryStore(shared, store::Opening::or_new).absorb(stray);
     fs::path kept;
-    for (int number = 1; kept.empty() || fs::exists(kept, error); ++number)
+    for (int number = 1; kept.empty() || fs::exists(kept, error); ++number) {
         kept = fmt::format("{}.{}", stray.string(), number);
+    }
     fs::rename(stray, kept, error);
     if (!error) fs::create_hard_link(shared, stray, error);
     if (error && fs::exists(kept)) fs::create_symlink(shared, stray, error);  // on another file system

@@ -23,8 +23,9 @@ void mask_texts(Type& value, TextKind kind) {
         json::for_each_field(value, [](const std::string& key, auto& field) {
             if constexpr (!std::is_scalar_v<std::decay_t<decltype(field)>>) {
                 // These have rules of their own.
-                if (key != "environment" && key != "arguments" && key != "command")
+                if (key != "environment" && key != "arguments" && key != "command") {
                     mask_texts(field, kind_of_field(key));
+                }
             }
         });
     } else if constexpr (json::is_a<Type, Named>) {

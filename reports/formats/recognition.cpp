@@ -35,14 +35,16 @@ bool is_report_in_prose(std::string_view content) {
     }
     const std::string headline = paragraph_at(content);
     if (!headline.ends_with('.') || headline.starts_with('#') || contains(content, "\n# ") ||
-        contains(content, "\n## "))
+        contains(content, "\n## ")) {
         return false;
+    }
     if (content.ends_with("\n\nThe rest is left out to fit a comment.\n")) return true;
     const std::string_view setting = from_last(content, "\n  measured  ", "\n- **measured:** ");
     if (contains(paragraph_at(setting), " by backlash ")) return has_only_rows(setting);
     const std::string_view source = from_last(content, "\n  lines  ", "\n- **lines:** ");
-    if (contains(paragraph_at(source), ", of which ") && contains(paragraph_at(source), " skipped"))
+    if (contains(paragraph_at(source), ", of which ") && contains(paragraph_at(source), " skipped")) {
         return has_only_rows(source);
+    }
     const bool is_history = headline.starts_with("The history holds no timing") ||
                             (contains(headline, "open regression") && contains(headline, " series over "));
     const std::string_view last_line = content.substr(content.rfind('\n', content.size() - 2) + 1);
