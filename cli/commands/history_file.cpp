@@ -102,7 +102,7 @@ fs::path settle_history_file(const Arguments& arguments,
     const fs::path git_folder = through_links(
         repository->root() /
         experiments::ask_git(repository->root(), {"rev-parse", "--git-common-dir"}).value_or(".git"));
-    const fs::path shared = git_folder / "backlash/history.db";
+    fs::path shared = git_folder / "backlash/history.db";
     std::error_code ignored;
     // SQLite names its journal after the file, so every process must open it by the same name.
     if (!named.empty()) return fs::equivalent(named, shared, ignored) ? shared : named;
@@ -115,7 +115,7 @@ fs::path settle_history_file(const Arguments& arguments,
     const bool can_write =
         access((fs::exists(shared, ignored) ? shared.parent_path() : git_folder).c_str(), W_OK) == 0;
     if (is_outside || (!can_write && !fs::exists(shared, ignored))) {
-        const fs::path own = nearest_history();
+        fs::path own = nearest_history();
         std::set<fs::path> others = strays;
         others.insert(shared);
         for (const fs::path& other : others) {
