@@ -35,10 +35,10 @@ and drift in long jobs, and proves each cause by experiment.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Beyond the libraries: git for revisions, and what it takes to build a worker for another oneDNN.
+# Beyond the libraries: git and ccache for revisions, and what it takes to build a worker for another oneDNN.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "git, cmake (>= 3.25), g++, make, pkg-config, libdw-dev, libfmt-dev, libhwloc-dev, libpapi-dev, libutf8proc-dev, \
-nlohmann-json3-dev, zlib1g-dev")
+    "git, ccache, cmake (>= 3.25), g++, make, pkg-config, libdw-dev, libfmt-dev, libhwloc-dev, libpapi-dev, \
+libutf8proc-dev, nlohmann-json3-dev, zlib1g-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS dataset-fashion-mnist)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)
 include(CPack)

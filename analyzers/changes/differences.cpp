@@ -132,6 +132,9 @@ std::vector<Finding> setting_differences(const ComparePlan& plan) {
     using In = seen::SidesDiffer::In;
     std::vector<Finding> findings;
     if (!is_paired(plan)) findings.push_back({.summary = {seen::SettingRemark::unpaired}});
+    if (!plan.changed_settings.empty()) {
+        findings.push_back({.summary = {seen::ChangedSettings{plan.changed_settings}}});
+    }
     for (const auto& [role, side] :
          {std::pair(Of::base_side, &plan.base), std::pair(Of::new_side, &plan.new_)}) {
         if (side->worker && (side->worker->optimised == false || side->worker->library.optimised == false)) {

@@ -13,10 +13,10 @@ int bisect_commits(const Arguments& arguments) {
         throw InputError("bisect takes two revisions, the older first, as in: backlash bisect v1.0 main");
     }
     const Output output(arguments);
-    const Project project(arguments);
+    const Project project(arguments, given[0], given[1], 2);
     const experiments::BisectSettings settings{given[0], given[1], project.recipe(2),
                                                project.compare_settings(2)};
-    for (const std::string& suite : settings.compare.selection.suites) output.protect(suite);
+    for (const std::string& suite : Project(arguments).cases(2).suites) output.protect(suite);
     return measure_and_report("bisect", arguments, output, [&](experiments::Progress& progress) {
         return experiments::prepare_bisection(settings, progress);
     });

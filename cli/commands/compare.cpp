@@ -7,6 +7,7 @@
 #include "cli/options/reading.hpp"
 #include "cli/options/sharding.hpp"
 #include "experiments/builds/repository.hpp"
+#include "experiments/builds/toolchain.hpp"
 #include "experiments/compare/comparison.hpp"
 #include "probes/process/installation.hpp"
 
@@ -32,13 +33,17 @@ experiments::ShardedCommand as_sharded(const Arguments& arguments, const experim
     for (std::string& side : std::span(command.positional).first(2)) {
         if (!experiments::names_a_revision(side, recipe)) {
             command.inputs += experiments::stamp_of(side);
-        } else if (side == experiments::work_tree) {
+            continue;
+        }
+        command.inputs += experiments::toolchain_fingerprint();
+        if (side == experiments::work_tree) {
             command.inputs += experiments::draft_of_work_tree(recipe);
         } else {
             side = short_id(experiments::Repository(recipe.repository).resolve(side).id);
         }
     }
     // The sides may have cases of their own, which only a node can ask them for.
+    if (settings.keeps_usual_cases) return command;
     const readers::CaseSelection& selection = settings.selection;
     if (!selection.cases.empty() || !selection.suites.empty()) command.pieces = selection.cases.size();
     if (!selection.suites.empty()) {
@@ -55,7 +60,10 @@ int compare_sides(const Arguments& arguments) {
         throw InputError("compare takes two sides, as in: backlash compare system /opt/onednn --suite bert");
     }
     const Output output(arguments);
-    const Project project(arguments);
+    const Project here(arguments);
+    const Project project = experiments::names_a_revision(given[0], here.recipe(2))
+                                ? Project(arguments, given[0], given[1], 2)
+                                : here;
     experiments::CompareSettings settings = project.compare_settings(2);
     for (const std::string flag : {"repo", "build", "artifact", "base-env", "new-env", "threshold"}) {
         for (const std::string& value : arguments.all(flag)) {
@@ -66,7 +74,7 @@ int compare_sides(const Arguments& arguments) {
     const Named<std::string> base_environment = read_environment(arguments, "base-env");
     const Named<std::string> new_environment = read_environment(arguments, "new-env");
     for (const std::string& file : {given[0], given[1]}) output.protect(file);
-    for (const std::string& suite : settings.selection.suites) output.protect(suite);
+    for (const std::string& suite : here.cases(2).suites) output.protect(suite);
 
     if (wants_slurm(arguments)) {
         return measure_on_slurm(as_sharded(arguments, recipe, settings), arguments, output);

@@ -26,12 +26,12 @@ int backfill_history(const Arguments& arguments) {
         throw InputError("history backfill takes a range, such as v1.0..main");
     }
     const Output output(arguments);
-    Project project(arguments);
+    const std::vector<Commit> commits =
+        experiments::commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
+    Project project(arguments, commits.front().id, commits.back().id, 1);
     const bool is_on_slurm = wants_slurm(arguments);
     std::optional<Shard> shard = read_shard(arguments);
     if (shard) shard->settings = experiments::fingerprint_of(project.recipe(1), project.compare_settings(1));
-    const std::vector<Commit> commits =
-        experiments::commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
     project.arguments.fall_back_on("branch", commits.back().id);
     const HistoryPlace place(project);
     output.protect(place.file());

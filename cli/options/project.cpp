@@ -1,121 +1,53 @@
 #include "cli/options/project.hpp"
 
-#include <fmt/core.h>
-#include <toml++/toml.h>
-
-#include "base/errors.hpp"
-#include "base/text.hpp"
 #include "cli/options/measuring.hpp"
-#include "probes/machine/placement.hpp"
-#include "readers/text/text_stream.hpp"
 
 namespace backlash::cli {
-namespace {
-
-namespace fs = std::filesystem;
-
-std::optional<fs::path> find_project_file(const std::string& start) {
-    std::error_code ignored;
-    const fs::path first = through_links(start.empty() ? "." : start);
-    for (fs::path folder = first;; folder = folder.parent_path()) {
-        if (fs::exists(folder / "backlash.toml", ignored)) return folder / "backlash.toml";
-        if (fs::exists(folder / ".git", ignored) || folder == folder.parent_path()) return std::nullopt;
-    }
-}
-
-std::string text_of(const std::string& key, const toml::node& value) {
-    if (const auto text = value.value_exact<std::string>()) return *text;
-    // The reader of the flag will say what unit it lacks.
-    if (const auto number = value.value<double>(); number && value.is_number()) {
-        return fmt::format("{}", *number);
-    }
-    throw InputError(key + " takes text in quotes");
-}
-
-std::vector<std::string> texts_of(const std::string& key, const toml::node& value) {
-    if (!value.is_array()) return {text_of(key, value)};
-    std::vector<std::string> texts;
-    for (const toml::node& item : *value.as_array()) texts.push_back(text_of(key, item));
-    return texts;
-}
-
-void take_setting(const std::string& key, const toml::node& value, const fs::path& folder, Project& project) {
-    if (key == "cases") {
-        project.usual_cases.cases = texts_of(key, value);
-    } else if (key == "suite") {
-        for (const std::string& suite : texts_of(key, value)) {
-            project.usual_cases.suites.push_back(
-                fs::is_regular_file(folder / suite) ? (folder / suite).string() : suite);
-        }
-    } else if (key == "thresholds") {
-        if (!value.is_table()) {
-            throw InputError(R"(thresholds is a table: [thresholds], then lines such as "conv:*" = "5%")");
-        }
-        for (const auto& [pattern, threshold] : *value.as_table()) {
-            project.case_thresholds[pattern.str()] =
-                parse_share("threshold", text_of("a threshold", threshold));
-        }
-    } else if (key == "db") {
-        project.arguments.fall_back_on(key, folder / text_of(key, value));
-    } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "threads"})) {
-        // Now, while the line is known.
-        const std::string text = text_of(key, value);
-        if (key == "threshold") parse_share(key, text);
-        if (key == "budget") parse_duration_ms(key, text);
-        if (key == "threads") probes::parse_thread_count(key, text);
-        project.arguments.fall_back_on(key, text);
-    } else {
-        throw InputError(
-            "the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
-            "budget, threads or db",
-            key);
-    }
-}
-
-toml::table parse_project_file(const fs::path& file) {
-    try {
-        return toml::parse(readers::read_text(file));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}, line {}: {}", file.string(), error.source().begin.line, error.description());
-    }
-}
-
-}  // namespace
 
 Project::Project(Arguments given) : arguments(std::move(given)) {
-    const auto file = find_project_file(arguments.text("repo"));
-    if (!file) return;
-    const toml::table settings = parse_project_file(*file);
-    for (const auto& [key, value] : settings) {
-        try {
-            take_setting(std::string(key.str()), value, file->parent_path(), *this);
-        } catch (const InputError& error) {
-            throw InputError("{}, line {}: {}", file->string(), key.source().begin.line, error.what());
-        }
+    obey({ProjectFile::around(arguments.text("repo")).value_or(ProjectFile{})});
+}
+
+Project::Project(Arguments given, const std::string& base, const std::string& changed, std::ptrdiff_t skipped)
+    : arguments(std::move(given)) {
+    const ProjectFile here = ProjectFile::around(arguments.text("repo")).value_or(ProjectFile{});
+    const bool are_cases_typed = std::ssize(arguments.positional()) > skipped || arguments.has("suite");
+    obey(settings_between(base, changed, arguments, here, are_cases_typed));
+}
+
+void Project::obey(BaseSettings settings) {
+    settings_ = std::move(settings);
+    for (const auto& [key, value] : settings_.file.flags) {
+        if (!value.empty()) arguments.fall_back_on(key, value);
     }
+    case_thresholds = settings_.file.case_thresholds;
 }
 
 readers::CaseSelection Project::cases(std::ptrdiff_t skipped) const {
     readers::CaseSelection selection = read_case_selection(arguments, skipped);
     if (selection.cases.empty() && selection.suites.empty()) {
-        selection.cases = usual_cases.cases;
-        selection.suites = usual_cases.suites;
+        selection.cases = settings_.file.cases.cases;
+        selection.suites = settings_.file.cases.suites;
     }
+    for (const std::string& suite : settings_.restored_suites) selection.suites.push_back(suite);
     return selection;
 }
 
 experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped) const {
     experiments::CompareSettings settings{.selection = cases(skipped),
                                           .testbed = read_testbed_settings(arguments),
-                                          .case_thresholds = case_thresholds};
+                                          .case_thresholds = case_thresholds,
+                                          .keeps_usual_cases = settings_.keeps_usual_cases,
+                                          .changed_settings = settings_.changed_keys};
+    if (!settings_.restored_suites.empty()) settings.changed_settings.emplace_back("cases");
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
     settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);
     return settings;
 }
 
 experiments::BuildRecipe Project::recipe(std::ptrdiff_t skipped) const {
-    return {arguments.text("repo"), arguments.text("build"), arguments.text("artifact"),
-            arguments.has("clean-builds"), cases(skipped)};
+    return {arguments.text("repo"), arguments.text("build"), arguments.text("artifact"), cases(skipped),
+            settings_.adapt};
 }
 
 std::vector<Option> with_comparing_options(std::vector<Option> own) {
@@ -124,7 +56,7 @@ std::vector<Option> with_comparing_options(std::vector<Option> own) {
                            {"repo", "DIR", "the git repository (default: the current one)"},
                            {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
                            {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
-                           {"clean-builds", "", "build each commit from nothing, not on top of another"}});
+                           {"clean-builds", "", "no effect: every commit is built from nothing"}});
     return with_measuring_options(with_case_options(own));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/options/arguments.hpp"
+#include "cli/options/base_settings.hpp"
 #include "experiments/compare/comparison.hpp"
 
 namespace backlash::cli {
@@ -11,6 +12,10 @@ struct Project {
     /// line, for a file that is malformed or has an unknown key.
     explicit Project(Arguments given);
 
+    /// For a comparison of two sides, whose cases follow the first `skipped` arguments. If the base is a
+    /// revision, its file holds.
+    Project(Arguments given, const std::string& base, const std::string& changed, std::ptrdiff_t skipped);
+
     /// Those of the command line after the first `skipped` arguments, else those of the file.
     readers::CaseSelection cases(std::ptrdiff_t skipped) const;
 
@@ -18,8 +23,12 @@ struct Project {
     experiments::BuildRecipe recipe(std::ptrdiff_t skipped) const;
 
     Arguments arguments;
-    readers::CaseSelection usual_cases;
     Named<double> case_thresholds;
+
+private:
+    void obey(BaseSettings settings);
+
+    BaseSettings settings_;
 };
 
 /// The command's own options, and then those that compare and build revisions.

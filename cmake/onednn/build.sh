@@ -11,7 +11,6 @@ build() {
 }
 
 if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
-rm -rf install
 if ! build "${1-}" >build.log 2>&1; then
     cat build.log
     # In this version, what was kept needs something that was left out.

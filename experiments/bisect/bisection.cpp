@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <map>
 #include <tuple>
 
 #include "analyzers/changes/bisect/search.hpp"
@@ -11,7 +12,6 @@
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/process/interruption.hpp"
-#include "probes/process/installation.hpp"
 #include "readers/input.hpp"
 
 namespace backlash::experiments {
@@ -33,13 +33,12 @@ BisectPlan plan_between(const BisectSettings& settings) {
         throw InputError("no commit leads from {} to {}; give the older one first, also for an improvement",
                          settings.good, settings.bad);
     }
-    plan.key = fingerprint_of(settings.recipe, settings.compare, plan.good.id + plan.commits.back().id);
     return plan;
 }
 
 /// Holds the path of the record of a search that has not ended.
 fs::path bookmark_of(const BisectPlan& plan) {
-    return probes::installation::cache() / "bisections" / plan.key;
+    return cache_folder("bisections") / plan.key;
 }
 
 Record unfinished_record(const BisectPlan& plan) {
@@ -55,13 +54,17 @@ Record unfinished_record(const BisectPlan& plan) {
 /// Measures what the search asks for, and keeps the last two builds at hand.
 class CommitMeasurer {
 public:
-    CommitMeasurer(BisectSettings settings, ComparePlan ends)
-        : settings_(std::move(settings)), ends_(std::move(ends)) {}
+    explicit CommitMeasurer(BisectSettings settings) : settings_(std::move(settings)) {}
 
-    BisectSample measure(const analyzers::SampleRequest& wanted, Progress& progress) {
+    const ResolvedSide& side_of(const std::string& commit, Progress& progress) {
+        if (!built_.contains(commit))
+            built_.emplace(commit, side_of_revision(commit, settings_.recipe, progress));
+        return built_.at(commit);
+    }
+
+    BisectSample measure(const analyzers::SampleRequest& wanted, const std::string& id, Progress& progress) {
         throw_if_interrupted();
         BisectSample sample{wanted.stage, wanted.base, wanted.commit, wanted.index};
-        const std::string& id = ends_.cases.at(wanted.index).id;
         try {
             open_sides(wanted, progress);
             progress.activity(
@@ -90,23 +93,25 @@ private:
         if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == opened_) return;
         opened_ = {wanted.stage, wanted.base, wanted.commit};
         source_.reset();
-        BuildRecipe recipe = settings_.recipe;
+        std::erase_if(built_, [&](const auto& built) {
+            return built.first != wanted.base && built.first != wanted.commit;
+        });
         if (wanted.stage == BisectStage::search) {
             progress.note(fmt::format("{} left, about {}", counted(wanted.suspects, "suspect"),
                                       counted(std::bit_width(wanted.suspects - 1) + 1, "step")));
         } else if (wanted.stage == BisectStage::confirmation) {
-            // A build that misses a dependency shows a change at a later commit than the one that made it.
-            recipe.is_clean = true;
+            // Both at one time, since a compiler that was replaced during the search would look like a
+            // commit.
+            built_.clear();
             progress.note(
                 fmt::format("Confirming {} against {}", short_id(wanted.commit), short_id(wanted.base)));
         }
-        const ResolvedSide base = side_of_revision(wanted.base, recipe, progress);
-        source_ = open_pair_source(base, side_of_revision(wanted.commit, recipe, progress),
-                                   settings_.compare.testbed);
+        const ResolvedSide& base = side_of(wanted.base, progress);
+        source_ = open_pair_source(base, side_of(wanted.commit, progress), settings_.compare.testbed);
     }
 
     BisectSettings settings_;
-    ComparePlan ends_;
+    std::map<std::string, ResolvedSide> built_;
     std::tuple<BisectStage, std::string, std::string> opened_;
     std::optional<PairSource> source_;
 };
@@ -115,6 +120,12 @@ private:
 
 Comparison prepare_bisection(const BisectSettings& settings, Progress& progress) {
     BisectPlan plan = plan_between(settings);
+    const auto measurer = std::make_shared<CommitMeasurer>(settings);
+    const ResolvedSide& good = measurer->side_of(plan.good.id, progress);
+    const ResolvedSide& bad = measurer->side_of(plan.commits.back().id, progress);
+    plan.key = fingerprint_of(
+        settings.recipe, settings.compare,
+        plan.good.id + plan.commits.back().id + fingerprint_of_build(good) + bad.info.build.value_or(""));
     const Record earlier = unfinished_record(plan);
     Context context;
     ComparePlan ends;
@@ -125,10 +136,7 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         ends = *earlier.first<ComparePlan>();
         plan.passes = earlier.first<BisectPlan>()->passes;
     } else {
-        const ResolvedSide good = side_of_revision(plan.good.id, settings.recipe, progress);
-        const PairSource source =
-            open_pair_source(good, side_of_revision(plan.commits.back().id, settings.recipe, progress),
-                             settings.compare.testbed);
+        const PairSource source = open_pair_source(good, bad, settings.compare.testbed);
         context = source.new_.context;
         ends = plan_in(source, settings.compare, progress);
         ends.base.label = settings.good;
@@ -144,16 +152,16 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         recorder.add(ends);
         recorder.add(plan);
         for (const BisectSample* sample : earlier.all<BisectSample>()) recorder.add(*sample);
-        fs::create_directories(bookmark_of(plan).parent_path());
         if (fs::is_regular_file(recorder.path())) {
             replace_file(bookmark_of(plan), fs::absolute(recorder.path()).string());
         }
 
         analyzers::RecordedSamples recorded(earlier);
-        CommitMeasurer measurer(settings, ends);
         analyzers::search_commits(ends, plan, [&](const analyzers::SampleRequest& wanted) {
             std::optional<BisectSample> sample = recorded(wanted);
-            if (!sample) recorder.add(sample.emplace(measurer.measure(wanted, shown)));
+            if (!sample)
+                recorder.add(
+                    sample.emplace(measurer->measure(wanted, ends.cases.at(wanted.index).id, shown)));
             return sample;
         });
         fs::remove(bookmark_of(plan));

@@ -39,8 +39,6 @@ BuildRecipe completed_for_onednn(BuildRecipe recipe) {
         "sh {} {}", shell_word((probes::installation::worker_source() / "cmake/onednn/build.sh").string()),
         shell_word(join(unneeded_sources(cases), ";")));
     recipe.artifact = "install";
-    // Its build knows all its dependencies, so a clean one would only take longer.
-    recipe.is_clean = false;
     return recipe;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/builds/build_cache.hpp"
+#include "experiments/builds/build.hpp"
 
 namespace backlash::experiments {
 

@@ -26,6 +26,17 @@ std::vector<Commit> list_commits(const std::filesystem::path& root, const char* 
     return commits;
 }
 
+Command git_command(const std::filesystem::path& folder, const std::vector<std::string>& arguments) {
+    Command command{{"git", "--no-optional-locks", "-C", folder, "-c", "core.hooksPath=/dev/null"},
+                    outside_any_repository()};
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    // It has no terminal, so it would wait for a password for ever.
+    command.environment["GIT_TERMINAL_PROMPT"] = "0";
+    command.environment["SSH_ASKPASS_REQUIRE"] = "force";
+    if (std::getenv("SSH_ASKPASS") == nullptr) command.environment["SSH_ASKPASS"] = "false";
+    return command;
+}
+
 }  // namespace
 
 Environment outside_any_repository() {
@@ -37,15 +48,16 @@ Environment outside_any_repository() {
 }
 
 std::string git(const std::filesystem::path& folder, const std::vector<std::string>& arguments) {
-    Command command{{"git", "-C", folder, "-c", "core.hooksPath=/dev/null"}, outside_any_repository()};
-    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
-    // So that the same work tree always makes the same commit, and finds its build again.
-    for (const std::string role : {"GIT_AUTHOR_", "GIT_COMMITTER_"}) {
-        command.environment[role + "NAME"] = "backlash";
-        command.environment[role + "EMAIL"] = "backlash@localhost";
-        command.environment[role + "DATE"] = "2000-01-01T00:00:00Z";
-    }
-    return trimmed(run_to_end(command, "git in " + folder.string()));
+    return trimmed(run_to_end(git_command(folder, arguments), "git in " + folder.string()));
+}
+
+std::vector<std::string> git_list(const std::filesystem::path& folder,
+                                  const std::vector<std::string>& arguments) {
+    const FileHandle list = memory_file("backlash-list");
+    Command command = git_command(folder, arguments);
+    command.arguments.insert(command.arguments.begin(), {"sh", "-c", R"(exec "$@" >"$0")", path_of(list)});
+    run_to_end(command, "git in " + folder.string());
+    return words(try_read(path_of(list)).value_or(""), std::string(1, '\0'));
 }
 
 std::optional<std::string> ask_git(const std::filesystem::path& folder,
@@ -78,10 +90,6 @@ Repository::Repository(const std::string& folder) {
     root_ = found->root_;
 }
 
-std::filesystem::path Repository::objects() const {
-    return root_ / ask_git(root_, {"rev-parse", "--git-path", "objects"}).value_or(".git/objects");
-}
-
 bool Repository::is_shallow() const {
     return ask_git(root_, {"rev-parse", "--is-shallow-repository"}) == "true";
 }
@@ -97,10 +105,6 @@ Commit Repository::resolve(const std::string& revision) const {
     throw InputError(
         "'{}' is no revision in {}; {}", revision, root_.string(),
         is_shallow() ? std::string("the clone is shallow, so ") + unshallow : "check its name, or fetch it");
-}
-
-bool Repository::has_file(const std::string& commit, const std::string& path) const {
-    return ask_git(root_, {"cat-file", "-e", commit + ":" + path}).has_value();
 }
 
 std::vector<Commit> Repository::range(const std::optional<std::string>& base, const std::string& last,

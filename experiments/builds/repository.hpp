@@ -22,15 +22,12 @@ public:
     static std::optional<Repository> around(const std::string& folder);
 
     const std::filesystem::path& root() const { return root_; }
-    std::filesystem::path objects() const;
 
     /// For the work tree, the commit that it is on.
     std::optional<std::string> find(const std::string& revision) const;
 
     /// The same with its subject. Throws InputError, with the fix, for a revision that is not there.
     Commit resolve(const std::string& revision) const;
-
-    bool has_file(const std::string& commit, const std::string& path) const;
 
     enum class Follow { all_parents, first_parent };
 
@@ -55,6 +52,10 @@ std::string git(const std::filesystem::path& folder, const std::vector<std::stri
 /// Its last line, which comes after any warning; nothing if it fails.
 std::optional<std::string> ask_git(const std::filesystem::path& folder,
                                    const std::vector<std::string>& arguments);
+
+/// The entries that it prints with -z, and none of its warnings.
+std::vector<std::string> git_list(const std::filesystem::path& folder,
+                                  const std::vector<std::string>& arguments);
 
 /// Unsets what, in a git hook, would point every command at the user's repository.
 Environment outside_any_repository();

@@ -137,7 +137,11 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
         progress.note("No case was given, so the demo suite is compared.");
         selection.suites = {"demo"};
     }
-    ComparePlan plan{.base = source.base.info, .new_ = source.new_.info};
+    if (settings.keeps_usual_cases && !(source.base.cases.empty() && source.new_.cases.empty())) {
+        selection = {.filter = selection.filter};
+    }
+    ComparePlan plan{
+        .base = source.base.info, .new_ = source.new_.info, .changed_settings = settings.changed_settings};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
     return plan;
@@ -160,8 +164,8 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings) {
     const readers::CaseSelection& selection = settings.selection;
     std::string text =
-        fmt::format("{}\n{} {}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, recipe.is_clean,
-                    join(selection.cases, " "), selection.filter, settings.testbed.pin, settings.threshold);
+        fmt::format("{}\n{}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, join(selection.cases, " "),
+                    selection.filter, settings.testbed.pin, settings.threshold);
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
     for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);

@@ -15,6 +15,9 @@ struct CompareSettings {
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
     Named<double> case_thresholds;
+    /// The base named no cases, so sides that have their own are compared in all of them.
+    bool keeps_usual_cases = false;
+    std::vector<std::string> changed_settings;  // of backlash.toml
     /// Beside those of the testbed, that it takes to compare the same sides again.
     std::vector<std::string> flags;
 

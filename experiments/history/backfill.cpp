@@ -95,8 +95,12 @@ void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe
     const std::vector<Commit> range = commits;
     const ResolvedSide base = first_that_builds(commits, recipe, progress);
     const std::size_t dropped = range.size() - commits.size();
-    const std::string digest = fingerprint_of(recipe, settings, commits.front().id);
+    const std::string digest =
+        fingerprint_of(recipe, settings, commits.front().id + fingerprint_of_build(base));
     store.add_commits(range);
+    if (!settings.changed_settings.empty()) {
+        progress.warn({.summary = {seen::ChangedSettings{settings.changed_settings}}});
+    }
     std::vector<std::size_t> order = coarse_to_fine(commits.size());
     std::erase_if(order, [&](std::size_t place) { return !shard.holds(dropped + place - 1); });
     const std::size_t own = order.size();

@@ -79,7 +79,7 @@ private:
     }
 
     Command command_;
-    std::shared_ptr<FileHandle> hold_;
+    std::shared_ptr<const BuildFolder> hold_;
     std::string label_;
     double timeout_ms_;
     PassesByCase cases_;

@@ -1,7 +1,6 @@
 #include "experiments/sides/onednn_worker.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <set>
@@ -9,7 +8,8 @@
 #include "base/errors.hpp"
 #include "base/fingerprint.hpp"
 #include "base/text.hpp"
-#include "experiments/builds/folder_lock.hpp"
+#include "experiments/builds/cache.hpp"
+#include "experiments/builds/toolchain.hpp"
 #include "probes/machine/topology.hpp"
 #include "probes/process/installation.hpp"
 
@@ -52,13 +52,13 @@ std::vector<fs::path> header_folders(const fs::path& prefix) {
     return folders;
 }
 
-/// Changes with anything that the worker is compiled from.
+/// Changes with anything that the worker is compiled from or with.
 std::string cache_key(const fs::path& prefix) {
     std::vector<fs::path> folders = header_folders(prefix);
     for (const char* own : {"base", "cases", "cmake", "kernels", "probes", "records"}) {
         folders.push_back(probes::installation::worker_source() / own);
     }
-    std::string sources;
+    std::string sources = toolchain_fingerprint();
     for (const fs::path& folder : folders) {
         std::error_code absent;
         const fs::recursive_directory_iterator walk(folder, absent);
@@ -71,7 +71,8 @@ std::string cache_key(const fs::path& prefix) {
 }
 
 fs::path cached_worker(const fs::path& prefix, Progress& progress) {
-    const fs::path folder = probes::installation::cache() / "workers" / cache_key(prefix);
+    const std::string key = cache_key(prefix);
+    const fs::path folder = cache_folder("workers") / key;
     fs::path worker = folder / "backlash-worker";
     if (fs::exists(worker)) return worker;
     const FileHandle held = lock_folder(folder);
@@ -79,11 +80,9 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
 
     progress.note(fmt::format("Building a worker for {}. This takes a minute or two, and is done once.",
                               prefix.string()));
-    // A folder of its own, since the compilers of a launcher that was killed may still be writing to theirs.
-    const fs::path build = folder / "builds" / std::to_string(getpid());
+    const BuildFolder scratch;
+    const fs::path build = scratch.tree();
     const std::string purpose = "building a worker for " + prefix.string();
-    std::error_code ignored;
-    fs::remove_all(build.parent_path(), ignored);
     // No run path: prefixes with the same headers share this worker.
     run_to_end({{"cmake", "-S", fs::canonical(probes::installation::worker_source()), "-B", build,
                  "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_SKIP_RPATH=ON", "-DBACKLASH_WORKER_ONLY=ON",
@@ -92,7 +91,6 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
     run_to_end({{"cmake", "--build", build, "--parallel", std::to_string(probes::Topology().cpus().size())}},
                purpose);
     fs::rename(build / "libexec/backlash/backlash-worker", worker);
-    fs::remove_all(build.parent_path(), ignored);
     return worker;
 }
 

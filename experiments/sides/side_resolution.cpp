@@ -9,6 +9,7 @@
 #include "base/fingerprint.hpp"
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
+#include "experiments/builds/toolchain.hpp"
 #include "experiments/process/process.hpp"
 #include "readers/scalars/event_files.hpp"
 
@@ -80,8 +81,15 @@ ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& re
     ResolvedSide side = side_at(built.artifact, revision, progress);
     side.info.commit = built.commit;
     side.info.draft = built.draft;
-    side.program.hold = built.hold;
+    side.info.build_variables = build_variables();
+    side.program.hold = built.folder;
     return side;
+}
+
+std::string fingerprint_of_build(const ResolvedSide& side) {
+    const auto& library = side.program.library;
+    return fingerprint_text(toolchain_fingerprint() + side.info.build.value_or("") +
+                            (library ? try_read(*library).value_or("") : ""));
 }
 
 void check_is_no_program(const ResolvedSide& side) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "experiments/builds/build_cache.hpp"
+#include "experiments/builds/build.hpp"
 #include "experiments/sides/onednn_worker.hpp"
 #include "records/samples/entries.hpp"
 
@@ -12,6 +12,10 @@ struct ResolvedSide {
 };
 
 ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
+
+/// Of a revision's artifact and toolchain. Earlier measurements of a range are only taken up while it is the
+/// same, so that whatever has changed the build, none of them is stale.
+std::string fingerprint_of_build(const ResolvedSide& side);
 
 /// Throws InputError if it was taken for saved results only because it may not be executed.
 void check_is_no_program(const ResolvedSide& side);

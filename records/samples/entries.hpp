@@ -147,9 +147,10 @@ struct SideInfo {
     std::optional<std::string> commit;
     Named<std::string> environment;
     std::optional<Hello> worker;
-    std::optional<std::string> build;  // the fingerprint of a program's file
-    std::optional<std::string> draft;  // that of a work tree with changes
-    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft)
+    std::optional<std::string> build;            // the fingerprint of a program's file
+    std::optional<std::string> draft;            // that of a work tree with changes
+    std::optional<std::string> build_variables;  // that of CXXFLAGS and the like, where any were set
+    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft, build_variables)
 };
 
 struct ComparePlan {
@@ -161,8 +162,10 @@ struct ComparePlan {
     double threshold = 0.02;
     std::vector<std::string> only_in_base;
     std::vector<std::string> only_in_new;
-    bool of_logs = false;  // a side's samples all come from one run of one process
-    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs)
+    bool of_logs = false;                       // a side's samples all come from one run of one process
+    std::vector<std::string> changed_settings;  // the keys in which the new side's backlash.toml differs
+    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs,
+                    changed_settings)
 };
 
 /// What one process of a pair did.

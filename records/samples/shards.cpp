@@ -30,8 +30,11 @@ const std::vector<PlannedCase>& planned_cases(const Record& record) {
 
 /// Without what may differ between nodes: paths, threads, and the bytes of their own builds.
 SideInfo as_on_any_node(const SideInfo& side) {
-    SideInfo same{
-        .kind = side.kind, .commit = side.commit, .environment = side.environment, .draft = side.draft};
+    SideInfo same{.kind = side.kind,
+                  .commit = side.commit,
+                  .environment = side.environment,
+                  .draft = side.draft,
+                  .build_variables = side.build_variables};
     if (!side.commit) {
         same.build = side.build.value_or("") + side.worker.value_or(Hello{}).library.build_id.value_or("");
     }

@@ -32,14 +32,10 @@ TEST_F(Bisect, SaysThatThereIsNoRegressionWithANullCulprit) {
     EXPECT_EQ(builds(), 2);
 }
 
-TEST_F(Bisect, BlamesNoCommitForWhatAnIncrementalBuildMissed) {
+TEST_F(Bisect, NoBuildFindsWhatAnotherLeft) {
     make_commits({"200", "210", "210", "210", "210"});
-    // It takes up the source only in a fresh checkout, and from c3 on.
-    const std::string command =
-        R"(backlash bisect c0 c4 --format json --build 'if test -e built && git tag --contains | grep -q c2; then git show c0:source >worker; else cp source worker; fi; chmod +x worker; touch built')";
-    const auto misled = in_repository(command).json();
-    EXPECT_TRUE(misled.at("culprit").is_null());
-    EXPECT_EQ(misled["bisect"]["answer"], "unconfirmed");
+    const std::string command = "backlash bisect c0 c4 --format json --build 'cp -n source worker'";
+    EXPECT_EQ(in_repository(command).json()["culprit"], id_of("c1"));
     EXPECT_EQ(in_repository(command + " --clean-builds").json()["culprit"], id_of("c1"));
 }
 

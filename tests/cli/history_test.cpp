@@ -104,7 +104,7 @@ TEST_F(History, BackfillGoesCoarseToFineAndOnFromWhereItStopped) {
     EXPECT_EQ(in_repository("STOP=c4 " + command).status, 130);
     const Outcome resumed = in_repository(command);
     EXPECT_THAT(resumed.err, HasSubstr("3 of 6 commits were measured before"));
-    EXPECT_THAT(words(contents("builds")), ElementsAre("c0", "c6", "c3", "c1", "c4", "c4", "c2", "c5"));
+    EXPECT_THAT(words(contents("builds")), ElementsAre("c0", "c6", "c3", "c1", "c4", "c0", "c4", "c2", "c5"));
     EXPECT_EQ(resumed.json()["findings"][0]["commit"], id_of("c3"));
 }
 

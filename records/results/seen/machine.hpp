@@ -60,8 +60,14 @@ struct Governor {
     std::string name;
 };
 
-using MachineKinds = Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota,
-                           seen::SeveralRuntimes, seen::KeptWaiting, seen::Noise, seen::DenormalCost,
-                           seen::NoCounters, seen::SharedCores, seen::NumaNodes, seen::Governor>;
+/// The change has edited backlash.toml.
+struct ChangedSettings {
+    std::vector<std::string> keys;
+};
+
+using MachineKinds =
+    Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota, seen::SeveralRuntimes,
+          seen::KeptWaiting, seen::Noise, seen::DenormalCost, seen::NoCounters, seen::SharedCores,
+          seen::NumaNodes, seen::Governor, seen::ChangedSettings>;
 
 }  // namespace backlash::inline records::seen

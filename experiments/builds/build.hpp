@@ -1,10 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <string>
 
-#include "base/files.hpp"
+#include "experiments/builds/cache.hpp"
 #include "experiments/progress.hpp"
 #include "readers/suites/suite.hpp"
 
@@ -14,24 +15,23 @@ struct BuildRecipe {
     std::string repository;        // empty for the one that the current folder is in
     std::string command;           // for the shell; empty in a checkout of oneDNN
     std::string artifact;          // inside the checkout
-    bool is_clean = false;         // the command must not find what it left of another commit
     readers::CaseSelection cases;  // of which oneDNN needs the primitives
+    /// Puts in the command and artifact that a checkout names for itself, unless the user chose them.
+    std::function<void(const std::filesystem::path& tree, BuildRecipe& recipe)> adapt;
 };
 
 struct BuiltRevision {
-    std::string commit;  // for a work tree with changes, the commit that it is on
-    std::optional<std::string>
-        draft;  // and then a commit with those changes, which is in no repository of the user's
+    std::string commit;                // for a work tree with changes, the commit that it is on
+    std::optional<std::string> draft;  // and then the fingerprint of its files
     std::filesystem::path artifact;
-    std::shared_ptr<FileHandle> hold;  // while it lasts, no other build takes this one's place
+    std::shared_ptr<const BuildFolder> folder;
 };
 
-/// A commit with the work tree as it stands, which is the same until that changes.
+/// The same until the work tree changes.
 std::string draft_of_work_tree(const BuildRecipe& recipe);
 
-/// Builds a revision in the cache, on top of an earlier build, unless it is there already. Nothing is written
-/// to the user's repository. Throws InputError for an unknown revision, and BuildFailure, with the end of the
-/// log, if the build fails.
+/// Builds a revision from nothing, with its submodules. Nothing is written to the user's repository. Throws
+/// InputError for an unknown revision, and BuildFailure, with the end of the log, if the build fails.
 BuiltRevision build_revision(const BuildRecipe& recipe, const std::string& revision, Progress& progress);
 
 }  // namespace backlash::experiments
