@@ -58,10 +58,12 @@ public:
         const fs::path tree = tree_of(revision);
         std::optional<ProjectFile> file = read(tree, revision);
         const auto is_found = [](const std::string& suite) { return fs::path(suite).is_absolute(); };
-        if (!file || std::ranges::all_of(file->cases.suites, is_found) || tree == repository_.root())
+        if (!file || std::ranges::all_of(file->cases.suites, is_found) || tree == repository_.root()) {
             return file;
-        if (with_submodules_.insert(tree).second)
+        }
+        if (with_submodules_.insert(tree).second) {
             experiments::check_out_submodules({repository_.root()}, tree);
+        }
         return read(tree, revision);
     }
 
@@ -71,8 +73,9 @@ private:
             std::optional<ProjectFile> file = ProjectFile::around(tree / start_);
             if (!file) return file;
             for (std::string& suite : file->cases.suites) {
-                if (is_one_of(suite, readers::built_in_suites(probes::installation::suites())))
+                if (is_one_of(suite, readers::built_in_suites(probes::installation::suites()))) {
                     suite = built_in_suite(suite);
+                }
             }
             return file;
         } catch (const InputError& error) {
@@ -158,8 +161,9 @@ auto own_build_but_for(const std::vector<std::string>& chosen, const fs::path& s
         try {
             const ProjectFile own = ProjectFile::around(tree / start).value_or(ProjectFile{});
             if (!is_one_of("build", chosen)) recipe.command = own.flags.value_or("build", recipe.command);
-            if (!is_one_of("artifact", chosen))
+            if (!is_one_of("artifact", chosen)) {
                 recipe.artifact = own.flags.value_or("artifact", recipe.artifact);
+            }
         } catch (const InputError& error) {
             throw BuildFailure(error.what());
         }

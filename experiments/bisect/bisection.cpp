@@ -57,8 +57,9 @@ public:
     explicit CommitMeasurer(BisectSettings settings) : settings_(std::move(settings)) {}
 
     const ResolvedSide& side_of(const std::string& commit, Progress& progress) {
-        if (!built_.contains(commit))
+        if (!built_.contains(commit)) {
             built_.emplace(commit, side_of_revision(commit, settings_.recipe, progress));
+        }
         return built_.at(commit);
     }
 
@@ -159,9 +160,10 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         analyzers::RecordedSamples recorded(earlier);
         analyzers::search_commits(ends, plan, [&](const analyzers::SampleRequest& wanted) {
             std::optional<BisectSample> sample = recorded(wanted);
-            if (!sample)
+            if (!sample) {
                 recorder.add(
                     sample.emplace(measurer->measure(wanted, ends.cases.at(wanted.index).id, shown)));
+            }
             return sample;
         });
         fs::remove(bookmark_of(plan));

@@ -53,7 +53,7 @@ fs::path build_in(const BuildFolder& folder, const BuildRecipe& given, Objects o
 
     // A change may rename the artifact, but not have another measured in its place.
     for (const std::string& artifact : {given.artifact, recipe.artifact}) {
-        const fs::path path = folder.tree() / artifact;
+        fs::path path = folder.tree() / artifact;
         if (!artifact.empty() && !fs::path(artifact).is_absolute() && fs::exists(path)) return path;
     }
     throw InputError("the build of {} made no {}; correct --artifact", name, recipe.artifact);

@@ -100,8 +100,9 @@ std::vector<Submodule> submodules_in(const fs::path& tree) {
     for (const std::string& entry : git_list(tree, {"ls-files", "-z", "--stage"})) {
         if (!entry.starts_with("160000 ")) continue;
         const std::string path = entry.substr(entry.find('\t') + 1);
-        if (submodules.empty() || submodules.back().path != path)
+        if (submodules.empty() || submodules.back().path != path) {
             submodules.push_back({path, words(entry)[1]});
+        }
     }
     return submodules;
 }

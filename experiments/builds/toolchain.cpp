@@ -74,9 +74,10 @@ std::string toolchain_fingerprint() {
     std::string text =
         fmt::format("{} {}", build_variables().value_or(""),
                     fs::last_write_time("/etc/ld.so.cache", absent).time_since_epoch().count());
+    std::set<fs::path> identified;
     for (const std::string& name : words(variable_or("CC", "cc") + " " + variable_or("CXX", "c++ g++"))) {
         const auto compiler = find_program(name);
-        if (!compiler) continue;
+        if (!compiler || !identified.insert(through_links(*compiler)).second) continue;
         Process identifier({{compiler_identifier(), *compiler}});
         const bool is_known = identifier.wait(std::numeric_limits<double>::infinity()) == 0;
         text += is_known ? identifier.output() : try_read(*compiler).value_or("");

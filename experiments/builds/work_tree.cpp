@@ -96,8 +96,9 @@ std::optional<std::string> WorkTree::draft() const {
     if (untracked_.empty() && std::ranges::none_of(repositories_, is_edited)) return std::nullopt;
     std::string versions;
     for (const auto* files : {&tracked_, &untracked_}) {
-        for (const fs::path& file : *files)
+        for (const fs::path& file : *files) {
             versions += file.string() + '\n' + version_of(root_ / file) + '\n';
+        }
     }
     return fingerprint_text(versions);
 }
@@ -151,8 +152,9 @@ std::vector<std::string> WorkTree::add_ignored_files_in(const std::string& log) 
                                                                  "--exclude-standard", not_our_records})) {
             const fs::path file = folder / name;
             if (!named.contains(file.filename()) || taken.contains(file) || is_product(file) ||
-                !is_source(file))
+                !is_source(file)) {
                 continue;
+            }
             untracked_.push_back(file);
             added.push_back(file);
         }

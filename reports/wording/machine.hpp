@@ -101,8 +101,9 @@ struct MachineWording {
     Words operator()(const seen::ChangedSettings& it) const {
         std::vector<std::string> keys = it.keys;
         const bool builds_differ = std::erase(keys, "build") > 0;
-        if (keys.empty())
+        if (keys.empty()) {
             return {"the change edits build in backlash.toml, so each side was built in its own way"};
+        }
         return {fmt::format("the change's backlash.toml or suite differs in {}, and was not obeyed: the "
                             "base's settings held{}",
                             listed(keys), builds_differ ? ", but each side was built in its own way" : ""),
