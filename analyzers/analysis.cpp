@@ -7,6 +7,7 @@
 #include "analyzers/sharding.hpp"
 #include "analyzers/soundness.hpp"
 #include "base/errors.hpp"
+#include "analyzers/unjudged.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -55,6 +56,7 @@ Report analyse(const Record& record) {
     check_soundness(record);
     commands.at(report.command)(record, report);
     reconcile_verdicts(report);
+    report.unjudged = unjudged_in(report);
     return report;
 }
 

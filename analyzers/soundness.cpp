@@ -6,6 +6,8 @@
 #include "analyzers/gaps/trials.hpp"
 #include "base/errors.hpp"
 #include "records/samples/shards.hpp"
+#include "analyzers/changes/changes.hpp"
+#include "base/text.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -18,9 +20,16 @@ bool are_times(const Series& ms) {
     return !ms.empty() && std::ranges::all_of(ms, stats::is_a_time);
 }
 
+bool has_whole_costs(const Turns& turns) {
+    if (!turns.costs) return true;
+    const auto& [mean_ms, waited_ms] = *turns.costs;
+    return turns.repeats > 0 && are_times(mean_ms) && mean_ms.size() == turns.ms.size() &&
+           waited_ms.size() == turns.ms.size() && std::ranges::all_of(waited_ms, [](double ms) { return ms >= 0; });
+}
+
 bool has_times(const Samples& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
-        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms);
+        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms) && has_whole_costs(item.second);
     });
 }
 
@@ -99,11 +108,17 @@ public:
         }
     }
 
-    void operator()(const BisectSample& sample) const {
+    void operator()(const BisectSample& sample) {
         check_index(sample.index);
         if (!sample.pair) return;
         (*this)(*sample.pair);
         require(bisect_ != nullptr && sample.index < bisect_->passes.size(), out_of_order);
+        // Later pairs leave out the passes that are decided.
+        if (sample.stage != BisectStage::ends || !begun_.insert(sample.index).second) return;
+        const std::vector<std::string> timed = shared_passes(*sample.pair);
+        const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, timed); };
+        require(std::ranges::all_of(bisect_->passes[sample.index], is_timed),
+                "a pair lacks a pass");
     }
 
     void operator()(const TrainingSample& stretch) {
@@ -182,6 +197,7 @@ private:
     const BisectPlan* bisect_;
     const SoakPlan* soak_;
     const HistoryPlan* history_;
+    std::set<std::size_t> begun_;  // the cases of a bisection
     double seconds_ = 0;
 };
 

@@ -1,13 +1,15 @@
 #pragma once
 
 // A convolution of about 1 ms on two threads, whose backward passes are slowed by the percentage in
-// $SLOWDOWN.
+// $SLOWDOWN. With STALL=spin:200 or sleep:200, all of that falls on one execution in 200, at random.
 
 #include <cstdlib>
 #include <memory>
 
 #include "base/stopwatch.hpp"
 #include "kernels/step.hpp"
+#include <random>
+#include <thread>
 
 namespace backlash {
 
@@ -15,16 +17,27 @@ inline constexpr const char* planted_case = "conv:mb2ic64ih32oc64kh3ph1";
 
 inline Named<std::function<void()>> planted_passes() {
     const char* percent = std::getenv("SLOWDOWN");
+    const char* given = std::getenv("STALL");
+    const std::string stall = given != nullptr && *given != 0 ? given : "spin:1";
+    const double one_in = std::atof(stall.substr(stall.find(':') + 1).c_str());
+    const auto random = std::make_shared<std::mt19937>(std::random_device()());
     const auto step = std::make_shared<kernels::Step>(parse_case(planted_case));
     step->first_run();
     Named<std::function<void()>> passes;
     for (const std::string& name : step->plan().names()) {
-        const double factor = 1 + (percent != nullptr && name != pass::fwd ? std::atof(percent) / 100 : 0);
-        // In proportion to each execution, so that the size is known whatever the machine's speed.
-        passes[name] = [step, factor, routine = step->routine(name)] {
+        const double share = percent != nullptr && name != pass::fwd ? std::atof(percent) / 100 : 0;
+        // In proportion to the executions, so that the size is known whatever the machine's speed. A stall goes
+        // by a slowly rising floor of their times, or it would multiply a neighbour's burst.
+        passes[name] = [step, share, one_in, random, sleeps = stall.starts_with("sleep"),
+                        routine = step->routine(name), usual_ms = 1e9]() mutable {
             const Stopwatch watch;
             routine.execute();
-            for (const double until = watch.ms() * factor; watch.ms() < until;) {
+            const double ms = watch.ms();
+            usual_ms = std::min(ms, usual_ms * 1.05);
+            if (!std::bernoulli_distribution(1 / one_in)(*random)) return;
+            const double lost_ms = share * (one_in > 1 ? one_in * usual_ms : ms);
+            if (sleeps) std::this_thread::sleep_for(std::chrono::duration<double, std::milli>(lost_ms));
+            while (watch.ms() < ms + lost_ms) {
             }
         };
     }

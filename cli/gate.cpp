@@ -22,19 +22,6 @@ std::vector<std::string> read_fail_on(const Arguments& arguments) {
     return chosen;
 }
 
-bool has_measured(const Report& report) {
-    // A shard may have got no case, or only ones to skip.
-    if (report.shards && report.shards->only) return true;
-    if (const auto* soak = report.as<SoakResult>()) return !soak->training.error;
-    if (const auto* shown = report.as<HistoryResult>()) return !shown->history.series.empty();
-    if (const auto* log = report.as<LogResult>(); log != nullptr && log->input && log->cases.empty()) {
-        return true;
-    }
-    return report.as<DoctorResult>() != nullptr || report.as<WatchResult>() != nullptr ||
-           std::ranges::any_of(cases_in(report),
-                               [](const CaseReport& entry) { return !entry.passes.empty(); });
-}
-
 }  // namespace
 
 Option fail_on_option() {
@@ -51,15 +38,12 @@ Option fail_on_option() {
 Gate::Gate(const Arguments& arguments) : fail_on_(read_fail_on(arguments)) {}
 
 int Gate::status_of(const Report& report) const {
-    const auto has_failed = [](const CaseReport& entry) { return entry.error.has_value(); };
-    if (!has_measured(report) || (report.shards && !report.shards->missing.empty()) ||
-        std::ranges::any_of(cases_in(report), has_failed)) {
-        return exit_status::not_measured;
-    }
+    if (std::ranges::any_of(report.unjudged, &Unjudged::is_failure)) return exit_status::not_measured;
+    // What is sure stays so beside a doubt, and must not pass for a run that is worth another try.
     const auto fails = [&](const Finding& finding) { return is_one_of(name_of(finding.kind), fail_on_); };
-    const bool fails_on_doubt = !report.unresolved.empty() && is_one_of("unresolved", fail_on_);
-    return fails_on_doubt || std::ranges::any_of(report.findings, fails) ? exit_status::found
-                                                                         : exit_status::fine;
+    if (std::ranges::any_of(report.findings, fails)) return exit_status::found;
+    if (!report.unjudged.empty()) return exit_status::not_measured;
+    return !report.unresolved.empty() && is_one_of("unresolved", fail_on_) ? exit_status::found : exit_status::fine;
 }
 
 }  // namespace backlash::cli

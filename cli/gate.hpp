@@ -7,7 +7,7 @@ namespace backlash::cli {
 
 Option fail_on_option();
 
-/// Turns a report into an exit status, as --fail-on says.
+/// Turns a report into an exit status, as --fail-on says. What could not be judged fails whatever it says.
 class Gate {
 public:
     explicit Gate(const Arguments& arguments);

@@ -7,9 +7,8 @@
 namespace backlash::stats {
 namespace {
 
-/// A test starts with 1 and bets that each sample falls above a point. If the samples scatter evenly
-/// around it, the game is fair, and the wealth ever reaches 1/p with a chance of p at most (Ville). A bet
-/// pays in proportion to the distance, up to a cap, so a wild sample counts for no more than a clear one.
+/// Bets that each sample falls above a point. A bet pays in proportion to the distance, up to a cap, so a wild
+/// sample counts for no more than a clear one.
 class BettingTest {
 public:
     explicit BettingTest(Series samples) : samples_(std::move(samples)) {
@@ -38,18 +37,10 @@ public:
 
 private:
     double wealth(double point) const {
-        // Bold stakes win soonest on a clear change, and timid ones survive a faint one.
-        constexpr std::array<std::pair<double, double>, 5> purses_and_stakes{
-            {{0.2, 0.98}, {0.3, 0.8}, {0.3, 0.6}, {0.15, 0.36}, {0.05, 0.14}}};
-        double total = 0;
-        for (const auto& [purse, stake] : purses_and_stakes) {
-            double grown = purse;
-            for (std::size_t i = 0; i < samples_.size(); ++i) {
-                grown *= 1 + stake * std::clamp((samples_[i] - point) / caps_[i], -1.0, 1.0);
-            }
-            total += grown;
-        }
-        return total;
+        Series payoffs;
+        payoffs.reserve(samples_.size());
+        for (std::size_t i = 0; i < samples_.size(); ++i) payoffs.push_back((samples_[i] - point) / caps_[i]);
+        return wealth_from_bets(payoffs);
     }
 
     Series samples_;
@@ -78,6 +69,19 @@ std::optional<Interval> t_sequence(const Series& samples, double alpha) {
 }
 
 }  // namespace
+
+double wealth_from_bets(const Series& payoffs) {
+    // Bold stakes win soonest on a clear change, and timid ones survive a faint one.
+    constexpr std::array<std::pair<double, double>, 5> purses_and_stakes{
+        {{0.2, 0.98}, {0.3, 0.8}, {0.3, 0.6}, {0.15, 0.36}, {0.05, 0.14}}};
+    double total = 0;
+    for (const auto& [purse, stake] : purses_and_stakes) {
+        double grown = purse;
+        for (const double payoff : payoffs) grown *= 1 + stake * std::clamp(payoff, -1.0, 1.0);
+        total += grown;
+    }
+    return total;
+}
 
 std::optional<Interval> confidence_sequence(const Series& samples, double alpha) {
     // Most of the chance goes to the bets, which decide the small changes that take long.

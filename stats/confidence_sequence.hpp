@@ -4,6 +4,10 @@
 
 namespace backlash::stats {
 
+/// What becomes of 1 by betting that each payoff, cut to [-1, 1], is positive. If they scatter evenly around
+/// 0, the game is fair, and the wealth ever reaches 1/p with a chance of p at most (Ville).
+double wealth_from_bets(const Series& payoffs);
+
 /// An interval for the centre of independent samples that holds at every length at once: the chance that it
 /// ever misses, however often it is looked at while samples arrive, is `alpha`. Nothing while it is
 /// unbounded.

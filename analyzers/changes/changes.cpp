@@ -6,6 +6,7 @@
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "stats/confidence_sequence.hpp"
+#include "analyzers/changes/stalls.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -58,7 +59,6 @@ Verdict verdict_for(const Ratio& ratio, double threshold) {
 
 Series calm_log_ratios(const Series& before, const Series& after) {
     // Each side is held against its own good turns, so a real change is never taken for a disturbance.
-    constexpr double held_up = 1.5;
     constexpr double good_quantile = 0.1;
     const double before_limit = held_up * stats::quantile(before, good_quantile);
     const double after_limit = held_up * stats::quantile(after, good_quantile);
@@ -68,6 +68,10 @@ Series calm_log_ratios(const Series& before, const Series& after) {
         if (before[round] <= before_limit && after[round] <= after_limit) calm.push_back(all[round]);
     }
     return calm.empty() ? all : calm;
+}
+
+double typical_log_ratio(const Turns& before, const Turns& after) {
+    return stats::interquartile_mean(calm_log_ratios(before.ms, after.ms));
 }
 
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,
@@ -83,13 +87,11 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         if (before == nullptr || after == nullptr) continue;
         base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
         new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
-        if (is_paired(plan)) {
-            log_ratios.push_back(stats::interquartile_mean(calm_log_ratios(before->ms, after->ms)));
-        }
+        if (is_paired(plan)) log_ratios.push_back(typical_log_ratio(*before, *after));
         seconds += pair->seconds;
     }
 
-    const auto [ratio, before_ms, after_ms, samples] =
+    const auto [ratio, before_ms, after_ms, samples, stalls] =
         is_paired(plan)
             ? Estimate{from_logarithms(stats::median(log_ratios),
                                        stats::confidence_sequence(log_ratios, alpha_for_a_pass(plan))),
@@ -106,10 +108,12 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .base_ms = before_ms,
                       .new_ms = after_ms,
                       .samples = samples,
-                      .threshold = threshold};
+                      .threshold = threshold,
+.stalls = stalls};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
+    if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
-        change.seconds_to_settle = time_to_settle(ratio, threshold, seconds, log_ratios.size());
+        change.seconds_to_settle = time_to_settle(change.size(), threshold, seconds, log_ratios.size());
     }
     return change;
 }

@@ -10,11 +10,15 @@ namespace backlash::analyzers {
 
 using Pairs = std::vector<const Pair*>;
 
+/// A turn that takes so many times as long as usual is slow, and not just noisy.
+inline constexpr double held_up = 1.5;
+
 struct Estimate {
     Ratio ratio;
     double base_ms = 0;
     double new_ms = 0;
     std::size_t samples = 0;
+    std::optional<Stalls> stalls;
 };
 
 /// The factors by which unpaired sides can differ for no reason but the machine.
@@ -36,9 +40,12 @@ double alpha_for_a_pass(const ComparePlan& plan);
 /// where the linker put the code.
 Verdict verdict_for(const Ratio& ratio, double threshold);
 
-/// The log ratios of the rounds in which neither turn was held up, by another process say. Such a turn says
-/// nothing about the code, and where they are many, even a median suffers. All rounds if none was calm.
+/// The log ratios of the rounds in which neither turn was held up, by another process say. Where such turns
+/// are many, even a median suffers. All rounds if none was calm.
 Series calm_log_ratios(const Series& before, const Series& after);
+
+/// What one pair says of the typical execution.
+double typical_log_ratio(const Turns& before, const Turns& after);
 
 /// From the pairs of one case, of which at least one timed this pass.
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,

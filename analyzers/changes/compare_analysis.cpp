@@ -122,6 +122,7 @@ void analyse_comparison(const Record& record, Report& report) {
     note_saved_sides(record, *plan, report);
 
     std::vector<Finding> verdicts;
+    std::vector<std::string> unchecked;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
         CaseReport& result = compared.cases[index];
         if (result.error || result.skipped) continue;
@@ -129,6 +130,7 @@ void analyse_comparison(const Record& record, Report& report) {
             result.skipped = "the comparison ended before it";
         } else {
             compare_case(by_case[index], *plan, allowance, result, compared.changes, report, verdicts);
+            if (!by_case[index].front()->difference) unchecked.push_back(result.id);
         }
     }
     assign_cases(record, report, compared.cases);
@@ -145,7 +147,8 @@ void analyse_comparison(const Record& record, Report& report) {
                            is_paired(*plan),
                            plan->only_in_base,
                            plan->only_in_new,
-                           is_of_one_piece(record) ? network_change(compared) : std::nullopt};
+                           is_of_one_piece(record) ? network_change(compared) : std::nullopt,
+unchecked};
     compared.has_one_threshold = std::ranges::none_of(
         plan->cases, [](const PlannedCase& entry) { return entry.threshold.has_value(); });
 }

@@ -112,6 +112,38 @@ double luck_between_runs(const Stretches& base, const Stretches& changed, std::s
                     most_luck);
 }
 
+/// For each of some stretches, the logarithm of its mean over its typical sample.
+Series stall_levels(const Series& ms) {
+    constexpr std::size_t stretches = 8;
+    constexpr std::size_t fewest_in_a_stretch = 4;
+    if (ms.size() < stretches * fewest_in_a_stretch) return {};
+    Series levels = levels_of(stats::logarithms(ms), stretches);
+    for (std::size_t i = 0; i < stretches; ++i) {
+        const Series stretch = stats::slice(ms, i * ms.size() / stretches, (i + 1) * ms.size() / stretches);
+        levels[i] = std::log(stats::mean(stretch)) - levels[i];
+    }
+    return levels;
+}
+
+/// Stalls count if they recur throughout one side. A neighbour may have met that side alone, so they get luck
+/// of their own.
+void add_recurring_stalls(const Series& before, const Series& after, double alpha, Estimate& change) {
+    const auto lost = stats::difference_of_means(stall_levels(after), stall_levels(before), alpha);
+    if (!lost || (lost->low <= 0 && lost->high >= 0)) return;
+    const Ratio stalls = stats::ratio_from_log((lost->low + lost->high) / 2, (lost->high - lost->low) / 2);
+    constexpr double least_worth_telling = 1.05;
+    if (std::abs(std::log(stalls.ratio)) < std::log(least_worth_telling)) return;
+    const Ratio cautious{stalls.ratio, std::min(*stalls.low, std::max(*stalls.low / beyond_luck, 1.0)),
+                         std::max(*stalls.high, std::min(*stalls.high * beyond_luck, 1.0))};
+    change.stalls = {stalls.ratio, *cautious.low > 1 || *cautious.high < 1};
+    change.base_ms = stats::mean(before);
+    change.new_ms = stats::mean(after);
+    const double ratio = change.new_ms / change.base_ms;
+    const Ratio spread = stats::scaled(change.ratio, 1 / change.ratio.ratio);
+    change.ratio = {ratio, ratio * *spread.low * *cautious.low / stalls.ratio,
+                    ratio * *spread.high * *cautious.high / stalls.ratio};
+}
+
 }  // namespace
 
 double scatter_of(const Pairs& pairs) {
@@ -159,6 +191,7 @@ Estimate unpaired_change(const std::string& pass, const Pair& pair, const Compar
         change.ratio =
             widened_difference(stats::logarithms(before), stats::logarithms(after), alpha, luck.of_repeats);
     }
+    add_recurring_stalls(before, after, alpha, change);
     return change;
 }
 

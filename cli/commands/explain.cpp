@@ -7,6 +7,7 @@
 #include "experiments/run/run.hpp"
 #include "readers/input.hpp"
 #include "readers/onednn/logged_suite.hpp"
+#include "analyzers/unjudged.hpp"
 
 namespace backlash::cli {
 namespace {
@@ -115,7 +116,11 @@ int explain_file(const Arguments& arguments) {
     if (arguments.has("emit-suite") && files.suite.empty()) return exit_status::fine;
     const auto replayed =
         arguments.has("replay") ? cases_to_replay(reading, plan) : std::vector<PlannedCase>{};
-    if (reading.record && replayed.empty()) return output.deliver(analyzers::analyse(*reading.record));
+    if (reading.record && replayed.empty()) {
+        Report report = analyzers::analyse(*reading.record);
+        analyzers::accept_doubts(report.unjudged);
+        return output.deliver(report);
+    }
 
     const std::string command = reading.record ? reading.record->first<Header>()->command : "explain";
     return measure_and_report(

@@ -37,21 +37,24 @@ int backfill_history(const Arguments& arguments) {
     output.protect(place.file());
     store::HistoryStore store(place.file(), store::Opening::or_new);
     experiments::catch_interruptions();
-    bool is_whole = true;
+    std::vector<Unjudged> unjudged;
     try {
         ProgressLine progress;
         if (is_on_slurm) {
-            is_whole = submit_backfill(commits, project, store, progress);
+            if (!submit_backfill(commits, project, store, progress)) {
+unjudged.push_back({.reason = Unjudged::Reason::failed, .error = "a shard failed"});
+}
         } else {
-            experiments::backfill(commits, shard.value_or(Shard{}), project.recipe(1),
+            unjudged = experiments::backfill(commits, shard.value_or(Shard{}), project.recipe(1),
                                   project.compare_settings(1), store, progress);
         }
     } catch (const experiments::Interrupted&) {
         tell("What was measured is stored; the same command goes on from here.");
         throw;
     }
-    const int status = output.deliver(place.report_on(store, shard));
-    return is_whole ? status : exit_status::not_measured;
+    Report report = place.report_on(store, shard);
+    report.unjudged.insert(report.unjudged.end(), unjudged.begin(), unjudged.end());
+    return output.deliver(report);
 }
 
 }  // namespace

@@ -26,8 +26,8 @@ std::string overview(const std::vector<Subcommand>& commands) {
     return text +
            "\n`backlash COMMAND --help` lists a command's options, and `backlash --version` gives the "
            "version.\n"
-           "Exit status: 0 nothing wrong, 1 a finding that --fail-on names, 2 bad input, 3 a failed "
-           "measurement.\n";
+           "Exit status: 0 nothing wrong, 1 a finding that --fail-on names, 2 bad input, 3 could not "
+           "judge.\n";
 }
 
 std::string Subcommand::synopsis() const {

@@ -64,7 +64,7 @@ std::string man_page(const std::vector<Subcommand>& commands) {
     for (const Subcommand& command : commands) text += man_section(command);
     return text + ".SH EXIT STATUS\n" + man_item("0", "Nothing wrong.") +
            man_item("1", "A finding that --fail-on names.") + man_item("2", "Bad usage or input.") +
-           man_item("3", "The measurement failed, measured nothing, or lacks a shard.") +
+           man_item("3", "Could not judge: the measurement failed, is not whole, or settled too little.") +
            ".PP\nwatch returns the status of its job.\n.SH ENVIRONMENT\n" +
            man_item("BACKLASH_CACHE",
                     "Where builds are kept; by default backlash/ in $XDG_CACHE_HOME or ~/.cache.") +

@@ -72,7 +72,7 @@ public:
                 }
             }
             sample.pair = source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
-                                            settings_.compare.allowance_ms()});
+                                            settings_.compare.allowance_ms(), wanted.long_ms});
         } catch (const Unsupported& reason) {
             sample.skipped = reason.what();
         } catch (const std::runtime_error& error) {

@@ -14,6 +14,7 @@
 #include "probes/machine/system.hpp"
 #include "probes/process/installation.hpp"
 #include "records/samples/shards.hpp"
+#include "analyzers/changes/stalls.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -58,6 +59,7 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
     const std::string& id = plan.cases[index].id;
     PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
                         settings.allowance_ms()};
+    const std::size_t passes = request.passes.size();
     std::vector<Pair> measured;
     const Stopwatch watch;
     while (!request.passes.empty() &&
@@ -70,7 +72,9 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
         analyzers::Pairs pairs;
         for (const Pair& one : measured) pairs.push_back(&one);
         std::erase_if(request.passes, [&](const std::string& pass) {
-            return analyzers::is_settled(analyzers::change_of(pass, pairs, plan));
+            const PassChange change = analyzers::change_of(pass, pairs, plan);
+            request.long_ms[pass] = analyzers::long_pair_ms(change, plan, settings.budget_ms, passes);
+            return analyzers::is_settled(change) && !analyzers::awaits_stalls(change, request.long_ms[pass]);
         });
     }
 }
@@ -137,7 +141,7 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
         progress.note("No case was given, so the demo suite is compared.");
         selection.suites = {"demo"};
     }
-    ComparePlan plan{.base = source.base.info, .new_ = source.new_.info};
+    ComparePlan plan{.base = source.base.info, .new_ = source.new_.info, .has_long_pairs = true};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
     return plan;

@@ -78,6 +78,17 @@ void match_dialects(readers::SavedResults& base, const readers::SavedResults& ch
     base.rename(new_ids);
 }
 
+/// Such a case was not removed, and nothing says that it is as fast as it was.
+void fail_what_is_skipped(const readers::SavedResults& base, readers::SavedResults& changed) {
+    for (const auto& [id, pass] : changed.skipped) {
+        const auto has_it = [&, &id = id, &pass = pass](const readers::SavedResults& side) {
+            const readers::SavedCase* found = side.find(id);
+            return found != nullptr && (pass.empty() || found->side.turns.contains(pass));
+        };
+        if (has_it(base) && !has_it(changed)) changed[id].failure = "it was skipped; the base side runs it";
+    }
+}
+
 /// A minimum can be lucky and a mean disturbed, so a single run is held to the one that moved less.
 bool prefer_averages(const readers::SavedCase& base, const readers::SavedCase& changed, Pair& pair) {
     bool did = false;
@@ -105,6 +116,7 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
     SavedSide before(base, settings.reading);
     SavedSide after(changed, settings.reading);
     match_dialects(before.results, after.results);
+    fail_what_is_skipped(before.results, after.results);
     ComparePlan plan{.base = before.info, .new_ = after.info};
     plan.of_logs = before.results.is_of_one_run || after.results.is_of_one_run;
     choose_cases(plan, before.repertoire(after), after.repertoire(before), settings);

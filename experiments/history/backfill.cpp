@@ -27,7 +27,7 @@ private:
 };
 
 Result measure_commit(const ResolvedSide& base, const Commit& commit, const BuildRecipe& recipe,
-                      const CompareSettings& settings, Progress& progress) {
+                      const CompareSettings& settings, Progress& progress, std::vector<Unjudged>& unjudged) {
     WithoutCount inner(progress);
     Recorder recorder("/dev/null", "compare");
     prepare_comparison(base, side_of_revision(commit.id, recipe, inner), settings, inner)(recorder, inner);
@@ -37,6 +37,9 @@ Result measure_commit(const ResolvedSide& base, const Commit& commit, const Buil
         if (omission->error) {
             progress.note(
                 fmt::format("warning: a case failed at {}: {}", short_id(commit.id), *omission->error));
+            unjudged.push_back({.reason = Unjudged::Reason::commit_failed,
+                                .case_ = record.first<ComparePlan>()->cases.at(omission->index).id,
+                                .commit = commit.id, .error = omission->error});
         }
     }
     if (result.timings.empty()) throw MeasurementError("no case could be measured");
@@ -90,7 +93,7 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
     return commits;
 }
 
-void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
+std::vector<Unjudged> backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
               const CompareSettings& settings, store::HistoryStore& store, Progress& progress) {
     const std::vector<Commit> range = commits;
     const ResolvedSide base = first_that_builds(commits, recipe, progress);
@@ -104,6 +107,7 @@ void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe
         std::erase_if(order, [&](std::size_t place) { return store.has(commits[place].id, digest); });
     if (done > 0) progress.note(fmt::format("{} of {} were measured before", done, counted(own, "commit")));
 
+    std::vector<Unjudged> unjudged;
     std::size_t failures = 0;
     const Stopwatch watch;
     for (std::size_t i = 0; i < order.size(); ++i) {
@@ -112,18 +116,27 @@ void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe
         progress.advance(
             done + i, own,
             watch.seconds() / std::max(static_cast<double>(i), 1.0) * static_cast<double>(order.size() - i));
+        const std::size_t unjudged_before = unjudged.size();
         Result result;
         try {
-            result = measure_commit(base, commit, recipe, settings, progress);
+            result = measure_commit(base, commit, recipe, settings, progress, unjudged);
         } catch (const std::runtime_error& error) {
             if (++failures == commits.size() - 1) throw;
             progress.note(
                 fmt::format("Skipping {}: {}", short_id(commit.id), split(error.what(), '\n').front()));
+            if (dynamic_cast<const BuildFailure*>(&error) == nullptr && unjudged.size() == unjudged_before) {
+                unjudged.push_back({.reason = Unjudged::Reason::commit_failed, .commit = commit.id, .error = error.what()});
+            }
             continue;
         }
-        result.digest = digest;
+        // So that the same command tries it again, and does not pass for having met it before.
+        result.digest = unjudged.size() == unjudged_before ? digest : digest + "-partial";
         store.add(commit, commits.front(), result);
     }
+    // A shard's commits may also all have been dropped from the start of the range.
+    const bool had_commits = shard.number < range.size();
+    if (had_commits && failures == own) unjudged.push_back({Unjudged::Reason::nothing_measured});
+    return unjudged;
 }
 
 }  // namespace backlash::experiments

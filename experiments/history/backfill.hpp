@@ -2,6 +2,7 @@
 
 #include "experiments/compare/comparison.hpp"
 #include "store/history_store.hpp"
+#include "records/results/report.hpp"
 
 namespace backlash::experiments {
 
@@ -10,9 +11,9 @@ namespace backlash::experiments {
 std::vector<Commit> commits_to_backfill(const std::string& range, const std::string& repository);
 
 /// Compares each of the shard's commits with the first that builds, and stores the result at once. It leaves
-/// out those that were measured in this way before, and notes those that fail. Throws MeasurementError if all
-/// do.
-void backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
+/// out those that were measured in this way before, and those that do not build. Gives the other failures.
+/// Throws MeasurementError if all commits fail.
+std::vector<Unjudged> backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
               const CompareSettings& settings, store::HistoryStore& store, Progress& progress);
 
 }  // namespace backlash::experiments

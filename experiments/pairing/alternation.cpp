@@ -21,6 +21,7 @@ constexpr double share_for_reorders = 0.2;
 void Alternation::add(Side& side, Samples& samples, const std::vector<std::string>& passes) {
     for (const std::string& pass : passes) {
         samples.turns[pass] = {};  // now, so that they keep their order
+        if (rules_.keeps_costs) samples.turns[pass].costs.emplace();
         const auto keep = [&samples, pass](const TurnSample& sample, int repeats) {
             samples.turns[pass].add(sample);
             samples.turns[pass].repeats = repeats;
@@ -48,9 +49,12 @@ std::vector<TurnSample> Alternation::take_turn(const TimedPass& pass) {
     for (const auto& [process, use] : processes_) {
         if (process != active) process->stop();
     }
+    std::optional<probes::WaitTimer> waits;
+    if (rules_.keeps_costs && active != nullptr) waits.emplace(active->id());
     const Stopwatch watch;
     std::vector<TurnSample> samples = pass.side->take_turn(pass.name, pass.turns.repeats);
     if (active != nullptr) processes_.at(active).active_ms += watch.ms();
+    if (waits) samples.front().waited_ms = waits->total_ms();
     return samples;
 }
 

@@ -15,6 +15,8 @@ struct TurnRules {
     /// Draws the order once and not for each round, so that neither of two sides goes twice in a row and each
     /// turn starts equally cold. For a 1 ms kernel that gave a third of the scatter in the same time.
     bool keeps_order = false;
+    /// Also keeps each turn's mean, and its wait for a CPU.
+    bool keeps_costs = false;
 };
 
 /// Times passes, of one side or several, in rounds. Each gets one short turn in a round, in random order,

@@ -78,6 +78,26 @@ double execution_ms(const std::string& pass, PairedSide& base, PairedSide& chang
     return std::max(std::ranges::min(each), std::ranges::max(each) / 10);
 }
 
+void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& changed, double each_ms) {
+    constexpr double repetition_ms = 4;  // of a program whose turn is a run
+    constexpr double patience = 4;       // for both sides, with their stalls and the machine's
+    const bool has_one_round = base.next_process() == nullptr;
+    const double ms = execution_ms(pass, base, changed, each_ms);
+    const int repeats = repeats_within(has_one_round ? each_ms / std::max(ms, repetition_ms) : paired_turn_ms / ms);
+    Alternation alternation({.repeats = repeats, .keeps_order = true, .keeps_costs = true});
+    alternation.add(base, base.run.side, {pass});
+    alternation.add(changed, changed.run.side, {pass});
+    // By the faster side's own times, since the first estimate may have met a stall.
+    const Series& before = base.run.side.turns.at(pass).ms;
+    const Series& after = changed.run.side.turns.at(pass).ms;
+    double done_ms = 0;
+    const Stopwatch watch;
+    do {
+        alternation.time_round();
+        done_ms += std::min(before.back(), after.back()) * repeats;
+    } while (!has_one_round && done_ms < each_ms && watch.ms() < patience * each_ms);
+}
+
 void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, double allotted_ms) {
     // Where a turn starts a process, the next round would be no nearer to this one than the next pair is.
     const bool has_one_round = base.next_process() == nullptr;
@@ -130,7 +150,13 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     const auto passes = static_cast<double>(request.passes.size());
     const double turns_ms =
         std::min(std::max(watch.ms(), least_ms_for_a_pass * passes), request.allowance_ms - watch.ms());
-    for (const std::string& pass : request.passes) time_pass(pass, base, changed, turns_ms / passes);
+    for (const std::string& pass : request.passes) {
+        if (const double long_ms = request.long_ms.value_or(pass, 0); long_ms > 0) {
+            time_long_pair(pass, base, changed, long_ms);
+        } else {
+            time_pass(pass, base, changed, turns_ms / passes);
+        }
+    }
     for (PairedSide* one : {&base, &changed}) {
         one->run.side.plan = one->side->plan();
         if (!request.is_first) continue;
@@ -138,6 +164,12 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
         one->read_probes(request.passes);
     }
     return {request.index, base.run, changed.run, difference};
+}
+
+/// Throws Unsupported if the side skips the case.
+void try_alone(const PairRequest& request, PairedSide side) {
+    side.start(request);
+    for (const std::string& pass : request.passes) side.take_turn(pass, 1);
 }
 
 /// Sides can meet if they are of one family.
@@ -150,9 +182,14 @@ std::string family_of(SideKind kind) {
 
 Pair PairSource::measure(const PairRequest& request) const {
     const Stopwatch watch;
-    Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
-    pair.seconds = watch.seconds();
-    return pair;
+    try {
+        Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
+        pair.seconds = watch.seconds();
+        return pair;
+    } catch (const Unsupported& reason) {
+        try_alone(request, {"base", base});
+        throw MeasurementError("{}; the base side runs it", reason.what());
+    }
 }
 
 PairSource open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,

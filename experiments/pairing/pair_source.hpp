@@ -10,6 +10,7 @@ struct PairRequest {
     std::vector<std::string> passes;  // those still undecided
     bool is_first = false;            // the first pair also compares results and reads the probes
     double allowance_ms = 0;
+    Named<double> long_ms;  // for which each side runs a pass that looks for stalls
 };
 
 /// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.
@@ -17,8 +18,8 @@ struct PairSource {
     SideFactory base;
     SideFactory new_;
 
-    /// Starts each side afresh and lets them take turns. Throws Unsupported if a side skips the case, and
-    /// MeasurementError if one fails or their results differ.
+    /// Starts each side afresh and lets them take turns. Throws Unsupported if the base skips the case, and
+    /// MeasurementError if only the new side does, one fails or their results differ.
     Pair measure(const PairRequest& request) const;
 };
 

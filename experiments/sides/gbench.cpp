@@ -44,13 +44,13 @@ public:
 
     const PassesByCase& cases() const { return cases_; }
 
-    Samples run(const std::string& id, const std::string& pass) const {
+    Samples run(const std::string& id, const std::string& pass, int repetitions) const {
         const FileHandle results = memory_file("backlash-results");
         const std::string path = path_of(results);
         // A bare number of seconds suits every version.
         run_to_end(
             with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
-                  "--benchmark_repetitions=3", "--benchmark_out_format=json", "--benchmark_out=" + path}),
+                  "--benchmark_repetitions=" + std::to_string(repetitions), "--benchmark_out_format=json", "--benchmark_out=" + path}),
             "the benchmark in " + label_, timeout_ms_);
         const readers::SavedResults saved = read_results(try_read(path).value_or(""));
         const readers::SavedCase* found = saved.find(id);
@@ -91,8 +91,9 @@ public:
     BenchmarkSide(std::shared_ptr<const BenchmarkProgram> program, std::string id)
         : program_(std::move(program)), id_(std::move(id)) {}
 
-    std::vector<TurnSample> take_turn(const std::string& pass, int /*repeats*/) override {
-        const Samples run = program_->run(id_, pass);
+    std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override {
+        constexpr int fewest_repetitions = 3;
+        const Samples run = program_->run(id_, pass, std::max(repeats, fewest_repetitions));
         plan_[pass] = run.plan.at(pass);
         std::vector<TurnSample> samples;
         for (const double ms : run.turns.at(pass).ms) samples.push_back({{ms}});

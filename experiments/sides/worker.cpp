@@ -78,7 +78,7 @@ std::vector<TurnSample> Worker::take_turn(const std::string& pass, int repeats) 
     }
     // A clock too coarse for the work reads 0, which no ratio can take.
     for (double& one : ms) one = std::max(one, 1e-6);
-    return {{.pace = {stats::median(ms)}, .fastest_ms = std::ranges::min(ms)}};
+    return {{.pace = {stats::median(ms)}, .fastest_ms = std::ranges::min(ms), .mean_ms = stats::mean(ms)}};
 }
 
 }  // namespace backlash::experiments

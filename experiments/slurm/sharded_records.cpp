@@ -43,10 +43,14 @@ void record_on_slurm(const SlurmRun& slurm_run, Recorder& recorder, Progress& pr
     const auto finished = [&](std::size_t shard) {
         return record_of_shard(slurm_run, shard).value_or(Record{}).all<CaseEnd>().size();
     };
+    const auto has_nothing_left = [&](std::size_t shard) {
+        const std::optional<Record> record = record_of_shard(slurm_run, shard);
+        return record && record->first<End>() != nullptr && cases_left(*record).empty();
+    };
     bool is_whole = false;
     try {
         try {
-            is_whole = slurm_run.carry_out({flags, finished}, progress);
+            is_whole = slurm_run.carry_out({flags, finished, has_nothing_left}, progress);
         } catch (const Interrupted&) {
             progress.note("The same command goes on from here.");
         }

@@ -96,6 +96,12 @@ std::optional<int> SlurmRun::status_of(std::size_t shard) const {
     return status ? std::optional(static_cast<int>(*status)) : std::nullopt;
 }
 
+bool SlurmRun::has_succeeded(std::size_t shard, const Work& work) const {
+    constexpr int could_not_judge = 3;
+    const std::optional<int> status = status_of(shard);
+    return status == 0 || (status == could_not_judge && work.is_whole(shard));
+}
+
 /// For a shard that is not in the queue, and has not succeeded.
 bool SlurmRun::deserves_a_try(std::size_t shard, ShardState& state, const Work& work,
                               Progress& progress) const {
@@ -156,7 +162,7 @@ void SlurmRun::follow(const Work& work, Progress& progress) const {
         for (auto& [shard, state] : open) {
             if (queue.contains(shard)) {
                 state.was_submitted = true;
-            } else if (status_of(shard) != 0 && deserves_a_try(shard, state, work, progress)) {
+            } else if (!has_succeeded(shard, work) && deserves_a_try(shard, state, work, progress)) {
                 due.insert(shard);
                 std::filesystem::remove(file_of(shard, "status"));
             } else {
@@ -197,7 +203,7 @@ bool SlurmRun::carry_out(const Work& work, Progress& progress) const {
         throw;
     }
     for (std::size_t shard = 1; shard <= shards_; ++shard) {
-        if (status_of(shard) != 0) return false;
+        if (!has_succeeded(shard, work)) return false;
     }
     return true;
 }

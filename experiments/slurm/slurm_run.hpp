@@ -41,6 +41,8 @@ public:
         std::function<std::vector<std::string>(std::size_t shard)> flags;
         /// How many cases or commits a shard has finished.
         std::function<std::size_t(std::size_t shard)> finished;
+        /// Whether it left nothing undone. Its status may still say that it could not judge.
+        std::function<bool(std::size_t shard)> is_whole = [](std::size_t) { return false; };
     };
 
     /// Returns when each shard has succeeded, or has failed three times in a row without finishing anything;
@@ -63,6 +65,7 @@ private:
     void remove_files(const std::vector<std::string>& extensions_kept) const;
     void write_script(const Work& work) const;
     std::optional<int> status_of(std::size_t shard) const;
+    bool has_succeeded(std::size_t shard, const Work& work) const;
     bool deserves_a_try(std::size_t shard, ShardState& state, const Work& work, Progress& progress) const;
     std::map<std::size_t, std::string> patient_queue(bool has_answered, Progress& progress) const;
     void submit(const std::set<std::size_t>& shards, bool may_fail, Progress& progress) const;

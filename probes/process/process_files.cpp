@@ -105,7 +105,23 @@ std::vector<double> WaitTimer::waiting_seconds() const {
         const auto scheduling = read_scheduling(process_, thread);
         if (scheduling) seconds.push_back(scheduling->waiting_seconds);
     }
+    // A script may have left the work to a child.
+    for (const pid_t child : children_of(process_, process_)) {
+        std::ranges::copy(WaitTimer(child).before_, std::back_inserter(seconds));
+    }
     return seconds;
+}
+
+double WaitTimer::total_ms() const {
+    constexpr double waking_ms = 0.1;
+    const std::vector<double> now = waiting_seconds();
+    if (now.size() != before_.size()) return 0;
+    double total = 0;
+    for (std::size_t thread = 0; thread < now.size(); ++thread) {
+        const double ms = 1000 * (now[thread] - before_[thread]);
+        if (ms > waking_ms) total += ms;
+    }
+    return total;
 }
 
 std::optional<double> WaitTimer::share_of(double active_ms) const {

@@ -36,6 +36,8 @@ public:
 
     /// The largest share of `active_ms` that any thread waited. Nothing if threads came or went.
     std::optional<double> share_of(double active_ms) const;
+    /// What they waited in all, without the moment that each takes to wake. 0 if threads came or went.
+    double total_ms() const;
 
 private:
     std::vector<double> waiting_seconds() const;

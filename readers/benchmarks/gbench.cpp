@@ -77,11 +77,12 @@ SavedResults results_of(BenchmarkFile& file, const std::string& source) {
     for (const BenchmarkRow& row : *file.benchmarks) {
         // A file with aggregates only still has one figure for each benchmark: its mean.
         const bool is_aggregate = row.aggregate_name || row.run_type == "aggregate";
+        const CaseAndPass name = split_benchmark_name(*row.run_name);
+        if (row.skipped && !is_aggregate) results.skipped.emplace_back(name.id, name.pass);
         if (row.skipped ||
             (is_aggregate && (row.aggregate_name != "mean" || sampled.contains(*row.run_name)))) {
             continue;
         }
-        const CaseAndPass name = split_benchmark_name(*row.run_name);
         if (row.error_occurred) {
             results[name.id].failure = row.error_message;
         } else {

@@ -58,7 +58,7 @@ bool is_gbench_csv(std::string_view text) {
 SavedResults parse_gbench_console(std::string_view text, const std::string& source) {
     static Pattern timed(
         R"(^\s*+(\S.{0,999}?)\s++([\d.,]++(?:e[-+]?\d++)?)(?: ([num]?s|%))?\s++[\d.,]++(?:e[-+]?\d++)?(?: (?:[num]?s|%))?\s++(\d++)(?:$|\s.*?(\S*+)$))");
-    static Pattern failed(R"(^\s*+(\S.{0,999}?)\s++ERROR OCCURRED: '(.*)')");
+    static Pattern failed(R"(^\s*+(\S.{0,999}?)\s++(ERROR OCCURRED|SKIPPED): '(.*)')");
     BenchmarkFile file{.benchmarks = std::vector<BenchmarkRow>{}};
     std::string unit_of_all;  // before 1.1, the header had it
     for (const std::string& line : split(text, '\n')) {
@@ -76,8 +76,8 @@ SavedResults parse_gbench_console(std::string_view text, const std::string& sour
                  .skipped = timed.group(3) == "%"});
         } else if (failed.find_in(line)) {
             file.benchmarks->push_back({.name = std::string(failed.group(1)),
-                                        .error_occurred = true,
-                                        .error_message = std::string(failed.group(2))});
+                                        .error_occurred = failed.group(2) != "SKIPPED",
+.error_message = std::string(failed.group(3)), .skipped = failed.group(2) == "SKIPPED"});
         } else {
             read_context(line, file.context);
         }

@@ -35,6 +35,14 @@ SavedResults from_run(const Record& record, const std::string& source) {
     }
     for (const Omission* omission : record.all<Omission>()) {
         if (omission->error) results[planned(omission->index).id].failure = omission->error;
+        if (omission->skipped) results.skipped.emplace_back(planned(omission->index).id, "");
+    }
+    if (const auto* end = record.first<End>(); end == nullptr || end->interrupted) {
+        for (const PlannedCase& entry : plan->cases) {
+            const auto is_it = [&](const auto& skip) { return skip.first == entry.id; };
+            if (entry.skipped || results.find(entry.id) != nullptr || std::ranges::any_of(results.skipped, is_it)) continue;
+            results[entry.id].failure = "its record was cut short";
+        }
     }
     return results;
 }

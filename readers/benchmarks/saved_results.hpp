@@ -40,6 +40,7 @@ public:
     std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
     int dialect = 0;                    // files of different ones spell the same case differently
+    std::vector<std::pair<std::string, std::string>> skipped;  // cases, each with a pass or none for all
     std::vector<std::string> readings;  // how a log was understood
 
 private:

@@ -12,6 +12,16 @@ constexpr auto spellings(Verdict) {
     return std::array{"slower", "faster", "same", "unresolved"};
 }
 
+/// Time that one side loses in slow executions, and the other does not.
+struct Stalls {
+    double ratio = 1;  // their part of the change; under 1 if they are the base's
+    bool sure = false;
+    // Where single ones stand out.
+    std::optional<double> ms;
+    std::optional<double> one_in;  // executions
+    BACKLASH_FIELDS(ratio, sure, ms, one_in)
+};
+
 /// How one pass differs between the sides of a comparison.
 struct PassChange {
     std::string case_;
@@ -25,9 +35,12 @@ struct PassChange {
     std::size_t samples = 0;  // pairs of processes, or the fewer of the saved samples
     std::optional<double> seconds_to_settle;
     double threshold = 0;
+    std::optional<Stalls> stalls;  // which the ratio includes
+    /// A stall in fewer than one of so many executions may have been missed.
+    std::optional<double> rarest_stall;
     std::vector<double> pair_ratios;
     BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle,
-                    threshold)
+                    threshold, stalls, rarest_stall)
 
     Ratio size() const { return {ratio, low, high}; }
 };
@@ -40,7 +53,8 @@ struct ComparisonReport {
     std::vector<std::string> only_in_base;
     std::vector<std::string> only_in_new;
     std::optional<Ratio> network;  // the whole step, where the cases have repeat counts
-    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network)
+    std::vector<std::string> unchecked;  // the cases whose results were not compared
+    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked)
 };
 
 struct CompareResult {

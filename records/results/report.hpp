@@ -58,19 +58,49 @@ struct NoResult {
     BACKLASH_FIELDS(error)
 };
 
+/// Why a report cannot vouch for what it was asked about.
+struct Unjudged {
+    enum class Reason {
+        nothing_measured,
+        failed,
+        missing_shard,
+        cut_short,
+        too_short,
+        mostly_unresolved,
+        probably_slower,
+        unconfirmed,
+        commit_failed
+    } reason = Reason::failed;
+    std::optional<std::string> case_;
+    std::optional<std::string> pass;
+    std::optional<std::string> commit;
+    std::optional<double> ratio;
+    std::optional<std::string> error;
+    BACKLASH_FIELDS(reason, case_, pass, commit, ratio, error)
+
+    /// The measurement broke. Otherwise it only could not tell.
+    bool is_failure() const { return reason <= Reason::missing_shard; }
+};
+
+constexpr auto spellings(Unjudged::Reason) {
+    return std::array{"nothing_measured",  "failed",          "missing_shard", "cut_short",    "too_short",
+                      "mostly_unresolved", "probably_slower", "unconfirmed",   "commit_failed"};
+}
+
 struct Report {
     int format = format_version;
     std::string command;
     bool complete = true;
     std::vector<Finding> findings;
     std::vector<Doubt> unresolved;
+    std::vector<Unjudged> unjudged;
     /// The JSON has its fields beside these.
     std::variant<NoResult, RunResult, CompareResult, BisectResult, SoakResult, LogResult, WatchResult,
                  DoctorResult, HistoryResult>
         result;
     std::optional<ShardsReport> shards;
     ReportContext context;
-    BACKLASH_FIELDS(complete, findings, unresolved, shards, context)
+    BACKLASH_FIELDS(complete, findings, unresolved, unjudged, shards, context)
 
     /// Null for another command's report.
     template <class Result>

@@ -162,7 +162,8 @@ struct ComparePlan {
     std::vector<std::string> only_in_base;
     std::vector<std::string> only_in_new;
     bool of_logs = false;  // a side's samples all come from one run of one process
-    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs)
+    bool has_long_pairs = false;
+    BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs, has_long_pairs)
 };
 
 /// What one process of a pair did.

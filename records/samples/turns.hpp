@@ -22,7 +22,16 @@ struct TurnSample {
     StepTimes pace;
     std::optional<double> waiting;     // of the thread that waited most
     std::optional<double> fastest_ms;  // where each execution was timed by itself
+    std::optional<double> mean_ms;     // likewise
+    double waited_ms = 0;
     BACKLASH_FIELDS(pace, waiting, fastest_ms)
+};
+
+/// What a median hides, for each turn.
+struct TurnCosts {
+    std::vector<double> mean_ms;    // of its executions
+    std::vector<double> waited_ms;  // for a CPU, in the whole turn
+    BACKLASH_FIELDS(mean_ms, waited_ms)
 };
 
 /// The samples of one pass, one for each round, without their parts.
@@ -30,12 +39,16 @@ struct Turns {
     std::vector<double> ms;
     double min_ms = 0;  // of any one execution
     int repeats = 1;    // executions in a turn
-    BACKLASH_FIELDS(ms, min_ms, repeats)
+    std::optional<TurnCosts> costs;  // in a long pair, which looks for stalls
+    BACKLASH_FIELDS(ms, min_ms, repeats, costs)
 
     void add(const TurnSample& sample) {
         const double fastest = sample.fastest_ms.value_or(sample.pace.step_ms);
         min_ms = ms.empty() ? fastest : std::min(min_ms, fastest);
         ms.push_back(sample.pace.step_ms);
+        if (!costs) return;
+        costs->mean_ms.push_back(sample.mean_ms.value_or(sample.pace.step_ms));
+        costs->waited_ms.push_back(sample.waited_ms);
     }
 };
 

@@ -21,6 +21,15 @@ struct Encoder<seen::Unmatched> {
 };
 
 template <>
+struct Encoder<Unjudged> {
+    static Value encode(const Unjudged& unjudged) {
+        Value object = encode_fields(unjudged);
+        object["summary"] = reports::in_words(unjudged);
+        return object;
+    }
+};
+
+template <>
 struct Encoder<Finding> {
     static Value encode(Finding finding) {
         for (Cause& cause : finding.causes) {
@@ -41,7 +50,7 @@ std::string render_json(const Document& document, const RenderOptions& /*options
     json::Value object{
         {"format", report.format}, {"command", report.command}, {"summary", headline_of(report)}};
     const json::Value common = json::encode(report);
-    for (const char* key : {"complete", "findings", "unresolved"}) object[key] = common[key];
+    for (const char* key : {"complete", "findings", "unresolved", "unjudged"}) object[key] = common[key];
     // Every command's report has these.
     for (const char* key : {"cases", "changes", "series", "replayed"}) object[key] = json::Value::array();
     if (report.command == "bisect") object["culprit"] = nullptr;

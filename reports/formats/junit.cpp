@@ -74,11 +74,14 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
     TestSuite suite;
     for (const TimedPass& timed : timed_passes(report)) suite.at(timed.id, timed.pass).ms = timed.ms;
     for (const CaseReport& entry : cases_in(report)) {
-        if (entry.error) suite.mark(entry.id, "case", "error", *entry.error);
         if (entry.skipped) suite.mark(entry.id, "case", "skipped", *entry.skipped);
     }
-    if (const auto* soak = report.as<SoakResult>(); soak != nullptr && soak->training.error) {
-        suite.mark(whole, "worker", "error", *soak->training.error);
+    for (const Unjudged& one : report.unjudged) {
+        const char* part = one.case_ ? "case" : (one.error ? "worker" : "report");
+        // A pass that was not confirmed is a failure as well, so that error is the whole command's.
+        const bool is_of_pass = one.reason == Unjudged::Reason::probably_slower;
+        suite.mark(one.case_.value_or(whole), is_of_pass ? one.pass.value_or(part) : part, "error",
+                   (one.reason == Unjudged::Reason::failed ? "" : "could not judge: ") + in_words(one));
     }
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment) continue;

@@ -135,6 +135,26 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
     }
 }
 
+void add_what_was_not_seen(const CompareResult& compared, Blocks& blocks) {
+    std::optional<double> rarest;
+    std::size_t unseen = 0;
+    for (const PassChange& change : compared.changes) {
+        if (change.verdict == Verdict::slower || !compared.comparison.paired) continue;
+        if (change.rarest_stall) rarest = std::min(rarest.value_or(*change.rarest_stall), *change.rarest_stall);
+        unseen += change.rarest_stall ? 0 : 1;
+    }
+    std::vector<std::string> sentences;
+    if (rarest) {
+        sentences.push_back(fmt::format("A stall in under one execution of {:.0f} may have been missed; a larger --budget looks longer.", *rarest));
+    }
+    if (unseen > 0) sentences.push_back(fmt::format("Stalls were not looked for in {}.", counted(unseen, "pass")));
+    if (const std::size_t unchecked = compared.comparison.unchecked.size(); unchecked > 0) {
+        sentences.push_back(fmt::format("The results of {} went unchecked: {}.", counted(unchecked, "case"),
+                                        compared.comparison.paired ? "the sides give no checksum" : "saved times have no checksum"));
+    }
+    if (!sentences.empty()) blocks.emplace_back(Paragraph{join(sentences, " ")});
+}
+
 }  // namespace
 
 std::string change_with_verdict(const PassChange& change) {
@@ -162,6 +182,7 @@ void add_changes(const CompareResult& compared, const BisectReport* bisect, Bloc
             Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});
     }
     if (bisect == nullptr || !bisect->case_) add_what_would_settle(compared, blocks);
+    add_what_was_not_seen(compared, blocks);
     for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
                                                                    {"new", comparison.only_in_new}}) {
         if (!ids.empty()) {

@@ -4,14 +4,24 @@
 
 namespace backlash::reports {
 
+/// Nothing, or a clause to append.
+inline std::string stalls_in_words(const PassChange& change) {
+    if (!change.stalls) return "";
+    const Stalls& stalls = *change.stalls;
+    std::string text = fmt::format("; stalls {} {} to the {} side", stalls.sure ? "add" : "may add",
+                                   percent(std::max(stalls.ratio, 1 / stalls.ratio) - 1), stalls.ratio > 1 ? "new" : "base");
+    if (stalls.ms) text += fmt::format(", about {} in one execution of {:.0f}", duration(*stalls.ms), *stalls.one_in);
+    return text;
+}
+
 struct ChangeWording {
     Words operator()(const seen::Changed& it) const {
         const PassChange& change = it.change;
         const double ratio = change.pair_ratios.empty() ? change.new_ms / change.base_ms : change.ratio;
         const bool is_of_log = change.pass == timed::step && change.pair_ratios.empty();
-        return {fmt::format("{} is {}: {}", is_of_log ? "it" : pass::as_subject(change.pass),
+        return {fmt::format("{} is {}: {}{}", is_of_log ? "it" : pass::as_subject(change.pass),
                             change_in_words(change.size()),
-                            medians_in_words(change.new_ms, change.base_ms, ratio))};
+                            medians_in_words(change.new_ms, change.base_ms, ratio), stalls_in_words(change))};
     }
 
     Words operator()(const seen::Unsettled& it) const {
@@ -24,8 +34,8 @@ struct ChangeWording {
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
-        return {fmt::format("{} changed by about {}; {}", pass::in_words(change.pass),
-                            change_text(change.ratio), remedy)};
+        return {fmt::format("{} changed by about {}{}; {}", pass::in_words(change.pass),
+                            change_text(change.ratio), stalls_in_words(change), remedy)};
     }
 
     Words operator()(const seen::Replaced& it) const {
@@ -72,10 +82,10 @@ struct ChangeWording {
         const bool is_one = it.suspects.size() == 1;
         const std::string ids = ids_in_words(it.suspects);
         return {
-            fmt::format("{} makes {} {} than {}, which is {} of the change between the ends",
+            fmt::format("{} makes {} {} than {}, which is {} of the change between the ends{}",
                         is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids,
                         pass::as_subject(it.change.pass), change_in_words(it.change.size()),
-                        is_one ? "its parent" : "the last good commit", percent(it.share))};
+                        is_one ? "its parent" : "the last good commit", percent(it.share), stalls_in_words(it.change))};
     }
 
     Words operator()(const seen::SeriesChanged& it) const {

@@ -21,6 +21,15 @@ void add_count(std::size_t count, const char* noun, const char* predicate, Phras
     if (count > 0) phrases.push_back(counted(count, noun) + " " + predicate);
 }
 
+std::string first_few(Phrases items) {
+    constexpr std::size_t most_named = 3;
+    if (const std::size_t count = items.size(); count > most_named) {
+        items.resize(most_named);
+        items.push_back(fmt::format("{} more", count - most_named));
+    }
+    return listed(items);
+}
+
 const Finding* first_of(FindingKind kind, const Report& report) {
     const auto found = std::ranges::find(report.findings, kind, &Finding::kind);
     return found != report.findings.end() ? &*found : nullptr;
@@ -88,6 +97,9 @@ Phrases verdicts_on(const CompareResult& compared, const Report& report) {
     Phrases phrases{parts.empty() ? "nothing was compared" : listed(parts)};
     add_count(count_of(compared.cases, [](const CaseReport& entry) { return entry.error.has_value(); }),
               "case", "failed", phrases);
+    if (const std::vector<std::string>& removed = compared.comparison.only_in_base; !removed.empty()) {
+        phrases.push_back(fmt::format("{} {} removed", first_few(removed), removed.size() == 1 ? "was" : "were"));
+    }
     if (!report.complete) phrases.emplace_back("the comparison was cut short");
     return phrases;
 }
@@ -113,8 +125,7 @@ Phrases verdicts_on(const BisectResult& result, const Report& report) {
             return {
                 fmt::format(
                     "no commit is named for {}: the search led to {}, which a clean build did not confirm",
-                    whole, ids_in_words(result.unconfirmed)),
-                "if the build misses dependencies, give --clean-builds"};
+                    whole, ids_in_words(result.unconfirmed))};
         case BisectAnswer::no_regression:
             return {result.ends.changes.empty() ? ends : "no regression: between the ends, " + ends};
         case BisectAnswer::unresolved: return {"could not tell whether the ends differ: " + ends};
@@ -278,12 +289,32 @@ void add_shards(const ShardsReport& shards, Phrases& phrases) {
     }
 }
 
+/// Those reasons that a command's own phrases do not give.
+void add_unjudged(const Report& report, Phrases& phrases) {
+    using enum Unjudged::Reason;
+    const auto* bisected = report.as<BisectResult>();
+    const auto* shown = report.as<HistoryResult>();
+    const bool tells_only_of_commits =
+        (bisected != nullptr && bisected->whole_ratio) || (shown != nullptr && (report.shards || !shown->history.series.empty()));
+    Phrases reasons;
+    for (const Unjudged& one : report.unjudged) {
+        if (one.reason == failed && one.case_ && tells_only_of_commits) {
+            reasons.push_back(*one.case_ + " failed");
+        } else if (tells_only_of_commits || one.reason == mostly_unresolved || one.reason == probably_slower ||
+                   one.reason == commit_failed) {
+            if (bisected == nullptr || one.reason != cut_short) reasons.push_back(in_words(one));
+        }
+    }
+    if (!reasons.empty()) phrases.push_back("could not judge: " + first_few(reasons));
+}
+
 }  // namespace
 
 std::string headline_of(const Report& report) {
     Phrases phrases =
         std::visit([&](const auto& result) { return verdicts_on(result, report); }, report.result);
     if (report.shards) add_shards(*report.shards, phrases);
+    add_unjudged(report, phrases);
     std::string sentence = join(phrases, "; ") + ".";
     if (!sentence.starts_with("backlash")) {
         sentence.front() = std::toupper(sentence.front(), std::locale::classic());

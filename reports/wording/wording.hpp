@@ -11,6 +11,7 @@ std::string headline_of(const Report& report);
 
 std::string in_words(const Evidence& evidence);
 std::string in_words(const seen::Unmatched& difference);
+std::string in_words(const Unjudged& unjudged);
 
 /// What to do about a finding, where no experiment has tried it.
 std::optional<std::string> advice_for(const Finding& finding);

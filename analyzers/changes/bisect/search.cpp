@@ -5,7 +5,7 @@
 
 #include "analyzers/changes/bisect/commit_graph.hpp"
 #include "analyzers/changes/differences.hpp"
-#include "base/errors.hpp"
+#include "analyzers/changes/stalls.hpp"
 #include "base/text.hpp"
 
 namespace backlash::analyzers {
@@ -62,19 +62,12 @@ bool is_precise(const PassChange& change, double size) {
 }
 
 Placing placing_of(const PassChange& change, double size) {
-    if (!change.low) return Placing::undecided;
+    if (!change.low || (change.stalls && !change.stalls->sure)) return Placing::undecided;
     const auto [low, high] = std::minmax({std::log(*change.low) / size, std::log(*change.high) / size});
     if (low > near_an_end && high < 1 - near_an_end) return Placing::between;
     constexpr double halfway = 0.5;
     if (low > halfway) return Placing::bad;
     return high < halfway ? Placing::good : Placing::undecided;
-}
-
-void check_passes(const Pair& pair, const std::vector<std::string>& passes) {
-    const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, shared_passes(pair)); };
-    if (!std::ranges::all_of(passes, is_timed)) {
-        throw InputError("the record is damaged: a pair lacks a pass");
-    }
 }
 
 class Search {
@@ -99,18 +92,30 @@ public:
     }
 
 private:
-    /// Measures for as long as `open_passes` names any.
-    void measure(CommitComparison& comparison, double budgets,
-                 const std::function<std::vector<std::string>()>& open_passes) {
+    using Test = std::function<bool(const PassChange&)>;
+
+    /// Measures each pass until it is decided, and if asked to, until its stalls are too.
+    void measure(CommitComparison& comparison, const std::vector<std::string>& passes, double budgets,
+                 bool with_stalls, const Test& is_decided) {
+        SampleRequest& request = comparison.request;
         while (!comparison.failure && comparison.seconds * 1000 < budgets * plan_.budget_ms) {
-            if (!comparison.measured.empty()) comparison.request.passes = open_passes();
-            if (comparison.request.passes.empty()) return;
-            comparison.request.pairs_so_far = comparison.measured.size();
-            const std::optional<BisectSample> sample = source_(comparison.request);
+            request.passes = passes;
+            request.long_ms = {};
+            std::erase_if(request.passes, [&](const std::string& pass) {
+                if (comparison.measured.empty()) return false;
+                const PassChange change = change_in(comparison, pass);
+                const double ms =
+                    with_stalls ? long_pair_ms(change, ends_, plan_.budget_ms, plan_.passes.at(request.index).size()) : 0;
+                request.long_ms[pass] = ms;
+                return is_decided(change) && !awaits_stalls(change, ms);
+            });
+            if (request.passes.empty()) return;
+            request.pairs_so_far = comparison.measured.size();
+            const std::optional<BisectSample> sample = source_(request);
             if (!sample) throw OutOfSamples{};
-            if (comparison.request.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
-            if (sample->pair) {
-                if (comparison.measured.empty()) check_passes(*sample->pair, comparison.request.passes);
+            if (request.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
+            // Which pass is followed shows only here, so a pair without it is of no use, like one that failed.
+            if (sample->pair && is_one_of(request.passes.front(), shared_passes(*sample->pair))) {
                 comparison.seconds += comparison.measured.emplace_back(*sample->pair).seconds;
             } else {
                 comparison.failure = sample->failure.value_or(sample->skipped.value_or(""));
@@ -118,36 +123,29 @@ private:
         }
     }
 
-    /// Of the chosen pass. Nothing if the commits cannot be compared.
-    std::optional<PassChange> measure_until(CommitComparison& comparison,
-                                            const std::function<bool(const PassChange&)>& is_decided) {
-        const std::string pass = outcome_.chosen->pass;
-        const auto change = [&] {
-            return change_of(pass, comparison.pairs(),
-                             comparison.request.stage == BisectStage::ends ? ends_ : steps_);
-        };
-        comparison.request.passes = {pass};
-        measure(comparison, budgets_for_a_doubt,
-                [&] { return std::vector(is_decided(change()) ? 0 : 1, pass); });
-        return comparison.failure || comparison.measured.empty() ? std::nullopt : std::optional(change());
+    PassChange change_in(const CommitComparison& comparison, const std::string& pass) const {
+        return change_of(pass, comparison.pairs(), comparison.request.stage == BisectStage::ends ? ends_ : steps_);
     }
 
-    void measure_ends(CommitComparison& comparison, double budgets) {
-        const auto open_passes = [&] {
-            std::vector<std::string> passes = plan_.passes.at(comparison.request.index);
-            std::erase_if(passes, [&](const std::string& pass) {
-                return is_settled(change_of(pass, comparison.pairs(), ends_));
-            });
-            return passes;
-        };
-        measure(comparison, budgets, open_passes);
+    /// Of the chosen pass. Nothing if the commits cannot be compared.
+    std::optional<PassChange> measure_until(CommitComparison& comparison, const Test& is_decided) {
+        const std::string pass = outcome_.chosen->pass;
+        // Long pairs are slow, so the steps have them only if the ends showed stalls.
+        const bool with_stalls = comparison.request.stage == BisectStage::ends || outcome_.chosen->stalls;
+        measure(comparison, {pass}, budgets_for_a_doubt, with_stalls, is_decided);
+        if (comparison.failure || comparison.measured.empty()) return std::nullopt;
+        return change_in(comparison, pass);
+    }
+
+    void measure_ends(CommitComparison& comparison, double budgets, bool with_stalls) {
+        measure(comparison, plan_.passes.at(comparison.request.index), budgets, with_stalls, is_settled);
         if (comparison.failure || comparison.measured.empty()) return;
         // The ends are called good and bad, so any slowdown comes before an improvement.
         const auto weight = [](const PassChange& change) {
             return std::pair(change.ratio > 1, size_of(change));
         };
         for (const std::string& pass : plan_.passes.at(comparison.request.index)) {
-            const PassChange change = change_of(pass, comparison.pairs(), ends_);
+            const PassChange change = change_in(comparison, pass);
             if (!differs(change) || (outcome_.chosen && weight(change) <= weight(*outcome_.chosen))) continue;
             outcome_.chosen = change;
             index_ = comparison.request.index;
@@ -161,9 +159,10 @@ private:
                 {{BisectStage::ends, plan_.good.id, plan_.commits.at(plan_.commits.size() - 1).id, index,
                   plan_.passes.at(index), 0, plan_.commits.size()}});
         }
-        for (const double budgets : {1.0, budgets_for_a_doubt}) {
-            if (outcome_.chosen) break;
-            for (CommitComparison& comparison : comparisons) measure_ends(comparison, budgets);
+        for (CommitComparison& comparison : comparisons) measure_ends(comparison, 1, false);
+        if (!outcome_.chosen || (ends_.has_long_pairs && outcome_.chosen->ratio < 1)) {
+            outcome_.chosen.reset();
+            for (CommitComparison& comparison : comparisons) measure_ends(comparison, budgets_for_a_doubt, true);
         }
         if (!outcome_.chosen) return;
         // Every later step is held against this size.

@@ -22,6 +22,7 @@ struct SampleRequest {
     std::vector<std::string> passes;
     std::size_t pairs_so_far = 0;
     std::size_t suspects = 0;
+    Named<double> long_ms;  // for the passes that look for stalls
 };
 
 /// Nothing if there are no more.

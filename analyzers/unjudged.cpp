@@ -1,0 +1,94 @@
+#include "analyzers/unjudged.hpp"
+#include <algorithm>
+#include <cmath>
+
+namespace backlash::analyzers {
+namespace {
+
+using Reason = Unjudged::Reason;
+
+bool is_one_shard(const Report& report) {
+    return report.shards && report.shards->only;
+}
+
+bool has_measured(const Report& report) {
+    // A shard may have got no case, or only ones to skip.
+    if (is_one_shard(report)) return true;
+    if (const auto* shown = report.as<HistoryResult>()) return !shown->history.series.empty();
+    if (const auto* log = report.as<LogResult>(); log != nullptr && log->input && log->cases.empty()) {
+        return true;
+    }
+    return report.as<SoakResult>() != nullptr || report.as<DoctorResult>() != nullptr ||
+           report.as<WatchResult>() != nullptr ||
+           std::ranges::any_of(cases_in(report), [](const CaseReport& entry) { return !entry.passes.empty(); });
+}
+
+bool is_probably_far_slower(const PassChange& change) {
+    // Equal sides that stay unresolved on a noisy machine are still within a few percent.
+    constexpr double far_beyond = 1.05;
+    constexpr double errors_in_a_margin = 3;
+    const double error = change.low ? std::log(change.ratio / *change.low) / errors_in_a_margin : 0;
+    return change.ratio > (1 + change.threshold) * far_beyond &&
+           std::log(change.ratio) - error > std::log1p(change.threshold);
+}
+
+/// A few passes that are unresolved near the threshold are let through, or a gate would flake. In one shard,
+/// even all of them may be only a few.
+void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::vector<Unjudged>& all) {
+    constexpr std::size_t a_few = 3;
+    std::size_t unresolved = 0;
+    for (const PassChange& change : changes) {
+        if (change.verdict != Verdict::unresolved) continue;
+        ++unresolved;
+        if (!is_probably_far_slower(change)) continue;
+        all.push_back({.reason = Reason::probably_slower, .case_ = change.case_, .pass = change.pass, .ratio = change.ratio});
+    }
+    const bool are_all = unresolved > 0 && unresolved == changes.size() && !is_a_part;
+    if (are_all || (unresolved > a_few && 2 * unresolved > changes.size())) all.push_back({Reason::mostly_unresolved});
+}
+
+void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<Unjudged>& all) {
+    // A series alone is unpaired, and a shared machine's own spells come near this.
+    constexpr double far_beyond = 1.5;
+    const SeriesReport& step = soak.series.front();
+    if (soak.training.error) all.push_back({.reason = Reason::failed, .error = soak.training.error});
+    if (step.shape == SeriesShape::too_short) {
+        all.push_back({Reason::too_short});
+    } else if (!report.unresolved.empty() && step.verdict == SeriesVerdict::unsure && step.ratio > far_beyond) {
+        all.push_back({.reason = Reason::probably_slower, .pass = timed::step, .ratio = step.ratio});
+    }
+}
+
+void add_unsure_bisection(const BisectResult& result, std::vector<Unjudged>& all) {
+    const BisectReport& bisect = result.bisect;
+    if (bisect.answer == BisectAnswer::unresolved) add_unsettled(result.ends.changes, false, all);
+    if (bisect.answer == BisectAnswer::unconfirmed || (bisect.answer == BisectAnswer::spread && !bisect.share)) {
+        all.push_back({.reason = Reason::unconfirmed, .case_ = bisect.case_, .pass = bisect.pass, .ratio = result.whole_ratio});
+    }
+}
+
+}  // namespace
+
+std::vector<Unjudged> unjudged_in(const Report& report) {
+    std::vector<Unjudged> all;
+    for (const CaseReport& entry : cases_in(report)) {
+        if (entry.error) all.push_back({.reason = Reason::failed, .case_ = entry.id, .error = entry.error});
+    }
+    if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
+    if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
+    if (const auto* compared = report.as<CompareResult>()) add_unsettled(compared->changes, is_one_shard(report), all);
+    if (const auto* soak = report.as<SoakResult>()) add_unsure_soak(*soak, report, all);
+    const auto* bisected = report.as<BisectResult>();
+    if (bisected != nullptr) add_unsure_bisection(*bisected, all);
+    if (!report.complete || (bisected != nullptr && bisected->bisect.answer == BisectAnswer::cut_short)) {
+        all.push_back({Reason::cut_short});
+    }
+    if (report.command == "explain" || report.command == "watch") accept_doubts(all);
+    return all;
+}
+
+void accept_doubts(std::vector<Unjudged>& unjudged) {
+    std::erase_if(unjudged, [](const Unjudged& one) { return !one.is_failure(); });
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,24 @@
+#include "reports/wording/words.hpp"
+
+namespace backlash::reports {
+
+std::string in_words(const Unjudged& unjudged) {
+    using enum Unjudged::Reason;
+    switch (unjudged.reason) {
+        case nothing_measured: return "nothing was measured";
+        case failed: return unjudged.error.value_or("the measurement failed");
+        case missing_shard: return "a shard is missing";
+        case cut_short: return "the record was cut short";
+        case too_short: return "the run is too short";
+        case mostly_unresolved: return "too few passes were resolved";
+        case probably_slower:
+            return fmt::format("{}{} is unresolved at {}", unjudged.case_ ? *unjudged.case_ + " " : "the ",
+                               unjudged.pass.value_or(""), change_text(unjudged.ratio.value_or(1)));
+        case unconfirmed: return "no commit was confirmed";
+        case commit_failed: break;
+    }
+    return fmt::format("{} failed at {} ({})", unjudged.case_.value_or("the comparison"),
+                       short_id(unjudged.commit.value_or("")), split(unjudged.error.value_or("?"), '\n').front());
+}
+
+}  // namespace backlash::reports
