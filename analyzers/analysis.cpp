@@ -6,8 +6,8 @@
 #include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "analyzers/soundness.hpp"
-#include "base/errors.hpp"
 #include "analyzers/unjudged.hpp"
+#include "base/errors.hpp"
 
 namespace backlash::analyzers {
 namespace {

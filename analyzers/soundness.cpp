@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "analyzers/changes/changes.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "base/errors.hpp"
-#include "records/samples/shards.hpp"
-#include "analyzers/changes/changes.hpp"
 #include "base/text.hpp"
+#include "records/samples/shards.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -24,12 +24,14 @@ bool has_whole_costs(const Turns& turns) {
     if (!turns.costs) return true;
     const auto& [mean_ms, waited_ms] = *turns.costs;
     return turns.repeats > 0 && are_times(mean_ms) && mean_ms.size() == turns.ms.size() &&
-           waited_ms.size() == turns.ms.size() && std::ranges::all_of(waited_ms, [](double ms) { return ms >= 0; });
+           waited_ms.size() == turns.ms.size() &&
+           std::ranges::all_of(waited_ms, [](double ms) { return ms >= 0; });
 }
 
 bool has_times(const Samples& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
-        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms) && has_whole_costs(item.second);
+        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms) &&
+               has_whole_costs(item.second);
     });
 }
 
@@ -94,6 +96,10 @@ public:
     void operator()(const Pair& pair) const {
         check_index(pair.index);
         require(has_times(pair.base.side) && has_times(pair.new_.side), bad_samples);
+        for (const auto& [pass, turns] : pair.base.side.turns) {
+            const Turns* other = pair.new_.side.turns.find(pass);
+            require(!turns.costs || other == nullptr || other->ms.size() == turns.ms.size(), bad_samples);
+        }
     }
 
     void operator()(const BisectPlan& plan) const {
@@ -117,8 +123,7 @@ public:
         if (sample.stage != BisectStage::ends || !begun_.insert(sample.index).second) return;
         const std::vector<std::string> timed = shared_passes(*sample.pair);
         const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, timed); };
-        require(std::ranges::all_of(bisect_->passes[sample.index], is_timed),
-                "a pair lacks a pass");
+        require(std::ranges::all_of(bisect_->passes[sample.index], is_timed), "a pair lacks a pass");
     }
 
     void operator()(const TrainingSample& stretch) {

@@ -1,4 +1,5 @@
 #include "analyzers/unjudged.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -20,7 +21,8 @@ bool has_measured(const Report& report) {
     }
     return report.as<SoakResult>() != nullptr || report.as<DoctorResult>() != nullptr ||
            report.as<WatchResult>() != nullptr ||
-           std::ranges::any_of(cases_in(report), [](const CaseReport& entry) { return !entry.passes.empty(); });
+           std::ranges::any_of(cases_in(report),
+                               [](const CaseReport& entry) { return !entry.passes.empty(); });
 }
 
 bool is_probably_far_slower(const PassChange& change) {
@@ -41,10 +43,14 @@ void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::
         if (change.verdict != Verdict::unresolved) continue;
         ++unresolved;
         if (!is_probably_far_slower(change)) continue;
-        all.push_back({.reason = Reason::probably_slower, .case_ = change.case_, .pass = change.pass, .ratio = change.ratio});
+        all.push_back({.reason = Reason::probably_slower,
+                       .case_ = change.case_,
+                       .pass = change.pass,
+                       .ratio = change.ratio});
     }
     const bool are_all = unresolved > 0 && unresolved == changes.size() && !is_a_part;
-    if (are_all || (unresolved > a_few && 2 * unresolved > changes.size())) all.push_back({Reason::mostly_unresolved});
+    if (are_all || (unresolved > a_few && 2 * unresolved > changes.size()))
+        all.push_back({Reason::mostly_unresolved});
 }
 
 void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<Unjudged>& all) {
@@ -54,7 +60,8 @@ void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<U
     if (soak.training.error) all.push_back({.reason = Reason::failed, .error = soak.training.error});
     if (step.shape == SeriesShape::too_short) {
         all.push_back({Reason::too_short});
-    } else if (!report.unresolved.empty() && step.verdict == SeriesVerdict::unsure && step.ratio > far_beyond) {
+    } else if (!report.unresolved.empty() && step.verdict == SeriesVerdict::unsure &&
+               step.ratio > far_beyond) {
         all.push_back({.reason = Reason::probably_slower, .pass = timed::step, .ratio = step.ratio});
     }
 }
@@ -62,8 +69,12 @@ void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<U
 void add_unsure_bisection(const BisectResult& result, std::vector<Unjudged>& all) {
     const BisectReport& bisect = result.bisect;
     if (bisect.answer == BisectAnswer::unresolved) add_unsettled(result.ends.changes, false, all);
-    if (bisect.answer == BisectAnswer::unconfirmed || (bisect.answer == BisectAnswer::spread && !bisect.share)) {
-        all.push_back({.reason = Reason::unconfirmed, .case_ = bisect.case_, .pass = bisect.pass, .ratio = result.whole_ratio});
+    if (bisect.answer == BisectAnswer::unconfirmed ||
+        (bisect.answer == BisectAnswer::spread && !bisect.share)) {
+        all.push_back({.reason = Reason::unconfirmed,
+                       .case_ = bisect.case_,
+                       .pass = bisect.pass,
+                       .ratio = result.whole_ratio});
     }
 }
 
@@ -76,7 +87,8 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
     }
     if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
     if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
-    if (const auto* compared = report.as<CompareResult>()) add_unsettled(compared->changes, is_one_shard(report), all);
+    if (const auto* compared = report.as<CompareResult>())
+        add_unsettled(compared->changes, is_one_shard(report), all);
     if (const auto* soak = report.as<SoakResult>()) add_unsure_soak(*soak, report, all);
     const auto* bisected = report.as<BisectResult>();
     if (bisected != nullptr) add_unsure_bisection(*bisected, all);

@@ -5,11 +5,11 @@
 
 #include <cstdlib>
 #include <memory>
+#include <random>
+#include <thread>
 
 #include "base/stopwatch.hpp"
 #include "kernels/step.hpp"
-#include <random>
-#include <thread>
 
 namespace backlash {
 
@@ -26,8 +26,8 @@ inline Named<std::function<void()>> planted_passes() {
     Named<std::function<void()>> passes;
     for (const std::string& name : step->plan().names()) {
         const double share = percent != nullptr && name != pass::fwd ? std::atof(percent) / 100 : 0;
-        // In proportion to the executions, so that the size is known whatever the machine's speed. A stall goes
-        // by a slowly rising floor of their times, or it would multiply a neighbour's burst.
+        // In proportion to the executions, so that the size is known whatever the machine's speed. A stall
+        // goes by a slowly rising floor of their times, or it would multiply a neighbour's burst.
         passes[name] = [step, share, one_in, random, sleeps = stall.starts_with("sleep"),
                         routine = step->routine(name), usual_ms = 1e9]() mutable {
             const Stopwatch watch;

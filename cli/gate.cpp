@@ -43,7 +43,8 @@ int Gate::status_of(const Report& report) const {
     const auto fails = [&](const Finding& finding) { return is_one_of(name_of(finding.kind), fail_on_); };
     if (std::ranges::any_of(report.findings, fails)) return exit_status::found;
     if (!report.unjudged.empty()) return exit_status::not_measured;
-    return !report.unresolved.empty() && is_one_of("unresolved", fail_on_) ? exit_status::found : exit_status::fine;
+    return !report.unresolved.empty() && is_one_of("unresolved", fail_on_) ? exit_status::found
+                                                                           : exit_status::fine;
 }
 
 }  // namespace backlash::cli

@@ -7,8 +7,8 @@
 namespace backlash::stats {
 namespace {
 
-/// Bets that each sample falls above a point. A bet pays in proportion to the distance, up to a cap, so a wild
-/// sample counts for no more than a clear one.
+/// Bets that each sample falls above a point. A bet pays in proportion to the distance, up to a cap, so a
+/// wild sample counts for no more than a clear one.
 class BettingTest {
 public:
     explicit BettingTest(Series samples) : samples_(std::move(samples)) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/changes/stalls.hpp"
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "stats/confidence_sequence.hpp"
-#include "analyzers/changes/stalls.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -70,8 +70,8 @@ Series calm_log_ratios(const Series& before, const Series& after) {
     return calm.empty() ? all : calm;
 }
 
-double typical_log_ratio(const Turns& before, const Turns& after) {
-    return stats::interquartile_mean(calm_log_ratios(before.ms, after.ms));
+double typical_log_ratio(const Series& before, const Series& after) {
+    return stats::interquartile_mean(calm_log_ratios(before, after));
 }
 
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,
@@ -87,7 +87,7 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         if (before == nullptr || after == nullptr) continue;
         base_ms.insert(base_ms.end(), before->ms.begin(), before->ms.end());
         new_ms.insert(new_ms.end(), after->ms.begin(), after->ms.end());
-        if (is_paired(plan)) log_ratios.push_back(typical_log_ratio(*before, *after));
+        if (is_paired(plan)) log_ratios.push_back(typical_log_ratio(before->ms, after->ms));
         seconds += pair->seconds;
     }
 
@@ -109,7 +109,7 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .new_ms = after_ms,
                       .samples = samples,
                       .threshold = threshold,
-.stalls = stalls};
+                      .stalls = stalls};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {

@@ -45,7 +45,7 @@ Verdict verdict_for(const Ratio& ratio, double threshold);
 Series calm_log_ratios(const Series& before, const Series& after);
 
 /// What one pair says of the typical execution.
-double typical_log_ratio(const Turns& before, const Turns& after);
+double typical_log_ratio(const Series& before, const Series& after);
 
 /// From the pairs of one case, of which at least one timed this pass.
 PassChange change_of(const std::string& pass, const Pairs& pairs, const ComparePlan& plan,

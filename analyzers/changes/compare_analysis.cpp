@@ -148,7 +148,7 @@ void analyse_comparison(const Record& record, Report& report) {
                            plan->only_in_base,
                            plan->only_in_new,
                            is_of_one_piece(record) ? network_change(compared) : std::nullopt,
-unchecked};
+                           unchecked};
     compared.has_one_threshold = std::ranges::none_of(
         plan->cases, [](const PlannedCase& entry) { return entry.threshold.has_value(); });
 }

@@ -1,6 +1,8 @@
 #include "analyzers/changes/stalls.hpp"
+
 #include <algorithm>
 #include <cmath>
+
 #include "stats/confidence_sequence.hpp"
 
 namespace backlash::analyzers {
@@ -9,21 +11,33 @@ namespace {
 /// What one process of a long pair took, without the time for which it was kept from a CPU.
 struct SideCosts {
     double total_ms = 0;
-    Series stalls_ms;  // what each run of slow turns lost
+    Series typical_ms;  // each turn's median execution
+    Series stalls_ms;   // what each run of slow turns lost
 };
 
+/// The mean execution of each turn. Some of the waiting was before the first began, so it can only excuse
+/// what a turn took beyond `usual_ms`.
+Series without_waiting(const Turns& turns, double usual_ms) {
+    Series ms = turns.costs->mean_ms;
+    for (std::size_t turn = 0; turn < ms.size(); ++turn) {
+        ms[turn] =
+            std::max(ms[turn] - turns.costs->waited_ms[turn] / turns.repeats, std::min(ms[turn], usual_ms));
+    }
+    return ms;
+}
+
 SideCosts costs_of(const Turns& turns, std::size_t first) {
-    const double usual_ms = stats::median(turns.costs->mean_ms) * turns.repeats;
+    // Most turns may have waited, so their own median will not do.
+    const double usual_ms = stats::median(without_waiting(turns, std::ranges::min(turns.costs->mean_ms)));
+    const Series mean_ms = without_waiting(turns, usual_ms);
     SideCosts costs;
     bool was_slow = false;
-    for (std::size_t turn = first; turn < turns.ms.size(); ++turn) {
-        // Some of the waiting was before the first execution began, so it can only excuse a slow turn.
-        const double taken_ms = turns.costs->mean_ms[turn] * turns.repeats;
-        const double ms = std::max(taken_ms - turns.costs->waited_ms[turn], std::min(taken_ms, usual_ms));
-        costs.total_ms += ms;
-        const bool is_slow = ms > held_up * usual_ms;
+    for (std::size_t turn = first; turn < mean_ms.size(); ++turn) {
+        costs.total_ms += mean_ms[turn] * turns.repeats;
+        costs.typical_ms.push_back(std::min(turns.ms[turn], mean_ms[turn]));
+        const bool is_slow = mean_ms[turn] > held_up * usual_ms;
         if (is_slow && !was_slow) costs.stalls_ms.push_back(0);
-        if (is_slow) costs.stalls_ms.back() += ms - usual_ms;
+        if (is_slow) costs.stalls_ms.back() += (mean_ms[turn] - usual_ms) * turns.repeats;
         was_slow = is_slow;
     }
     return costs;
@@ -46,7 +60,8 @@ std::vector<LongPair> long_pairs_in(const Pairs& pairs, const std::string& pass)
         if (before == nullptr || after == nullptr || !before->costs || !after->costs) continue;
         const std::size_t first = before->ms.size() / parts;
         LongPair& one = found.emplace_back(LongPair{costs_of(*before, first), costs_of(*after, first)});
-        one.expected_ms = one.base.total_ms * std::exp(typical_log_ratio(*before, *after));
+        one.expected_ms =
+            one.base.total_ms * std::exp(typical_log_ratio(one.base.typical_ms, one.new_.typical_ms));
         one.executions = static_cast<double>(before->ms.size() - first) * before->repeats;
     }
     return found;
@@ -102,7 +117,8 @@ double margin_of_ratio(const std::vector<LongPair>& pairs, const PooledCosts& po
         residuals.push_back(pair.new_.total_ms / pooled.new_ms - pair.expected_ms / pooled.expected_ms);
     }
     const auto count = static_cast<double>(pairs.size());
-    return stats::critical_t(alpha, count - 1) * std::sqrt(stats::sum_of_squares(residuals) * count / (count - 1));
+    return stats::critical_t(alpha, count - 1) *
+           std::sqrt(stats::sum_of_squares(residuals) * count / (count - 1));
 }
 
 /// Half of the lost time is in stalls of this length or more. Nothing if it is spread over most turns.
@@ -146,9 +162,11 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     if (stalls.sure) {
         const double margin = margin_of_ratio(all, pooled, alpha);
         // Stalls that come at fixed counts scatter too little, and each process ends before its next one.
-        const double unseen = stalls.one_in ? std::abs(size) * std::sqrt(*stalls.one_in / pooled.executions) : 0;
+        const double unseen =
+            stalls.one_in ? std::abs(size) * std::sqrt(*stalls.one_in / pooled.executions) : 0;
         const auto reach = [&](double end, bool is_far) {
-            return std::exp(std::hypot(std::log(end / typical.ratio), is_far ? std::max(margin, 2 * unseen) : margin));
+            return std::exp(
+                std::hypot(std::log(end / typical.ratio), is_far ? std::max(margin, 2 * unseen) : margin));
         };
         change.low = change.ratio / reach(*typical.low, size < 0);
         change.high = change.ratio * reach(*typical.high, size > 0);
@@ -160,7 +178,8 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     change.verdict = stalls.sure || with_stalls == change.verdict ? with_stalls : Verdict::unresolved;
 }
 
-double long_pair_ms(const PassChange& change, const ComparePlan& plan, double budget_ms, std::size_t passes) {
+double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan& plan,
+                    const CaseBudget& budget) {
     // By default a second, in which stalls of 30 ms that add 10% come three times.
     constexpr double least_share_of_budget = 1.0 / 30;
     constexpr double most_share_of_budget = 1.0 / 6;  // for each side, over all passes
@@ -168,16 +187,19 @@ double long_pair_ms(const PassChange& change, const ComparePlan& plan, double bu
     constexpr double fewest_executions = 10;  // the usual pairs have as many between them
     // Each pair has one vote, so more stalls in it would be wasted.
     constexpr double stalls_in_a_pair = 1.5;
-    constexpr double shortest_share = 0.15;  // of the first long pair
-    constexpr std::size_t pairs_for_a_pace = 3;
-    if (!plan.has_long_pairs || change.samples < pairs_for_a_pace) return 0;
+    constexpr double shortest_share = 0.2;  // of the first long pair
+    // The usual pairs go first, since they settle the typical execution far sooner.
+    constexpr double latest_share_of_budget = 1.0 / 3;
+    const bool is_due = is_decided || change.stalls || budget.spent_ms >= latest_share_of_budget * budget.ms;
+    if (!plan.has_long_pairs || !is_due) return 0;
     const double ms = std::min(change.base_ms, change.new_ms);
-    const double full_ms = std::min(std::max(least_share_of_budget * budget_ms, executions_wanted * ms),
-                                    most_share_of_budget * budget_ms / static_cast<double>(passes));
+    const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
+                                    most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
     if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : full_ms;
     if (!change.stalls) return 0;
     if (plan.base.kind == SideKind::gbench) return full_ms;
-    return std::clamp(stalls_in_a_pair * change.stalls->one_in.value_or(0) * ms, shortest_share * full_ms, full_ms);
+    return std::clamp(stalls_in_a_pair * change.stalls->one_in.value_or(0) * ms, shortest_share * full_ms,
+                      full_ms);
 }
 
 bool awaits_stalls(const PassChange& change, double next_long_pair_ms) {

@@ -1,13 +1,13 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
+#include "analyzers/unjudged.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/options/reading.hpp"
 #include "experiments/run/run.hpp"
 #include "readers/input.hpp"
 #include "readers/onednn/logged_suite.hpp"
-#include "analyzers/unjudged.hpp"
 
 namespace backlash::cli {
 namespace {

@@ -42,11 +42,11 @@ int backfill_history(const Arguments& arguments) {
         ProgressLine progress;
         if (is_on_slurm) {
             if (!submit_backfill(commits, project, store, progress)) {
-unjudged.push_back({.reason = Unjudged::Reason::failed, .error = "a shard failed"});
-}
+                unjudged.push_back({.reason = Unjudged::Reason::failed, .error = "a shard failed"});
+            }
         } else {
             unjudged = experiments::backfill(commits, shard.value_or(Shard{}), project.recipe(1),
-                                  project.compare_settings(1), store, progress);
+                                             project.compare_settings(1), store, progress);
         }
     } catch (const experiments::Interrupted&) {
         tell("What was measured is stored; the same command goes on from here.");

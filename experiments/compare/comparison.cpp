@@ -4,6 +4,7 @@
 
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/stalls.hpp"
 #include "base/figures.hpp"
 #include "base/fingerprint.hpp"
 #include "base/stopwatch.hpp"
@@ -14,7 +15,6 @@
 #include "probes/machine/system.hpp"
 #include "probes/process/installation.hpp"
 #include "records/samples/shards.hpp"
-#include "analyzers/changes/stalls.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -73,8 +73,10 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
         for (const Pair& one : measured) pairs.push_back(&one);
         std::erase_if(request.passes, [&](const std::string& pass) {
             const PassChange change = analyzers::change_of(pass, pairs, plan);
-            request.long_ms[pass] = analyzers::long_pair_ms(change, plan, settings.budget_ms, passes);
-            return analyzers::is_settled(change) && !analyzers::awaits_stalls(change, request.long_ms[pass]);
+            const bool is_settled = analyzers::is_settled(change);
+            request.long_ms[pass] =
+                analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, watch.ms(), passes});
+            return is_settled && !analyzers::awaits_stalls(change, request.long_ms[pass]);
         });
     }
 }

@@ -39,7 +39,8 @@ Result measure_commit(const ResolvedSide& base, const Commit& commit, const Buil
                 fmt::format("warning: a case failed at {}: {}", short_id(commit.id), *omission->error));
             unjudged.push_back({.reason = Unjudged::Reason::commit_failed,
                                 .case_ = record.first<ComparePlan>()->cases.at(omission->index).id,
-                                .commit = commit.id, .error = omission->error});
+                                .commit = commit.id,
+                                .error = omission->error});
         }
     }
     if (result.timings.empty()) throw MeasurementError("no case could be measured");
@@ -94,7 +95,8 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
 }
 
 std::vector<Unjudged> backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
-              const CompareSettings& settings, store::HistoryStore& store, Progress& progress) {
+                               const CompareSettings& settings, store::HistoryStore& store,
+                               Progress& progress) {
     const std::vector<Commit> range = commits;
     const ResolvedSide base = first_that_builds(commits, recipe, progress);
     const std::size_t dropped = range.size() - commits.size();
@@ -125,7 +127,8 @@ std::vector<Unjudged> backfill(std::vector<Commit> commits, const Shard& shard, 
             progress.note(
                 fmt::format("Skipping {}: {}", short_id(commit.id), split(error.what(), '\n').front()));
             if (dynamic_cast<const BuildFailure*>(&error) == nullptr && unjudged.size() == unjudged_before) {
-                unjudged.push_back({.reason = Unjudged::Reason::commit_failed, .commit = commit.id, .error = error.what()});
+                unjudged.push_back(
+                    {.reason = Unjudged::Reason::commit_failed, .commit = commit.id, .error = error.what()});
             }
             continue;
         }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "experiments/compare/comparison.hpp"
-#include "store/history_store.hpp"
 #include "records/results/report.hpp"
+#include "store/history_store.hpp"
 
 namespace backlash::experiments {
 
@@ -14,6 +14,7 @@ std::vector<Commit> commits_to_backfill(const std::string& range, const std::str
 /// out those that were measured in this way before, and those that do not build. Gives the other failures.
 /// Throws MeasurementError if all commits fail.
 std::vector<Unjudged> backfill(std::vector<Commit> commits, const Shard& shard, const BuildRecipe& recipe,
-              const CompareSettings& settings, store::HistoryStore& store, Progress& progress);
+                               const CompareSettings& settings, store::HistoryStore& store,
+                               Progress& progress);
 
 }  // namespace backlash::experiments

@@ -80,10 +80,11 @@ double execution_ms(const std::string& pass, PairedSide& base, PairedSide& chang
 
 void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& changed, double each_ms) {
     constexpr double repetition_ms = 4;  // of a program whose turn is a run
-    constexpr double patience = 4;       // for both sides, with their stalls and the machine's
+    constexpr double patience = 3;       // for both sides, with their stalls and the machine's
     const bool has_one_round = base.next_process() == nullptr;
     const double ms = execution_ms(pass, base, changed, each_ms);
-    const int repeats = repeats_within(has_one_round ? each_ms / std::max(ms, repetition_ms) : paired_turn_ms / ms);
+    const int repeats =
+        repeats_within(has_one_round ? each_ms / std::max(ms, repetition_ms) : paired_turn_ms / ms);
     Alternation alternation({.repeats = repeats, .keeps_order = true, .keeps_costs = true});
     alternation.add(base, base.run.side, {pass});
     alternation.add(changed, changed.run.side, {pass});

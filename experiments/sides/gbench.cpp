@@ -48,10 +48,10 @@ public:
         const FileHandle results = memory_file("backlash-results");
         const std::string path = path_of(results);
         // A bare number of seconds suits every version.
-        run_to_end(
-            with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
-                  "--benchmark_repetitions=" + std::to_string(repetitions), "--benchmark_out_format=json", "--benchmark_out=" + path}),
-            "the benchmark in " + label_, timeout_ms_);
+        run_to_end(with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
+                         "--benchmark_repetitions=" + std::to_string(repetitions),
+                         "--benchmark_out_format=json", "--benchmark_out=" + path}),
+                   "the benchmark in " + label_, timeout_ms_);
         const readers::SavedResults saved = read_results(try_read(path).value_or(""));
         const readers::SavedCase* found = saved.find(id);
         if (found != nullptr && found->failure) {

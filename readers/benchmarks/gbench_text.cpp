@@ -77,7 +77,8 @@ SavedResults parse_gbench_console(std::string_view text, const std::string& sour
         } else if (failed.find_in(line)) {
             file.benchmarks->push_back({.name = std::string(failed.group(1)),
                                         .error_occurred = failed.group(2) != "SKIPPED",
-.error_message = std::string(failed.group(3)), .skipped = failed.group(2) == "SKIPPED"});
+                                        .error_message = std::string(failed.group(3)),
+                                        .skipped = failed.group(2) == "SKIPPED"});
         } else {
             read_context(line, file.context);
         }

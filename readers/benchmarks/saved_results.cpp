@@ -40,7 +40,9 @@ SavedResults from_run(const Record& record, const std::string& source) {
     if (const auto* end = record.first<End>(); end == nullptr || end->interrupted) {
         for (const PlannedCase& entry : plan->cases) {
             const auto is_it = [&](const auto& skip) { return skip.first == entry.id; };
-            if (entry.skipped || results.find(entry.id) != nullptr || std::ranges::any_of(results.skipped, is_it)) continue;
+            if (entry.skipped || results.find(entry.id) != nullptr ||
+                std::ranges::any_of(results.skipped, is_it))
+                continue;
             results[entry.id].failure = "its record was cut short";
         }
     }

@@ -39,9 +39,9 @@ public:
     std::optional<Hello> worker;  // what the file says about the library and the threads
     std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
-    int dialect = 0;                    // files of different ones spell the same case differently
+    int dialect = 0;  // files of different ones spell the same case differently
     std::vector<std::pair<std::string, std::string>> skipped;  // cases, each with a pass or none for all
-    std::vector<std::string> readings;  // how a log was understood
+    std::vector<std::string> readings;                         // how a log was understood
 
 private:
     std::vector<std::string> ids_;

@@ -52,7 +52,7 @@ struct ComparisonReport {
     bool paired = true;
     std::vector<std::string> only_in_base;
     std::vector<std::string> only_in_new;
-    std::optional<Ratio> network;  // the whole step, where the cases have repeat counts
+    std::optional<Ratio> network;        // the whole step, where the cases have repeat counts
     std::vector<std::string> unchecked;  // the cases whose results were not compared
     BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked)
 };

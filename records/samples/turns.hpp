@@ -37,8 +37,8 @@ struct TurnCosts {
 /// The samples of one pass, one for each round, without their parts.
 struct Turns {
     std::vector<double> ms;
-    double min_ms = 0;  // of any one execution
-    int repeats = 1;    // executions in a turn
+    double min_ms = 0;               // of any one execution
+    int repeats = 1;                 // executions in a turn
     std::optional<TurnCosts> costs;  // in a long pair, which looks for stalls
     BACKLASH_FIELDS(ms, min_ms, repeats, costs)
 

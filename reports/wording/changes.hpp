@@ -8,9 +8,11 @@ namespace backlash::reports {
 inline std::string stalls_in_words(const PassChange& change) {
     if (!change.stalls) return "";
     const Stalls& stalls = *change.stalls;
-    std::string text = fmt::format("; stalls {} {} to the {} side", stalls.sure ? "add" : "may add",
-                                   percent(std::max(stalls.ratio, 1 / stalls.ratio) - 1), stalls.ratio > 1 ? "new" : "base");
-    if (stalls.ms) text += fmt::format(", about {} in one execution of {:.0f}", duration(*stalls.ms), *stalls.one_in);
+    std::string text =
+        fmt::format("; stalls {} {} to the {} side", stalls.sure ? "add" : "may add",
+                    percent(std::max(stalls.ratio, 1 / stalls.ratio) - 1), stalls.ratio > 1 ? "new" : "base");
+    if (stalls.ms)
+        text += fmt::format(", about {} in one execution of {:.0f}", duration(*stalls.ms), *stalls.one_in);
     return text;
 }
 
@@ -81,11 +83,11 @@ struct ChangeWording {
     Words operator()(const seen::CommitsChanged& it) const {
         const bool is_one = it.suspects.size() == 1;
         const std::string ids = ids_in_words(it.suspects);
-        return {
-            fmt::format("{} makes {} {} than {}, which is {} of the change between the ends{}",
-                        is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids,
-                        pass::as_subject(it.change.pass), change_in_words(it.change.size()),
-                        is_one ? "its parent" : "the last good commit", percent(it.share), stalls_in_words(it.change))};
+        return {fmt::format(
+            "{} makes {} {} than {}, which is {} of the change between the ends{}",
+            is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids,
+            pass::as_subject(it.change.pass), change_in_words(it.change.size()),
+            is_one ? "its parent" : "the last good commit", percent(it.share), stalls_in_words(it.change))};
     }
 
     Words operator()(const seen::SeriesChanged& it) const {

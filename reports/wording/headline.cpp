@@ -98,7 +98,8 @@ Phrases verdicts_on(const CompareResult& compared, const Report& report) {
     add_count(count_of(compared.cases, [](const CaseReport& entry) { return entry.error.has_value(); }),
               "case", "failed", phrases);
     if (const std::vector<std::string>& removed = compared.comparison.only_in_base; !removed.empty()) {
-        phrases.push_back(fmt::format("{} {} removed", first_few(removed), removed.size() == 1 ? "was" : "were"));
+        phrases.push_back(
+            fmt::format("{} {} removed", first_few(removed), removed.size() == 1 ? "was" : "were"));
     }
     if (!report.complete) phrases.emplace_back("the comparison was cut short");
     return phrases;
@@ -122,10 +123,9 @@ Phrases verdicts_on(const BisectResult& result, const Report& report) {
             return {fmt::format("no one commit explains {}: it is spread over {}{}", whole, ids,
                                 result.parts == 1 ? " and others" : "")};
         case BisectAnswer::unconfirmed:
-            return {
-                fmt::format(
-                    "no commit is named for {}: the search led to {}, which a clean build did not confirm",
-                    whole, ids_in_words(result.unconfirmed))};
+            return {fmt::format(
+                "no commit is named for {}: the search led to {}, which a clean build did not confirm", whole,
+                ids_in_words(result.unconfirmed))};
         case BisectAnswer::no_regression:
             return {result.ends.changes.empty() ? ends : "no regression: between the ends, " + ends};
         case BisectAnswer::unresolved: return {"could not tell whether the ends differ: " + ends};
@@ -295,13 +295,14 @@ void add_unjudged(const Report& report, Phrases& phrases) {
     const auto* bisected = report.as<BisectResult>();
     const auto* shown = report.as<HistoryResult>();
     const bool tells_only_of_commits =
-        (bisected != nullptr && bisected->whole_ratio) || (shown != nullptr && (report.shards || !shown->history.series.empty()));
+        (bisected != nullptr && bisected->whole_ratio) ||
+        (shown != nullptr && (report.shards || !shown->history.series.empty()));
     Phrases reasons;
     for (const Unjudged& one : report.unjudged) {
         if (one.reason == failed && one.case_ && tells_only_of_commits) {
             reasons.push_back(*one.case_ + " failed");
-        } else if (tells_only_of_commits || one.reason == mostly_unresolved || one.reason == probably_slower ||
-                   one.reason == commit_failed) {
+        } else if (tells_only_of_commits || one.reason == mostly_unresolved ||
+                   one.reason == probably_slower || one.reason == commit_failed) {
             if (bisected == nullptr || one.reason != cut_short) reasons.push_back(in_words(one));
         }
     }

@@ -18,7 +18,8 @@ std::string in_words(const Unjudged& unjudged) {
         case commit_failed: break;
     }
     return fmt::format("{} failed at {} ({})", unjudged.case_.value_or("the comparison"),
-                       short_id(unjudged.commit.value_or("")), split(unjudged.error.value_or("?"), '\n').front());
+                       short_id(unjudged.commit.value_or("")),
+                       split(unjudged.error.value_or("?"), '\n').front());
 }
 
 }  // namespace backlash::reports

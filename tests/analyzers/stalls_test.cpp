@@ -46,8 +46,9 @@ public:
         for (double seconds = 0;; seconds += played.back().seconds) {
             pairs.push_back(&played.emplace_back(play(base, changed, long_ms)));
             PassChange change = change_of("bwd", pairs, plan);
-            long_ms = long_pair_ms(change, plan, budget_ms, 1);
-            if ((is_settled(change) && !awaits_stalls(change, long_ms)) || seconds > budget_ms / 1000) return change;
+            long_ms = long_pair_ms(change, is_settled(change), plan, {budget_ms, 1000 * seconds});
+            if ((is_settled(change) && !awaits_stalls(change, long_ms)) || seconds > budget_ms / 1000)
+                return change;
         }
     }
 
@@ -61,7 +62,9 @@ public:
     const ComparePlan plan{.cases = {{.id = "layer"}}, .passes = 1, .has_long_pairs = true};
 
 private:
-    bool chance(double probability) { return std::bernoulli_distribution(std::min(probability, 1.0))(random_); }
+    bool chance(double probability) {
+        return std::bernoulli_distribution(std::min(probability, 1.0))(random_);
+    }
 
     TurnSample turn(const MadeUpKernel& kernel, int round) {
         double ms = kernel.ms * std::exp(0.02 * std::normal_distribution()(random_));
@@ -93,7 +96,7 @@ TEST(Stalls, TheChangeIsThatOfTheTotalAndSaysHowTheyCome) {
     EXPECT_GT(change.high, 1.8);
     EXPECT_NEAR(change.ratio, 1.8, 0.06);
     EXPECT_NEAR(change.stalls.value().ms.value(), 20, 1);
-    EXPECT_NEAR(change.stalls.value().one_in.value(), 25, 2);
+    EXPECT_NEAR(change.stalls.value().one_in.value(), 25, 4);  // a pair has about six, give or take one
 }
 
 TEST(Stalls, LosingThemIsAnImprovement) {
@@ -124,11 +127,14 @@ TEST(Stalls, ABisectionFollowsThem) {
     SharedHost host(7);
     BisectPlan plan{{"0"}, {}, {{"bwd"}}, SharedHost::budget_ms};
     for (int i = 1; i <= 16; ++i) plan.commits.push_back({std::to_string(i), "", {std::to_string(i - 1)}});
-    const auto kernel_at = [](const std::string& id) { return MadeUpKernel{1, std::stoi(id) >= 11 ? 5.0 : 0, 50}; };
+    const auto kernel_at = [](const std::string& id) {
+        return MadeUpKernel{1, std::stoi(id) >= 11 ? 5.0 : 0, 50};
+    };
     Record record{{Header{.command = "bisect"}, host.plan, plan}};
     search_commits(host.plan, plan, [&](const SampleRequest& wanted) {
-        BisectSample sample{wanted.stage, wanted.base, wanted.commit, 0,
-                            host.play(kernel_at(wanted.base), kernel_at(wanted.commit), wanted.long_ms.value_or("bwd", 0))};
+        BisectSample sample{
+            wanted.stage, wanted.base, wanted.commit, 0,
+            host.play(kernel_at(wanted.base), kernel_at(wanted.commit), wanted.long_ms.value_or("bwd", 0))};
         record.entries.emplace_back(sample);
         return sample;
     });
@@ -146,8 +152,9 @@ TEST(Stalls, InTwoLogsTheyCountIfTheyRecur) {
             pair.base.side.turns["step"].add({{step(random)}});
             pair.new_.side.turns["step"].add({{step(random) + (i % one_in == 0 ? stall_ms : 0)}});
         }
-        return change_of("step", {&pair},
-                         {.base = {.kind = SideKind::saved}, .cases = {{.id = "log"}}, .passes = 1, .of_logs = true});
+        return change_of(
+            "step", {&pair},
+            {.base = {.kind = SideKind::saved}, .cases = {{.id = "log"}}, .passes = 1, .of_logs = true});
     };
     EXPECT_EQ(change_with(200, 25).verdict, Verdict::slower);
     EXPECT_NEAR(change_with(200, 25).ratio, 1.8, 0.02);

@@ -29,7 +29,8 @@ TEST(Unjudged, AFewPassesNearTheThresholdAreLetThrough) {
 
 TEST(Unjudged, OnePassThatIsProbablyFarSlowerIsNot) {
     EXPECT_THAT(reasons_in({.result = compared_with(9, 1, {1.5})}), ElementsAre("probably_slower"));
-    EXPECT_THAT(reasons_in({.result = compared_with(9, 1, {1.3, 0.95, 1.8})}), ElementsAre("probably_slower"));
+    EXPECT_THAT(reasons_in({.result = compared_with(9, 1, {1.3, 0.95, 1.8})}),
+                ElementsAre("probably_slower"));
     EXPECT_TRUE(reasons_in({.result = compared_with(9, 1, {1.1, 0.6, 2})}).empty());
     EXPECT_TRUE(reasons_in({.result = compared_with(9, 1, {0.5})}).empty());
 }

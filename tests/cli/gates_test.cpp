@@ -6,7 +6,8 @@ namespace {
 class Gates : public MadeUpWorkers {
 protected:
     /// A made-up worker, changed by a sed script.
-    void write_edited(const std::string& file, const std::string& edit, const std::string& names = "layer") const {
+    void write_edited(const std::string& file, const std::string& edit,
+                      const std::string& names = "layer") const {
         write_worker(file, "100", names);
         ASSERT_EQ(shell("sed -i " + shell_word(edit) + " " + file).status, 0);
     }
@@ -14,7 +15,8 @@ protected:
     void write_results(const std::string& file, const Named<std::string>& rows) const {
         std::vector<std::string> items;
         for (const auto& [name, fields] : rows) {
-            items.push_back(fmt::format(R"({{"name":"{}","iterations":9,"time_unit":"ms",{}}})", name, fields));
+            items.push_back(
+                fmt::format(R"({{"name":"{}","iterations":9,"time_unit":"ms",{}}})", name, fields));
         }
         folder.write(file, R"({"context":{},"benchmarks":[)" + join(items, ",") + "]}");
     }
@@ -29,7 +31,8 @@ protected:
         EXPECT_THAT(junit.out, HasSubstr("<error"));
     }
 
-    static constexpr const char* skips_b = R"(/\*prepare\*)/i *prepare*\\"b\\"*) say "{\\"skipped\\":\\"no\\"}" ;;)";
+    static constexpr const char* skips_b =
+        R"(/\*prepare\*)/i *prepare*\\"b\\"*) say "{\\"skipped\\":\\"no\\"}" ;;)";
 };
 
 TEST_F(Gates, AScriptsStallsAreARegression) {
@@ -65,21 +68,26 @@ TEST_F(Gates, ARecordThatIsCutShortFailsAndASureRegressionInItComesFirst) {
     write_worker("slow", "200");
     ASSERT_EQ(shell("backlash compare ./base ./base --record a.jsonl && sed -i '$d' a.jsonl").status, 0);
     expect_unjudged("backlash report a.jsonl", "cut_short");
-    EXPECT_EQ(shell("backlash compare ./base ./slow --record b.jsonl; sed -i '$d' b.jsonl; backlash report b.jsonl").status, 1);
+    EXPECT_EQ(
+        shell("backlash compare ./base ./slow --record b.jsonl; sed -i '$d' b.jsonl; backlash report b.jsonl")
+            .status,
+        1);
 }
 
 TEST_F(Gates, SingleRepetitionsAreJudgedOnlyFarBeyondNoise) {
     write_results("base.json", {{"BM_a", R"("real_time":1)"}, {"BM_b", R"("real_time":1)"}});
     write_results("far.json", {{"BM_a", R"("real_time":1)"}, {"BM_b", R"("real_time":100)"}});
     write_results("near.json", {{"BM_a", R"("real_time":1)"}, {"BM_b", R"("real_time":1.01)"}});
-    write_results("skips.json", {{"BM_a", R"("real_time":0.1)"}, {"BM_b", R"("real_time":0,"skipped":true)"}});
+    write_results("skips.json",
+                  {{"BM_a", R"("real_time":0.1)"}, {"BM_b", R"("real_time":0,"skipped":true)"}});
     const Outcome far = shell("backlash compare base.json far.json --format json");
     EXPECT_EQ(far.status, 1) << far.err;
     EXPECT_THAT(verdicts_in(far), ElementsAre("unresolved", "slower"));
     EXPECT_EQ(far.json()["comparison"]["unchecked"].size(), 2);
     expect_unjudged("backlash compare base.json near.json", "mostly_unresolved");
     expect_unjudged("backlash compare base.json skips.json", "failed");
-    EXPECT_EQ(shell("backlash compare base.json near.json --record r.jsonl; backlash explain r.jsonl").status, 0);
+    EXPECT_EQ(shell("backlash compare base.json near.json --record r.jsonl; backlash explain r.jsonl").status,
+              0);
 }
 
 TEST_F(Gates, ABackfillFailsEachTimeItMeetsOtherNumbers) {

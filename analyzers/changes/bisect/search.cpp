@@ -104,8 +104,9 @@ private:
             std::erase_if(request.passes, [&](const std::string& pass) {
                 if (comparison.measured.empty()) return false;
                 const PassChange change = change_in(comparison, pass);
-                const double ms =
-                    with_stalls ? long_pair_ms(change, ends_, plan_.budget_ms, plan_.passes.at(request.index).size()) : 0;
+                const CaseBudget budget{plan_.budget_ms, 1000 * comparison.seconds,
+                                        plan_.passes.at(request.index).size()};
+                const double ms = with_stalls ? long_pair_ms(change, is_decided(change), ends_, budget) : 0;
                 request.long_ms[pass] = ms;
                 return is_decided(change) && !awaits_stalls(change, ms);
             });
@@ -114,7 +115,8 @@ private:
             const std::optional<BisectSample> sample = source_(request);
             if (!sample) throw OutOfSamples{};
             if (request.stage == BisectStage::ends) outcome_.ends.push_back(*sample);
-            // Which pass is followed shows only here, so a pair without it is of no use, like one that failed.
+            // Which pass is followed shows only here, so a pair without it is of no use, like one that
+            // failed.
             if (sample->pair && is_one_of(request.passes.front(), shared_passes(*sample->pair))) {
                 comparison.seconds += comparison.measured.emplace_back(*sample->pair).seconds;
             } else {
@@ -124,7 +126,8 @@ private:
     }
 
     PassChange change_in(const CommitComparison& comparison, const std::string& pass) const {
-        return change_of(pass, comparison.pairs(), comparison.request.stage == BisectStage::ends ? ends_ : steps_);
+        return change_of(pass, comparison.pairs(),
+                         comparison.request.stage == BisectStage::ends ? ends_ : steps_);
     }
 
     /// Of the chosen pass. Nothing if the commits cannot be compared.
@@ -162,7 +165,8 @@ private:
         for (CommitComparison& comparison : comparisons) measure_ends(comparison, 1, false);
         if (!outcome_.chosen || (ends_.has_long_pairs && outcome_.chosen->ratio < 1)) {
             outcome_.chosen.reset();
-            for (CommitComparison& comparison : comparisons) measure_ends(comparison, budgets_for_a_doubt, true);
+            for (CommitComparison& comparison : comparisons)
+                measure_ends(comparison, budgets_for_a_doubt, true);
         }
         if (!outcome_.chosen) return;
         // Every later step is held against this size.
