@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "stats/confidence_sequence.hpp"
 
@@ -96,6 +97,16 @@ PooledCosts pool_costs(const std::vector<LongPair>& pairs) {
     return pooled;
 }
 
+/// What the machine did to one side can cancel the other's stalls, so that takes a few pairs to rule out.
+bool may_be_masked(const std::vector<LongPair>& pairs, double threshold) {
+    constexpr std::size_t pairs_to_rule_it_out = 3;
+    const auto loses_much = [&](const SideCosts& side) {
+        return std::reduce(side.stalls_ms.begin(), side.stalls_ms.end()) > 2 * threshold * side.total_ms;
+    };
+    return pairs.size() < pairs_to_rule_it_out && loses_much(pairs.front().base) &&
+           loses_much(pairs.front().new_);
+}
+
 /// One bet for each pair, since a process can be unlucky throughout. Between equal sides either is as likely
 /// to lose more, whatever the machine does. A pair that met no stall hardly counts.
 double wealth_from_pairs(const std::vector<LongPair>& pairs, bool is_on_new_side, double threshold) {
@@ -146,13 +157,14 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     const PooledCosts pooled = pool_costs(all);
     change.rarest_stall = std::max(std::floor(pooled.executions / expected_to_be_seen), 1.0);
     const double size = std::log(pooled.ratio());
-    if (std::abs(size) <= std::log1p(change.threshold) || !pooled.is_one_sided()) return;
+    const bool stands_out = std::abs(size) > std::log1p(change.threshold) && pooled.is_one_sided();
+    if (!stands_out && !may_be_masked(all, change.threshold)) return;
 
     const double alpha = alpha_for_a_pass(plan);
     Stalls& stalls = change.stalls.emplace(Stalls{
         pooled.ratio(), change.low && wealth_from_pairs(all, size > 0, change.threshold) >= 2 / alpha});
     // Google Benchmark gives only the mean of each repetition.
-    if (plan.base.kind != SideKind::gbench) stalls.ms = length_of_a_stall(all, pooled);
+    if (stands_out && plan.base.kind != SideKind::gbench) stalls.ms = length_of_a_stall(all, pooled);
     if (stalls.ms) stalls.one_in = std::max(pooled.executions * *stalls.ms / pooled.lost_ms(), 1.0);
 
     const Ratio typical = change.size();
@@ -180,14 +192,14 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
 
 double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan& plan,
                     const CaseBudget& budget) {
-    // By default a second, in which stalls of 30 ms that add 10% come three times.
-    constexpr double least_share_of_budget = 1.0 / 30;
+    // By default 1.5 s, in which stalls of 45 ms that add 10% come three times.
+    constexpr double least_share_of_budget = 1.0 / 20;
     constexpr double most_share_of_budget = 1.0 / 6;  // for each side, over all passes
     constexpr double executions_wanted = 100;
     constexpr double fewest_executions = 10;  // the usual pairs have as many between them
     // Each pair has one vote, so more stalls in it would be wasted.
     constexpr double stalls_in_a_pair = 1.5;
-    constexpr double shortest_share = 0.2;  // of the first long pair
+    constexpr double shortest_share = 0.15;  // of the first long pair
     // The usual pairs go first, since they settle the typical execution far sooner.
     constexpr double latest_share_of_budget = 1.0 / 3;
     const bool is_due = is_decided || change.stalls || budget.spent_ms >= latest_share_of_budget * budget.ms;

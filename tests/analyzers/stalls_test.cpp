@@ -120,7 +120,7 @@ TEST(Stalls, TheMachinesAndThoseOfBothSidesAndASlowStartAreNoChange) {
 TEST(Stalls, SameComesWithTheRarestThatWouldHaveShown) {
     const PassChange change = SharedHost(6).compare({}, {});
     EXPECT_EQ(change.verdict, Verdict::same);
-    EXPECT_GE(change.rarest_stall, 300);
+    EXPECT_GE(change.rarest_stall, 450);
 }
 
 TEST(Stalls, ABisectionFollowsThem) {

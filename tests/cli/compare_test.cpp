@@ -22,7 +22,7 @@ TEST_F(Compare, ARegressionGivesStatus1AndTheSameReportFromItsRecord) {
     const Outcome faster = shell("backlash compare old new --new-env SLOW=100");
     EXPECT_EQ(faster.status, 0);
     EXPECT_THAT(faster.out, HasSubstr("backward is 2.0x faster"));
-    EXPECT_EQ(shell("backlash compare old new --budget 1ms --fail-on unresolved").status, 1);
+    EXPECT_EQ(shell("backlash compare old new --budget 1ms --fail-on unresolved").status, 3);
 }
 
 TEST_F(Compare, FasterButWrongIsAFailure) {
@@ -95,8 +95,8 @@ TEST_F(Compare, TheRealLibraryUnderTwoSettingsGivesAGridAndWarnsOfTheDifference)
     const Outcome outcome = shell(
         "backlash compare system system --suite grid.suite --budget 1ms --format markdown "
         "--base-env OMP_NUM_THREADS=1 --new-env OMP_NUM_THREADS=2");
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-    EXPECT_THAT(outcome.out, AllOf(testing::StartsWith("8 passes are unresolved."),
+    EXPECT_EQ(outcome.status, 3) << outcome.out << outcome.err;
+    EXPECT_THAT(outcome.out, AllOf(testing::StartsWith("8 passes are unresolved;"),
                                    HasSubstr("| alg | sic | fwd | bwd |"), HasSubstr("| gru | 16 | "),
                                    HasSubstr("threads: 1 against 2"), HasSubstr("should settle")));
 }
@@ -105,12 +105,12 @@ TEST_F(Compare, TheExampleWorkerAndAGoogleBenchmarkProgramAreSides) {
     const std::string example = shell_word(EXAMPLE_WORKER);
     const Outcome own = shell("backlash compare " + example + " " + example +
                               " 'transpose 256' --new-env TILE=8 --budget 1ms --format json");
-    EXPECT_EQ(own.status, 0) << own.out << own.err;
+    EXPECT_EQ(own.status, 3) << own.out << own.err;
     EXPECT_EQ(own.json()["cases"][0]["passes"]["bwd"]["impl"], "tiled");
 
     const Outcome gbench = shell(
         R"sh(backlash compare "$(which backlash-bench)" "$(which backlash-bench)" --filter lstm --budget 1ms --format json)sh");
-    EXPECT_EQ(gbench.status, 0) << gbench.err;
+    EXPECT_EQ(gbench.status, 3) << gbench.err;
     EXPECT_THAT(verdicts_in(gbench), ElementsAre("unresolved", "unresolved"));
     EXPECT_EQ(gbench.json()["comparison"]["base"]["kind"], "gbench");
 }
@@ -121,7 +121,7 @@ TEST_F(Compare, AScriptIsOfTheKindOfTheProgramThatItStarts) {
         folder.write("script", "#!/bin/sh\nexec " + program + " \"$@\"\n");
         const Outcome outcome =
             shell("chmod +x script && backlash compare script script --budget 1ms --format json" + options);
-        EXPECT_EQ(outcome.status, 0) << outcome.err;
+        EXPECT_EQ(outcome.status, 3) << outcome.err;
         return outcome.json()["comparison"]["base"]["kind"];
     };
     EXPECT_EQ(kind_around("backlash-bench", " --filter lstm"), "gbench");

@@ -84,6 +84,8 @@ TEST_F(Gates, SingleRepetitionsAreJudgedOnlyFarBeyondNoise) {
     EXPECT_EQ(far.status, 1) << far.err;
     EXPECT_THAT(verdicts_in(far), ElementsAre("unresolved", "slower"));
     EXPECT_EQ(far.json()["comparison"]["unchecked"].size(), 2);
+    EXPECT_EQ(shell("backlash compare far.json base.json").status, 0);
+    EXPECT_EQ(shell("backlash compare far.json base.json --fail-on unresolved").status, 1);
     expect_unjudged("backlash compare base.json near.json", "mostly_unresolved");
     expect_unjudged("backlash compare base.json skips.json", "failed");
     EXPECT_EQ(shell("backlash compare base.json near.json --record r.jsonl; backlash explain r.jsonl").status,
