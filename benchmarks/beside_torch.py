@@ -17,7 +17,8 @@ SECONDS = 1.5
 
 def backlash_step_ms(batch: int) -> float:
     options = f"soak --batch {batch} --duration {SECONDS}s --no-experiments --format json --record /dev/null"
-    report = subprocess.run([BACKLASH, *options.split()], capture_output=True, check=True).stdout
+    # So short a soak has a step time, but no verdict, and gives status 3.
+    report = subprocess.run([BACKLASH, *options.split()], capture_output=True, check=False).stdout
     return float(json.loads(report)["training"]["step_ms"])
 
 

@@ -22,8 +22,10 @@ Entry = dict[str, Any]
 
 
 def record_of(*arguments: str) -> list[Entry]:
-    subprocess.run([BACKLASH, *arguments, "--record", f"{arguments[0]}.jsonl", "--fail-on", "none"],
-                   check=True, capture_output=True)
+    # Only its samples are wanted, so it may be too short to judge.
+    done = subprocess.run([BACKLASH, *arguments, "--record", f"{arguments[0]}.jsonl", "--fail-on", "none"],
+                          check=False, capture_output=True)
+    assert done.returncode in (0, 3), done.stderr
     return [json.loads(line) for line in Path(f"{arguments[0]}.jsonl").read_text().splitlines()]
 
 
@@ -60,7 +62,8 @@ def main() -> None:
         record.write_text("".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in generate()))
         for output in (Path("report.html"), Path("report.md")):
             start = time.perf_counter()
-            subprocess.run([BACKLASH, "report", record, "--output", output, "--fail-on", "none"], check=True)
+            done = subprocess.run([BACKLASH, "report", record, "--output", output, "--fail-on", "none"], check=False)
+            assert done.returncode in (0, 3)
             print(f"| {name} | {record.stat().st_size / 1e6:.0f} | {output.suffix[1:]} "
                   f"| {output.stat().st_size / 1e3:.0f} | {time.perf_counter() - start:.1f} |", flush=True)
 

@@ -31,7 +31,7 @@ soak() {
             neighbour=$!
         fi
     fi
-    wait $launcher
+    wait $launcher || (($? == 3))  # "could not judge" is counted below
     [[ -z $neighbour ]] || kill $neighbour
     launcher='' neighbour=''
 }

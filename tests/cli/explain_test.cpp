@@ -179,7 +179,7 @@ TEST_F(Explaining, TwoLogsDifferOnlyByMoreThanAMachineCan) {
     folder.write("old.log", steps_with(20, "gemm:jit"));
     folder.write("noisy.log", steps_with(30));
     folder.write("new.log", steps_with(50, "brgconv:avx2"));
-    EXPECT_EQ(shell("backlash compare old.log noisy.log").status, 0);
+    EXPECT_EQ(shell("backlash compare old.log noisy.log").status, 3);
     const Outcome changed = shell("backlash compare old.log new.log");
     EXPECT_EQ(changed.status, 1);
     EXPECT_THAT(changed.out, HasSubstr("from gemm:jit to brgconv:avx2"));

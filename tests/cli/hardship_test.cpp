@@ -14,6 +14,7 @@ struct Errand {
     std::string expected;  // in a right result
     bool takes_output = true;
     bool needs_the_disk = true;
+    bool gets_a_verdict = true;
 
     friend std::ostream& operator<<(std::ostream& out, const Errand& errand) { return out << errand.name; }
 };
@@ -46,8 +47,13 @@ protected:
         return outcome;
     }
 
+    static testing::Matcher<int> is_own_status() {
+        if (GetParam().gets_a_verdict) return testing::AnyOf(0, 1);
+        return 3;
+    }
+
     static void expect_right(const Outcome& outcome) {
-        EXPECT_THAT(outcome.status, testing::AnyOf(0, 1)) << outcome.out;
+        EXPECT_THAT(outcome.status, is_own_status()) << outcome.out;
         EXPECT_THAT(outcome.out, HasSubstr(GetParam().expected));
     }
 
@@ -106,14 +112,14 @@ TEST_P(Hardship, InAReadOnlyFolder) {
 
 TEST_P(Hardship, IntoAClosedPipe) {
     const Outcome outcome = under("exec 3> >(true); wait $!; @ >&3 2>&3");
-    EXPECT_THAT(outcome.status, testing::AnyOf(0, 1));
+    EXPECT_THAT(outcome.status, is_own_status());
 }
 
 TEST_P(Hardship, EndedBySigterm) {
     for (const char* seconds : {"0.01", "0.05", "0.3"}) {
         const Outcome outcome = under(fmt::format("timeout --foreground --preserve-status {} @", seconds));
         // It may have been done by then.
-        EXPECT_THAT(outcome.status, testing::AnyOf(0, 1, 128 + SIGTERM)) << outcome.out;
+        EXPECT_THAT(outcome.status, testing::AnyOf(is_own_status(), 128 + SIGTERM)) << outcome.out;
     }
 }
 
@@ -126,7 +132,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Errand{"accept", "history accept c0", "is accepted", false},
                     Errand{"export", "history export", ",1.5,", true, false},
                     Errand{"backfill", "history backfill c0..c2", "change 2"},
-                    Errand{"soak", "soak eltwise:4x8 --steps 20", "20 steps"},
+                    Errand{"soak", "soak eltwise:4x8 --steps 20", "20 steps", true, true, false},
                     Errand{"explain", "explain times.csv", "30.5 ms", true, false},
                     Errand{"watch", "watch -- sleep 0.2", "sleep 0.2", true, false},
                     Errand{"doctor", "doctor", "denormals"},

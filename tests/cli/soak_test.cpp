@@ -25,7 +25,8 @@ protected:
 
 TEST_F(Soaking, LeNetLearnsFashionMnistInOneEpoch) {
     const Outcome run = shell(std::string(soak) + "--model lenet --batch 64 --epochs 1 --no-experiments");
-    ASSERT_EQ(run.status, 0) << run.err;
+    // A fast machine is done too soon for a verdict.
+    ASSERT_EQ(run.status, contains(run.out, "too short to judge") ? 3 : 0) << run.err;
     const auto training = run.json()["training"];
     EXPECT_EQ(training["steps"], 938);
     EXPECT_GE(training["test_accuracy"], 0.82);
@@ -43,6 +44,8 @@ TEST_F(Soaking, LoopsCasesForwardAndThenBackward) {
     EXPECT_THAT(passes, ElementsAre("fwd", "fwd", "bwd", "bwd_data", "bwd_weights"));
     EXPECT_EQ(report["training"]["steps"], 20);
     EXPECT_FALSE(report["training"].contains("first_loss"));
+    EXPECT_EQ(report["unjudged"][0]["reason"], "too_short");
+    EXPECT_EQ(shell("backlash report r.jsonl").status, 3);
 }
 
 TEST_F(Soaking, ALossThatTurnsNanIsReportedWithItsStep) {

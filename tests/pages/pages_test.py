@@ -186,7 +186,7 @@ class Pages(unittest.TestCase):
 
     def test_soak(self):
         Path("cases").write_text("ip:mb4ic64oc64 name=placeholder")
-        backlash("soak", "--suite", "cases", "--duration", "2s", "--no-experiments",
+        backlash("soak", "--suite", "cases", "--duration", "6s", "--no-experiments",
                  "--record", "record.jsonl")
         rename_in_record("placeholder")
         self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "that each thread is on")
