@@ -49,8 +49,9 @@ void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::
                        .ratio = change.ratio});
     }
     const bool are_all = unresolved > 0 && unresolved == changes.size() && !is_a_part;
-    if (are_all || (unresolved > a_few && 2 * unresolved > changes.size()))
+    if (are_all || (unresolved > a_few && 2 * unresolved > changes.size())) {
         all.push_back({Reason::mostly_unresolved});
+    }
 }
 
 void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<Unjudged>& all) {
@@ -87,8 +88,9 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
     }
     if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
     if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
-    if (const auto* compared = report.as<CompareResult>())
+    if (const auto* compared = report.as<CompareResult>()) {
         add_unsettled(compared->changes, is_one_shard(report), all);
+    }
     if (const auto* soak = report.as<SoakResult>()) add_unsure_soak(*soak, report, all);
     const auto* bisected = report.as<BisectResult>();
     if (bisected != nullptr) add_unsure_bisection(*bisected, all);

@@ -150,7 +150,7 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     // As long as starting took, so that neither the turns nor the number of pairs goes short.
     const auto passes = static_cast<double>(request.passes.size());
     const double turns_ms =
-        std::min(std::max(watch.ms(), least_ms_for_a_pass * passes), request.allowance_ms - watch.ms());
+        std::max(std::min(watch.ms(), request.allowance_ms - watch.ms()), least_ms_for_a_pass * passes);
     for (const std::string& pass : request.passes) {
         if (const double long_ms = request.long_ms.value_or(pass, 0); long_ms > 0) {
             time_long_pair(pass, base, changed, long_ms);

@@ -140,8 +140,9 @@ void add_what_was_not_seen(const CompareResult& compared, Blocks& blocks) {
     std::size_t unseen = 0;
     for (const PassChange& change : compared.changes) {
         if (change.verdict == Verdict::slower || !compared.comparison.paired) continue;
-        if (change.rarest_stall)
+        if (change.rarest_stall) {
             rarest = std::min(rarest.value_or(*change.rarest_stall), *change.rarest_stall);
+        }
         unseen += change.rarest_stall ? 0 : 1;
     }
     std::vector<std::string> sentences;
@@ -150,8 +151,9 @@ void add_what_was_not_seen(const CompareResult& compared, Blocks& blocks) {
             "A stall in under one execution of {:.0f} may have been missed; a larger --budget looks longer.",
             *rarest));
     }
-    if (unseen > 0)
+    if (unseen > 0) {
         sentences.push_back(fmt::format("Stalls were not looked for in {}.", counted(unseen, "pass")));
+    }
     if (const std::size_t unchecked = compared.comparison.unchecked.size(); unchecked > 0) {
         sentences.push_back(fmt::format(
             "The results of {} went unchecked: {}.", counted(unchecked, "case"),

@@ -11,8 +11,9 @@ inline std::string stalls_in_words(const PassChange& change) {
     std::string text =
         fmt::format("; stalls {} {} to the {} side", stalls.sure ? "add" : "may add",
                     percent(std::max(stalls.ratio, 1 / stalls.ratio) - 1), stalls.ratio > 1 ? "new" : "base");
-    if (stalls.ms)
+    if (stalls.ms) {
         text += fmt::format(", about {} in one execution of {:.0f}", duration(*stalls.ms), *stalls.one_in);
+    }
     return text;
 }
 

@@ -1,5 +1,7 @@
 // Each command's verdict, as phrases.
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <locale>
 #include <map>

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include "reports/wording/words.hpp"
 
 namespace backlash::reports {

@@ -165,8 +165,9 @@ private:
         for (CommitComparison& comparison : comparisons) measure_ends(comparison, 1, false);
         if (!outcome_.chosen || (ends_.has_long_pairs && outcome_.chosen->ratio < 1)) {
             outcome_.chosen.reset();
-            for (CommitComparison& comparison : comparisons)
+            for (CommitComparison& comparison : comparisons) {
                 measure_ends(comparison, budgets_for_a_doubt, true);
+            }
         }
         if (!outcome_.chosen) return;
         // Every later step is held against this size.
