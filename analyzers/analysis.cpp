@@ -6,6 +6,7 @@
 #include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "analyzers/soundness.hpp"
+#include "analyzers/unjudged.hpp"
 #include "base/errors.hpp"
 
 namespace backlash::analyzers {
@@ -55,6 +56,7 @@ Report analyse(const Record& record) {
     check_soundness(record);
     commands.at(report.command)(record, report);
     reconcile_verdicts(report);
+    report.unjudged = unjudged_in(report);
     return report;
 }
 

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "analyzers/changes/changes.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "analyzers/gaps/trials.hpp"
 #include "base/errors.hpp"
+#include "base/text.hpp"
 #include "records/samples/shards.hpp"
 
 namespace backlash::analyzers {
@@ -18,9 +20,18 @@ bool are_times(const Series& ms) {
     return !ms.empty() && std::ranges::all_of(ms, stats::is_a_time);
 }
 
+bool has_whole_costs(const Turns& turns) {
+    if (!turns.costs) return true;
+    const auto& [mean_ms, waited_ms] = *turns.costs;
+    return turns.repeats > 0 && are_times(mean_ms) && mean_ms.size() == turns.ms.size() &&
+           waited_ms.size() == turns.ms.size() &&
+           std::ranges::all_of(waited_ms, [](double ms) { return ms >= 0; });
+}
+
 bool has_times(const Samples& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
-        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms);
+        return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms) &&
+               has_whole_costs(item.second);
     });
 }
 
@@ -85,6 +96,10 @@ public:
     void operator()(const Pair& pair) const {
         check_index(pair.index);
         require(has_times(pair.base.side) && has_times(pair.new_.side), bad_samples);
+        for (const auto& [pass, turns] : pair.base.side.turns) {
+            const Turns* other = pair.new_.side.turns.find(pass);
+            require(!turns.costs || other == nullptr || other->ms.size() == turns.ms.size(), bad_samples);
+        }
     }
 
     void operator()(const BisectPlan& plan) const {
@@ -99,11 +114,16 @@ public:
         }
     }
 
-    void operator()(const BisectSample& sample) const {
+    void operator()(const BisectSample& sample) {
         check_index(sample.index);
         if (!sample.pair) return;
         (*this)(*sample.pair);
         require(bisect_ != nullptr && sample.index < bisect_->passes.size(), out_of_order);
+        // Later pairs leave out the passes that are decided.
+        if (sample.stage != BisectStage::ends || !begun_.insert(sample.index).second) return;
+        const std::vector<std::string> timed = shared_passes(*sample.pair);
+        const auto is_timed = [&](const std::string& pass) { return is_one_of(pass, timed); };
+        require(std::ranges::all_of(bisect_->passes[sample.index], is_timed), "a pair lacks a pass");
     }
 
     void operator()(const TrainingSample& stretch) {
@@ -185,6 +205,7 @@ private:
     const BisectPlan* bisect_;
     const SoakPlan* soak_;
     const HistoryPlan* history_;
+    std::set<std::size_t> begun_;  // the cases of a bisection
     double seconds_ = 0;
 };
 

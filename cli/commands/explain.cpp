@@ -1,6 +1,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/logs/log_findings.hpp"
+#include "analyzers/unjudged.hpp"
 #include "base/masking.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
@@ -116,7 +117,9 @@ int explain_file(const Arguments& arguments) {
     const auto replayed =
         arguments.has("replay") ? cases_to_replay(reading, plan) : std::vector<PlannedCase>{};
     if (reading.record && replayed.empty()) {
-        return output.deliver(analyzers::analyse(masked_record(*reading.record)));
+        Report report = analyzers::analyse(masked_record(*reading.record));
+        analyzers::accept_doubts(report.unjudged);
+        return output.deliver(report);
     }
 
     const std::string command = reading.record ? reading.record->first<Header>()->command : "explain";

@@ -4,6 +4,7 @@
 
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/stalls.hpp"
 #include "base/figures.hpp"
 #include "base/fingerprint.hpp"
 #include "base/stopwatch.hpp"
@@ -58,6 +59,7 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
     const std::string& id = plan.cases[index].id;
     PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
                         settings.allowance_ms()};
+    const std::size_t passes = request.passes.size();
     std::vector<Pair> measured;
     const Stopwatch watch;
     while (!request.passes.empty() &&
@@ -70,7 +72,11 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
         analyzers::Pairs pairs;
         for (const Pair& one : measured) pairs.push_back(&one);
         std::erase_if(request.passes, [&](const std::string& pass) {
-            return analyzers::is_settled(analyzers::change_of(pass, pairs, plan));
+            const PassChange change = analyzers::change_of(pass, pairs, plan);
+            const bool is_settled = analyzers::is_settled(change);
+            request.long_ms[pass] =
+                analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, watch.ms(), passes});
+            return is_settled && !analyzers::awaits_stalls(change, request.long_ms[pass]);
         });
     }
 }
@@ -140,8 +146,10 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
     if (settings.keeps_usual_cases && !(source.base.cases.empty() && source.new_.cases.empty())) {
         selection = {.filter = selection.filter};
     }
-    ComparePlan plan{
-        .base = source.base.info, .new_ = source.new_.info, .changed_settings = settings.changed_settings};
+    ComparePlan plan{.base = source.base.info,
+                     .new_ = source.new_.info,
+                     .changed_settings = settings.changed_settings,
+                     .has_long_pairs = true};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
     return plan;

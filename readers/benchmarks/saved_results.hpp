@@ -39,9 +39,10 @@ public:
     std::optional<Hello> worker;  // what the file says about the library and the threads
     std::string machine;          // what it says about the processor
     bool is_of_one_run = false;
-    std::size_t untimed = 0;            // samples that held no time
-    int dialect = 0;                    // files of different ones spell the same case differently
-    std::vector<std::string> readings;  // how a log was understood
+    std::size_t untimed = 0;  // samples that held no time
+    int dialect = 0;          // files of different ones spell the same case differently
+    std::vector<std::pair<std::string, std::string>> skipped;  // cases, each with a pass or none for all
+    std::vector<std::string> readings;                         // how a log was understood
 
 private:
     std::vector<std::string> ids_;

@@ -164,8 +164,9 @@ struct ComparePlan {
     std::vector<std::string> only_in_new;
     bool of_logs = false;                       // a side's samples all come from one run of one process
     std::vector<std::string> changed_settings;  // the keys in which the new side's backlash.toml differs
+    bool has_long_pairs = false;
     BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs,
-                    changed_settings)
+                    changed_settings, has_long_pairs)
 };
 
 /// What one process of a pair did.
