@@ -14,6 +14,15 @@
 namespace backlash::readers {
 namespace {
 
+void fail_cases_not_reached(const RunPlan& plan, SavedResults& results) {
+    for (const PlannedCase& entry : plan.cases) {
+        const auto is_it = [&](const auto& skip) { return skip.first == entry.id; };
+        const bool was_skipped = entry.skipped || std::ranges::any_of(results.skipped, is_it);
+        if (was_skipped || results.find(entry.id) != nullptr) continue;
+        results[entry.id].failure = "its record was cut short";
+    }
+}
+
 SavedResults from_run(const Record& record, const std::string& source) {
     const auto* plan = record.first<RunPlan>();
     check_one_machine(record, source);
@@ -38,13 +47,7 @@ SavedResults from_run(const Record& record, const std::string& source) {
         if (omission->skipped) results.skipped.emplace_back(planned(omission->index).id, "");
     }
     if (const auto* end = record.first<End>(); end == nullptr || end->interrupted) {
-        for (const PlannedCase& entry : plan->cases) {
-            const auto is_it = [&](const auto& skip) { return skip.first == entry.id; };
-            if (entry.skipped || results.find(entry.id) != nullptr ||
-                std::ranges::any_of(results.skipped, is_it))
-                continue;
-            results[entry.id].failure = "its record was cut short";
-        }
+        fail_cases_not_reached(*plan, results);
     }
     return results;
 }
