@@ -62,7 +62,8 @@ def main() -> None:
         record.write_text("".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in generate()))
         for output in (Path("report.html"), Path("report.md")):
             start = time.perf_counter()
-            done = subprocess.run([BACKLASH, "report", record, "--output", output, "--fail-on", "none"], check=False)
+            done = subprocess.run([BACKLASH, "report", record, "--output", output, "--fail-on", "none"],
+                                  check=False)
             assert done.returncode in (0, 3)
             print(f"| {name} | {record.stat().st_size / 1e6:.0f} | {output.suffix[1:]} "
                   f"| {output.stat().st_size / 1e3:.0f} | {time.perf_counter() - start:.1f} |", flush=True)

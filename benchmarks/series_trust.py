@@ -170,7 +170,8 @@ def main() -> None:
                "Shape, noise", 30, 300)
     for noise in some:
         for shape in (step, ramp):
-            print_cells(f"{shape.__name__}, {noise}", noise, [30, 300], partial(false_bounds_cell, shape=shape))
+            print_cells(f"{shape.__name__}, {noise}", noise, [30, 300],
+                        partial(false_bounds_cell, shape=shape))
 
 
 if __name__ == "__main__":

@@ -12,8 +12,9 @@ CLASSES = 10
 # Each model with the shape of its batch. They are small, so that a minute has thousands of steps.
 MODELS: dict[str, Callable[[], tuple[nn.Module, tuple[int, ...]]]] = {
     "mlp": lambda: (nn.Sequential(nn.Linear(784, 1024), nn.ReLU(), nn.Linear(1024, CLASSES)), (64, 784)),
-    "convnet": lambda: (nn.Sequential(nn.Conv2d(3, 32, 3), nn.BatchNorm2d(32), nn.ReLU(), nn.Conv2d(32, 32, 3, 2),
-                                      nn.ReLU(), nn.Flatten(), nn.LazyLinear(CLASSES)), (16, 3, 32, 32)),
+    "convnet": lambda: (nn.Sequential(nn.Conv2d(3, 32, 3), nn.BatchNorm2d(32), nn.ReLU(),
+                                      nn.Conv2d(32, 32, 3, 2), nn.ReLU(), nn.Flatten(),
+                                      nn.LazyLinear(CLASSES)), (16, 3, 32, 32)),
     "transformer": lambda: (nn.Sequential(nn.TransformerEncoderLayer(128, 4, 256, batch_first=True),
                                           nn.Flatten(), nn.LazyLinear(CLASSES)), (8, 32, 128)),
 }

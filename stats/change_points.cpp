@@ -127,8 +127,9 @@ std::optional<Change> straight_in_time(const Series& values, double price_of_a_k
 
 Change estimated(Change change, const Series& values, double chance) {
     std::size_t knots = change.shape == SeriesShape::transient ? 2 : 1;
-    if (change.shape == SeriesShape::ramp)
+    if (change.shape == SeriesShape::ramp) {
         knots = knots_of_ramp(change.last_before, change.last, values.size());
+    }
     static_cast<Estimate&>(change) = estimate_change(values, {change.progress(values.size())}, knots,
                                                      chance / change.places(values.size()));
     return change;

@@ -66,8 +66,9 @@ Series calm_at_jumps(Series values, const Series& calm) {
     for (std::size_t i = 0; i < values.size(); ++i) {
         const Series near = slice(strides, std::max(i, reach) - reach, std::min(i + reach, strides.size()));
         if (std::ranges::any_of(near, [&](double stride) { return std::abs(stride) > far; }) &&
-            std::abs(values[i] - calm[i]) > far)
+            std::abs(values[i] - calm[i]) > far) {
             values[i] = calm[i];
+        }
     }
     return values;
 }

@@ -87,8 +87,9 @@ std::optional<SlowEnd> find_slow_end(const Series& residuals, std::size_t longes
     // A long and slight rise of the noise can outweigh a short and steep one.
     constexpr std::size_t shorter = 4;
     std::vector<std::size_t> lengths;
-    for (; longest > shortest_level; longest /= shorter)
+    for (; longest > shortest_level; longest /= shorter) {
         lengths.push_back(likeliest_length(residuals, longest));
+    }
     lengths.insert(lengths.end(), {2, 1});
     std::optional<SlowEnd> unsure;
     for (const std::size_t points : lengths) {

@@ -20,8 +20,9 @@ std::size_t onset_of(const Change& change, const Series& values) {
     const double level = median(early);
     const double clear =
         std::max(clear_of_noise * local_noise(early), least_share_of_ramp * std::abs(change.size));
-    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear)
+    while (onset > early.size() && (values[onset - 1] - level) * std::copysign(1, change.size) > clear) {
         --onset;
+    }
     return onset;
 }
 

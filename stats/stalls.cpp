@@ -30,8 +30,9 @@ Series local_levels(const Series& times, std::size_t first) {
 bool keeps_rising(const Series& values, double chance) {
     double lead = 0;
     for (std::size_t i = 0; i < values.size(); ++i) {
-        for (std::size_t j = 0; j < i; ++j)
+        for (std::size_t j = 0; j < i; ++j) {
             lead += (values[i] > values[j] ? 1 : 0) - (values[i] < values[j] ? 1 : 0);
+        }
     }
     const auto count = static_cast<double>(values.size());
     return lead >= critical_t(chance, HUGE_VAL) * std::sqrt(count * (count - 1) * (2 * count + 5) / 18);
@@ -69,8 +70,9 @@ Stalls find_stalls(const StepPoints& series, std::size_t first) {
         if (factor >= least_stall) {
             stalls.points.push_back(point);
             lost[point] = std::max(series.means[point] - levels[point], 0.0) * series.steps[point];
-            if (factor > stalls.longest_factor)
+            if (factor > stalls.longest_factor) {
                 std::tie(stalls.longest, stalls.longest_factor) = std::pair(point, factor);
+            }
         }
         usual[point] = series.means[point] * series.steps[point] - lost[point];
     }
@@ -92,8 +94,10 @@ Stalls find_stalls(const StepPoints& series, std::size_t first) {
         stalls.inflation.push_back(1 + mean(slice(lost, from, to)) / mean(slice(usual, from, to)));
         from = to;
     }
-    if (std::ranges::count_if(stalls.inflation, [](double factor) { return factor > 1; }) < fewest_occasions)
+    if (std::ranges::count_if(stalls.inflation, [](double factor) { return factor > 1; }) <
+        fewest_occasions) {
         stalls.inflation.clear();
+    }
     return stalls;
 }
 

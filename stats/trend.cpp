@@ -42,8 +42,9 @@ Bins binned(const Series& positions, const Series& logs, std::size_t first) {
         bins.logs.push_back(median(slice(logs, start, next)));
         bins.starts.push_back(std::exchange(start, next));
     }
-    if (bins.logs.size() >= fewest_points)
+    if (bins.logs.size() >= fewest_points) {
         bins.logs = with_sharp_steps(calm_at_jumps(bins.logs, without_spikes(bins.logs)));
+    }
     return bins;
 }
 
@@ -90,18 +91,7 @@ public:
             trend = trend_of(around);
             rest = differences_of(rest, around.levels);
         }
-        const Estimate bound =
-            largest_unseen(rest, trend.shape == SeriesShape::transient ? Estimate{} : Estimate(course));
-        if (trend.shape == SeriesShape::steady) trend.ratio = ratio_of(bound);
-        if (end) {
-            trend.possible = {logs_.size() - end->points, std::exp(end->size)};
-        } else if (may_have_slowed(bound)) {
-            trend.possible = {bins_.starts[course.size > 0 ? course.onset : 0], std::exp(bound.size)};
-        } else if (const double most = std::exp(std::max(bound.size, 0.0) + bound.margin);
-                   most < widest_bound) {
-            trend.none_above = most;
-        }
-        return trend;
+        return bounded(std::move(trend), rest, course, end);
     }
 
     Trend guess() const {
@@ -145,8 +135,9 @@ private:
             static_cast<std::size_t>(levels.rend() - std::min_element(levels.rbegin(), levels.rend()));
         // After a fall of less than about that, a rise may be just the machine's way back.
         constexpr double least_fall = 0.9 * far_beyond_noise;
-        if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_fall)
+        if (lowest < fewest_for_change || levels.front() - levels[lowest - 1] < least_fall) {
             return std::nullopt;
+        }
         // A ramp may start from the lowest level at once, and the fall needs its foot.
         const double foot = std::lerp(levels[lowest - 1], levels.front(), 0.1);
         const auto beyond = std::find_if(levels.begin() + static_cast<std::ptrdiff_t>(lowest), levels.end(),
@@ -190,6 +181,23 @@ private:
         return find_slow_end(residuals, logs_.size() - bins_.starts.end()[-shortest_level], least_, chance_);
     }
 
+    /// Gives a trend without a slowdown its bound, or its doubt. `rest` is what its shape leaves.
+    Trend bounded(Trend trend, const Series& rest, const Course& course,
+                  const std::optional<SlowEnd>& end) const {
+        const Estimate bound =
+            largest_unseen(rest, trend.shape == SeriesShape::transient ? Estimate{} : Estimate(course));
+        if (trend.shape == SeriesShape::steady) trend.ratio = ratio_of(bound);
+        if (end) {
+            trend.possible = {logs_.size() - end->points, std::exp(end->size)};
+        } else if (may_have_slowed(bound)) {
+            trend.possible = {bins_.starts[course.size > 0 ? course.onset : 0], std::exp(bound.size)};
+        } else if (const double most = std::exp(std::max(bound.size, 0.0) + bound.margin);
+                   most < widest_bound) {
+            trend.none_above = most;
+        }
+        return trend;
+    }
+
     /// The rise along a straight line, unless the best change stands out too much to be left aside.
     Estimate largest_unseen(const Series& rest, const Estimate& best) const {
         constexpr double nearly_sure = 0.7;
@@ -230,8 +238,9 @@ private:
         for (const Change& change : course.stages) {
             const std::size_t length = change.last - change.last_before;
             bins.insert({change.last_before, change.last});
-            if (change.shape == SeriesShape::transient)
+            if (change.shape == SeriesShape::transient) {
                 bins.insert({change.last_before + 1, change.last + 1});
+            }
             for (std::size_t piece = 1; change.shape == SeriesShape::ramp && piece < pieces_of_a_ramp;
                  ++piece) {
                 bins.insert(change.last_before + length * piece / pieces_of_a_ramp);
@@ -239,8 +248,9 @@ private:
         }
         std::vector<Corner> corners;
         corners.reserve(bins.size() + 1);
-        for (const std::size_t bin : bins)
+        for (const std::size_t bin : bins) {
             corners.push_back({bins_.starts[bin], std::exp(course.levels[bin])});
+        }
         if (corners.back().point + 1 < logs_.size()) corners.push_back({logs_.size() - 1, 0});
         corners.back().time = std::exp(course.levels.back());
         return corners;

@@ -111,8 +111,9 @@ std::optional<SeriesReport> Timeline::describe_stalls(SeriesReport& of, const st
         of.stalls = {stalls.points.size(), stalls.share, of.track.x[stalls.longest], stalls.longest_factor};
         if (of.unit == "ms") of.stalls->longest_ms = points.peaks[stalls.longest];
     }
-    if (stalls.inflation.empty() || std::ranges::max(stalls.inflation) < 1 + rule.threshold)
+    if (stalls.inflation.empty() || std::ranges::max(stalls.inflation) < 1 + rule.threshold) {
         return std::nullopt;
+    }
 
     const Series places = known(positions);
     Series inflation(positions.size(), NAN);

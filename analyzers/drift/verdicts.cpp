@@ -15,8 +15,9 @@ void reconcile(std::vector<SeriesReport>& all, const Report& report, SeriesVerdi
         const auto* remark = find_in<seen::DriftRemark>(finding.summary);
         return remark != nullptr && *remark == seen::DriftRemark::machine_slowed_it;
     };
-    if (std::ranges::count(report.unresolved, timed::step, &Doubt::pass) > 0)
+    if (std::ranges::count(report.unresolved, timed::step, &Doubt::pass) > 0) {
         otherwise = SeriesVerdict::unsure;
+    }
     if (std::ranges::any_of(report.findings, blames_machine)) otherwise = SeriesVerdict::machine;
     for (SeriesReport& series : all) {
         if (series.verdict == SeriesVerdict::slower) series.verdict = otherwise;
@@ -26,8 +27,9 @@ void reconcile(std::vector<SeriesReport>& all, const Report& report, SeriesVerdi
 }  // namespace
 
 void reconcile_verdicts(Report& report) {
-    if (auto* log = std::get_if<LogResult>(&report.result))
+    if (auto* log = std::get_if<LogResult>(&report.result)) {
         reconcile(log->series, report, SeriesVerdict::unsure);
+    }
     if (auto* watched = std::get_if<WatchResult>(&report.result)) {
         reconcile(watched->output.series, report, SeriesVerdict::unsure);
     }

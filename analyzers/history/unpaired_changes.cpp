@@ -250,8 +250,9 @@ LevelChanges changes_in_unpaired(const Series& levels, const Significance& signi
         const Series before = stats::slice(levels, 0, at);
         const Series after = stats::slice(levels, at, levels.size());
         if (std::ranges::min(after) - std::ranges::max(before) <
-            std::max(std::log(twice_as_slow), significance.least))
+            std::max(std::log(twice_as_slow), significance.least)) {
             continue;
+        }
         changes.sure.push_back(
             {false, at, at, at, stats::median(after) - stats::median(before), std::log(twice_as_slow) / 2});
         return changes;

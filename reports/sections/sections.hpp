@@ -29,7 +29,7 @@ void add_changes(const CompareResult& compared, const BisectReport* bisect, Bloc
 void add_bisection(const BisectReport& bisect, Blocks& blocks);
 void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks);
 void add_history_tables(const HistoryReport& history, Blocks& blocks);
-void add_series(const std::vector<SeriesReport>& all, Blocks& blocks);
+void add_series(const std::vector<SeriesReport>& judged, Blocks& blocks);
 void add_signals(const Named<Shift>& signals, Blocks& blocks);
 void add_training(const SoakResult& soak, Blocks& blocks);
 void add_trace(const TraceReport& trace, Blocks& blocks);

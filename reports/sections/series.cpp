@@ -23,7 +23,7 @@ std::string shape_after_warmup(const SeriesReport& series) {
 }
 
 std::string shape_in_words(const SeriesReport& series) {
-    const std::string shape = shape_after_warmup(series);
+    std::string shape = shape_after_warmup(series);
     if (!series.warmup_end) return shape;
     const std::string warmup =
         fmt::format("warm-up until {} {}", series.axis, label_text(*series.warmup_end));
@@ -89,8 +89,9 @@ void add_series(const std::vector<SeriesReport>& judged, Blocks& blocks) {
     for (const SeriesReport& series : all) {
         std::vector<std::string> factors;
         for (const auto& [control, power] : series.against.value_or(Named<double>{})) {
-            if (power >= least_power)
+            if (power >= least_power) {
                 factors.push_back(fmt::format("{} to the power {:.2f}", control, power));
+            }
         }
         if (!factors.empty()) by_divisor[listed(factors)].push_back("'" + series.name + "'");
     }

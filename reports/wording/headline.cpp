@@ -223,8 +223,9 @@ Phrases verdicts_on_log(const LogResult& log, const Report& report) {
         rest.push_back("no backward pass to judge in " + counted(log.cases.size(), "case"));
     }
     for (const Finding& finding : report.findings) {
-        if (finding.kind == FindingKind::memory)
+        if (finding.kind == FindingKind::memory) {
             found.push_back("memory keeps growing: " + claim_of(finding));
+        }
         if (finding.kind != FindingKind::environment) continue;
         // Its claim alone would read as drift.
         const bool is_workload = find_in<seen::MoreWork>(finding.summary) != nullptr;

@@ -76,8 +76,9 @@ struct SeriesWording {
     }
 
     Words operator()(const seen::MoreWork& it) const {
-        if (!it.ratio)
+        if (!it.ratio) {
             return {fmt::format("it does more work, as '{}' stayed the same", it.witness), "", ", but "};
+        }
         return {fmt::format("it does more work: '{}' grew {}", it.witness, times(*it.ratio)), "", ", but "};
     }
 

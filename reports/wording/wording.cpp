@@ -120,7 +120,7 @@ std::string label_text(double label) {
 std::vector<std::string> remarks_on(const SeriesReport& series) {
     std::vector<std::string> remarks;
     if (const auto& stalls = series.stalls) {
-        remarks.push_back(fmt::format("{} took {} of the time{} {} at {} {}",
+        remarks.push_back(fmt::format("{} took {} of the time{} {} near {} {}",
                                       counted(static_cast<std::int64_t>(stalls->count), "stall"),
                                       percent(stalls->share), stalls->count == 1 ? ":" : ", the longest",
                                       stalls->longest_ms ? duration(*stalls->longest_ms)

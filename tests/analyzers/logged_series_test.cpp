@@ -12,8 +12,8 @@ LoggedColumn in_ms(const std::string& name, Series values, std::optional<std::st
     return {name, Quantity::duration, std::move(pass), std::move(values), true};
 }
 
-LoggedSeries series_of(std::vector<LoggedColumn> columns) {
-    return {.axis = "step", .labels = counting(columns.front().values.size()), .columns = std::move(columns)};
+LoggedSeries series_of(const std::vector<LoggedColumn>& columns) {
+    return {.axis = "step", .labels = counting(columns.front().values.size()), .columns = columns};
 }
 
 Report explained(const std::vector<LoggedSeries>& all) {

@@ -1,8 +1,8 @@
 #include <cmath>
 
 #include "analyzers/drift/growth.hpp"
-#include "tests/support/scratch.hpp"
 #include "tests/support/noise.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace backlash::analyzers {
 namespace {

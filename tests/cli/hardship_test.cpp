@@ -26,12 +26,11 @@ protected:
         folder.write("repo/a.json",
                      R"({"benchmarks": [{"name": "layer", "real_time": 1.5, "time_unit": "ms"}]})");
         folder.write("repo/times.csv", "name,fwd_ms,bwd_ms\nlayer,1.5,30.5\n");
-        folder.write("repo/earlier.txt", earlier);
-        ASSERT_EQ(
-            in_repository(
-                "backlash history add a.json --commit c0 && backlash explain times.csv --record e.jsonl")
-                .status,
-            0);
+        ASSERT_EQ(in_repository("backlash history add a.json --commit c0 && backlash explain times.csv "
+                                "--record e.jsonl --output earlier.txt")
+                      .status,
+                  0);
+        earlier_ = contents("repo/earlier.txt");
     }
 
     /// In that line, @ is the command. Its processes are marked, and write to pipes, which no limit holds.
@@ -68,7 +67,7 @@ protected:
     void expect_no_harm() const {
         EXPECT_TRUE(eventually(
             [&] { return shell("grep -lsz " + shell_word(mark()) + " /proc/*/environ").out.empty(); }));
-        EXPECT_EQ(contents("repo/earlier.txt"), earlier);
+        EXPECT_EQ(contents("repo/earlier.txt"), earlier_);
         EXPECT_THAT(in_repository("backlash history export").out, HasSubstr(",layer,time,1.5,"));
         EXPECT_EQ(in_repository("git status --porcelain --untracked-files=no; ls -A | grep earlier").out,
                   "earlier.txt\n");
@@ -76,7 +75,7 @@ protected:
 
     std::string mark() const { return "MARK=" + folder.path().extension().string(); }
 
-    static constexpr const char* earlier = "an earlier report\n";
+    std::string earlier_;
 };
 
 // The scratch folder's own path has a space and an accent.

@@ -18,13 +18,16 @@ protected:
         std::ranges::shuffle(titles.begin(), titles.end() - 1, random_);
         titles.resize(pick({1, 1, 2, 3, 5}));
         std::vector<Series> columns;
-        for (const std::string& title : titles)
+        columns.reserve(titles.size());
+        for (const std::string& title : titles) {
             columns.push_back(random_column(rows, title == "data_ms" ? 0.05 : 20));
+        }
         const int digits = pick({0, 2, 4, 4});
         return "step," + join(titles, ",") + "\n" + lines_for(static_cast<int>(rows), [&](int row) {
                    std::string line = std::to_string(row);
-                   for (const Series& column : columns)
+                   for (const Series& column : columns) {
                        line += fmt::format(",{:.{}f}", 1 + column[row - 1], digits);
+                   }
                    return line;
                });
     }
@@ -38,10 +41,10 @@ private:
     Series random_column(std::size_t rows, double usual) {
         const double size = pick({0.5, 1.04, 1.15, 1.5, 4.0, 30.0});
         const double at = pick({0.2, 0.5, 0.9, 0.97});
-        const Curve shape = pick<Curve>({flat, flat, [=](double x) { return x < at ? 1 : size; },
-                                         [=](double x) { return 1 + (size - 1) * x; },
-                                         [=](double x) { return x > at / 2 && x < at ? size : 1; },
-                                         [=](double x) { return 1 + (size - 1) * std::fmod(6 * x, 1); }});
+        const auto shape = pick<Curve>({flat, flat, [=](double x) { return x < at ? 1 : size; },
+                                        [=](double x) { return 1 + (size - 1) * x; },
+                                        [=](double x) { return x > at / 2 && x < at ? size : 1; },
+                                        [=](double x) { return 1 + (size - 1) * std::fmod(6 * x, 1); }});
         const double warmup = pick({0.0, 0.01, 0.1, 0.3});
         const double noise = pick({0.0, 0.01, 0.05, 0.4});
         const double correlation = pick({0.0, 0.9});
@@ -75,8 +78,9 @@ void expect_sound_row(const nlohmann::json& row) {
 void expect_bound_of_the_table(const std::string& headline, const nlohmann::json& rows) {
     const double claimed = 1 + std::stod(headline.substr(headline.find("none above ") + 11)) / 100;
     for (const auto& row : rows) {
-        if (!contains(headline.substr(0, headline.find(':')), "'" + row["name"].get<std::string>() + "'"))
+        if (!contains(headline.substr(0, headline.find(':')), "'" + row["name"].get<std::string>() + "'")) {
             continue;
+        }
         EXPECT_LE(row.at("none_above"), claimed + 1e-3) << headline;
     }
 }

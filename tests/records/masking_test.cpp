@@ -2,6 +2,8 @@
 
 #include "base/masking.hpp"
 
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "records/samples/masked_record.hpp"
 #include "tests/support/scratch.hpp"
@@ -23,8 +25,8 @@ TEST(Masking, TakesOutSecretsByNameAndByShape) {
              {"see https://ann:made@up@example.org/a@b now", "see https://***@example.org/a@b now"},
              {"postgres://ann:made/up@example.org:5432/db", "postgres://***@example.org:5432/db"},
              {"https://example.org:80/a?sig=madeup&v=1 ok", "https://example.org:80/a?sig=***&v=*** ok"},
-             {"got hf_" + tail + ", ghp_" + tail + ".", "got ***, ***."},
-             {"eyJ" + tail + ".eyJ" + tail + ".x-y ok", "*** ok"}}) {
+             {fmt::format("got hf_{0}, ghp_{0}.", tail), "got ***, ***."},
+             {fmt::format("eyJ{0}.eyJ{0}.x-y ok", tail), "*** ok"}}) {
         EXPECT_EQ(masked(text), safe);
         EXPECT_EQ(masked(safe), safe);
     }

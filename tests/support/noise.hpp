@@ -27,7 +27,8 @@ inline Series noisy(const Curve& curve, std::size_t count, double noise, double 
     for (std::size_t i = 0; i < count; ++i) {
         level = correlation * level + std::sqrt(1 - correlation * correlation) * normal(random);
         const double outlier = random() % outliers_in == 0 ? 3 : 1;
-        times.push_back(curve(static_cast<double>(i) / static_cast<double>(count)) * std::exp(noise * level) * outlier);
+        times.push_back(curve(static_cast<double>(i) / static_cast<double>(count)) * std::exp(noise * level) *
+                        outlier);
     }
     return times;
 }

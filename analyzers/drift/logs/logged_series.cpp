@@ -211,8 +211,9 @@ private:
             timeline_.median_of(timings_[most]->values) >= longest_beside(*timings_[most]);
         for (const std::size_t i : slowed) {
             if (is_whole_step && timings_[i]->quantity == Quantity::rate &&
-                *rows[i].ratio * beyond_luck < *rows[most].ratio)
+                *rows[i].ratio * beyond_luck < *rows[most].ratio) {
                 most = i;
+            }
         }
         LoggedDrift drift =
             drift_of(*timings_[most], rows[most], slowdown_in(*timings_[most], rows[most], ""));
@@ -244,8 +245,9 @@ private:
                          const seen::Slowdown& slowdown) const {
         Evidence summary{slowdown};
         // It slowed on either reading, but not by as much.
-        if (column.growth_if_duration)
+        if (column.growth_if_duration) {
             summary.emplace_back(seen::ClockOrDuration{column.name, *column.growth_if_duration});
+        }
         return {
             .finding =
                 Finding{
@@ -270,8 +272,9 @@ private:
                                    row.unit == "ms",
                                    index >= timings_.size() || timings_[index]->quantity == Quantity::rate};
         }
-        if (row.possible_ratio)
+        if (row.possible_ratio) {
             return seen::EndsSlower{name, *row.possible_ratio, row.axis, *row.possible_onset};
+        }
         const bool is_warming = row.warmup_end && share_done(*row.warmup_end) > decisive_share;
         return seen::NoBound{name, is_warming};
     }

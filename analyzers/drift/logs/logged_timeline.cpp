@@ -32,8 +32,9 @@ LoggedTimeline::LoggedTimeline(const LoggedSeries& logged, const DriftRule& rule
       epoch_starts_(logged.epoch_starts),
       rule_(rule) {
     for (const LoggedColumn& column : logged.columns) {
-        if (column.quantity == Quantity::denormals)
+        if (column.quantity == Quantity::denormals) {
             signals[std::string(denormals_in_log) + column.name] = column.values;
+        }
     }
 }
 

@@ -123,8 +123,9 @@ SoakedJob::SoakedJob(const Record& record)
     sure_wall.unit = "ms";
     sure_step = against_controls("step", times);
     Series steps = timeline.labels;
-    for (std::size_t row = 0; row < steps.size(); ++row)
+    for (std::size_t row = 0; row < steps.size(); ++row) {
         steps[row] = static_cast<double>(stretches[row]->steps) + 1 - steps[row];
+    }
     stalls = timeline.describe_stalls(sure_wall, {times, times, times, steps}, {soak.threshold});
     wall = guessed(sure_wall, times);
     step = guessed(sure_step, stats::ratios_of(times, controls_.divisor));
@@ -172,8 +173,9 @@ Periods SoakedJob::choose_periods() const {
     const SeriesReport& series = stalls && stalls->is_slowdown() && !usual.is_sure() ? *stalls : usual;
     if (series.is_slowdown() || series.is_slow_spell()) periods.early.to = series.change.from;
     // A ramp may begin or end with the run, and one stretch is too few for a period.
-    if (series.shape == SeriesShape::ramp)
+    if (series.shape == SeriesShape::ramp) {
         periods.early.to = std::max(periods.early.to, through(seconds[tenth - 1]));
+    }
     if (series.is_slowdown() && series.shape == SeriesShape::step) {
         periods.late.from = std::max(periods.late.from, series.change.to);
     }
