@@ -17,6 +17,9 @@ inline constexpr double negligible_share = 0.25;
 /// slowdown needs a signal, or an experiment within one process.
 inline constexpr double beyond_luck = 1.2;
 
+/// No run of a benchmark strays so far by chance, so even a single sample gets a verdict beyond it.
+inline constexpr double beyond_any_noise = 2;
+
 /// The table that it stands in gives the cause its name.
 inline Cause judged(Status status, Evidence evidence) {
     return {.status = status, .evidence = std::move(evidence)};

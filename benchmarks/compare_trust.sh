@@ -3,8 +3,9 @@
 # that takes one core in bursts. With the path of Google Benchmark's compare.py, it tries that too.
 # Needs jq, and the programs of `cmake --build build`.
 # usage: compare_trust.sh [COMPARE_PY] [PERCENT[@STALL][/THRESHOLD[/BUDGET]]=RUNS...]
-# Each size is a row, at 2% and 30s unless given. `compare_trust.sh {10,5,3,2.5,2}=20` is a sweep.
-# With 10@sleep:200 or 10@spin:200, the 10% are lost in one execution of 200.
+# Each size is a row, at 2% and the default budget unless given. `compare_trust.sh {10,5,3,2.5,2}=20` is a sweep.
+# With 10@sleep:200 or 10@spin:200, the 10% are lost in one execution of 200. MACHINES=bursty leaves out the
+# quiet one.
 set -euo pipefail
 compare_py=
 if (($#)) && [[ $1 != [0-9]*=* ]]; then compare_py=$1 && shift; fi
@@ -22,7 +23,7 @@ source "$(dirname "$0")/neighbour.sh"
 by_backlash() {
     local status=0
     "$backlash" compare "$build"/benchmarks/planted_worker{,} --new-env "SLOWDOWN=$1" --threshold "$2%" \
-        --budget "$3" --threads 2 --format json --record /dev/null >"$scratch/report.json" 2>/dev/null || status=$?
+        ${3:+--budget "$3"} --threads 2 --format json --record /dev/null >"$scratch/report.json" 2>/dev/null || status=$?
     jq -c --argjson status $status '{seconds: .context.seconds, verdicts: [.changes[].verdict], $status}' "$scratch/report.json"
 }
 
@@ -56,7 +57,7 @@ row() {
 
 echo "|Machine|Tool|Backward slowed by|Threshold|Runs|Both backward verdicts right|All three right|A false verdict|Status 0|Median s|Longest s|"
 echo "|---|---|---:|---:|---:|---:|---:|---:|---:|---:|---:|"
-for machine in quiet bursty; do
+for machine in ${MACHINES:-quiet bursty}; do
     if [[ $machine == bursty ]]; then
         bursts &
         neighbour=$!
@@ -65,7 +66,7 @@ for machine in quiet bursty; do
         for request; do
             IFS=/ read -r percent threshold budget <<<"${request%=*}"
             IFS=@ read -r percent stall <<<"$percent"
-            STALL=$stall row $machine "$tool" "${request#*=}" "$percent" "${threshold:-2}" "${budget:-30s}" | tee -a "$scratch/rows"
+            STALL=$stall row $machine "$tool" "${request#*=}" "$percent" "${threshold:-2}" "$budget" | tee -a "$scratch/rows"
         done
     done
 done

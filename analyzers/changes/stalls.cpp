@@ -12,6 +12,7 @@ namespace {
 /// What one process of a long pair took, without the time for which it was kept from a CPU.
 struct SideCosts {
     double total_ms = 0;
+    Series turn_ms;
     Series typical_ms;  // each turn's median execution
     Series stalls_ms;   // what each run of slow turns lost
 };
@@ -34,7 +35,7 @@ SideCosts costs_of(const Turns& turns, std::size_t first) {
     SideCosts costs;
     bool was_slow = false;
     for (std::size_t turn = first; turn < mean_ms.size(); ++turn) {
-        costs.total_ms += mean_ms[turn] * turns.repeats;
+        costs.total_ms += costs.turn_ms.emplace_back(mean_ms[turn] * turns.repeats);
         costs.typical_ms.push_back(std::min(turns.ms[turn], mean_ms[turn]));
         const bool is_slow = mean_ms[turn] > held_up * usual_ms;
         if (is_slow && !was_slow) costs.stalls_ms.push_back(0);
@@ -49,9 +50,24 @@ struct LongPair {
     SideCosts new_;
     double expected_ms = 0;  // for the new side, if all its executions had changed like the typical one
     double executions = 0;   // of each side
+    Series excess_ms;        // of the new side over what was expected, block by block
 };
 
-std::vector<LongPair> long_pairs_in(const Pairs& pairs, const std::string& pass) {
+/// A block is long enough for one held-up spell of the machine to fall on both sides within it.
+Series excess_in_blocks(const LongPair& pair, bool takes_turns) {
+    constexpr double block_ms = 40;
+    const std::size_t rounds = pair.base.turn_ms.size();
+    const auto blocks = static_cast<std::size_t>(
+        takes_turns ? std::clamp(pair.base.total_ms / block_ms, 1.0, static_cast<double>(rounds)) : 1);
+    Series excess(blocks);
+    for (std::size_t round = 0; round < rounds; ++round) {
+        excess[round * blocks / rounds] +=
+            pair.new_.turn_ms[round] - pair.base.turn_ms[round] * pair.expected_ms / pair.base.total_ms;
+    }
+    return excess;
+}
+
+std::vector<LongPair> long_pairs_in(const Pairs& pairs, const std::string& pass, bool takes_turns) {
     // The first of so many parts is left out: a slow start is paid once, and is no stall.
     constexpr std::size_t parts = 10;
     std::vector<LongPair> found;
@@ -64,6 +80,7 @@ std::vector<LongPair> long_pairs_in(const Pairs& pairs, const std::string& pass)
         one.expected_ms =
             one.base.total_ms * std::exp(typical_log_ratio(one.base.typical_ms, one.new_.typical_ms));
         one.executions = static_cast<double>(before->ms.size() - first) * before->repeats;
+        one.excess_ms = excess_in_blocks(one, takes_turns);
     }
     return found;
 }
@@ -107,29 +124,52 @@ bool may_be_masked(const std::vector<LongPair>& pairs, double threshold) {
            loses_much(pairs.front().new_);
 }
 
-/// One bet for each pair, since a process can be unlucky throughout. Between equal sides either is as likely
-/// to lose more, whatever the machine does. A pair that met no stall hardly counts.
-double wealth_from_pairs(const std::vector<LongPair>& pairs, bool is_on_new_side, double threshold) {
-    // A loss of twice the threshold wins a bet in full.
-    constexpr double least_cap = 0.01;
-    const double cap = std::max(2 * std::log1p(threshold), least_cap);
-    Series payoffs;
-    for (const LongPair& pair : pairs) {
-        const double lost = std::log(pair.new_.total_ms / pair.expected_ms);
-        payoffs.push_back((is_on_new_side ? lost : -lost) / cap);
+/// The last of the parts that add up to so much, from the largest down. Nothing if all are too little.
+std::optional<double> last_part_of(Series parts, double sum) {
+    std::ranges::sort(parts, std::greater());
+    for (const double part : parts) {
+        if ((sum -= part) <= 0) return part;
     }
-    return stats::wealth_from_bets(payoffs);
+    return std::nullopt;
 }
 
-/// In logarithms, by how the pairs scatter around the pooled ratio.
-double margin_of_ratio(const std::vector<LongPair>& pairs, const PooledCosts& pooled, double alpha) {
-    Series residuals;
+/// One bet on each block. Between equal sides either is as likely to lose more in it, whatever the machine
+/// does. A process can be unlucky throughout, so it takes three pairs to win.
+bool wins_the_bets(const std::vector<LongPair>& pairs, bool is_on_new_side, double alpha) {
+    constexpr double most_share_of_a_pair = 0.4;
+    const double riches = 2 / alpha;
+    double wealth = 1;
+    Series sizes;
     for (const LongPair& pair : pairs) {
-        residuals.push_back(pair.new_.total_ms / pooled.new_ms - pair.expected_ms / pooled.expected_ms);
+        // A block of the size that holds most of the difference wins in full, so those without a stall
+        // hardly count. That goes by no sign, and keeps the game fair.
+        for (const double ms : pair.excess_ms) sizes.push_back(std::abs(ms));
+        const double cap = last_part_of(sizes, std::reduce(sizes.begin(), sizes.end()) * 3 / 4).value_or(0);
+        if (cap <= 0) continue;
+        Series payoffs;
+        for (const double ms : pair.excess_ms) payoffs.push_back((is_on_new_side ? ms : -ms) / cap);
+        wealth *= std::min(stats::wealth_from_bets(payoffs), std::pow(riches, most_share_of_a_pair));
     }
-    const auto count = static_cast<double>(pairs.size());
-    return stats::critical_t(alpha, count - 1) *
-           std::sqrt(stats::sum_of_squares(residuals) * count / (count - 1));
+    return wealth >= riches;
+}
+
+/// The factor by which the lost time may be less or more, as for a count: by how the blocks scatter, or the
+/// pairs if that is more.
+double reach_of_loss(const std::vector<LongPair>& pairs, const PooledCosts& pooled, double alpha) {
+    const double excess_ms = pooled.new_ms - pooled.expected_ms;
+    Series of_blocks;
+    Series of_pairs;
+    for (const LongPair& pair : pairs) {
+        const double due_ms = excess_ms * pair.expected_ms / pooled.expected_ms;
+        of_pairs.push_back(pair.new_.total_ms - pair.expected_ms - due_ms);
+        for (const double ms : pair.excess_ms) {
+            of_blocks.push_back(ms - due_ms / static_cast<double>(pair.excess_ms.size()));
+        }
+    }
+    const double error_ms =
+        std::sqrt(std::max(stats::sum_of_squares(of_blocks), stats::sum_of_squares(of_pairs)));
+    return std::exp(stats::critical_t(alpha, static_cast<double>(of_blocks.size() - 1)) * error_ms /
+                    std::abs(excess_ms));
 }
 
 /// Half of the lost time is in stalls of this length or more. Nothing if it is spread over most turns.
@@ -139,12 +179,7 @@ std::optional<double> length_of_a_stall(const std::vector<LongPair>& pairs, cons
         const Series& own = (pooled.ratio() > 1 ? pair.new_ : pair.base).stalls_ms;
         lengths.insert(lengths.end(), own.begin(), own.end());
     }
-    std::ranges::sort(lengths, std::greater());
-    double sum = 0;
-    for (const double ms : lengths) {
-        if ((sum += ms) >= pooled.lost_ms() / 2) return ms;
-    }
-    return std::nullopt;
+    return last_part_of(lengths, pooled.lost_ms() / 2);
 }
 
 }  // namespace
@@ -152,19 +187,22 @@ std::optional<double> length_of_a_stall(const std::vector<LongPair>& pairs, cons
 void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change) {
     // A stall that is expected so many times goes unseen once in twenty.
     constexpr double expected_to_be_seen = 3;
-    const std::vector<LongPair> all = long_pairs_in(pairs, change.pass);
+    // Google Benchmark runs each side by itself, and gives only the mean of each repetition.
+    const bool takes_turns = plan.base.kind != SideKind::gbench;
+    const std::vector<LongPair> all = long_pairs_in(pairs, change.pass, takes_turns);
     if (all.empty()) return;
     const PooledCosts pooled = pool_costs(all);
     change.rarest_stall = std::max(std::floor(pooled.executions / expected_to_be_seen), 1.0);
     const double size = std::log(pooled.ratio());
-    const bool stands_out = std::abs(size) > std::log1p(change.threshold) && pooled.is_one_sided();
+    // The first look may have met only one of the stalls.
+    const double least = std::log1p(change.threshold) / (all.size() == 1 ? 2 : 1);
+    const bool stands_out = std::abs(size) > least && pooled.is_one_sided();
     if (!stands_out && !may_be_masked(all, change.threshold)) return;
 
     const double alpha = alpha_for_a_pass(plan);
-    Stalls& stalls = change.stalls.emplace(Stalls{
-        pooled.ratio(), change.low && wealth_from_pairs(all, size > 0, change.threshold) >= 2 / alpha});
-    // Google Benchmark gives only the mean of each repetition.
-    if (stands_out && plan.base.kind != SideKind::gbench) stalls.ms = length_of_a_stall(all, pooled);
+    Stalls& stalls =
+        change.stalls.emplace(Stalls{pooled.ratio(), change.low && wins_the_bets(all, size > 0, alpha)});
+    if (stands_out && takes_turns) stalls.ms = length_of_a_stall(all, pooled);
     if (stalls.ms) stalls.one_in = std::max(pooled.executions * *stalls.ms / pooled.lost_ms(), 1.0);
 
     const Ratio typical = change.size();
@@ -172,16 +210,10 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     (size > 0 ? change.new_ms : change.base_ms) *= std::exp(std::abs(size));
     if (!typical.low) return;
     if (stalls.sure) {
-        const double margin = margin_of_ratio(all, pooled, alpha);
-        // Stalls that come at fixed counts scatter too little, and each process ends before its next one.
-        const double unseen =
-            stalls.one_in ? std::abs(size) * std::sqrt(*stalls.one_in / pooled.executions) : 0;
-        const auto reach = [&](double end, bool is_far) {
-            return std::exp(
-                std::hypot(std::log(end / typical.ratio), is_far ? std::max(margin, 2 * unseen) : margin));
-        };
-        change.low = change.ratio / reach(*typical.low, size < 0);
-        change.high = change.ratio * reach(*typical.high, size > 0);
+        const double reach = reach_of_loss(all, pooled, alpha);
+        const auto [less, more] = std::minmax({size / reach - size, size * reach - size});
+        change.low = change.ratio / std::exp(std::hypot(std::log(*typical.low / typical.ratio), less));
+        change.high = change.ratio * std::exp(std::hypot(std::log(*typical.high / typical.ratio), more));
     } else {
         *change.low *= std::min(stalls.ratio, 1.0);
         *change.high *= std::max(stalls.ratio, 1.0);
@@ -197,8 +229,8 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
     constexpr double most_share_of_budget = 1.0 / 6;  // for each side, over all passes
     constexpr double executions_wanted = 100;
     constexpr double fewest_executions = 10;  // the usual pairs have as many between them
-    // Each pair has one vote, so more stalls in it would be wasted.
-    constexpr double stalls_in_a_pair = 1.5;
+    // A pair can win only so much, so more stalls in it would be wasted.
+    constexpr double stalls_in_a_pair = 4;
     constexpr double shortest_share = 0.15;  // of the first long pair
     // The usual pairs go first, since they settle the typical execution far sooner.
     constexpr double latest_share_of_budget = 1.0 / 3;

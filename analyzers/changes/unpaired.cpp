@@ -15,8 +15,6 @@ namespace {
 /// On a shared machine, the same code was seen to move by 1.6x from one log to the next.
 constexpr double most_luck = 1.75;
 
-constexpr double beyond_any_noise = 2;
-
 /// Of every pass but the steps of a run.
 Series log_moves(const Pairs& pairs) {
     Series moves;

@@ -41,7 +41,7 @@ struct LevelChange {
     std::size_t at = 0;
     std::size_t last = 0;
     double size = 0;
-    double margin = 0;
+    std::optional<double> margin;  // none where there are too few commits to know the noise by
 };
 
 struct LevelChanges {

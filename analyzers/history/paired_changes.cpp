@@ -89,7 +89,7 @@ private:
                     continue;
                 }
                 const LevelChange change{true, from + 1, to, to, size, critical * error_between(from, to)};
-                if (std::abs(size) - change.margin > (best ? std::abs(best->size) - best->margin : 0)) {
+                if (std::abs(size) - *change.margin > (best ? std::abs(best->size) - *best->margin : 0)) {
                     best = change;
                 }
             }

@@ -63,7 +63,8 @@ std::vector<HistoryChange> changes_from(std::vector<LevelChange> found, const Co
     for (const LevelChange& shift : found) {
         const std::size_t last = series.commits[shift.last];
         const std::size_t first = std::min(series.commits[shift.first - 1] + 1, last);
-        const Ratio ratio = stats::ratio_from_log(shift.size, shift.margin);
+        const Ratio ratio =
+            shift.margin ? stats::ratio_from_log(shift.size, *shift.margin) : Ratio{std::exp(shift.size)};
         HistoryChange change{.shape = shift.is_creep ? ChangeShape::creep : ChangeShape::step,
                              .status = shift.size > 0 ? Standing::open : Standing::improvement,
                              .commit = plan.commits[series.commits[shift.at]].id,
@@ -71,8 +72,8 @@ std::vector<HistoryChange> changes_from(std::vector<LevelChange> found, const Co
                              .last = plan.commits[last].id,
                              .commits = last + 1 - first,
                              .ratio = ratio.ratio,
-                             .low = ratio.low.value(),
-                             .high = ratio.high.value()};
+                             .low = ratio.low,
+                             .high = ratio.high};
         if (const Acceptance* acceptance = acceptance_of(shift, first, last, case_id, plan, least);
             acceptance != nullptr && shift.size > 0) {
             change.status = Standing::accepted;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/blame.hpp"
 #include "analyzers/history/commit_levels.hpp"
 #include "stats/change_points.hpp"
 #include "stats/noise.hpp"
@@ -10,9 +11,6 @@
 
 namespace backlash::analyzers {
 namespace {
-
-/// No run of a benchmark strays so far by chance.
-constexpr double twice_as_slow = 2;
 
 using stats::Segment;
 
@@ -65,7 +63,7 @@ public:
         const double end = raw_.back() - fitted_.back();
         const auto slow = stats::find_slow_end(stats::differences_of(raw_, fitted_), 0, significance_.least,
                                                significance_.alpha);
-        if (slow && (slow->is_sure || (slow->size >= std::log(twice_as_slow) && !slow->has_rivals))) {
+        if (slow && (slow->is_sure || (slow->size >= std::log(beyond_any_noise) && !slow->has_rivals))) {
             const std::size_t at = raw_.size() - slow->points;
             changes.sure.push_back({false, at, at, at, slow->size, slow->margin});
         } else if (end >= std::max(significance_.least, deviations_of_a_slow_end * noise_)) {
@@ -250,11 +248,10 @@ LevelChanges changes_in_unpaired(const Series& levels, const Significance& signi
         const Series before = stats::slice(levels, 0, at);
         const Series after = stats::slice(levels, at, levels.size());
         if (std::ranges::min(after) - std::ranges::max(before) <
-            std::max(std::log(twice_as_slow), significance.least)) {
+            std::max(std::log(beyond_any_noise), significance.least)) {
             continue;
         }
-        changes.sure.push_back(
-            {false, at, at, at, stats::median(after) - stats::median(before), std::log(twice_as_slow) / 2});
+        changes.sure.push_back({false, at, at, at, stats::median(after) - stats::median(before)});
         return changes;
     }
     if (const double rise = levels.empty() ? 0 : levels.back() - levels.front();

@@ -41,7 +41,8 @@ experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped) c
                                           .changed_settings = settings_.changed_keys};
     if (!settings_.restored_suites.empty()) settings.changed_settings.emplace_back("cases");
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
-    settings.budget_ms = arguments.duration_ms("budget").value_or(settings.budget_ms);
+    if (const auto ms = arguments.duration_ms("budget"))
+        settings.budget_ms = settings.budget_for_stalls_ms = *ms;
     return settings;
 }
 
@@ -51,12 +52,14 @@ experiments::BuildRecipe Project::recipe(std::ptrdiff_t skipped) const {
 }
 
 std::vector<Option> with_comparing_options(std::vector<Option> own) {
-    own.insert(own.end(), {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
-                           {"budget", "TIME", "the longest that one case is timed for (default: 30s)"},
-                           {"repo", "DIR", "the git repository (default: the current one)"},
-                           {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
-                           {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
-                           {"clean-builds", "", "no effect: every commit is built from nothing"}});
+    own.insert(own.end(),
+               {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
+                {"budget", "TIME",
+                 "the longest that one case is timed for\n(default: 30s, and 1m while stalls are suspected)"},
+                {"repo", "DIR", "the git repository (default: the current one)"},
+                {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
+                {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
+                {"clean-builds", "", "no effect: every commit is built from nothing"}});
     return with_measuring_options(with_case_options(own));
 }
 

@@ -61,9 +61,10 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
                         settings.allowance_ms()};
     const std::size_t passes = request.passes.size();
     std::vector<Pair> measured;
+    double budget_ms = settings.budget_ms;
     const Stopwatch watch;
     while (!request.passes.empty() &&
-           (measured.empty() || watch.ms() + 1000 * measured.back().seconds <= settings.budget_ms)) {
+           (measured.empty() || watch.ms() + 1000 * measured.back().seconds <= budget_ms)) {
         progress.activity(fmt::format("{}: pair {}, {} undecided", id, measured.size() + 1,
                                       counted(request.passes.size(), "pass")));
         recorder.add(measured.emplace_back(source.measure(request)));
@@ -71,12 +72,15 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
 
         analyzers::Pairs pairs;
         for (const Pair& one : measured) pairs.push_back(&one);
+        budget_ms = settings.budget_ms;
         std::erase_if(request.passes, [&](const std::string& pass) {
             const PassChange change = analyzers::change_of(pass, pairs, plan);
             const bool is_settled = analyzers::is_settled(change);
             request.long_ms[pass] =
                 analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, watch.ms(), passes});
-            return is_settled && !analyzers::awaits_stalls(change, request.long_ms[pass]);
+            const bool is_done = is_settled && !analyzers::awaits_stalls(change, request.long_ms[pass]);
+            if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
+            return is_done;
         });
     }
 }

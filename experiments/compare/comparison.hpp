@@ -14,6 +14,8 @@ struct CompareSettings {
     readers::ReadOptions reading;  // for saved sides
     double threshold = 0.02;
     double budget_ms = 30'000;  // for one case
+    /// While stalls are suspected. Rare ones take long to be sure of, and a doubt fails the gate too.
+    double budget_for_stalls_ms = 2 * budget_ms;
     Named<double> case_thresholds;
     /// The base named no cases, so sides that have their own are compared in all of them.
     bool keeps_usual_cases = false;

@@ -2,7 +2,8 @@
 // - it starts no thread, which would make forks unsafe;
 // - it needs only libc, since the job may bring a newer C++ runtime than the system's;
 // - it looks at a thread from a timer of that thread's CPU time, which never interrupts a sleep;
-// - that timer's signal is SIGURG, which does no harm where the handler is gone;
+// - that timer's signal is SIGURG, which does no harm where the handler is gone, and the timers end if
+//   the job takes that signal for itself;
 // - it reads the heap from within malloc, where no allocator's lock is held.
 
 #include <dlfcn.h>
@@ -12,6 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
@@ -32,13 +35,26 @@ constexpr double heap_reading_share = 0.001;
 
 Board* board = nullptr;
 Heap heap;
-bool has_handler = false;
+std::atomic<bool> has_handler = false;
+
+/// One thread's timer, where any other can end it.
+struct Timer {
+    std::atomic<bool> is_taken;
+    std::atomic<bool> runs;
+    timer_t id{};
+
+    void end() {
+        if (runs.exchange(false)) timer_delete(id);
+    }
+};
+
+constinit std::array<Timer, 4096> timers;
 pthread_key_t timer_key;
-[[gnu::tls_model("initial-exec")]] thread_local timer_t timer;
 
 std::atomic<std::uint32_t> round_answered;
 std::atomic<double> next_heap_reading;
 bool wants_flushing = false;
+std::atomic<sighandler_t (*)(int, sighandler_t)> real_signal;
 
 template <class Function>
 Function* following(std::atomic<Function*>& known, const char* name) {
@@ -84,14 +100,34 @@ void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
 void begin_thread() {
     if (wants_flushing) set_flushing(true);
     if (!has_handler) return;
+    auto* const timer = std::ranges::find_if(timers, [](Timer& one) { return !one.is_taken.exchange(true); });
+    if (timer == timers.end()) return;
+    pthread_setspecific(timer_key, timer);
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = SIGURG;
     event._sigev_un._tid = gettid();
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return;
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) != 0) return;
     const itimerspec period{{0, nanoseconds_between_looks}, {0, nanoseconds_between_looks}};
-    timer_settime(timer, 0, &period, nullptr);
-    pthread_setspecific(timer_key, &timer);
+    timer_settime(timer->id, 0, &period, nullptr);
+    timer->runs = true;
+    if (!has_handler) timer->end();
+}
+
+void end_thread(void* own) {
+    static_cast<Timer*>(own)->end();
+    static_cast<Timer*>(own)->is_taken = false;
+}
+
+/// A fork has none of its parent's timers.
+void begin_fork() {
+    for (Timer& timer : timers) timer.runs = timer.is_taken = false;
+    begin_thread();
+}
+
+void before_new_handler(int signal, sighandler_t handler) {
+    if (signal != SIGURG || handler == SIG_DFL || handler == SIG_IGN || !has_handler.exchange(false)) return;
+    for (Timer& timer : timers) timer.end();
 }
 
 /// Once `watch` has gone, the path may lead to another process's file.
@@ -110,16 +146,16 @@ void begin_process() {
     const int earlier_errno = errno;
     wants_flushing = std::getenv(flush_variable) != nullptr;
     heap = Heap::find();
+    following(real_signal, "signal");  // now, since a handler may be the first to call it
     board = open_board(std::getenv(board_variable));
     struct sigaction action {};
     sigaction(SIGURG, nullptr, &action);
-    if (action.sa_handler == SIG_DFL &&
-        pthread_key_create(&timer_key, [](void* own) { timer_delete(*static_cast<timer_t*>(own)); }) == 0) {
+    if (action.sa_handler == SIG_DFL && pthread_key_create(&timer_key, end_thread) == 0) {
         action.sa_sigaction = look;
         action.sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK;
         has_handler = sigaction(SIGURG, &action, nullptr) == 0;
     }
-    pthread_atfork(nullptr, nullptr, begin_thread);
+    pthread_atfork(nullptr, nullptr, begin_fork);
     begin_thread();
     errno = earlier_errno;
 }
@@ -158,6 +194,17 @@ int posix_memalign(void** memptr, std::size_t alignment, std::size_t size) noexc
     static std::atomic<int (*)(void**, std::size_t, std::size_t)> real;
     backlash::probes::post_heap_if_asked();
     return backlash::probes::following(real, "posix_memalign")(memptr, alignment, size);
+}
+
+int sigaction(int sig, const struct sigaction* act, struct sigaction* oact) noexcept {
+    static std::atomic<int (*)(int, const struct sigaction*, struct sigaction*)> real;
+    if (act != nullptr) backlash::probes::before_new_handler(sig, act->sa_handler);
+    return backlash::probes::following(real, "sigaction")(sig, act, oact);
+}
+
+sighandler_t signal(int sig, sighandler_t handler) noexcept {
+    backlash::probes::before_new_handler(sig, handler);
+    return backlash::probes::following(backlash::probes::real_signal, "signal")(sig, handler);
 }
 
 int pthread_create(pthread_t* newthread, const pthread_attr_t* attr, void* (*start_routine)(void*),

@@ -32,8 +32,8 @@ struct HistoryChange {
     std::string last;
     std::size_t commits = 1;
     double ratio = 1;
-    double low = 0;
-    double high = 0;
+    std::optional<double> low;
+    std::optional<double> high;
     std::optional<std::string> fixed_by;
     std::optional<std::string> note;  // of its acceptance
     std::optional<std::string> impl_before;

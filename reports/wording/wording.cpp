@@ -70,13 +70,16 @@ std::string times_in_words(const Ratio& ratio, const char* comparative) {
 }
 
 std::string change_in_words(const Ratio& change) {
-    const double low = change.low.value();
-    const double high = change.high.value();
     if (change.ratio >= 2) return times_in_words(change, "slower");
-    if (change.ratio <= 0.5) return times_in_words({1 / change.ratio, 1 / high, 1 / low}, "faster");
-    const auto [least, most] = std::minmax({std::abs(low - 1), std::abs(high - 1)});
-    return fmt::format("{} {} [{}, {}]", percent(std::abs(change.ratio - 1)),
-                       change.ratio > 1 ? "slower" : "faster", percent(least), percent(most));
+    if (change.ratio <= 0.5) {
+        const auto inverse = [](std::optional<double> end) { return end ? std::optional(1 / *end) : end; };
+        return times_in_words({1 / change.ratio, inverse(change.high), inverse(change.low)}, "faster");
+    }
+    const std::string size =
+        fmt::format("{} {}", percent(std::abs(change.ratio - 1)), change.ratio > 1 ? "slower" : "faster");
+    if (!change.low) return size;
+    const auto [least, most] = std::minmax({std::abs(*change.low - 1), std::abs(change.high.value() - 1)});
+    return fmt::format("{} [{}, {}]", size, percent(least), percent(most));
 }
 
 std::string medians_in_words(double ms, double baseline_ms, double paired_ratio) {

@@ -20,7 +20,7 @@ std::optional<std::string> advice_for(const Finding& finding);
 std::string with_bounds(const Ratio& ratio);
 /// The same as a change: "+3.1% [+2.0, +4.2]".
 std::string with_interval(const Ratio& ratio);
-/// "5.0% slower [4%, 5.9%]", "2.5x faster [2.4, 2.6]". It must have an interval.
+/// "5.0% slower [4%, 5.9%]", "2.5x faster [2.4, 2.6]".
 std::string change_in_words(const Ratio& change);
 
 /// "at 1a2b3c", with the range where that is not sure; "over the 40 commits from 1a2b3c to 4d5e6f".

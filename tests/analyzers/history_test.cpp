@@ -199,6 +199,7 @@ TEST(History, AChangeFarBeyondAnyNoiseIsARegressionAtOnce) {
         ASSERT_EQ(report.findings.size(), 1) << slow << " of " << commits;
         EXPECT_EQ(report.findings[0].commit, std::to_string(commits - slow));
         EXPECT_NEAR(report.findings[0].ratio.value(), 10, 0.5);
+        EXPECT_EQ(report.findings[0].low.has_value(), commits >= 8);
     }
 }
 

@@ -104,6 +104,11 @@ TEST_F(Watching, TheJobHasTheSignalsThatItWouldHaveHad) {
     EXPECT_EQ(shell("backlash watch -- yes | head -1; exit ${PIPESTATUS[0]}").status, 128 + SIGPIPE);
 }
 
+TEST_F(Watching, AJobThatHandlesTheProbesSignalGetsNoneOfIt) {
+    folder.write("job.sh", "trap 'echo urgent' URG; for ((i = 0; i < 200000; ++i)); do :; done; echo done");
+    EXPECT_EQ(shell(watch + std::string("-- bash job.sh")).out, "done\n");
+}
+
 TEST_F(Watching, ATerminalStaysATerminalOfItsSize) {
     folder.write("job", "test -t 0 && test -t 1 && test -t 2 && stty size <&2");
     EXPECT_EQ(shell("script -qec 'stty rows 31 cols 97; backlash watch --output o --record /dev/null -- sh "
