@@ -1,6 +1,8 @@
 #include "analyzers/soundness.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/gaps/rounds.hpp"
@@ -32,6 +34,25 @@ bool has_times(const Samples& side) {
     return std::ranges::all_of(side.turns, [](const auto& item) {
         return are_times(item.second.ms) && stats::is_a_time(item.second.min_ms) &&
                has_whole_costs(item.second);
+    });
+}
+
+/// Every turn has them, unless it is of a long pair.
+bool has_parts(const SideRun& run, std::size_t count) {
+    return std::ranges::all_of(run.side.turns, [&](const auto& item) {
+        const Turns& turns = item.second;
+        const auto is_whole = [&](const Series& ms) { return are_times(ms) && ms.size() == turns.ms.size(); };
+        return turns.part_ms.size() == (turns.costs ? 0 : count) &&
+               std::ranges::all_of(turns.part_ms, is_whole);
+    });
+}
+
+bool has_whole_memory(const SideRun& run) {
+    return std::ranges::all_of(run.memory, [](const auto& item) {
+        const MemoryTrack& track = item.second;
+        return track.resident_bytes.size() == track.steps.size() &&
+               track.in_use_bytes.size() == track.steps.size() &&
+               std::ranges::adjacent_find(track.steps, std::greater_equal()) == track.steps.end();
     });
 }
 
@@ -93,8 +114,10 @@ public:
                 bad_samples);
     }
 
-    void operator()(const Pair& pair) const {
+    void operator()(const Pair& pair) {
         check_index(pair.index);
+        check_parts(pair);
+        require(has_whole_memory(pair.base) && has_whole_memory(pair.new_), bad_samples);
         require(has_times(pair.base.side) && has_times(pair.new_.side), bad_samples);
         for (const auto& [pass, turns] : pair.base.side.turns) {
             const Turns* other = pair.new_.side.turns.find(pass);
@@ -116,6 +139,12 @@ public:
 
     void operator()(const BisectSample& sample) {
         check_index(sample.index);
+        if (const auto& soak = sample.soak) {
+            require(soak->plan.index == sample.index, out_of_order);
+            (*this)(soak->plan);
+            for (const PairedStretch& stretch : soak->stretches) (*this)(stretch);
+            for (const PairedTrial& trial : soak->trials) (*this)(trial);
+        }
         if (!sample.pair) return;
         (*this)(*sample.pair);
         require(bisect_ != nullptr && sample.index < bisect_->passes.size(), out_of_order);
@@ -127,16 +156,40 @@ public:
     }
 
     void operator()(const TrainingSample& stretch) {
-        check_pace(stretch.pace);
-        require(stats::is_a_time(stretch.arithmetic_ms) && stats::is_a_time(stretch.memory_ms), bad_samples);
+        check_stretch(stretch, soak_);
         check_clock(stretch.seconds);
     }
 
-    void operator()(const SoakTrial& trial) const {
-        require(trial.dropped || trial.base.size() == trial.changed.size(), bad_samples);
-        for (const auto* side : {&trial.base, &trial.changed}) {
-            for (const TurnSample& turn : *side) check_pace(turn.pace);
-        }
+    void operator()(const SoakTrial& trial) const { check_trial(trial, soak_); }
+
+    void operator()(const PairedSoakPlan& plan) {
+        check_index(plan.index);
+        require(compare_ != nullptr && plan.base.plan.parts.size() == plan.new_.plan.parts.size(),
+                "the soak's plan is not whole");
+        paired_ = &plan;
+        seconds_ = 0;
+        steps_ = 0;
+    }
+
+    void operator()(const PairedStretch& stretch) {
+        require(paired_ != nullptr && paired_->index == stretch.index &&
+                    stretch.base.seconds == stretch.new_.seconds &&
+                    stretch.base.steps == stretch.new_.steps &&
+                    std::exchange(steps_, stretch.new_.steps) < stretch.new_.steps,
+                out_of_order);
+        check_stretch(stretch.base, &paired_->base);
+        check_stretch(stretch.new_, &paired_->new_);
+        check_clock(stretch.new_.seconds);
+        const auto is_finite = [](double value) { return std::isfinite(value); };
+        require(is_finite(stretch.log_ratio) &&
+                    stretch.part_log_ratios.size() == paired_->base.plan.parts.size() &&
+                    std::ranges::all_of(stretch.part_log_ratios, is_finite),
+                bad_samples);
+    }
+
+    void operator()(const PairedTrial& one) const {
+        require(paired_ != nullptr && paired_->index == one.index, out_of_order);
+        if (one.trial) check_trial(*one.trial, one.side == Whose::base ? &paired_->base : &paired_->new_);
     }
 
     void operator()(const ProcessSample& sample) { check_clock(sample.seconds); }
@@ -189,11 +242,41 @@ private:
         return run_->cases[index].layer().passes.names();
     }
 
-    void check_pace(const StepTimes& pace) const {
-        require(soak_ != nullptr && soak_->job.batch > 0 && soak_->threshold > 0,
+    /// Only the first pair of two sides names a model's parts.
+    void check_parts(const Pair& pair) {
+        if (!pair.base.parts.empty()) parts_[pair.index] = pair.base.parts.size();
+        if (!parts_.contains(pair.index)) return;
+        const std::size_t count = parts_.at(pair.index);
+        const auto is_step = [](const SideRun& run) {
+            return run.side.turns.names() == std::vector<std::string>{timed::step};
+        };
+        require(pair.base.parts.size() == pair.new_.parts.size() && is_step(pair.base) &&
+                    is_step(pair.new_) && has_parts(pair.base, count) && has_parts(pair.new_, count) &&
+                    (pair.base.parts.empty() || !pair.base.side.turns.at(timed::step).costs) &&
+                    pair.base.side.turns.at(timed::step).ms.size() ==
+                        pair.new_.side.turns.at(timed::step).ms.size(),
+                bad_samples);
+    }
+
+    static void check_stretch(const TrainingSample& stretch, const SoakPlan* soak) {
+        check_pace(stretch.pace, soak);
+        require(stats::is_a_time(stretch.arithmetic_ms.value_or(1)) &&
+                    stats::is_a_time(stretch.memory_ms.value_or(1)),
+                bad_samples);
+    }
+
+    static void check_trial(const SoakTrial& trial, const SoakPlan* soak) {
+        require(trial.dropped || trial.base.size() == trial.changed.size(), bad_samples);
+        for (const auto* side : {&trial.base, &trial.changed}) {
+            for (const TurnSample& turn : *side) check_pace(turn.pace, soak);
+        }
+    }
+
+    static void check_pace(const StepTimes& pace, const SoakPlan* soak) {
+        require(soak != nullptr && soak->job.batch > 0 && soak->threshold > 0,
                 "the soak's plan is not whole");
         require(stats::is_a_time(pace.step_ms) && pace.batch > 0 &&
-                    pace.part_ms.size() == soak_->plan.parts.size() &&
+                    pace.part_ms.size() == soak->plan.parts.size() &&
                     std::ranges::all_of(pace.part_ms, [](double ms) { return ms >= 0; }),
                 bad_samples);
     }
@@ -206,7 +289,10 @@ private:
     const SoakPlan* soak_;
     const HistoryPlan* history_;
     std::set<std::size_t> begun_;  // the cases of a bisection
+    const PairedSoakPlan* paired_ = nullptr;
+    std::map<std::size_t, std::size_t> parts_;  // of each model
     double seconds_ = 0;
+    std::int64_t steps_ = 0;
 };
 
 }  // namespace

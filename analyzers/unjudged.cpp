@@ -67,16 +67,41 @@ void add_unsure_soak(const SoakResult& soak, const Report& report, std::vector<U
     }
 }
 
-void add_unsure_bisection(const BisectResult& result, std::vector<Unjudged>& all) {
-    const BisectReport& bisect = result.bisect;
-    if (bisect.answer == BisectAnswer::unresolved) add_unsettled(result.ends.changes, false, all);
-    if (bisect.answer == BisectAnswer::unconfirmed ||
-        (bisect.answer == BisectAnswer::spread && !bisect.share)) {
-        all.push_back({.reason = Reason::unconfirmed,
-                       .case_ = bisect.case_,
-                       .pass = bisect.pass,
-                       .ratio = result.whole_ratio});
+void add_unsettled(const CompareResult& compared, bool is_a_part, std::vector<Unjudged>& all) {
+    // Far more than an allocator's swings, over the later half of the run.
+    constexpr double much_memory = 16 << 20;
+    std::vector<PassChange> rows = compared.changes;
+    for (const PassChange& drift : compared.drifts) {
+        const auto entry = std::ranges::find(compared.cases, drift.case_, &CaseReport::id);
+        if (drift.low) rows.push_back(drift);
+        if (!drift.low && !entry->error) all.push_back({.reason = Reason::too_short, .case_ = drift.case_});
     }
+    add_unsettled(rows, is_a_part, all);
+    for (const MemoryChange& memory : compared.memory_changes) {
+        const double gained =
+            (memory.new_.bytes_per_step - 2 * memory.base.bytes_per_step) * memory.steps / 2;
+        if (memory.verdict == MemoryVerdict::unresolved && gained > much_memory) {
+            all.push_back({.reason = Reason::probably_leaks, .case_ = memory.case_});
+        }
+    }
+}
+
+void add_unsure_bisection(const BisectResult& result, std::vector<Unjudged>& all) {
+    if (result.bisect.answer == BisectAnswer::unresolved) add_unsettled(result.ends, false, all);
+    for (const BisectSearch* search : result.searches()) {
+        const BisectReport& bisect = search->bisect;
+        if (bisect.answer == BisectAnswer::unconfirmed ||
+            (bisect.answer == BisectAnswer::spread && !bisect.share)) {
+            all.push_back({.reason = Reason::unconfirmed,
+                           .case_ = bisect.case_,
+                           .pass = bisect.pass,
+                           .ratio = bisect.metric != Metric::memory ? search->whole : std::nullopt});
+        }
+    }
+}
+
+bool is_cut_short(const BisectSearch* search) {
+    return search->bisect.answer == BisectAnswer::cut_short;
 }
 
 }  // namespace
@@ -89,12 +114,13 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
     if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
     if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
     if (const auto* compared = report.as<CompareResult>()) {
-        add_unsettled(compared->changes, is_one_shard(report), all);
+        add_unsettled(*compared, is_one_shard(report), all);
     }
     if (const auto* soak = report.as<SoakResult>()) add_unsure_soak(*soak, report, all);
     const auto* bisected = report.as<BisectResult>();
     if (bisected != nullptr) add_unsure_bisection(*bisected, all);
-    if (!report.complete || (bisected != nullptr && bisected->bisect.answer == BisectAnswer::cut_short)) {
+    if (!report.complete ||
+        (bisected != nullptr && std::ranges::any_of(bisected->searches(), is_cut_short))) {
         all.push_back({Reason::cut_short});
     }
     if (report.command == "explain" || report.command == "watch") accept_doubts(all);

@@ -4,6 +4,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(planted_worker planted_worker.cpp)
 target_link_libraries(planted_worker PRIVATE backlash_kernels backlash_allocation_counter backlash::worker)
 
+add_library(planted_library MODULE planted_library.cpp)
+target_link_libraries(planted_library PRIVATE backlash_settings backlash_onednn ${CMAKE_DL_LIBS})
+set_target_properties(planted_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(planted_gbench planted_gbench.cpp)
 target_link_libraries(planted_gbench PRIVATE backlash_kernels backlash_allocation_counter benchmark::benchmark)
 

@@ -3,14 +3,14 @@
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 backlash=${BACKLASH:-$here/../build/bin/backlash}
-parts=(run compare soak drift explain watch history bisect reports)
+parts=(run compare paired soak drift explain watch history bisect reports)
 
 usage() {
     cat <<END
 usage: ./dev bench [PART...] [PEER PATH]...
 
 Parts: ${parts[*]}
-All of them take about four hours, and need the machine to themselves.
+All of them take about six hours, and need the machine to themselves.
 
 What needs a peer is left out without it:
   --benchdnn PATH     benchdnn, linked with the system's oneDNN
@@ -51,6 +51,11 @@ bench_run() {
 bench_compare() {
     "$here/compare_trust.sh" "${peer[compare-py]-}"
     if has onednn; then measure compare system "${peer[onednn]}" conv:mb4ic1ih161iw700oc32kh5kw20sh2sw2ph0pw0; fi
+}
+bench_paired() {
+    RECORDS=$records "$here/paired_soak_trust.sh"
+    "$here/paired_soak_sweep.py" "$records"/same-*.jsonl
+    if has onednn; then measure compare system "${peer[onednn]}" --model={lenet,mlp,lstm,convnet,mobilenet,transformer}; fi
 }
 bench_soak() {
     if has torch; then "${peer[torch]}" "$here/beside_torch.py"; fi

@@ -40,7 +40,11 @@ Gate::Gate(const Arguments& arguments) : fail_on_(read_fail_on(arguments)) {}
 int Gate::status_of(const Report& report) const {
     if (std::ranges::any_of(report.unjudged, &Unjudged::is_failure)) return exit_status::not_measured;
     // What is sure stays so beside a doubt, and must not pass for a run that is worth another try.
-    const auto fails = [&](const Finding& finding) { return is_one_of(name_of(finding.kind), fail_on_); };
+    const auto fails = [&](const Finding& finding) {
+        // Drift or a leak that only the new side has is a regression too.
+        return !finding.is_shared() && (is_one_of(name_of(finding.kind), fail_on_) ||
+                                        (finding.side == Whose::new_ && is_one_of("regression", fail_on_)));
+    };
     if (std::ranges::any_of(report.findings, fails)) return exit_status::found;
     if (!report.unjudged.empty()) return exit_status::not_measured;
     return !report.unresolved.empty() && is_one_of("unresolved", fail_on_) ? exit_status::found

@@ -47,7 +47,8 @@ public:
                 worker_is_optimised,
                 team_.size(),
                 probes::openmp_runtimes_in(getpid()),
-                probes::read_allocator().name};
+                probes::read_allocator().name,
+                true};
     }
 
     Reply answer(const std::string& line) {
@@ -80,12 +81,23 @@ private:
     }
 
     Reply serve(const request::Probe& request) {
-        return {.probe = team_.probe(request.pass ? step().routine(*request.pass) : Routine{},
-                                     std::max(request.repeats, 1))};
+        Routine routine;
+        if (request.pass) {
+            routine = trainer_ ? Routine{.timed = {[this] { trainer_->time_steps(1); }}}
+                               : step().routine(*request.pass);
+        }
+        return {.probe = team_.probe(routine, std::max(request.repeats, 1))};
+    }
+
+    static Reply serve(const request::Signals& /*request*/) {
+        const AllocatorState heap = probes::read_allocator();
+        return {.signals = WorkerSignals{heap.in_use_bytes, heap.held_bytes}};
     }
 
     Reply serve(const request::FirstRun& /*request*/) { return {.first_ms = step().first_run()}; }
-    Reply serve(const request::Digest& /*request*/) { return {.outputs = step().digest()}; }
+    Reply serve(const request::Digest& /*request*/) {
+        return {.outputs = trainer_ ? trainer_->digest() : step().digest()};
+    }
     Reply serve(const request::Implementations& /*request*/) {
         return {.implementations = step().later_implementations()};
     }
@@ -103,6 +115,8 @@ private:
         return {.job = trainer_.emplace(team_, request.job).plan()};
     }
     Reply serve(const request::Steps& request) { return {.stretch = trainer().train(request)}; }
+    Reply serve(const request::Advance& request) { return {.turn = trainer().advance(request)}; }
+    Reply serve(const request::Stretch& /*request*/) { return {.stretch = trainer().take_stretch(true)}; }
     Reply serve(const request::Resume& request) { return {.turn = trainer().resume(request)}; }
     Reply serve(const request::Evaluate& request) { return {.accuracy = trainer().evaluate(request.file)}; }
 

@@ -46,13 +46,18 @@ struct Composer {
     void operator()(const CompareResult& compared) const {
         add_findings(report, for_comparisons, blocks);
         add_changes(compared, nullptr, blocks);
+        add_step_parts(compared, blocks);
+        add_paired_soaks(compared, blocks);
+        add_suspects(report, blocks);
         add_setting(report, &compared.comparison, blocks);
     }
 
     void operator()(const BisectResult& bisected) const {
         add_findings(report, for_comparisons, blocks);
-        add_bisection(bisected.bisect, blocks);
+        for (const BisectSearch* search : bisected.searches()) add_bisection(search->bisect, blocks);
         add_changes(bisected.ends, &bisected.bisect, blocks);
+        add_paired_soaks(bisected.ends, blocks);
+        add_suspects(report, blocks);
         add_setting(report, &bisected.ends.comparison, blocks);
     }
 

@@ -29,6 +29,11 @@ std::optional<Interval> median_interval(Series samples, double confidence) {
     return Interval{samples[rank - 1], samples[samples.size() - rank]};
 }
 
+double margin_of_mean(const Series& samples, double alpha) {
+    const auto count = static_cast<double>(samples.size());
+    return critical_t(alpha, count - 1) * std::sqrt(sum_of_squares(centred(samples)) / (count - 1) / count);
+}
+
 std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha) {
     if (minuend.size() < 2 || subtrahend.size() < 2) return std::nullopt;
     double variance = 0;

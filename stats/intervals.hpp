@@ -27,6 +27,9 @@ double chance_of_at_least(std::size_t successes, std::size_t trials, double chan
 /// samples.
 std::optional<Interval> median_interval(Series samples, double confidence = 0.95);
 
+/// The half-width of Student's interval for the mean of two samples or more.
+double margin_of_mean(const Series& samples, double alpha);
+
 /// Welch's interval for the difference of two means, for samples that are not paired.
 std::optional<Interval> difference_of_means(const Series& minuend, const Series& subtrahend, double alpha);
 

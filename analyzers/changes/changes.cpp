@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/changes/memory_change.hpp"
+#include "analyzers/changes/parts.hpp"
 #include "analyzers/changes/stalls.hpp"
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/gaps/trials.hpp"
@@ -49,12 +51,21 @@ double alpha_for_a_pass(const ComparePlan& plan) {
     return for_the_table / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
 }
 
+double threshold_of(const ComparePlan& plan, std::size_t index) {
+    return plan.cases.at(index).threshold.value_or(plan.threshold);
+}
+
 Verdict verdict_for(const Ratio& ratio, double threshold) {
     if (!ratio.low) return Verdict::unresolved;
     if (*ratio.low >= 1 - threshold && *ratio.high <= 1 + threshold) return Verdict::same;
     if (ratio.ratio > 1 + threshold && *ratio.low > 1 + threshold / 2) return Verdict::slower;
     if (ratio.ratio < 1 - threshold && *ratio.high < 1 - threshold / 2) return Verdict::faster;
     return Verdict::unresolved;
+}
+
+void set_size(const Ratio& size, PassChange& change) {
+    std::tie(change.ratio, change.low, change.high) = std::tie(size.ratio, size.low, size.high);
+    change.verdict = verdict_for(size, change.threshold);
 }
 
 Series calm_log_ratios(const Series& before, const Series& after) {
@@ -91,6 +102,14 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         seconds += pair->seconds;
     }
 
+    const double threshold = threshold_of(plan, pairs.front()->index);
+    const bool has_parts = !pairs.front()->base.parts.empty();
+    if (Series sharper = has_parts ? log_ratios_by_parts(pairs) : Series{};
+        has_parts &&
+        std::abs(stats::median(sharper) - stats::median(log_ratios)) < std::log1p(threshold) / 2) {
+        log_ratios = std::move(sharper);
+    }
+
     const auto [ratio, before_ms, after_ms, samples, stalls] =
         is_paired(plan)
             ? Estimate{from_logarithms(stats::median(log_ratios),
@@ -98,7 +117,6 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                        stats::median(base_ms), stats::median(new_ms), log_ratios.size()}
             : unpaired_change(pass, *pairs.front(), plan, luck);
     const PlannedCase& planned = plan.cases.at(pairs.front()->index);
-    const double threshold = planned.threshold.value_or(plan.threshold);
     PassChange change{.case_ = planned.id,
                       .pass = pass,
                       .ratio = ratio.ratio,
@@ -109,7 +127,9 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .new_ms = after_ms,
                       .samples = samples,
                       .threshold = threshold,
-                      .stalls = stalls};
+                      .stalls = stalls,
+                      .may_leak = !plan.duration_ms && may_leak(pass, pairs),
+                      .has_parts = has_parts};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
@@ -122,15 +142,17 @@ bool is_settled(const PassChange& change) {
     constexpr std::size_t pairs_for_a_size = 9;
     constexpr double narrow = 1.1;
     return change.verdict != Verdict::unresolved &&
-           (change.samples >= pairs_for_a_size || *change.high / *change.low < narrow);
+           (change.samples >= pairs_for_a_size || (*change.high / *change.low < narrow && !change.has_parts));
 }
 
-double tolerance_of_case(const std::string& id) {
-    const std::optional<Case> layer = try_parse_case(id);
-    if (!layer) return tolerance_for(DataType::f32);  // a case of the user's own worker
+double tolerance_of_result(const std::string& id, const std::string& result) {
     // Rounding can flip one ReLU, and then that unit's whole gradient differs.
+    constexpr double with_a_flip = 1e-2;
+    if (result.starts_with(gradient_of_layer)) return 2 * with_a_flip;  // in any of many layers
+    const std::optional<Case> layer = try_parse_case(id);
+    if (!layer) return tolerance_for(DataType::f32);  // a model, or a case of the user's own worker
     return std::max(tolerance_for(layer->problem.type),
-                    layer->problem.algorithm == Algorithm::rnn_relu ? 1e-2 : 0);
+                    layer->problem.algorithm == Algorithm::rnn_relu ? with_a_flip : 0);
 }
 
 }  // namespace backlash::analyzers

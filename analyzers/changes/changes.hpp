@@ -35,10 +35,15 @@ std::vector<std::string> shared_passes(const Pair& pair);
 /// The chance of a wrong interval that each pass gets: 5% for the whole table.
 double alpha_for_a_pass(const ComparePlan& plan);
 
+double threshold_of(const ComparePlan& plan, std::size_t index);
+
 /// `same` if the interval lies within the threshold. `slower` or `faster` if the ratio is beyond the
 /// threshold and the interval clears half of it: a margin for what no number of pairs averages out, such as
 /// where the linker put the code.
 Verdict verdict_for(const Ratio& ratio, double threshold);
+
+/// With the verdict that goes with it.
+void set_size(const Ratio& size, PassChange& change);
 
 /// The log ratios of the rounds in which neither turn was held up, by another process say. Where such turns
 /// are many, even a median suffers. All rounds if none was calm.
@@ -58,6 +63,6 @@ Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_
 bool is_settled(const PassChange& change);
 
 /// The largest difference between two sides' results that rounding explains.
-double tolerance_of_case(const std::string& id);
+double tolerance_of_result(const std::string& id, const std::string& result);
 
 }  // namespace backlash::analyzers

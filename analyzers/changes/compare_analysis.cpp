@@ -1,8 +1,12 @@
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/memory_change.hpp"
+#include "analyzers/changes/parts.hpp"
+#include "analyzers/changes/soak/paired_findings.hpp"
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/sharding.hpp"
 #include "base/masking.hpp"
@@ -55,21 +59,71 @@ std::string command_for(const std::string& id, const ComparePlan& plan, const Co
     return line_to_paste(arguments);
 }
 
-void compare_case(const Pairs& pairs, const ComparePlan& plan, const Allowance& luck, CaseReport& result,
-                  std::vector<PassChange>& changes, Report& report, std::vector<Finding>& verdicts) {
-    for (const std::string& pass : shared_passes(*pairs.front())) {
-        const PassChange& change = changes.emplace_back(change_of(pass, pairs, plan, luck));
-        result.passes[pass] = new_side_figures(change, pairs);
-        if (change.verdict == Verdict::unresolved) {
-            report.unresolved.push_back(doubt_about(change, plan));
-        } else if (change.verdict != Verdict::same) {
-            verdicts.push_back(change_finding(change, pairs, result.repeats));
+/// What the cases come to. `verdicts` are the findings that can be measured again by themselves.
+struct CaseJudge {
+    const ComparePlan& plan;
+    Allowance luck;
+    CompareResult& compared;
+    Report& report;
+    std::vector<Finding> verdicts;
+
+    void add_levels(const Pairs& pairs, CaseReport& result) {
+        for (const std::string& pass : shared_passes(*pairs.front())) {
+            const PassChange& change = compared.changes.emplace_back(change_of(pass, pairs, plan, luck));
+            result.passes[pass] = new_side_figures(change, pairs);
+            if (change.verdict == Verdict::unresolved) report.unresolved.push_back(doubt_about(change, plan));
+            if (change.differs()) verdicts.push_back(change_finding(change, pairs, result.repeats));
+            if (const auto split = split_of(change, pairs, plan)) {
+                if (change.differs()) split->explain(verdicts.back());
+                add(split->widening(false));
+                compared.parts.insert(compared.parts.end(), split->rows.begin(), split->rows.end());
+            }
+            for (Finding& finding : slower_starts(change, pairs, plan)) add(std::move(finding));
         }
-        for (Finding& finding : slower_starts(change, pairs, plan)) {
-            report.findings.push_back(std::move(finding));
+        if (plan.duration_ms) add_widenings(std::span(compared.changes).last(result.passes.size()));
+    }
+
+    void add_widenings(std::span<const PassChange> passes) {
+        const auto phase = [](const PassChange& change) { return phase_of(change.pass); };
+        const auto forward = std::ranges::find(passes, Phase::forward, phase);
+        for (const PassChange& change : passes) {
+            if (forward != passes.end() && phase(change) == Phase::backward)
+                add(widening_between(*forward, change, false));
         }
     }
-}
+
+    /// The case has that of the pass which says most. What grows on both sides so early may well stop.
+    void add_memory(const Pairs& pairs, const CaseReport& result) {
+        std::optional<MemoryChange> most;
+        for (const std::string& pass : result.passes.names()) {
+            std::optional<MemoryChange> change = memory_change_of(pass, pairs);
+            if (!change) continue;
+            change->case_ = result.id;
+            if (change->verdict == MemoryVerdict::unresolved) {
+                report.unresolved.push_back(
+                    {result.id, name_of(Metric::memory), {seen::MemoryChanged{*change}}});
+            } else if (change->verdict != MemoryVerdict::same) {
+                add(finding_for(*change));
+            }
+            if (!most || says_more(*change, *most)) most = change;
+        }
+        if (most) compared.memory_changes.push_back(*most);
+    }
+
+    void add_soak(JudgedSoak soak) {
+        compared.soaks.push_back(std::move(soak.report));
+        compared.drifts.push_back(soak.drift);
+        if (soak.memory) compared.memory_changes.push_back(*soak.memory);
+        for (Finding& finding : soak.findings) add(std::move(finding));
+        report.unresolved.insert(report.unresolved.end(), soak.doubts.begin(), soak.doubts.end());
+    }
+
+    void add(std::optional<Finding> finding) {
+        if (!finding) return;
+        const bool is_verdict = finding->side && !finding->is_shared();
+        (is_verdict ? verdicts : report.findings).push_back(std::move(*finding));
+    }
+};
 
 void note_saved_sides(const Record& record, const ComparePlan& plan, Report& report) {
     const auto has_steps = [](const Pair* pair) { return pair->base.side.turns.contains(timed::step); };
@@ -93,7 +147,7 @@ Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_
                    .summary = {seen::Changed{change}},
                    .case_ = change.case_,
                    .pass = change.pass,
-                   .lost_ms = change.base_ms * (change.ratio - 1) * static_cast<double>(repeats),
+                   .lost_ms = change.lost_ms() * static_cast<double>(repeats),
                    .causes = pairs.empty() ? std::vector<Cause>{} : reasons_for(change, pairs)}
         .sized(change.size());
 }
@@ -123,21 +177,31 @@ void analyse_comparison(const Record& record, Report& report) {
     const Allowance allowance{luck.value_or(1), is_paired(*plan) ? 1 : scatter_of(record.all<Pair>())};
     note_saved_sides(record, *plan, report);
 
-    std::vector<Finding> verdicts;
+    CaseJudge judge{*plan, allowance, compared, report};
+    const std::map<std::size_t, PairedSoakView> soaks = paired_soaks_in(record);
     std::vector<std::string> unchecked;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
         CaseReport& result = compared.cases[index];
-        if (result.error || result.skipped) continue;
+        const auto soak = soaks.find(index);
+        // What a soak showed before a side died still holds, and may be why.
+        if ((result.error && soak == soaks.end()) || result.skipped) continue;
         if (by_case[index].empty()) {
             result.skipped = "the comparison ended before it";
-        } else {
-            compare_case(by_case[index], *plan, allowance, result, compared.changes, report, verdicts);
-            if (!by_case[index].front()->difference) unchecked.push_back(result.id);
+            continue;
         }
+        judge.add_levels(by_case[index], result);
+        if (soak != soaks.end()) {
+            judge.add_soak(judge_paired_soak(soak->second, *plan, cpus_in(record)));
+        } else if (!plan->duration_ms) {
+            judge.add_memory(by_case[index], result);
+        }
+        if (!by_case[index].front()->difference) unchecked.push_back(result.id);
     }
     assign_cases(record, report, compared.cases);
+    std::vector<Finding>& verdicts = judge.verdicts;
     std::ranges::stable_sort(verdicts, {}, [](const Finding& finding) {
-        return std::pair(finding.kind, -std::abs(*finding.lost_ms));
+        return std::tuple(finding.kind == FindingKind::improvement, finding.kind,
+                          -std::abs(finding.lost_ms.value_or(0)));
     });
     if (const auto* context = record.first<Context>()) {
         for (Finding& finding : verdicts) finding.reproduce = {command_for(*finding.case_, *plan, *context)};
@@ -150,7 +214,8 @@ void analyse_comparison(const Record& record, Report& report) {
                            plan->only_in_base,
                            plan->only_in_new,
                            is_of_one_piece(record) ? network_change(compared) : std::nullopt,
-                           unchecked};
+                           unchecked,
+                           plan->duration_ms};
     compared.has_one_threshold = std::ranges::none_of(
         plan->cases, [](const PlannedCase& entry) { return entry.threshold.has_value(); });
 }

@@ -87,7 +87,7 @@ std::vector<Cause> reasons_for(const PassChange& change, const Pairs& pairs) {
     for (const Pair* pair : pairs) {
         if (!pair->base.probes.contains(change.pass) || !pair->new_.probes.contains(change.pass)) continue;
         add_moved_counts(pair->base.probes.at(change.pass), pair->new_.probes.at(change.pass),
-                         change.base_ms * (change.ratio - 1), causes);
+                         change.lost_ms(), causes);
         break;
     }
     return causes;

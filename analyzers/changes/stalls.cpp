@@ -234,20 +234,22 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
     constexpr double shortest_share = 0.15;  // of the first long pair
     // The usual pairs go first, since they settle the typical execution far sooner.
     constexpr double latest_share_of_budget = 1.0 / 3;
-    const bool is_due = is_decided || change.stalls || budget.spent_ms >= latest_share_of_budget * budget.ms;
+    const bool is_due = is_decided || change.stalls || change.may_leak ||
+                        budget.spent_ms >= latest_share_of_budget * budget.ms;
     if (!plan.has_long_pairs || !is_due) return 0;
     const double ms = std::min(change.base_ms, change.new_ms);
     const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
                                     most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
     if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : full_ms;
+    if (change.may_leak) return full_ms;
     if (!change.stalls) return 0;
     if (plan.base.kind == SideKind::gbench) return full_ms;
     return std::clamp(stalls_in_a_pair * change.stalls->one_in.value_or(0) * ms, shortest_share * full_ms,
                       full_ms);
 }
 
-bool awaits_stalls(const PassChange& change, double next_long_pair_ms) {
-    return next_long_pair_ms > 0 && !(change.stalls && change.stalls->sure);
+bool awaits_long_pair(const PassChange& change, double next_long_pair_ms) {
+    return next_long_pair_ms > 0 && (change.may_leak || !(change.stalls && change.stalls->sure));
 }
 
 }  // namespace backlash::analyzers

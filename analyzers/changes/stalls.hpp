@@ -22,7 +22,7 @@ struct CaseBudget {
 double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan& plan,
                     const CaseBudget& budget);
 
-/// Whether stalls have yet to be looked for, or are suspected and not sure.
-bool awaits_stalls(const PassChange& change, double next_long_pair_ms);
+/// Whether stalls have yet to be looked for, or they or a leak are suspected and not sure.
+bool awaits_long_pair(const PassChange& change, double next_long_pair_ms);
 
 }  // namespace backlash::analyzers

@@ -47,7 +47,18 @@ const SoakTrial* Outcomes::trial(Intervention what) const {
 
 std::optional<Ratio> Outcomes::speedup(Intervention what) const {
     const SoakTrial* found = trial(what);
-    return found != nullptr ? speedup_in(*found, soak) : std::nullopt;
+    const auto own = found != nullptr ? speedup_in(*found, soak) : std::nullopt;
+    if (!own || control == nullptr || *own->low <= 1) return own;
+    const auto theirs = control->speedup(what);
+    return theirs ? std::optional(stats::quotient_of(*own, *theirs)) : std::nullopt;
+}
+
+std::vector<ExperimentReport> Outcomes::reports() const {
+    std::vector<ExperimentReport> all;
+    all.reserve(trials.size());
+    for (const SoakTrial* one : trials)
+        all.push_back({one->what, speedup_in(*one, soak), one->changed.size(), one->dropped});
+    return all;
 }
 
 bool Outcomes::matters(const Ratio& ratio) const {

@@ -2,7 +2,7 @@
 
 // What a soak's experiments showed.
 
-#include "records/results/ratio.hpp"
+#include "records/results/drift.hpp"
 #include "records/samples/record.hpp"
 
 namespace backlash::analyzers {
@@ -24,10 +24,13 @@ struct Outcomes {
     const SoakPlan& soak;
     std::vector<const SoakTrial*> trials;
     const MemoryTrial* release = nullptr;
+    /// Those of the other side of a pair. What an experiment gains there too is no gain here.
+    const Outcomes* control = nullptr;
 
     /// Null if it was not run.
     const SoakTrial* trial(Intervention what) const;
     std::optional<Ratio> speedup(Intervention what) const;
+    std::vector<ExperimentReport> reports() const;
     /// Whether a ratio is beyond the threshold, and its interval beyond half of it.
     bool matters(const Ratio& ratio) const;
 };

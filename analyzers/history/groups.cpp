@@ -16,6 +16,7 @@ void add_commands(ChangeGroup& group, const HistoryReport& history) {
     if (group.commit && is_hash(change.first) && (change.commits > 1 || !series.paired)) {
         group.to_prove = "backlash bisect " + short_id(change.first) + "~ " +
                          shell_line({short_id(change.last), series.case_});
+        if (series.metric != Metric::time) *group.to_prove += " --duration " + series.duration.value_or("1m");
     }
     group.to_accept = shell_line({"backlash", "history", "accept",
                                   short_id(group.commit.value_or(history.commits.back().id))}) +
@@ -37,7 +38,7 @@ std::vector<ChangeGroup> groups_in(const HistoryReport& history) {
                     .try_emplace({change.status, series.machine, commit},
                                  ChangeGroup{change.status, change.shape, series.machine, commit})
                     .first->second;
-            group.members.push_back({i, j, std::abs(series.ms * (1 - 1 / change.ratio))});
+            group.members.push_back({i, j, std::abs(series.lost_ms(change))});
             group.lost_ms += group.members.back().lost_ms;
         }
     }

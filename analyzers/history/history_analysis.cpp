@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <tuple>
 
 #include "analyzers/analysis.hpp"
@@ -19,11 +20,42 @@ struct JudgedSeries {
     CommitLevels points;
     Significance significance;
     LevelChanges found;
+    StoredPass stored = read_stored_pass(series->pass);
 };
 
 LevelChanges detect_changes(const CommitLevels& points, const Significance& significance) {
     return points.is_paired() ? changes_in_paired(points, significance)
                               : changes_in_unpaired(points.levels, significance);
+}
+
+/// Each of these points is a soak's verdict, which no machine's noise is in. Only their sizes scatter.
+LevelChanges changes_in_verdicts(const Series& levels,
+                                 const std::function<bool(double less, double more)>& differ) {
+    LevelChanges changes;
+    for (std::size_t point = 1; point < levels.size(); ++point) {
+        const auto [less, more] = std::minmax(levels[point - 1], levels[point]);
+        if (differ(less, more))
+            changes.sure.push_back({false, point, point, point, levels[point] - levels[point - 1]});
+    }
+    return changes;
+}
+
+LevelChanges detect_changes(const JudgedSeries& judged) {
+    constexpr double larger_leak = 1.5;
+    const CommitLevels& points = judged.points;
+    switch (judged.stored.metric) {
+        case Metric::time: break;
+        case Metric::drift:
+            if (points.is_paired()) break;
+            return changes_in_verdicts(points.levels, [&](double less, double more) {
+                return more >= 2 * less + judged.significance.least;
+            });
+        case Metric::memory:
+            return changes_in_verdicts(
+                points.levels, [](double less, double more) { return more - less >= std::log(larger_leak); });
+        case Metric::peak: return {};
+    }
+    return detect_changes(points, judged.significance);
 }
 
 bool changes_implementation(const JudgedSeries& judged, std::size_t point) {
@@ -58,6 +90,18 @@ void agree_on_commits(std::vector<JudgedSeries>& all) {
     }
 }
 
+/// They are in the order of their points, as the changes are.
+void add_leaks(const JudgedSeries& judged, std::vector<HistoryChange>& changes) {
+    const auto leak_at = [&](std::size_t point) {
+        const double bytes = std::round(std::exp(judged.points.levels[point]));
+        return bytes > 1 ? bytes : 0;
+    };
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+        changes[i].before = leak_at(judged.found.sure[i].at - 1);
+        changes[i].after = leak_at(judged.found.sure[i].at);
+    }
+}
+
 SeriesHistory describe_levels(const JudgedSeries& judged, const HistoryPlan& plan) {
     const HistorySeries& series = *judged.series;
     const CommitLevels& points = judged.points;
@@ -69,6 +113,10 @@ SeriesHistory describe_levels(const JudgedSeries& judged, const HistoryPlan& pla
         points.size(),
         std::exp(points.levels.back()),
         changes_from(judged.found.sure, points, series.case_, plan, judged.significance.least)};
+    history.metric = judged.stored.metric;
+    history.duration = judged.stored.duration;
+    if (history.metric != Metric::time) history.pass = name_of(history.metric);
+    if (history.metric == Metric::memory) add_leaks(judged, history.changes);
     for (std::size_t point = 0; point < points.size(); ++point) {
         history.track.x.push_back(static_cast<double>(points.commits[point]));
         history.track.y.push_back(std::exp(points.levels[point]));
@@ -86,13 +134,18 @@ SeriesHistory describe_levels(const JudgedSeries& judged, const HistoryPlan& pla
 Finding history_finding(FindingKind kind, const SeriesHistory& series, const HistoryChange& change,
                         std::optional<double> to_forward = {}) {
     Finding finding{.kind = kind,
-                    .summary = {seen::SeriesChanged{series.pass, change, to_forward}},
+                    .summary = {seen::SeriesChanged{series.pass, change, to_forward, series.metric}},
                     .case_ = series.case_,
                     .pass = series.pass,
                     .shape = change.shape,
-                    .machine = series.machine,
-                    .lost_ms = series.ms * (1 - 1 / change.ratio)};
+                    .machine = series.machine};
     if (change.shape == ChangeShape::step) finding.commit = change.commit;
+    if (series.metric == Metric::time) {
+        finding.lost_ms = series.lost_ms(change);
+    } else {
+        finding.side = change.ratio > 1 ? Whose::new_ : Whose::base;
+    }
+    if (series.metric == Metric::memory) return finding;
     if (change.impl_before) {
         finding.causes = {
             {"implementation", Status::suspected, {seen::Replaced{*change.impl_before, *change.impl_after}}}};
@@ -103,8 +156,10 @@ Finding history_finding(FindingKind kind, const SeriesHistory& series, const His
 void add_series_findings(const SeriesHistory& series, const LevelChanges& found, Report& report) {
     for (const HistoryChange& change : series.changes) {
         if (change.status != Standing::open && change.status != Standing::improvement) continue;
+        constexpr std::array worse{FindingKind::regression, FindingKind::drift, FindingKind::memory};
         report.findings.push_back(history_finding(
-            change.ratio > 1 ? FindingKind::regression : FindingKind::improvement, series, change));
+            change.ratio > 1 ? worse.at(static_cast<std::size_t>(series.metric)) : FindingKind::improvement,
+            series, change));
     }
     if (found.wanders) {
         report.unresolved.push_back({series.case_, series.pass, {seen::Wanders{series.pass}}});
@@ -153,7 +208,7 @@ void analyse_history(const Record& record, Report& report) {
             {std::log1p(threshold_for(plan->case_thresholds, series->case_).value_or(plan->threshold)),
              alpha}};
         if (judged.points.size() == 0) continue;
-        judged.found = detect_changes(judged.points, judged.significance);
+        judged.found = detect_changes(judged);
         if (series->pass == pass::fwd) {
             forwards[{series->machine, series->case_, judged.points.is_paired()}] = all.size();
         }
@@ -172,8 +227,8 @@ void analyse_history(const Record& record, Report& report) {
         }
     }
     std::ranges::stable_sort(report.findings, {}, [](const Finding& finding) {
-        return std::tuple(finding.kind != FindingKind::regression, finding.kind,
-                          -std::abs(finding.lost_ms.value_or(0)));
+        return std::tuple(finding.kind != FindingKind::regression && finding.side != Whose::new_,
+                          finding.kind, -std::abs(finding.lost_ms.value_or(0)));
     });
     if (plan->commits_aside > 0) {
         report.findings.push_back({.summary = {seen::OtherBranches{plan->commits_aside}}});

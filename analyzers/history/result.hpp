@@ -15,7 +15,8 @@ struct MachineKey {
 /// The parts that the record names.
 MachineKey machine_in(const Record& record);
 
-/// One for each pass, part or column of any command's record. Those of a paired comparison have links.
+/// One for each pass, part or column of any command's record, and for a soak's drift and memory. Those of a
+/// paired comparison have links.
 std::vector<Timing> timings_in(const Record& record);
 
 /// The same for results that are the same, however their files were saved.

@@ -36,13 +36,17 @@ public:
     const Dims& dims() const { return dims_; }
     std::string name() const { return path_.string(); }
 
-    std::vector<std::uint8_t> read_values() {
+    /// Of the first so many items.
+    std::vector<std::uint8_t> read_values(std::optional<std::int64_t> most = {}) {
+        Dims wanted = dims_;
+        wanted.front() = std::min(dims_.front(), most.value_or(dims_.front()));
         // Piece by piece, so that a header that lies costs no memory.
         constexpr double piece = 1 << 20;
         std::vector<std::uint8_t> values;
-        for (double left = element_count(dims_); left > 0; left -= piece) {
+        for (double left = element_count(wanted); left > 0; left -= piece) {
             read_more(values, static_cast<unsigned>(std::min(left, piece)));
         }
+        if (wanted != dims_) return values;
         // It is this read that checks gzip's sum.
         if (gzgetc(file_.get()) >= 0) refuse("is longer than its header says");
         check_stream();
@@ -101,7 +105,7 @@ std::optional<fs::path> find_data_file(const fs::path& folder, const std::vector
 }
 
 Examples read_examples(const fs::path& folder, const std::vector<std::string>& sets, bool is_required,
-                       Dataset& dataset) {
+                       Dataset& dataset, std::optional<std::int64_t> most = {}) {
     const auto find = [&](const std::string& kind) {
         return find_data_file(folder, {sets.front() + kind, sets.back() + kind});
     };
@@ -124,8 +128,9 @@ Examples read_examples(const fs::path& folder, const std::vector<std::string>& s
     }
     dataset.rows = images.dims()[1];
     dataset.columns = images.dims()[2];
-    Examples examples{images.read_values(), labels.read_values()};
+    Examples examples{images.read_values(most), labels.read_values()};
     dataset.classes = std::max<std::int64_t>(dataset.classes, std::ranges::max(examples.labels) + 1);
+    examples.labels.resize(examples.pixels.size() / static_cast<std::size_t>(dataset.rows * dataset.columns));
     return examples;
 }
 
@@ -152,16 +157,19 @@ Examples synthetic_examples(const Dataset& dataset, std::size_t count, std::uint
 
 }  // namespace
 
-Dataset load_dataset(const std::string& source) {
+Dataset load_dataset(const std::string& source, std::optional<std::int64_t> most_examples) {
     if (source == synthetic_data) {
+        constexpr std::int64_t examples = 12'800;
         Dataset dataset{.rows = 28, .columns = 28, .classes = 10};
-        dataset.train = synthetic_examples(dataset, 12'800, fingerprint("train"));
-        dataset.test = synthetic_examples(dataset, 1000, fingerprint("test"));
+        dataset.train = synthetic_examples(
+            dataset, static_cast<std::size_t>(std::min(examples, most_examples.value_or(examples))),
+            fingerprint("train"));
+        if (!most_examples) dataset.test = synthetic_examples(dataset, 1000, fingerprint("test"));
         return dataset;
     }
     Dataset dataset{.classes = 2};
-    dataset.train = read_examples(source, {"train"}, true, dataset);
-    dataset.test = read_examples(source, {"t10k", "test"}, false, dataset);
+    dataset.train = read_examples(source, {"train"}, true, dataset, most_examples);
+    if (!most_examples) dataset.test = read_examples(source, {"t10k", "test"}, false, dataset);
     return dataset;
 }
 

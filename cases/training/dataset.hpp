@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Dataset {
 };
 
 /// A folder of MNIST-format files, gzipped or not, or `synthetic_data`. Throws InputError, naming the file,
-/// for one that is missing, truncated or does not match the others.
-Dataset load_dataset(const std::string& source);
+/// for one that is missing, truncated or does not match the others. With `most_examples` it has no test set.
+Dataset load_dataset(const std::string& source, std::optional<std::int64_t> most_examples = {});
 
 }  // namespace backlash::inline cases

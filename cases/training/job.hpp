@@ -21,6 +21,9 @@ constexpr auto spellings(Optimizer) {
 /// In place of a folder of data.
 inline constexpr const char* synthetic_data = "synthetic";
 
+/// What the name of a result starts with.
+inline constexpr const char* gradient_of_layer = "gradient of ";
+
 /// A model, or cases whose passes are looped.
 struct Job {
     std::string model;
@@ -30,15 +33,22 @@ struct Job {
     std::int64_t batch = 1;
     std::string data;
     bool vary_shapes = false;
+    /// A process that takes only a few steps starts sooner with the first so many.
+    std::optional<std::int64_t> most_examples;
     /// Only in records of version 0.1.0, where it says that the step had an added stage of divisions.
     std::optional<bool> divides_gradient;
-    BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes, divides_gradient)
+    BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes, most_examples, divides_gradient)
 };
 
 enum class Phase { forward, backward, update, creation, other };
 
 constexpr auto spellings(Phase) {
     return std::array{"forward", "backward", "update", "creation", "other"};
+}
+
+inline Phase phase_of(std::string_view pass) {
+    if (pass == pass::fwd || pass == "forward") return Phase::forward;
+    return pass.starts_with(pass::bwd) || pass.starts_with("backward") ? Phase::backward : Phase::other;
 }
 
 /// A piece of the step that is timed by itself.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/errors.hpp"
 
 namespace backlash::inline cases {
@@ -13,12 +15,11 @@ public:
     explicit Chain(const Geometry& input) : batch_(input.batch), rows_(input.rows), columns_(input.columns) {}
 
     Chain& conv(std::int64_t channels, std::int64_t kernel, std::int64_t stride, std::int64_t pad) {
-        add("conv",
-            fmt::format("conv:{0}oc{1}kh{2}kw{2}sh{3}sw{3}ph{4}pw{4}", image(), channels, kernel, stride,
-                        pad),
-            kernel - 2 * pad);
-        channels_ = channels;
-        return slide(kernel - 2 * pad, stride);
+        return convolve("conv", "", channels, kernel, stride, pad);
+    }
+
+    Chain& depthwise(std::int64_t kernel, std::int64_t stride) {
+        return convolve("depthwise", fmt::format("g{}", channels_), channels_, kernel, stride, kernel / 2);
     }
 
     Chain& max_pool() {
@@ -40,6 +41,56 @@ public:
         return relu();
     }
 
+    /// MobileNetV2's block, which has a shortcut where it keeps the size.
+    Chain& inverted_residual(std::int64_t channels, std::int64_t kernel, std::int64_t stride) {
+        constexpr std::int64_t expansion = 4;
+        const std::size_t first = layers_.size();
+        const bool keeps_size = stride == 1 && channels == channels_;
+        conv(expansion * channels_, 1, 1, 0).norm().relu().depthwise(kernel, stride).norm().relu();
+        conv(channels, 1, 1, 0).norm();
+        if (keeps_size) layers_.back().shortcut = first;
+        return *this;
+    }
+
+    /// Makes each row of the image a token of that width.
+    Chain& embed(std::int64_t width) {
+        is_flat_ = true;
+        add("embed", fmt::format("ip:mb{}ic{}oc{},weights=plain", tokens(), columns_, width));
+        columns_ = 1;
+        channels_ = width;
+        return *this;
+    }
+
+    /// With one head, and the norm first.
+    Chain& attention() {
+        const std::size_t normed = layers_.size();
+        token_norm();
+        for (const char* name : {"query", "key", "value"}) {
+            project(name, channels_).layers_.back().source = normed;
+        }
+        add("scores", fmt::format("matmul:{0}x{1}x{2}:{0}x{2}x{1},transpose=b", batch_, rows_, channels_));
+        layers_.back().source = normed + 1;
+        layers_.back().operand = normed + 2;
+        const std::string scores = fmt::format("{0}x{1}x{1}", batch_, rows_);
+        add("scale", fmt::format("eltwise:{},alg=linear,alpha={:g}", scores, 1 / std::sqrt(channels_)));
+        add("softmax", "softmax:" + scores + ",axis=2");
+        add("attend", fmt::format("matmul:{}:{}x{}x{}", scores, batch_, rows_, channels_));
+        layers_.back().operand = normed + 3;
+        project("output", channels_).layers_.back().shortcut = normed;
+        return *this;
+    }
+
+    Chain& feed_forward(std::int64_t hidden) {
+        const std::size_t normed = layers_.size();
+        const std::int64_t width = channels_;
+        token_norm().project("expand", hidden);
+        add("gelu", fmt::format("eltwise:{}x{},alg=gelu_tanh", tokens(), hidden));
+        project("reduce", width).layers_.back().shortcut = normed;
+        return *this;
+    }
+
+    Chain& token_norm() { return add("norm", fmt::format("lnorm:{}x{}", tokens(), channels_)); }
+
     /// Reads an image row by row, and passes on its last state.
     Chain& lstm(std::int64_t hidden) {
         add("lstm", fmt::format("rnn:t{}mb{}sic{}slc{},alg=lstm", rows_, batch_, hidden, columns_));
@@ -57,6 +108,24 @@ public:
 
 private:
     std::string image() const { return fmt::format("mb{}ic{}ih{}iw{}", batch_, channels_, rows_, columns_); }
+
+    std::int64_t tokens() const { return batch_ * rows_; }
+
+    Chain& convolve(const char* kind, const std::string& groups, std::int64_t channels, std::int64_t kernel,
+                    std::int64_t stride, std::int64_t pad) {
+        add(kind,
+            fmt::format("conv:{0}{1}oc{2}kh{3}kw{3}sh{4}sw{4}ph{5}pw{5}", groups, image(), channels, kernel,
+                        stride, pad),
+            kernel - 2 * pad);
+        channels_ = channels;
+        return slide(kernel - 2 * pad, stride);
+    }
+
+    Chain& project(const char* kind, std::int64_t width) {
+        add(kind, fmt::format("matmul:{0}x{1}:{1}x{2}", tokens(), channels_, width));
+        channels_ = width;
+        return *this;
+    }
 
     /// `extent` is the least size of an image that the layer takes.
     Chain& add(const std::string& kind, const std::string& id, std::int64_t extent = 1) {
@@ -110,13 +179,30 @@ std::vector<ModelLayer> convnet(const Geometry& input) {
     return chain.dense(input.classes).layers();
 }
 
+std::vector<ModelLayer> mobilenet(const Geometry& input) {
+    Chain chain(input);
+    chain.conv(16, 3, 2, 1).norm().relu();
+    chain.inverted_residual(16, 3, 1).inverted_residual(32, 3, 2).inverted_residual(32, 5, 1);
+    return chain.dense(input.classes).layers();
+}
+
+std::vector<ModelLayer> transformer(const Geometry& input) {
+    constexpr int blocks = 2;
+    Chain chain(input);
+    chain.embed(64);
+    for (int block = 0; block < blocks; ++block) chain.attention().feed_forward(256);
+    return chain.token_norm().dense(input.classes).layers();
+}
+
 }  // namespace
 
 const Named<Model>& models() {
     static const Named<Model> all{{"lenet", {Optimizer::momentum, 0.01, 64, lenet}},
                                   {"mlp", {Optimizer::adam, 3e-3, 32, mlp}},
                                   {"lstm", {Optimizer::adam, 3e-3, 32, lstm}},
-                                  {"convnet", {Optimizer::momentum, 0.01, 32, convnet}}};
+                                  {"convnet", {Optimizer::momentum, 0.01, 32, convnet}},
+                                  {"mobilenet", {Optimizer::momentum, 0.01, 32, mobilenet}},
+                                  {"transformer", {Optimizer::adam, 1e-3, 32, transformer}}};
     return all;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// The models that a soak trains. Each is a chain of cases, so any layer of one can be given to `run`.
+// The models that are trained. Each is a chain of cases, so any layer of one can be given to `run`.
 
 #include "cases/training/job.hpp"
 
@@ -18,6 +18,8 @@ struct ModelLayer {
     Case case_;
     std::optional<std::size_t> shortcut;  // an earlier layer, whose input is added to this one's output
     std::string output = "dst";           // the tensor that the next layer reads
+    std::optional<std::size_t> source;    // the layer whose output it reads, if not the one before
+    std::optional<std::size_t> operand;   // a layer whose output stands in for its weights
 };
 
 struct Model {

@@ -27,9 +27,10 @@ int bisect_commits(const Arguments& arguments) {
 Subcommand bisect_command() {
     return {.name = "bisect",
             .usage = "GOOD BAD [CASE...]",
-            .summary = "Find the commit that changed the speed, and confirm it against its parent",
+            .summary = "Find the commit that changed the speed, or brought drift or a leak",
             .options = failing_on("none", with_comparing_options({})),
             .examples = {"backlash bisect v1.0 main --build 'make worker' --artifact worker",
+                         "backlash bisect v1.0 main --model lstm --duration 1m",
                          "backlash bisect v3.5 v3.6 conv:mb4ic1ih161iw700oc32kh5kw20sh2sw2 --repo oneDNN"},
             .run = bisect_commits};
 }

@@ -65,7 +65,8 @@ int compare_sides(const Arguments& arguments) {
                                 ? Project(arguments, given[0], given[1], 2)
                                 : here;
     experiments::CompareSettings settings = project.compare_settings(2);
-    for (const std::string flag : {"repo", "build", "artifact", "base-env", "new-env", "threshold"}) {
+    for (const std::string flag :
+         {"repo", "build", "artifact", "base-env", "new-env", "threshold", "duration", "data"}) {
         for (const std::string& value : arguments.all(flag)) {
             settings.flags.insert(settings.flags.end(), {"--" + flag, value});
         }
@@ -88,8 +89,10 @@ int compare_sides(const Arguments& arguments) {
             if (arguments.has("shard")) {
                 throw InputError("saved results are not measured, so they have no shards");
             }
+            if (arguments.has("model")) throw InputError("saved results train no model; leave out --model");
             // They have their own cases, whatever the project measures.
             settings.selection = read_case_selection(arguments, 2);
+            settings.duration_ms = arguments.duration_ms("duration");
             settings.reading = read_reading_options(arguments);
         }
         return experiments::prepare_comparison(base, changed, settings, progress);
@@ -102,12 +105,14 @@ Subcommand compare_command() {
     return {
         .name = "compare",
         .usage = "BASE NEW [CASE...]",
-        .summary = "Say whether each pass is slower, faster or the same on the new side",
+        .summary = "Say whether the new side is slower, faster or the same, and how it holds up",
         .options = with_sharding_options(with_comparing_options(with_layout_options({
             {"base-env", "NAME=VALUE", "a variable for the base side; can be given several times", true},
             {"new-env", "NAME=VALUE", "the same for the new side", true},
         }))),
         .examples = {"backlash compare system /opt/onednn-3.13 --suite rnn-table --output table.md",
+                     "backlash compare system /opt/onednn-3.13 --model lenet --model transformer",
+                     "backlash compare old/worker new/worker --duration 2m",
                      "backlash compare main . --build 'make worker' --artifact worker",
                      "backlash compare system system ip:mb64ic800oc500 --new-env ONEDNN_MAX_CPU_ISA=AVX2",
                      "backlash compare old/my_benchmark new/my_benchmark --threshold 1%",

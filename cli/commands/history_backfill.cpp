@@ -65,6 +65,7 @@ Subcommand history_backfill_command() {
             .summary = "Build and measure a range of commits, coarse to fine",
             .options = with_sharding_options(failing_on("none", with_comparing_options({database_option()}))),
             .examples = {"backlash history backfill v1.0..main --build 'make worker' --artifact worker",
+                         "backlash history backfill v1.0..main --model mlp --duration 1m",
                          "backlash history backfill v1.0..main --executor slurm --shards 16"},
             .run = backfill_history};
 }

@@ -1,6 +1,7 @@
 #include "experiments/run/run.hpp"
 
 #include "base/text.hpp"
+#include "cases/training/model_case.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
 #include "cli/options/project.hpp"
@@ -24,7 +25,9 @@ void refuse_oversized(const std::vector<PlannedCase>& cases, const std::vector<s
 int run_and_report(const Arguments& arguments) {
     const Output output(arguments);
     const Project project(arguments);
-    const readers::CaseSelection selection = project.cases(0);
+    readers::CaseSelection selection = project.cases(0);
+    // The project's models are for comparisons.
+    if (arguments.positional().empty()) std::erase_if(selection.cases, is_model);
     for (const std::string& suite : selection.suites) output.protect(suite);
     const std::vector<PlannedCase> cases = readers::select_cases(selection, probes::installation::suites());
     if (arguments.has("list")) {

@@ -1,10 +1,10 @@
 #include "experiments/soak/soak.hpp"
 
 #include "base/text.hpp"
-#include "cases/training/dataset.hpp"
 #include "cases/training/models.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/options/training.hpp"
 #include "cli/terminal.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/process/installation.hpp"
@@ -12,53 +12,22 @@
 namespace backlash::cli {
 namespace {
 
-constexpr const char* debian_data = "/usr/share/datasets/fashion-mnist";
-
-std::string read_data_source(const Arguments& arguments) {
-    if (arguments.has("data")) return arguments.text("data");
-    if (std::filesystem::exists(debian_data)) return debian_data;
-    tell("Debian's dataset-fashion-mnist is not installed, so the data are synthetic.");
-    return synthetic_data;
-}
-
-/// What the worker would fail on is found here, where it is bad input and leaves no record.
-void check_model_job(const Job& job) {
-    const Dataset data = load_dataset(job.data);
-    if (job.batch > std::ssize(data.train.labels)) {
-        throw InputError("--batch is {}, but {} has only {} examples", job.batch, job.data,
-                         data.train.labels.size());
-    }
-    double bytes = 0;
-    for (const ModelLayer& layer :
-         models().at(job.model).layers({job.batch, data.rows, data.columns, data.classes})) {
-        bytes += layer.case_.tensor_bytes;
-    }
-    if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
-        throw InputError(job.model + ": " + *obstacle);
-    }
-}
-
-Job read_model_job(const Arguments& arguments) {
-    Job job{.model = arguments.choice("model", models().names()).value_or("lenet"),
-            .vary_shapes = arguments.has("vary-shapes")};
-    const Model& model = models().at(job.model);
-    job.optimizer = arguments.choice<Optimizer>("optimizer").value_or(model.optimizer);
-    job.rate = arguments.amount("rate").value_or(default_rate(model, job.optimizer));
-    job.batch = arguments.count("batch").value_or(model.batch);
+Job read_soaked_model(const Arguments& arguments) {
+    Job job = read_model_job(arguments, arguments.has("model") ? arguments.text("model") : "lenet");
     job.data = read_data_source(arguments);
-    if (job.batch == 1 && (job.vary_shapes || arguments.text("inject") == "churn")) {
+    if (job.batch == 1 && arguments.text("inject") == "churn") {
         throw InputError("a batch of 1 cannot vary; give a larger --batch");
     }
-    check_model_job(job);
+    check_model_jobs({job}, job.data);
     return job;
 }
 
 Job read_case_job(const Arguments& arguments) {
-    for (const char* flag : {"model", "optimizer", "rate", "batch", "data", "epochs", "vary-shapes"}) {
-        if (arguments.has(flag)) {
-            throw InputError("--{} is for a model; leave out either it or the cases", flag);
-        }
+    constexpr const char* remedy = "leave out either it or the cases";
+    for (const char* flag : {"model", "epochs"}) {
+        if (arguments.has(flag)) throw InputError("--{} is for a model; {}", flag, remedy);
     }
+    refuse_training_options(arguments, remedy);
     if (is_one_of(arguments.text("inject"), {"denormals", "churn"})) {
         throw InputError("--inject {} needs a model; leave out the cases", arguments.text("inject"));
     }
@@ -97,7 +66,7 @@ int soak_and_report(const Arguments& arguments) {
     settings.fault = arguments.choice<Fault>("inject");
     const bool has_cases =
         !arguments.positional().empty() || arguments.has("suite") || arguments.has("filter");
-    settings.job = has_cases ? read_case_job(arguments) : read_model_job(arguments);
+    settings.job = has_cases ? read_case_job(arguments) : read_soaked_model(arguments);
     return measure_in_testbed(
         "soak", arguments, output,
         [&](const experiments::Testbed& testbed, Recorder& recorder, experiments::Progress& progress) {
@@ -116,13 +85,8 @@ Subcommand soak_command() {
         .name = "soak",
         .usage = "[CASE...]",
         .summary = "Train for a long time, find any drift, and test its causes",
-        .options = with_measuring_options(with_case_options({
+        .options = with_measuring_options(with_case_options(with_training_options({
             {"model", "NAME", either(models().names()) + " (default: lenet, unless cases are given)"},
-            {"optimizer", "NAME", either(names_of<Optimizer>()) + " (default: the model's own)"},
-            {"rate", "NUMBER", "the learning rate"},
-            {"batch", "N", "default: 64 for lenet, else 32"},
-            {"data", "DIR|synthetic", "MNIST-format files (default: Debian's Fashion-MNIST)"},
-            {"vary-shapes", "", "draw each step's batch size from half of --batch to all of it"},
             {"steps", "N", "how long to train, in steps"},
             {"epochs", "N", "or in epochs"},
             {"duration", "TIME", "or in time (default: 1m)"},
@@ -130,7 +94,7 @@ Subcommand soak_command() {
             {"inject", "FAULT", "plant a real fault a third of the way in:\n" + either(names_of<Fault>())},
             {"no-experiments", "", "judge by the signals alone"},
             onednn_option(),
-        })),
+        }))),
         .examples = {"backlash soak --model mlp --optimizer adam --duration 10m",
                      "backlash soak --model lenet --batch 10 --epochs 1",
                      "backlash soak --inject affinity --duration 30s",

@@ -94,7 +94,7 @@ private:
 std::vector<std::string> keys_that_differ(const ProjectFile& one, const ProjectFile& other,
                                           const std::string& driver, bool with_cases) {
     std::vector<std::string> keys;
-    for (const char* key : {"build", "artifact", "threshold", "budget", "threads"}) {
+    for (const char* key : {"build", "artifact", "threshold", "budget", "duration", "threads"}) {
         if (one.flags.value_or(key, "") != other.flags.value_or(key, "")) keys.emplace_back(key);
     }
     if (one.case_thresholds != other.case_thresholds) keys.emplace_back("thresholds");

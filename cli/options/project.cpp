@@ -1,6 +1,10 @@
 #include "cli/options/project.hpp"
 
+#include "base/text.hpp"
+#include "cases/training/model_case.hpp"
+#include "cases/training/models.hpp"
 #include "cli/options/measuring.hpp"
+#include "cli/options/training.hpp"
 
 namespace backlash::cli {
 
@@ -11,7 +15,8 @@ Project::Project(Arguments given) : arguments(std::move(given)) {
 Project::Project(Arguments given, const std::string& base, const std::string& changed, std::ptrdiff_t skipped)
     : arguments(std::move(given)) {
     const ProjectFile here = ProjectFile::around(arguments.text("repo")).value_or(ProjectFile{});
-    const bool are_cases_typed = std::ssize(arguments.positional()) > skipped || arguments.has("suite");
+    const bool are_cases_typed =
+        std::ssize(arguments.positional()) > skipped || arguments.has("suite") || arguments.has("model");
     obey(settings_between(base, changed, arguments, here, are_cases_typed));
 }
 
@@ -25,9 +30,15 @@ void Project::obey(BaseSettings settings) {
 
 readers::CaseSelection Project::cases(std::ptrdiff_t skipped) const {
     readers::CaseSelection selection = read_case_selection(arguments, skipped);
+    for (const std::string& model : arguments.all("model")) {
+        selection.cases.push_back(id_of_model(read_model_job(arguments, model)));
+    }
     if (selection.cases.empty() && selection.suites.empty()) {
         selection.cases = settings_.file.cases.cases;
         selection.suites = settings_.file.cases.suites;
+    }
+    for (std::string& id : selection.cases) {
+        if (is_model(id) && has_training_options(arguments)) id = id_of_model(read_model_job(arguments, id));
     }
     for (const std::string& suite : settings_.restored_suites) selection.suites.push_back(suite);
     return selection;
@@ -43,6 +54,17 @@ experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped) c
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
     if (const auto ms = arguments.duration_ms("budget"))
         settings.budget_ms = settings.budget_for_stalls_ms = *ms;
+    settings.duration_ms = arguments.duration_ms("duration");
+    std::vector<Job> jobs;
+    for (const std::string& id : settings.selection.cases) {
+        if (is_model(id)) jobs.push_back(job_of_model(id));
+    }
+    if (jobs.empty()) {
+        refuse_training_options(arguments, "name one with --model");
+    } else {
+        settings.testbed.data = read_data_source(arguments);
+        check_model_jobs(jobs, settings.testbed.data);
+    }
     return settings;
 }
 
@@ -52,6 +74,12 @@ experiments::BuildRecipe Project::recipe(std::ptrdiff_t skipped) const {
 }
 
 std::vector<Option> with_comparing_options(std::vector<Option> own) {
+    const std::vector<Option> of_training = with_training_options(
+        {{"model", "NAME",
+          either(models().names()) + ";\nits training step is a case; can be given several times", true, "",
+          models().names()},
+         {"duration", "TIME", "also soak each case for this long, to judge drift and memory"}});
+    own.insert(own.begin(), of_training.begin(), of_training.end());
     own.insert(own.end(),
                {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
                 {"budget", "TIME",

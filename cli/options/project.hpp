@@ -16,7 +16,8 @@ struct Project {
     /// revision, its file holds.
     Project(Arguments given, const std::string& base, const std::string& changed, std::ptrdiff_t skipped);
 
-    /// Those of the command line after the first `skipped` arguments, else those of the file.
+    /// Those of the command line after the first `skipped` arguments, else those of the file. Models
+    /// are among them.
     readers::CaseSelection cases(std::ptrdiff_t skipped) const;
 
     experiments::CompareSettings compare_settings(std::ptrdiff_t skipped) const;

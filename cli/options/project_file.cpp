@@ -6,6 +6,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "cases/training/model_case.hpp"
 #include "cli/options/arguments.hpp"
 #include "probes/machine/placement.hpp"
 #include "readers/text/text_stream.hpp"
@@ -42,8 +43,10 @@ std::vector<std::string> texts_of(const std::string& key, const toml::node& valu
 
 void take_setting(const std::string& key, const toml::node& value, const fs::path& folder,
                   ProjectFile& project) {
-    if (key == "cases") {
-        project.cases.cases = texts_of(key, value);
+    if (key == "cases" || key == "model") {
+        for (const std::string& id : texts_of(key, value)) {
+            project.cases.cases.push_back(key == "model" ? id_of_model(job_of_model(id)) : id);
+        }
     } else if (key == "suite") {
         for (const std::string& suite : texts_of(key, value)) {
             project.cases.suites.push_back(fs::is_regular_file(folder / suite) ? (folder / suite).string()
@@ -59,17 +62,17 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
         }
     } else if (key == "db") {
         project.flags[key] = folder / text_of(key, value);
-    } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "threads"})) {
+    } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "duration", "threads"})) {
         // Now, while the line is known.
         const std::string text = text_of(key, value);
         if (key == "threshold") parse_share(key, text);
-        if (key == "budget") parse_duration_ms(key, text);
+        if (key == "budget" || key == "duration") parse_duration_ms(key, text);
         if (key == "threads") probes::parse_thread_count(key, text);
         project.flags[key] = text;
     } else {
         throw InputError(
-            "the key '{}' is unknown; use suite, cases, build, artifact, threshold, thresholds, "
-            "budget, threads or db",
+            "the key '{}' is unknown; use suite, cases, model, build, artifact, threshold, thresholds, "
+            "budget, duration, threads or db",
             key);
     }
 }

@@ -3,6 +3,8 @@ on:
   pull_request:
   push:
     branches: [main]
+  schedule:
+    - cron: "0 2 * * *"
 permissions:
   contents: read
   pull-requests: write
@@ -40,3 +42,14 @@ jobs:
           backlash compare HEAD^ HEAD --record "$RUNNER_TEMP/speed.jsonl" --fail-on none
           backlash history add "$RUNNER_TEMP/speed.jsonl" --commit HEAD --db "$history"
           backlash history show --db "$history" --format markdown --output "$GITHUB_STEP_SUMMARY"
+  nightly:
+    if: github.event_name == 'schedule'
+    runs-on: [self-hosted, linux]
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - name: Soak the day's commits against the last before them
+        run: |
+          yesterday=$(git rev-list -1 --first-parent --before=24.hours.ago HEAD)
+          backlash compare "$yesterday" HEAD --duration 10m --format markdown --output "$GITHUB_STEP_SUMMARY"

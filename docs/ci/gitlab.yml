@@ -18,7 +18,7 @@ speed:
 
 speed-history:
   rules:
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH && $CI_PIPELINE_SOURCE == "push"
   variables:
     GIT_DEPTH: "0"
   # One job at a time, or the later one's cache would replace the other's.
@@ -35,3 +35,15 @@ speed-history:
   artifacts:
     when: always
     paths: [speed-history.db, history.html]
+
+speed-nightly:
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "schedule"
+  variables:
+    GIT_DEPTH: "0"
+  script:
+    - yesterday=$(git rev-list -1 --first-parent --before=24.hours.ago HEAD)
+    - backlash compare "$yesterday" HEAD --duration 10m --output nightly.html
+  artifacts:
+    when: always
+    paths: [nightly.html]

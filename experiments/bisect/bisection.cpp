@@ -12,6 +12,7 @@
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/process/interruption.hpp"
+#include "experiments/soak/paired_soak.hpp"
 #include "readers/input.hpp"
 
 namespace backlash::experiments {
@@ -63,8 +64,10 @@ public:
         return built_.at(commit);
     }
 
-    BisectSample measure(const analyzers::SampleRequest& wanted, const std::string& id, Progress& progress) {
+    BisectSample measure(const analyzers::SampleRequest& wanted, const ComparePlan& ends,
+                         Progress& progress) {
         throw_if_interrupted();
+        const std::string& id = ends.cases.at(wanted.index).id;
         BisectSample sample{wanted.stage, wanted.base, wanted.commit, wanted.index};
         try {
             open_sides(wanted, progress);
@@ -75,8 +78,12 @@ public:
                     throw Unsupported("it lacks the case");
                 }
             }
-            sample.pair = source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
-                                            settings_.compare.allowance_ms(), wanted.long_ms});
+            if (wanted.soak_ms) {
+                sample.soak = soak(wanted, ends, progress);
+            } else {
+                sample.pair = source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
+                                                settings_.compare.allowance_ms(), wanted.long_ms});
+            }
         } catch (const Unsupported& reason) {
             sample.skipped = reason.what();
         } catch (const std::runtime_error& error) {
@@ -90,6 +97,23 @@ public:
     }
 
 private:
+    WholeSoak soak(const analyzers::SampleRequest& wanted, const ComparePlan& ends,
+                   Progress& progress) const {
+        WholeSoak whole;
+        const auto keep = [&](const Entry& entry) {
+            if (const auto* plan = std::get_if<PairedSoakPlan>(&entry)) whole.plan = *plan;
+            if (const auto* stretch = std::get_if<PairedStretch>(&entry)) whole.stretches.push_back(*stretch);
+            if (const auto* trial = std::get_if<PairedTrial>(&entry)) whole.trials.push_back(*trial);
+        };
+        soak_pair(*source_, ends,
+                  {.index = wanted.index,
+                   .passes = wanted.passes,
+                   .ms = wanted.soak_ms.value(),
+                   .has_experiments = wanted.stage == BisectStage::confirmation},
+                  keep, progress);
+        return whole;
+    }
+
     void open_sides(const analyzers::SampleRequest& wanted, Progress& progress) {
         if (source_ && std::tuple(wanted.stage, wanted.base, wanted.commit) == opened_) return;
         opened_ = {wanted.stage, wanted.base, wanted.commit};
@@ -161,8 +185,7 @@ Comparison prepare_bisection(const BisectSettings& settings, Progress& progress)
         analyzers::search_commits(ends, plan, [&](const analyzers::SampleRequest& wanted) {
             std::optional<BisectSample> sample = recorded(wanted);
             if (!sample) {
-                recorder.add(
-                    sample.emplace(measurer->measure(wanted, ends.cases.at(wanted.index).id, shown)));
+                recorder.add(sample.emplace(measurer->measure(wanted, ends, shown)));
             }
             return sample;
         });

@@ -5,10 +5,28 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cases/training/model_case.hpp"
+#include "cases/training/models.hpp"
 #include "probes/process/installation.hpp"
 
 namespace backlash::experiments {
 namespace {
+
+std::vector<PlannedCase> with_layers_of_models(const std::vector<PlannedCase>& cases) {
+    // The kinds of the layers do not depend on the data.
+    constexpr Geometry usual{.batch = 1, .rows = 28, .columns = 28, .classes = 10};
+    std::vector<PlannedCase> layers;
+    for (const PlannedCase& planned : cases) {
+        if (!is_model(planned.id)) {
+            layers.push_back(planned);
+            continue;
+        }
+        for (const ModelLayer& layer : models().at(job_of_model(planned.id).model).layers(usual)) {
+            layers.push_back({layer.case_.id});
+        }
+    }
+    return layers;
+}
 
 /// Patterns for the source files that none of the cases needs.
 std::vector<std::string> unneeded_sources(const std::vector<PlannedCase>& cases) {
@@ -34,7 +52,7 @@ BuildRecipe completed_for_onednn(BuildRecipe recipe) {
     }
     if (recipe.cases.cases.empty() && recipe.cases.suites.empty()) recipe.cases.suites = {"demo"};
     const std::vector<PlannedCase> cases =
-        readers::select_cases(recipe.cases, probes::installation::suites());
+        with_layers_of_models(readers::select_cases_and_models(recipe.cases, probes::installation::suites()));
     recipe.command = fmt::format(
         "sh {} {}", shell_word((probes::installation::worker_source() / "cmake/onednn/build.sh").string()),
         shell_word(join(unneeded_sources(cases), ";")));

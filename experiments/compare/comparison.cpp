@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "cases/thresholds.hpp"
 #include "experiments/case_walk.hpp"
+#include "experiments/soak/paired_soak.hpp"
 #include "probes/machine/placement.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/process/installation.hpp"
@@ -21,6 +22,7 @@ namespace {
 
 std::vector<std::string> passes_of(const PassesByCase& side, const std::string& id) {
     if (const auto* own = side.find(id)) return *own;
+    if (side.empty() && is_model(id)) return {timed::step};
     const std::optional<Case> layer = side.empty() ? try_parse_case(id) : std::nullopt;
     return layer ? layer->passes.names() : std::vector<std::string>{};
 }
@@ -28,12 +30,18 @@ std::vector<std::string> passes_of(const PassesByCase& side, const std::string& 
 std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCase& changed,
                                       readers::CaseSelection selection) {
     if (base.empty() && changed.empty()) {
-        return readers::select_cases(selection, probes::installation::suites());
+        return readers::select_cases_and_models(selection, probes::installation::suites());
     }
     // These sides name their own cases, which need not be descriptors.
     std::vector<PlannedCase> cases;
     for (const std::string& id : std::exchange(selection.cases, {})) {
         if (passes_of(base, id).empty() && passes_of(changed, id).empty()) {
+            if (is_model(id)) {
+                throw InputError(
+                    "the model {} runs on a oneDNN library, and these sides have cases of their own; "
+                    "leave it out to compare those",
+                    id);
+            }
             throw InputError("neither side has the case '{}'; leave it out to compare all that they share",
                              id);
         }
@@ -54,14 +62,16 @@ std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCa
     return cases;
 }
 
-void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
-                  const CompareSettings& settings, Recorder& recorder, Progress& progress) {
+/// Gives whether any pass is slower.
+bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size_t index,
+                    const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const std::string& id = plan.cases[index].id;
     PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
                         settings.allowance_ms()};
     const std::size_t passes = request.passes.size();
     std::vector<Pair> measured;
     double budget_ms = settings.budget_ms;
+    bool is_slower = false;
     const Stopwatch watch;
     while (!request.passes.empty() &&
            (measured.empty() || watch.ms() + 1000 * measured.back().seconds <= budget_ms)) {
@@ -78,11 +88,28 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
             const bool is_settled = analyzers::is_settled(change);
             request.long_ms[pass] =
                 analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, watch.ms(), passes});
-            const bool is_done = is_settled && !analyzers::awaits_stalls(change, request.long_ms[pass]);
+            const bool is_done = is_settled && !analyzers::awaits_long_pair(change, request.long_ms[pass]);
             if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
+            is_slower = is_slower || (is_done && change.verdict == Verdict::slower);
             return is_done;
         });
     }
+    return is_slower;
+}
+
+void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
+                  const CompareSettings& settings, Recorder& recorder, Progress& progress) {
+    const bool is_slower = compare_levels(source, plan, index, settings, recorder, progress);
+    if (!plan.duration_ms) return;
+    const PairedSoakRequest request{
+        .index = index,
+        .passes = passes_of_both(source.base.cases, source.new_.cases, plan.cases[index].id),
+        .ms = *plan.duration_ms,
+        .stops_early = settings.seeks_a_verdict,
+        .is_known_slower = is_slower,
+        .has_experiments = settings.seeks_a_verdict};
+    soak_pair(
+        source, plan, request, [&](const Entry& entry) { recorder.add(entry); }, progress);
 }
 
 void compare_cases(const PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
@@ -95,8 +122,8 @@ void compare_cases(const PairSource& source, const ComparePlan& plan, const Comp
     const Stopwatch watch;
     walk_cases(indices, recorder, [&](std::size_t place) {
         // Until a case is done, the budget is all that is known.
-        const double seconds_each =
-            place == 0 ? settings.budget_ms / 1000 : watch.seconds() / static_cast<double>(place);
+        const double seconds_each = place == 0 ? (settings.budget_ms + plan.duration_ms.value_or(0)) / 1000
+                                               : watch.seconds() / static_cast<double>(place);
         progress.advance(place, indices.size(), seconds_each * static_cast<double>(indices.size() - place));
         compare_case(source, plan, indices[place], settings, recorder, progress);
     });
@@ -141,6 +168,11 @@ void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCas
 }
 
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {
+    if (settings.duration_ms && !source.base.testbed) {
+        throw InputError(
+            "--duration needs sides that stay alive, and a Google Benchmark program ends after each run; "
+            "make it a worker, or leave out --duration");
+    }
     readers::CaseSelection& selection = settings.selection;
     if (source.base.cases.empty() && source.new_.cases.empty() && selection.cases.empty() &&
         selection.suites.empty()) {
@@ -153,7 +185,8 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
     ComparePlan plan{.base = source.base.info,
                      .new_ = source.new_.info,
                      .changed_settings = settings.changed_settings,
-                     .has_long_pairs = true};
+                     .has_long_pairs = true,
+                     .duration_ms = settings.duration_ms};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
     return plan;
@@ -162,6 +195,11 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
 Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& changed,
                               const CompareSettings& settings, Progress& progress) {
     if (base.info.kind == SideKind::saved && changed.info.kind == SideKind::saved) {
+        if (settings.duration_ms) {
+            throw InputError(
+                "--duration needs sides that stay alive, and saved results do not run; leave it out, "
+                "or give libraries, workers or revisions");
+        }
         return prepare_saved_comparison(base, changed, settings);
     }
     check_is_no_program(base);
@@ -182,7 +220,8 @@ std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& set
     for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);
     }
-    return fingerprint_text(text);
+    if (settings.duration_ms) text += fmt::format("\n{} ms", *settings.duration_ms);
+    return fingerprint_text(text + settings.testbed.data);
 }
 
 std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& settings,

@@ -16,6 +16,9 @@ struct CompareSettings {
     double budget_ms = 30'000;  // for one case
     /// While stalls are suspected. Rare ones take long to be sure of, and a doubt fails the gate too.
     double budget_for_stalls_ms = 2 * budget_ms;
+    std::optional<double> duration_ms;  // of each case's paired soak
+    /// Its soaks stop once a regression is sure, and run experiments. A history wants them all alike.
+    bool seeks_a_verdict = true;
     Named<double> case_thresholds;
     /// The base named no cases, so sides that have their own are compared in all of them.
     bool keeps_usual_cases = false;

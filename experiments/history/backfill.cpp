@@ -27,7 +27,8 @@ private:
 };
 
 Result measure_commit(const ResolvedSide& base, const Commit& commit, const BuildRecipe& recipe,
-                      const CompareSettings& settings, Progress& progress, std::vector<Unjudged>& unjudged) {
+                      CompareSettings settings, Progress& progress, std::vector<Unjudged>& unjudged) {
+    settings.seeks_a_verdict = false;
     WithoutCount inner(progress);
     Recorder recorder("/dev/null", "compare");
     prepare_comparison(base, side_of_revision(commit.id, recipe, inner), settings, inner)(recorder, inner);

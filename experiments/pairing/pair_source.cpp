@@ -4,8 +4,10 @@
 #include <array>
 
 #include "analyzers/changes/changes.hpp"
+#include "analyzers/changes/memory_change.hpp"
 #include "base/stopwatch.hpp"
 #include "experiments/pairing/alternation.hpp"
+#include "experiments/pairing/side_in_role.hpp"
 #include "records/samples/sketch.hpp"
 
 namespace backlash::experiments {
@@ -18,21 +20,9 @@ constexpr double most_calm_rounds = 60;
 /// How many times its allotted time a pass may take to get its calm rounds.
 constexpr double patience_for_calm = 6;
 
-/// Says which side an error came from.
-template <class Action>
-auto on_side(const char* role, const Action& action) {
-    try {
-        return action();
-    } catch (const Unsupported& reason) {
-        throw Unsupported("the {} side skips it: {}", role, reason.what());
-    } catch (const MeasurementError& error) {
-        throw MeasurementError("on the {} side, {}", role, error.what());
-    }
-}
-
 /// One side of a pair, and what it has done.
-struct PairedSide : Side {
-    PairedSide(const char* name, const SideFactory& from) : role(name), factory(from) {}
+struct PairedSide : SideInRole<Side> {
+    PairedSide(const char* name, const SideFactory& from) : SideInRole(name), factory(from) {}
 
     void start(const PairRequest& request) {
         on_side(role, [&] {
@@ -43,11 +33,15 @@ struct PairedSide : Side {
         pause();
     }
 
-    std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override {
-        return on_side(role, [&] { return side->take_turn(pass, repeats); });
+    /// False once it has grown so much that the machine should not bear more.
+    bool read_memory(const std::string& pass, std::int64_t executions) {
+        const auto memory = on_side(role, [&] { return side->memory(); });
+        pause();
+        if (!memory) return true;
+        run.memory[pass].add(executions, *memory);
+        const Series& resident = run.memory.at(pass).resident_bytes;
+        return !(resident.back() - resident.front() > analyzers::room_to_grow(factory.context.machine));
     }
-
-    Process* next_process() override { return side->next_process(); }
 
     void read_probes(const std::vector<std::string>& passes) {
         for (const std::string& pass : passes) {
@@ -56,9 +50,7 @@ struct PairedSide : Side {
         }
     }
 
-    const char* role;
     const SideFactory& factory;
-    std::unique_ptr<Side> side;
     SideRun run;
     Outputs outputs;
 };
@@ -81,6 +73,7 @@ double execution_ms(const std::string& pass, PairedSide& base, PairedSide& chang
 void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& changed, double each_ms) {
     constexpr double repetition_ms = 4;  // of a program whose turn is a run
     constexpr double patience = 3;       // for both sides, with their stalls and the machine's
+    constexpr std::size_t readings_in_a_doubling = 16;
     const bool has_one_round = base.next_process() == nullptr;
     const double ms = execution_ms(pass, base, changed, each_ms);
     const int repeats =
@@ -92,10 +85,17 @@ void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& chang
     const Series& before = base.run.side.turns.at(pass).ms;
     const Series& after = changed.run.side.turns.at(pass).ms;
     double done_ms = 0;
+    std::size_t next_reading = 1;
     const Stopwatch watch;
     do {
         alternation.time_round();
         done_ms += std::min(before.back(), after.back()) * repeats;
+        if (before.size() < next_reading) continue;
+        // Often at first, since a large leak must be stopped soon.
+        next_reading += 1 + before.size() / readings_in_a_doubling;
+        const std::int64_t executions = std::ssize(before) * repeats;
+        const bool base_fits = base.read_memory(pass, executions);
+        if (!changed.read_memory(pass, executions) || !base_fits) break;
     } while (!has_one_round && done_ms < each_ms && watch.ms() < patience * each_ms);
 }
 
@@ -122,17 +122,23 @@ void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, d
     } while (!has_one_round && calm_rounds() < wanted && watch.ms() < patience_for_calm * allotted_ms);
 }
 
-void check_agreement(const std::string& id, std::optional<double> difference) {
-    if (!difference) {
+/// Gives the largest difference.
+double check_agreement(const std::string& id, const Outputs& base, const Outputs& changed) {
+    const auto largest = relative_difference(base, changed);
+    if (!largest) {
         throw MeasurementError(
             "the two sides' results cannot be matched: they differ in name or size, or one is not finite");
     }
-    if (const double tolerance = analyzers::tolerance_of_case(id); !(*difference <= tolerance)) {
-        throw MeasurementError(
-            "the two sides compute different numbers: their results differ by {:.2g} of their "
-            "size, and rounding explains {:.2g}",
-            *difference, tolerance);
+    for (const auto& [name, sums] : base) {
+        const double difference = relative_difference({{name, sums}}, {{name, changed.at(name)}}).value();
+        if (const double tolerance = analyzers::tolerance_of_result(id, name); !(difference <= tolerance)) {
+            throw MeasurementError(
+                "the two sides compute different numbers: their results differ by {:.2g} of their "
+                "size in {}, and rounding explains {:.2g}",
+                difference, name, tolerance);
+        }
     }
+    return *largest;
 }
 
 Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide changed) {
@@ -143,14 +149,15 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     (base_is_first ? changed : base).start(request);
     std::optional<double> difference;
     if (!base.outputs.empty() || !changed.outputs.empty()) {
-        difference = relative_difference(base.outputs, changed.outputs);
-        check_agreement(request.id, difference);
+        difference = check_agreement(request.id, base.outputs, changed.outputs);
     }
 
-    // As long as starting took, so that neither the turns nor the number of pairs goes short.
+    // As long as starting took, so that neither the turns nor the number of pairs goes short. A model's steps
+    // are long, and scatter more than its processes do.
     const auto passes = static_cast<double>(request.passes.size());
+    const double wanted_ms = (base.factory.trains(request.id) ? 2 : 1) * watch.ms();
     const double turns_ms =
-        std::max(std::min(watch.ms(), request.allowance_ms - watch.ms()), least_ms_for_a_pass * passes);
+        std::max(std::min(wanted_ms, request.allowance_ms - watch.ms()), least_ms_for_a_pass * passes);
     for (const std::string& pass : request.passes) {
         if (const double long_ms = request.long_ms.value_or(pass, 0); long_ms > 0) {
             time_long_pair(pass, base, changed, long_ms);
@@ -161,6 +168,7 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     for (PairedSide* one : {&base, &changed}) {
         one->run.side.plan = one->side->plan();
         if (!request.is_first) continue;
+        one->run.parts = one->side->parts().parts;
         (one == &base ? changed : base).pause();
         one->read_probes(request.passes);
     }

@@ -31,6 +31,16 @@ public:
     virtual Named<double> first_run() { return {}; }
     virtual Outputs digest() { return {}; }
     virtual std::optional<ProbeReading> probe(const std::string& /*pass*/, int /*repeats*/) { return {}; }
+    /// Those of a step, whose times its turns have.
+    virtual JobPlan parts() const { return {}; }
+    virtual std::optional<AllocatorState> memory() { return {}; }
+};
+
+/// A side that stays alive for a soak. Its turns are whole steps, each of which goes on from the last.
+class SoakSide : public Side {
+public:
+    /// The turns since the last one, with the signals.
+    virtual TrainingSample take_stretch() = 0;
 };
 
 }  // namespace backlash::experiments

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "cases/training/model_case.hpp"
 #include "experiments/sides/side_resolution.hpp"
 #include "experiments/sides/testbed.hpp"
 
@@ -17,6 +18,10 @@ struct SideFactory {
     PassesByCase cases;
     /// Gives the side with that case prepared. Throws Unsupported if it skips the case.
     std::function<std::unique_ptr<Side>(const std::string& id)> start;
+    std::shared_ptr<const Testbed> testbed;  // null for a side that cannot stay alive
+
+    /// A worker with cases of its own may have one with a model's name.
+    bool trains(const std::string& id) const { return cases.empty() && is_model(id); }
 };
 
 // One for each kind of side, each in a file of its own.

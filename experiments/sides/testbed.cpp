@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cases/training/model_case.hpp"
 #include "probes/machine/limits.hpp"
 #include "probes/machine/system.hpp"
 
@@ -41,6 +42,12 @@ Testbed::Testbed(TestbedSettings settings, WorkerProgram program)
     context_.pinned_to = placement.pinned_to;
     context_.arguments = flags_for(settings_);
     context_.worker = start_worker()->hello();
+}
+
+Job Testbed::job_for(const std::string& model_id) const {
+    Job job = job_of_model(model_id);
+    job.data = settings_.data;
+    return job;
 }
 
 Limits Testbed::measure_limits() const {

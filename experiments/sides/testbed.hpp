@@ -16,6 +16,7 @@ struct TestbedSettings {
     std::optional<int> threads;
     bool pin = true;
     std::optional<double> timeout_ms;  // for one request; by default it follows from the case's work
+    std::string data;                  // that models are trained on
 };
 
 /// One library on this machine with one placement of threads: what a command starts its workers from.
@@ -26,6 +27,9 @@ public:
 
     const Context& context() const { return context_; }
     std::optional<double> timeout_ms() const { return settings_.timeout_ms; }
+    double training_patience_ms() const { return settings_.timeout_ms.value_or(600'000); }
+    /// The model with its data.
+    Job job_for(const std::string& model_id) const;
     Limits measure_limits() const;
 
     std::unique_ptr<Worker> start_worker(std::optional<int> threads = {},

@@ -71,13 +71,18 @@ Reply Worker::exchange(const Request& request) {
     return reply;
 }
 
+AllocatorState Worker::memory_with(const WorkerSignals& signals) const {
+    const probes::Footprint footprint = probes::footprint_of(process_.id());
+    return {hello_.allocator.value_or(""), signals.in_use_bytes, signals.held_bytes, footprint.resident_bytes,
+            footprint.peak_bytes};
+}
+
 std::vector<TurnSample> Worker::take_turn(const std::string& pass, int repeats) {
     std::vector<double> ms = ask(request::Time{pass, repeats});
     if (std::ssize(ms) != repeats || !std::ranges::all_of(ms, [](double one) { return one >= 0; })) {
         throw MeasurementError("the worker's 'ms' must be {} times, none negative", repeats);
     }
-    // A clock too coarse for the work reads 0, which no ratio can take.
-    for (double& one : ms) one = std::max(one, 1e-6);
+    for (double& one : ms) one = std::max(one, shortest_ms);
     return {{.pace = {stats::median(ms)}, .fastest_ms = std::ranges::min(ms), .mean_ms = stats::mean(ms)}};
 }
 

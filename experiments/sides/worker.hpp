@@ -6,6 +6,9 @@
 
 namespace backlash::experiments {
 
+/// A clock too coarse for the work reads 0, which no ratio can take.
+inline constexpr double shortest_ms = 1e-6;
+
 /// A worker that is still computing, but past the time that it was given.
 class Overdue : public MeasurementError {
 public:
@@ -51,6 +54,11 @@ public:
     std::optional<ProbeReading> probe(const std::string& pass, int repeats) override {
         return ask(request::Probe{pass, repeats});
     }
+    std::optional<AllocatorState> memory() override { return memory_with(signals()); }
+
+    /// None from a worker that does not offer them.
+    WorkerSignals signals() { return hello_.signals == true ? ask(request::Signals{}) : WorkerSignals{}; }
+    AllocatorState memory_with(const WorkerSignals& signals) const;
 
 private:
     Worker(Command command, std::pair<FileHandle, FileHandle> sockets);

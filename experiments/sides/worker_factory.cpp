@@ -1,4 +1,5 @@
 #include "experiments/sides/side_factory.hpp"
+#include "experiments/sides/trainer_side.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -18,11 +19,17 @@ TestbedSettings settings_for(const SideInfo& side, TestbedSettings settings) {
 
 SideFactory worker_factory(const ResolvedSide& side, const TestbedSettings& settings) {
     const auto testbed = std::make_shared<const Testbed>(settings_for(side.info, settings), side.program);
-    SideFactory factory{.info = side.info,
-                        .context = testbed->context(),
-                        .start = [testbed](const std::string& id) { return testbed->set_up(id); }};
+    SideFactory factory{.info = side.info, .context = testbed->context(), .testbed = testbed};
     factory.info.worker = factory.context.worker;
     if (side.info.kind == SideKind::worker) factory.cases = testbed->start_worker()->ask(request::Cases{});
+    factory.start = [testbed,
+                     takes_models = factory.cases.empty()](const std::string& id) -> std::unique_ptr<Side> {
+        if (!takes_models || !is_model(id)) return testbed->set_up(id);
+        constexpr std::int64_t batches_in_a_pair = 32;
+        Job job = testbed->job_for(id);
+        job.most_examples = batches_in_a_pair * job.batch;
+        return std::make_unique<TrainerSide>(*testbed, job, false);
+    };
     return factory;
 }
 

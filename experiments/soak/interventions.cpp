@@ -5,7 +5,6 @@
 #include <deque>
 
 #include "analyzers/drift/causes/causes.hpp"
-#include "analyzers/drift/soak/soaked_job.hpp"
 #include "base/stopwatch.hpp"
 #include "experiments/pairing/alternation.hpp"
 #include "experiments/sides/training.hpp"
@@ -28,6 +27,11 @@ bool is_fresh(Intervention what) {
     return what == Intervention::restart || what == Intervention::replay || what == Intervention::trim;
 }
 
+std::int64_t steps_in_a_turn(const analyzers::SoakedJob& soaked) {
+    return std::llround(std::ceil((soaked.symptoms.is_starved() ? starved_turn_ms : training_turn_ms) /
+                                  soaked.stretches.back()->pace.step_ms));
+}
+
 class Intervener {
 public:
     Intervener(const Testbed& testbed, const AgedJob& job, const analyzers::SoakedJob& soaked)
@@ -36,8 +40,7 @@ public:
         base_ = {.file = job.late.path(),
                  // The first step finds cold caches, and denormals that flushing has not met yet.
                  .warmup_steps = step_ms < 50 ? 1 : 0,
-                 .steps = std::llround(std::ceil(
-                     (soaked.symptoms.is_starved() ? starved_turn_ms : training_turn_ms) / step_ms))};
+                 .steps = steps_in_a_turn(soaked)};
         // The old process has long had every shape in its cache, if they fit.
         if (soak_.job.vary_shapes) {
             warming_steps_ =
@@ -148,19 +151,54 @@ private:
 
 }  // namespace
 
-void intervene(const Testbed& testbed, const AgedJob& job, Recorder& recorder, Progress& progress) {
-    const Record record = recorder.record();
-    analyzers::SoakedJob soaked(record);
+void intervene(const Testbed& testbed, const AgedJob& job, analyzers::SoakedJob& soaked,
+               const Questions& questions, const TrialSink& sink, Progress& progress) {
     Intervener intervener(testbed, job, soaked);
+    analyzers::Inquiry inquiry =
+        questions.slowdown ? analyzers::Inquiry{soaked.symptoms, *questions.slowdown, &soaked.outcomes}
+                           : soaked.first_inquiry();
     std::deque<SoakTrial> trials;
-    while (const auto what = analyzers::next_experiment(soaked.first_inquiry())) {
-        progress.activity("experiment: " + name_of(*what));
-        recorder.add(trials.emplace_back(intervener.run(*what)));
+    const auto run = [&](Intervention what) {
+        progress.activity("experiment: " + name_of(what));
+        sink.trial(trials.emplace_back(intervener.run(what)));
         soaked.outcomes.trials.push_back(&trials.back());
+    };
+    std::ranges::for_each(questions.also, run);
+    if (questions.replays_first && inquiry.has_slowed()) {
+        if (soaked.outcomes.trial(Intervention::replay) == nullptr) run(Intervention::replay);
+        if (!soaked.outcomes.matters(inquiry.speedup(Intervention::replay).value_or(Ratio{})))
+            inquiry.slowdown = 1;
     }
+    while (const auto what = analyzers::next_experiment(inquiry)) run(*what);
+    soaked.outcomes.trials.clear();
     if (!analyzers::is_growing(soaked.symptoms.resident)) return;
     progress.activity("experiment: what memory can be given back");
-    recorder.add(intervener.release());
+    sink.release(intervener.release());
+}
+
+SoakTrial replay_afresh(Side& aged, const std::function<std::unique_ptr<Side>()>& start,
+                        const analyzers::SoakedJob& soaked) {
+    constexpr double each_ms = trial_budget_ms / fresh_processes;
+    const int steps = repeats_within(static_cast<double>(steps_in_a_turn(soaked)));
+    SoakTrial trial{.what = Intervention::replay};
+    try {
+        for (std::size_t process = 0; process < fresh_processes; ++process) {
+            aged.pause();
+            const std::unique_ptr<Side> fresh = start();
+            fresh->take_turn(timed::step, steps);
+            Alternation alternation({.repeats = steps});
+            alternation.add_steps(aged, trial.base);
+            alternation.add_steps(*fresh, trial.changed);
+            for (const Stopwatch watch;
+                 alternation.rounds() * fresh_processes < analyzers::fewest_soak_rounds ||
+                 watch.ms() < each_ms;) {
+                alternation.time_round();
+            }
+        }
+    } catch (const std::runtime_error& error) {
+        trial.dropped = error.what();
+    }
+    return trial;
 }
 
 }  // namespace backlash::experiments

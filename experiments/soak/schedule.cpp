@@ -9,6 +9,10 @@
 
 namespace backlash::experiments {
 
+double stretch_ms_after(double seconds, double line_bytes) {
+    return std::clamp(seconds * 1000 / 240, 250.0, std::max(4000.0, line_bytes));
+}
+
 Schedule::Schedule(const SoakLength& length, const SoakPlan& soak)
     : soak_(soak), steps_(length.steps), ms_(length.ms) {
     if (length.epochs) steps_ = std::llround(std::ceil(*length.epochs * soak.plan.steps_per_epoch.value()));
@@ -33,9 +37,7 @@ double Schedule::seconds_left() const {
 
 request::Steps Schedule::next_stretch() const {
     if (last_.steps == 0) return {0, 1};  // by itself, for the loss before any learning
-    // Stretches lengthen as the run does: to 4 s, or until the record takes 1 byte a millisecond, 86 MB a
-    // day.
-    const double ms = std::clamp(last_.seconds * 1000 / 240, 250.0, std::max(4000.0, line_bytes_));
+    const double ms = stretch_ms_after(last_.seconds, line_bytes_);
     if (ms_) {
         return {std::min({ms, *ms_ / 10, seconds_left() * 1000}), std::numeric_limits<std::int32_t>::max()};
     }

@@ -4,6 +4,9 @@
 
 namespace backlash::experiments {
 
+/// Stretches lengthen as the run does: to 4 s, or until the record takes 1 byte a millisecond, 86 MB a day.
+double stretch_ms_after(double seconds, double line_bytes);
+
 /// How far a soak has come, and how long its next stretch is.
 class Schedule {
 public:

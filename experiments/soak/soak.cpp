@@ -30,7 +30,7 @@ public:
           recorder_(recorder),
           progress_(progress),
           worker_(testbed.start_worker()) {
-        worker_->set_patience(patience_ms());
+        worker_->set_patience(testbed_.training_patience_ms());
     }
 
     void run() {
@@ -40,7 +40,7 @@ public:
         const Snapshot early(*worker_);
         train(plan);
         const Snapshot late(*worker_);
-        if (settings_.experiments) intervene(testbed_, {*worker_, early, late}, recorder_, progress_);
+        if (settings_.experiments) run_experiments(early, late);
         neighbour_.reset();
         progress_.activity("testing the model");
         if (const auto accuracy = worker_->ask(request::Evaluate{late.path()}).accuracy) {
@@ -49,7 +49,12 @@ public:
     }
 
 private:
-    double patience_ms() const { return testbed_.timeout_ms().value_or(600'000); }
+    void run_experiments(const Snapshot& early, const Snapshot& late) {
+        const Record record = recorder_.record();
+        analyzers::SoakedJob soaked(record);
+        const auto keep = [&](const auto& trial) { recorder_.add(trial); };
+        intervene(testbed_, {*worker_, early, late}, soaked, {}, {keep, keep}, progress_);
+    }
 
     void train(const SoakPlan& plan) {
         Schedule schedule(settings_.length, plan);
@@ -58,7 +63,7 @@ private:
         bool has_warned = false;
         for (const Stopwatch watch; !schedule.is_over();) {
             const request::Steps limits = schedule.next_stretch();
-            worker_->set_patience(limits.ms + patience_ms());
+            worker_->set_patience(limits.ms + testbed_.training_patience_ms());
             TrainingSample stretch = worker_->ask(limits);
             stretch.seconds = std::round(watch.ms()) / 1000;
             recorder_.add(stretch);

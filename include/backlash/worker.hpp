@@ -3,6 +3,7 @@
 // Makes your own kernels a side of `backlash compare`. See examples/transpose_worker.cpp. It needs C++17 and
 // Linux, and links nothing.
 
+#include <malloc.h>
 #include <sched.h>
 #include <unistd.h>
 
@@ -21,6 +22,9 @@
 
 #ifdef _OPENMP
 #include <omp.h>
+#endif
+#ifdef __SSE__
+#include <xmmintrin.h>
 #endif
 
 namespace backlash::worker {
@@ -133,6 +137,31 @@ inline int place_threads() {
 #endif
 }
 
+/// What backlash cannot see from outside: glibc's heap, and whether any thread has met a denormal since it
+/// last asked.
+inline std::string signals() {
+    std::vector<std::string> fields;
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
+    // It is empty under another allocator.
+    if (const struct mallinfo2 heap = mallinfo2(); heap.arena > 0) {
+        fields.push_back(R"("in_use_bytes":)" + std::to_string(heap.uordblks + heap.hblkhd));
+        fields.push_back(R"("held_bytes":)" + std::to_string(heap.arena + heap.hblkhd));
+    }
+#endif
+#ifdef __SSE__
+    unsigned met = 0;
+#ifdef _OPENMP
+#pragma omp parallel reduction(| : met)
+#endif
+    {
+        met |= _mm_getcsr() & _MM_EXCEPT_DENORM;
+        _mm_setcsr(_mm_getcsr() & ~static_cast<unsigned>(_MM_EXCEPT_DENORM));
+    }
+    fields.push_back(R"("met_denormals":)" + std::string(met != 0 ? "true" : "false"));
+#endif
+    return "{" + joined(fields, [](const std::string& one) { return one; }) + "}";
+}
+
 class Server {
 public:
     explicit Server(const std::vector<Case>& cases) : cases_(cases) {}
@@ -169,6 +198,7 @@ public:
             return R"({"outputs":{)" + joined(kernels_.results, write) + "}}";
         }
         if (op == "probe") return R"({"probe":{}})";
+        if (op == "signals") return R"({"signals":)" + signals() + "}";
         throw std::runtime_error("this worker has no " + op);
     }
 
@@ -211,9 +241,9 @@ inline int serve(const std::vector<Case>& cases) {
         return 2;
     }
 #ifdef __OPTIMIZE__
-    std::string hello = R"({"protocol":1,"optimised":true)";
+    std::string hello = R"({"protocol":1,"signals":true,"optimised":true)";
 #else
-    std::string hello = R"({"protocol":1,"optimised":false)";
+    std::string hello = R"({"protocol":1,"signals":true,"optimised":false)";
 #endif
     if (const int threads = detail::place_threads(); threads > 0) {
         hello += R"(,"threads":)" + std::to_string(threads);

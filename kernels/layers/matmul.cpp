@@ -60,9 +60,8 @@ void multiply(StepBuilder& builder, const char* pass, const Matrices& left, cons
 void build_matmul(StepBuilder& builder) {
     const auto& shape = builder.shape<MatmulShape>();
     const DataType type = builder.problem().type;
-    const auto gradient_of = [&](const Matrices& operand) {
-        return Matrices{builder.result("diff_" + operand.tensor.name, operand.tensor.desc()),
-                        operand.transposed};
+    const auto gradient_of = [&](const char* name, const Matrices& operand) {
+        return Matrices{builder.result(name, operand.tensor.desc()), operand.transposed};
     };
 
     builder.begin(pass::fwd);
@@ -77,12 +76,12 @@ void build_matmul(StepBuilder& builder) {
 
     builder.begin(pass::bwd_data);
     const Matrices diff_dst{builder.input("diff_dst", dst.tensor.desc())};
-    multiply(builder, pass::bwd_data, diff_dst, weights.flipped(), gradient_of(src));
+    multiply(builder, pass::bwd_data, diff_dst, weights.flipped(), gradient_of("diff_src", src));
 
     builder.begin(pass::bwd_weights);
     const bool stacks = shape.stacks_its_batch();
     multiply(builder, pass::bwd_weights, (stacks ? src.stacked() : src).flipped(),
-             stacks ? diff_dst.stacked() : diff_dst, gradient_of(weights));
+             stacks ? diff_dst.stacked() : diff_dst, gradient_of("diff_weights", weights));
 }
 
 }  // namespace backlash::kernels

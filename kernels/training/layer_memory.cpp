@@ -14,8 +14,9 @@ Tensor reshaped(const Tensor& tensor, const MemoryDesc& desc) {
 
 }  // namespace
 
-void LayerMemory::connect(Flow source) {
+void LayerMemory::connect(Flow source, std::optional<Flow> operand) {
     source_ = std::move(source);
+    operand_ = std::move(operand);
     scratches_ = 0;
     gatherers_.clear();
 }
@@ -43,6 +44,7 @@ Tensor LayerMemory::parameter(const std::string& name, const MemoryDesc& desc, V
 
 Tensor LayerMemory::input(const std::string& name, const MemoryDesc& desc, ValueRange range) {
     if (name == "src") return reshaped(source_.value, desc);
+    if (name == "weights" && operand_) return operand_->value.viewed_as(desc);
     if (name.starts_with("weights") || is_one_of(name, {"bias", "scale", "shift"})) {
         return parameter(name, desc, range);
     }
@@ -51,6 +53,7 @@ Tensor LayerMemory::input(const std::string& name, const MemoryDesc& desc, Value
 
 Tensor LayerMemory::result(const std::string& name, const MemoryDesc& desc) {
     if (name == "diff_src" && source_.gradient) return reshaped(*source_.gradient, desc);
+    if (name == "diff_weights" && operand_) return operand_->gradient.value().viewed_as(desc);
     constexpr std::string_view of_gradient = "diff_";
     const Parameter* own =
         name.starts_with(of_gradient) ? parameters_.find(name.substr(of_gradient.size())) : nullptr;

@@ -23,14 +23,17 @@ class LayerMemory : public Surroundings {
 public:
     explicit LayerMemory(std::string layer) : layer_(std::move(layer)) {}
 
-    /// Comes before each build.
-    void connect(Flow source);
+    /// Comes before each build. An operand takes the place of the weights.
+    void connect(Flow source, std::optional<Flow> operand);
+    /// For a source that a later layer reads too, and has written its gradient for.
+    Tensor own_gradient_like(const Tensor& gradient) { return pooled("own_diff_src", gradient.desc()); }
 
     Tensor input(const std::string& name, const MemoryDesc& desc, ValueRange range) override;
     Tensor result(const std::string& name, const MemoryDesc& desc) override;
     Tensor scratch(const MemoryDesc& desc) override;
     bool needs_diff_src() const override { return source_.gradient.has_value(); }
 
+    const std::string& layer() const { return layer_; }
     const Flow& source() const { return source_; }
     Flow flow(const std::string& name) const;
     const Named<Parameter>& parameters() const { return parameters_; }
@@ -43,6 +46,7 @@ private:
 
     std::string layer_;
     Flow source_;
+    std::optional<Flow> operand_;
     Named<dnnl::memory> buffers_;
     Named<Tensor> views_;  // as the last build described the buffers
     Named<Parameter> parameters_;

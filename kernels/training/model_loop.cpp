@@ -27,7 +27,7 @@ class ModelLoop : public Workload {
 public:
     explicit ModelLoop(const Job& job)
         : job_(job),
-          data_(load_dataset(job.data)),
+          data_(load_dataset(job.data, job.most_examples)),
           network_(models().at(job.model), {job.batch, data_.rows, data_.columns, data_.classes}),
           batch_(job.batch),
           order_(data_.train.labels.size()) {
@@ -48,6 +48,13 @@ public:
     void set_batch(std::int64_t batch) override { batch_ = batch; }
     void scale_loss(float factor) override { place_.loss_scale = factor; }
     std::optional<double> loss() const override { return loss_; }
+
+    Named<std::vector<float>> results() const override {
+        Named<std::vector<float>> all{{"scores", read_values(network_.scores().value)},
+                                      {"loss", {static_cast<float>(loss_)}}};
+        for (const auto& [layer, values] : network_.gradients()) all[gradient_of_layer + layer] = values;
+        return all;
+    }
 
     std::optional<double> test_accuracy() override {
         const std::size_t total = data_.test.labels.size();

@@ -1,5 +1,7 @@
 #include "kernels/training/network.hpp"
 
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "kernels/team.hpp"
 #include "probes/machine/system.hpp"
@@ -25,9 +27,8 @@ Stage addition(std::string name, Phase phase, const Tensor& sums, const Tensor& 
 std::vector<Stage> stages_of(const Step& step, const std::string& name, const std::string& id) {
     std::vector<Stage> stages;
     for (const auto& [pass, plan] : step.plan()) {
-        const Phase phase = pass == pass::fwd ? Phase::forward : Phase::backward;
-        stages.push_back(
-            {{name, phase, id, pass, plan.impl}, [routine = step.whole_pass(pass)] { routine.execute(); }});
+        stages.push_back({{name, phase_of(pass), id, pass, plan.impl},
+                          [routine = step.whole_pass(pass)] { routine.execute(); }});
     }
     return stages;
 }
@@ -53,15 +54,24 @@ void Network::set_batch(std::int64_t batch) {
     flows_.clear();
     steps_.clear();
     std::vector<std::vector<Stage>> backward;
-    for (const ModelLayer& layer : model_.layers(geometry_)) add_layer(layer, backward);
+    const std::vector<ModelLayer> layers = model_.layers(geometry_);
+    while (steps_.size() < layers.size()) add_layer(layers, backward);
     for (; !backward.empty(); backward.pop_back()) {
         backward_.insert(backward_.end(), backward.back().begin(), backward.back().end());
     }
 }
 
-void Network::add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>& backward) {
-    LayerMemory& memory = memories_[steps_.size()];
-    memory.connect(flows_.empty() ? Flow{images_.viewed_as(image_desc(geometry_))} : flows_.back());
+void Network::add_layer(const std::vector<ModelLayer>& layers, std::vector<std::vector<Stage>>& backward) {
+    const std::size_t place = steps_.size();
+    const ModelLayer& layer = layers[place];
+    LayerMemory& memory = memories_[place];
+    const std::size_t from = layer.source.value_or(place - 1);
+    const Flow shared = place == 0 ? Flow{images_.viewed_as(image_desc(geometry_))} : flows_[from];
+    const bool is_read_later =
+        std::ranges::count(std::span(layers).subspan(place + 1), from, &ModelLayer::source) > 0;
+    const Flow source =
+        is_read_later ? Flow{shared.value, memory.own_gradient_like(shared.gradient.value())} : shared;
+    memory.connect(source, layer.operand ? std::optional(flows_[*layer.operand]) : std::nullopt);
     steps_.push_back(std::make_unique<Step>(layer.case_, &memory));
     const Flow& output = flows_.emplace_back(memory.flow(layer.output));
 
@@ -72,6 +82,10 @@ void Network::add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>
         pass();
         memory.gather_gradients();
     };
+    if (is_read_later) {
+        backward.back().push_back(
+            addition("branch to " + layer.name, Phase::backward, *shared.gradient, *source.gradient));
+    }
     if (!layer.shortcut) return;
     const Flow& skipped = memories_[*layer.shortcut].source();
     const std::string name = "shortcut to " + layer.name;
@@ -85,6 +99,16 @@ std::vector<Parameter> Network::parameters() const {
         for (const auto& [name, parameter] : memory.parameters()) all.push_back(parameter);
     }
     return all;
+}
+
+Named<std::vector<float>> Network::gradients() const {
+    Named<std::vector<float>> by_layer;
+    for (const LayerMemory& memory : memories_) {
+        for (const auto& [name, parameter] : memory.parameters()) {
+            std::ranges::copy(read_values(parameter.gradient), std::back_inserter(by_layer[memory.layer()]));
+        }
+    }
+    return by_layer;
 }
 
 }  // namespace backlash::kernels

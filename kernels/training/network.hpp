@@ -10,7 +10,7 @@ namespace backlash::kernels {
 /// One stage for each pass of a step, with its reorders.
 std::vector<Stage> stages_of(const Step& step, const std::string& name, const std::string& id);
 
-/// A model's layers, each reading the tensor that the one before it wrote.
+/// A model's layers, each reading what earlier ones wrote.
 class Network {
 public:
     /// Throws Unsupported if it does not fit in memory.
@@ -28,9 +28,11 @@ public:
     const Flow& scores() const { return flows_.back(); }
     const std::vector<Flow>& flows() const { return flows_; }
     std::vector<Parameter> parameters() const;
+    /// In logical order, and by layer: a bias in front of a batch norm has a gradient of pure rounding.
+    Named<std::vector<float>> gradients() const;
 
 private:
-    void add_layer(const ModelLayer& layer, std::vector<std::vector<Stage>>& backward);
+    void add_layer(const std::vector<ModelLayer>& layers, std::vector<std::vector<Stage>>& backward);
 
     const Model& model_;
     Geometry geometry_;

@@ -62,11 +62,12 @@ ThreadSample Sampler::sample_own(Thread& thread, double elapsed_ms) const {
     return sample;
 }
 
-void Sampler::sample(TrainingSample& stretch, Workload& workload) {
+void Sampler::sample(TrainingSample& stretch, Workload& workload, std::optional<double> active_ms) {
     const double elapsed_ms = std::exchange(since_sample_, {}).ms();
     stretch.threads.resize(threads_.size());
-    on_every_thread(
-        [&](std::size_t thread) { stretch.threads[thread] = sample_own(threads_[thread], elapsed_ms); });
+    on_every_thread([&](std::size_t thread) {
+        stretch.threads[thread] = sample_own(threads_[thread], active_ms.value_or(elapsed_ms));
+    });
     stretch.system = system_.sample(elapsed_ms);
     stretch.allocator = probes::read_allocator();
 

@@ -14,8 +14,9 @@ class Sampler {
 public:
     explicit Sampler(const Team& team);
 
-    /// Adds what happened since the last call, and the state as it is now.
-    void sample(TrainingSample& stretch, Workload& workload);
+    /// Adds what happened since the last call, and the state as it is now. A process that takes
+    /// turns was `active_ms` of that time not stopped.
+    void sample(TrainingSample& stretch, Workload& workload, std::optional<double> active_ms);
 
 private:
     struct Thread {

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/errors.hpp"
@@ -12,6 +13,7 @@
 #include "kernels/step_builder.hpp"
 #include "probes/process/float_mode.hpp"
 #include "probes/process/process_files.hpp"
+#include "records/samples/sketch.hpp"
 
 namespace backlash::kernels {
 namespace {
@@ -41,10 +43,7 @@ bool flush_on_every_thread(bool on) {
 }  // namespace
 
 Trainer::Trainer(const Team& team, const Job& job)
-    : team_(team),
-      job_(job),
-      workload_(job.model.empty() ? case_loop(job) : model_loop(job)),
-      controls_(team) {
+    : team_(team), job_(job), workload_(job.model.empty() ? case_loop(job) : model_loop(job)) {
     // oneDNN generates some kernels at their first execution.
     for (const Stage& stage : workload_->stages()) {
         if (stage.part.pass) stage.run();
@@ -89,33 +88,65 @@ StepTimes Trainer::time_steps(std::int64_t steps) {
     return averaged(sums, steps);
 }
 
+Trainer::OpenStretch& Trainer::open_stretch() {
+    if (!watch_) watch_ = std::make_unique<Watch>(team_);
+    if (!stretch_) stretch_ = {empty_sums(), primitives_created()};
+    return *stretch_;
+}
+
+void Trainer::step_in_stretch() {
+    OpenStretch& open = open_stretch();
+    step(open.sums);
+    ++open.steps;
+    ++steps_;
+    open.loss_sum += workload_->loss().value_or(0);
+    if (!std::isfinite(open.loss_sum) && !nan_step_) nan_step_ = steps_;
+    if (open.controlled_at_ms && open.sums.step_ms - *open.controlled_at_ms < ms_between_controls) return;
+    open.controlled_at_ms = open.sums.step_ms;
+    watch_->controls.run();
+}
+
 TrainingSample Trainer::train(const request::Steps& limits) {
-    if (!sampler_) sampler_.emplace(team_);
-    const std::int64_t created_before = primitives_created();
-    StepTimes sums = empty_sums();
-    std::int64_t count = 0;
-    double loss_sum = 0;
-    double controlled_at_ms = -ms_between_controls;
-    for (const Stopwatch watch; count == 0 || (count < limits.most && watch.ms() < limits.ms); ++count) {
-        step(sums);
-        ++steps_;
-        loss_sum += workload_->loss().value_or(0);
-        if (!std::isfinite(loss_sum) && !nan_step_) nan_step_ = steps_;
-        if (sums.step_ms - controlled_at_ms < ms_between_controls) continue;
-        controlled_at_ms = sums.step_ms;
-        controls_.run();
+    const OpenStretch& open = open_stretch();
+    for (const Stopwatch watch; open.steps == 0 || (open.steps < limits.most && watch.ms() < limits.ms);) {
+        step_in_stretch();
     }
-    const Controls::Times controls = controls_.take();
-    const auto per_step = [&](double sum) { return rounded(sum / static_cast<double>(count)); };
-    TrainingSample stretch{.steps = steps_,
-                           .pace = averaged(sums, count),
-                           .nan_step = nan_step_,
-                           .arithmetic_ms = rounded(controls.arithmetic_ms),
-                           .memory_ms = rounded(controls.memory_ms),
-                           .creations = per_step(static_cast<double>(primitives_created() - created_before))};
-    if (workload_->loss() && std::isfinite(loss_sum)) stretch.loss = per_step(loss_sum);
-    sampler_->sample(stretch, *workload_);
+    return take_stretch(false);
+}
+
+TurnSample Trainer::advance(const request::Advance& request) {
+    if (!request.is_sampled) return {time_steps(request.steps)};
+    const StepTimes before = open_stretch().sums;
+    for (std::int64_t i = 0; i < request.steps; ++i) step_in_stretch();
+    StepTimes own = stretch_->sums;
+    own.step_ms -= before.step_ms;
+    own.batch -= before.batch;
+    std::ranges::transform(own.part_ms, before.part_ms, own.part_ms.begin(), std::minus());
+    return {averaged(own, request.steps)};
+}
+
+TrainingSample Trainer::take_stretch(bool takes_turns) {
+    if (!stretch_) throw InputError("no step was taken since the last stretch");
+    const OpenStretch open = *std::exchange(stretch_, std::nullopt);
+    const Controls::Times controls = watch_->controls.take();
+    const auto per_step = [&](double sum) { return rounded(sum / static_cast<double>(open.steps)); };
+    TrainingSample stretch{
+        .steps = steps_,
+        .pace = averaged(open.sums, open.steps),
+        .nan_step = nan_step_,
+        .arithmetic_ms = rounded(controls.arithmetic_ms),
+        .memory_ms = rounded(controls.memory_ms),
+        .creations = per_step(static_cast<double>(primitives_created() - open.created_before))};
+    if (workload_->loss() && std::isfinite(open.loss_sum)) stretch.loss = per_step(open.loss_sum);
+    watch_->sampler.sample(stretch, *workload_,
+                           takes_turns ? std::optional(open.sums.step_ms) : std::nullopt);
     return stretch;
+}
+
+Outputs Trainer::digest() const {
+    Outputs outputs;
+    for (const auto& [name, values] : workload_->results()) outputs[name] = sketch(values);
+    return outputs;
 }
 
 void Trainer::save(const std::string& file) {

@@ -31,6 +31,8 @@ public:
     virtual void scale_loss(float /*factor*/) {}
     /// That of the last step.
     virtual std::optional<double> loss() const { return std::nullopt; }
+    /// Likewise, by name: what two libraries must agree on.
+    virtual Named<std::vector<float>> results() const { return {}; }
     virtual std::optional<double> test_accuracy() { return std::nullopt; }
     /// All that the next steps depend on.
     virtual std::vector<std::span<std::byte>> state() { return {}; }

@@ -154,6 +154,17 @@ std::optional<double> private_memory(pid_t process) {
     return kibibytes ? std::optional(*kibibytes * 1024) : std::nullopt;
 }
 
+Footprint footprint_of(pid_t process) {
+    Footprint sum{resident_memory(process, FilePages::left_out).value_or(0),
+                  1024 * number_after(fmt::format("/proc/{}/status", process), "VmHWM").value_or(0)};
+    for (const pid_t child : children_of(process, process)) {
+        const Footprint own = footprint_of(child);
+        sum.resident_bytes += own.resident_bytes;
+        sum.peak_bytes += own.peak_bytes;
+    }
+    return sum;
+}
+
 std::vector<std::string> openmp_runtimes_in(pid_t process) {
     std::vector<std::string> paths;
     for (const std::string& line :

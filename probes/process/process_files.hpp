@@ -56,6 +56,14 @@ std::optional<double> resident_memory(pid_t process, FilePages files = FilePages
 /// The part of that, without files, which no other process has. The kernel walks every page for it.
 std::optional<double> private_memory(pid_t process);
 
+struct Footprint {
+    double resident_bytes = 0;  // without the pages of files
+    double peak_bytes = 0;      // with them
+};
+
+/// With all that descend from it, since a script may have left the work to a child.
+Footprint footprint_of(pid_t process);
+
 std::vector<std::string> openmp_runtimes_in(pid_t process);
 std::vector<std::string> command_of(pid_t process);
 

@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "cases/case_reader.hpp"
+#include "cases/training/model_case.hpp"
 #include "readers/suites/benchdnn_batch.hpp"
 #include "readers/text/lines.hpp"
 #include "readers/text/pattern.hpp"
@@ -219,6 +220,20 @@ std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::
             either(built_in_suites(built_in_folder)));
     }
     apply_filter(cases, selection.filter);
+    return cases;
+}
+
+std::vector<PlannedCase> select_cases_and_models(CaseSelection selection, const fs::path& built_in_folder) {
+    std::vector<PlannedCase> cases;
+    for (const std::string& id : selection.cases) {
+        if (is_model(id)) cases.push_back({.id = id});
+    }
+    std::erase_if(selection.cases, is_model);
+    const std::string filter = std::exchange(selection.filter, "");
+    if (cases.empty() || !selection.cases.empty() || !selection.suites.empty()) {
+        std::ranges::move(select_cases(selection, built_in_folder), std::back_inserter(cases));
+    }
+    apply_filter(cases, filter);
     return cases;
 }
 

@@ -30,4 +30,8 @@ void apply_filter(std::vector<PlannedCase>& cases, const std::string& filter);
 std::vector<PlannedCase> select_cases(const CaseSelection& selection,
                                       const std::filesystem::path& built_in_folder);
 
+/// The same, where a case may also be a model. Those come first.
+std::vector<PlannedCase> select_cases_and_models(CaseSelection selection,
+                                                 const std::filesystem::path& built_in_folder);
+
 }  // namespace backlash::readers

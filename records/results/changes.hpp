@@ -3,6 +3,7 @@
 // The parts of a report that are about two sides, and about the commits between them.
 
 #include "records/results/cases.hpp"
+#include "records/results/drift.hpp"
 #include "records/samples/entries.hpp"
 
 namespace backlash::inline records {
@@ -39,10 +40,78 @@ struct PassChange {
     /// A stall in fewer than one of so many executions may have been missed.
     std::optional<double> rarest_stall;
     std::vector<double> pair_ratios;
+    bool may_leak = false;  // one long pair says so, and another is due
+    bool has_parts = false;
+    // For a part of a model's step.
+    std::optional<Phase> phase;
+    std::optional<std::string> layer;
+    std::optional<double> share;  // of the step's change, where it has one
+    std::optional<std::string> base_impl;
+    std::optional<std::string> new_impl;
     BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle,
-                    threshold, stalls, rarest_stall)
+                    threshold, stalls, rarest_stall, phase, layer, share, base_impl, new_impl)
 
     Ratio size() const { return {ratio, low, high}; }
+    double lost_ms() const { return base_ms * (ratio - 1); }
+    bool differs() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
+};
+
+/// A part of a step that is behind a finding.
+struct Place {
+    std::optional<std::string> layer;
+    Phase phase = Phase::other;
+    std::optional<std::string> pass;
+    double share = 0;  // of the effect
+    BACKLASH_FIELDS(layer, phase, pass, share)
+};
+
+/// In the order of `Verdict`.
+enum class MemoryVerdict { more, less, same, unresolved };
+constexpr auto spellings(MemoryVerdict) {
+    return std::array{"more", "less", "same", "unresolved"};
+}
+
+struct SideMemory {
+    double bytes_per_step = 0;  // late in the run
+    double low = 0;
+    double high = 0;
+    std::optional<double> peak_bytes;
+    Growth growth = Growth::flat;
+    BACKLASH_FIELDS(bytes_per_step, low, high, peak_bytes, growth)
+
+    /// What it goes on keeping.
+    double leak() const { return growth == Growth::growing ? bytes_per_step : 0; }
+};
+
+/// How the sides differ in the memory that each step, or each execution of a pass, keeps.
+struct MemoryChange {
+    std::string case_;
+    std::string pass;
+    MemoryVerdict verdict = MemoryVerdict::unresolved;
+    SideMemory base;
+    SideMemory new_;
+    double steps = 0;
+    std::string amount;  // the signal that it goes by
+    BACKLASH_FIELDS(case_, pass, verdict, base, new_, steps, amount)
+};
+
+struct SoakedSideReport {
+    Named<Shift> signals;
+    std::vector<ExperimentReport> experiments;
+    Named<Track> tracks;  // by the second
+    BACKLASH_FIELDS(signals, experiments)
+};
+
+struct PairedSoakReport {
+    std::string case_;
+    double seconds = 0;
+    std::int64_t steps = 0;  // of each side
+    bool is_whole = true;    // it ran for all of the duration
+    SoakedSideReport base;
+    SoakedSideReport new_;
+    Track ratio;  // of the step, new over base, by the second
+    Track fit;
+    BACKLASH_FIELDS(case_, seconds, steps, is_whole, base, new_)
 };
 
 struct ComparisonReport {
@@ -54,7 +123,8 @@ struct ComparisonReport {
     std::vector<std::string> only_in_new;
     std::optional<Ratio> network;        // the whole step, where the cases have repeat counts
     std::vector<std::string> unchecked;  // the cases whose results were not compared
-    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked)
+    std::optional<double> duration_ms;
+    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked, duration_ms)
 };
 
 struct CompareResult {
@@ -62,8 +132,20 @@ struct CompareResult {
     std::vector<PassChange> changes;  // of each case's passes in turn
     ComparisonReport comparison;
     bool has_one_threshold = true;
-    BACKLASH_FIELDS(cases, changes, comparison)
+    // The JSON has these two among the changes.
+    std::vector<PassChange> drifts;  // the late ratio over the early one
+    std::vector<PassChange> parts;   // the phases and layers of models, which explain a step and gate nothing
+    std::vector<MemoryChange> memory_changes;
+    std::vector<PairedSoakReport> soaks;
+    BACKLASH_FIELDS(cases, changes, memory_changes, soaks, comparison)
 };
+
+/// That of a case, or null.
+template <class Row>
+const Row* row_of_case(const std::vector<Row>& rows, const std::string& id) {
+    const auto found = std::ranges::find(rows, id, &Row::case_);
+    return found != rows.end() ? &*found : nullptr;
+}
 
 enum class Placing { good, bad, between, undecided, skipped, confirmed, not_confirmed };
 
@@ -81,8 +163,11 @@ struct BisectStep {
     std::optional<double> low;
     std::optional<double> high;
     std::size_t pairs = 0;
-    std::optional<std::string> reason;  // why it was skipped
-    BACKLASH_FIELDS(stage, commit, subject, base, verdict, ratio, low, high, pairs, reason)
+    std::optional<std::string> reason;     // why it was skipped
+    std::optional<double> bytes_per_step;  // that it keeps more, where memory is followed
+    std::optional<double> soak_seconds;    // of each of its pairs
+    BACKLASH_FIELDS(stage, commit, subject, base, verdict, ratio, low, high, pairs, reason, bytes_per_step,
+                    soak_seconds)
 };
 
 enum class BisectAnswer { culprit, no_regression, spread, one_of, unresolved, unconfirmed, cut_short };
@@ -102,17 +187,30 @@ struct BisectReport {
     std::optional<double> share;   // of the change between the ends that was confirmed in the suspects
     std::vector<Commit> suspects;  // oldest first
     std::vector<BisectStep> steps;
-    BACKLASH_FIELDS(answer, good, bad, commits, case_, pass, share, suspects, steps)
+    Metric metric = Metric::time;
+    BACKLASH_FIELDS(answer, good, bad, commits, case_, pass, metric, share, suspects, steps)
 };
 
-struct BisectResult {
-    CompareResult ends;
+/// The search for one thing that differs between the ends.
+struct BisectSearch {
     BisectReport bisect;
     std::optional<std::string> culprit;
-    std::optional<double> whole_ratio;  // of the pass that was followed
-    std::size_t parts = 0;              // that the search split it into
-    std::vector<Commit> unconfirmed;    // where the search led, if a clean build did not agree
+    std::optional<double> whole;      // the ratio between the ends, or the bytes that a step keeps more
+    std::size_t parts = 0;            // that the search split it into
+    std::vector<Commit> unconfirmed;  // where the search led, if a clean build did not agree
     BACKLASH_FIELDS(culprit, bisect)
+};
+
+struct BisectResult : BisectSearch {
+    CompareResult ends;
+    std::vector<BisectSearch> also;  // where more than one of time, memory and drift differs
+    BACKLASH_FIELDS(culprit, bisect, also)
+
+    std::vector<const BisectSearch*> searches() const {
+        std::vector<const BisectSearch*> all{this};
+        for (const BisectSearch& other : also) all.push_back(&other);
+        return all;
+    }
 };
 
 }  // namespace backlash::inline records

@@ -103,9 +103,14 @@ struct Finding {
     std::optional<Observation> no_remedy;  // why there is none
     std::optional<Reproduction> reproduce;
     std::optional<Replay> replay;
+    std::optional<Whose> side;  // that has the drift or the growth, where there are two
+    std::vector<Place> where;   // the largest first
     BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
                     lost_share, share_of, onset, bytes_per_second, seconds_to_exhaustion, causes, remedy,
-                    no_remedy, reproduce, replay)
+                    no_remedy, reproduce, replay, side, where)
+
+    /// What the base has too is no fault of the change.
+    bool is_shared() const { return side == Whose::both; }
 
     Finding& sized(const Ratio& size) {
         ratio = size.ratio;

@@ -7,7 +7,7 @@
 
 #include "base/series.hpp"
 #include "records/results/ratio.hpp"
-#include "records/samples/commit.hpp"
+#include "records/samples/history.hpp"
 
 namespace backlash::inline records {
 
@@ -38,8 +38,10 @@ struct HistoryChange {
     std::optional<std::string> note;  // of its acceptance
     std::optional<std::string> impl_before;
     std::optional<std::string> impl_after;
+    std::optional<double> before;  // these two are for memory: the bytes that a step keeps
+    std::optional<double> after;
     BACKLASH_FIELDS(shape, status, commit, first, last, commits, ratio, low, high, fixed_by, note,
-                    impl_before, impl_after)
+                    impl_before, impl_after, before, after)
 
     Ratio size() const { return {ratio, low, high}; }
 };
@@ -50,10 +52,17 @@ struct SeriesHistory {
     std::string pass;
     bool paired = false;
     std::size_t commits = 0;
-    double ms = 0;  // at the last of them
+    double value = 0;  // at the last of them; the JSON has a time as `ms`
     std::vector<HistoryChange> changes;
-    Track track;  // milliseconds by the place of the commit
-    BACKLASH_FIELDS(machine, case_, pass, paired, commits, ms, changes)
+    Track track;  // by the place of the commit
+    Metric metric = Metric::time;
+    std::optional<std::string> duration;  // of the soaks that a drift is from
+    BACKLASH_FIELDS(machine, case_, pass, metric, duration, paired, commits, changes)
+
+    /// What a change costs each execution; 0 for what is no time.
+    double lost_ms(const HistoryChange& change) const {
+        return metric == Metric::time ? value * (1 - 1 / change.ratio) : 0;
+    }
 };
 
 /// One change of one series, by their places in the report.

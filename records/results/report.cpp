@@ -43,7 +43,7 @@ std::vector<TimedPass> timed_passes(const Report& report) {
     }
     if (const auto* shown = report.as<HistoryResult>()) {
         for (const SeriesHistory& series : shown->history.series) {
-            timed.push_back({series.case_, series.pass, series.ms});
+            if (series.metric == Metric::time) timed.push_back({series.case_, series.pass, series.value});
         }
     }
     return timed;

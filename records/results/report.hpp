@@ -69,7 +69,8 @@ struct Unjudged {
         mostly_unresolved,
         probably_slower,
         unconfirmed,
-        commit_failed
+        commit_failed,
+        probably_leaks
     } reason = Reason::failed;
     std::optional<std::string> case_;
     std::optional<std::string> pass;
@@ -83,8 +84,9 @@ struct Unjudged {
 };
 
 constexpr auto spellings(Unjudged::Reason) {
-    return std::array{"nothing_measured",  "failed",          "missing_shard", "cut_short",    "too_short",
-                      "mostly_unresolved", "probably_slower", "unconfirmed",   "commit_failed"};
+    return std::array{
+        "nothing_measured",  "failed",          "missing_shard", "cut_short",     "too_short",
+        "mostly_unresolved", "probably_slower", "unconfirmed",   "commit_failed", "probably_leaks"};
 }
 
 struct Report {

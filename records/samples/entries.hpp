@@ -11,6 +11,7 @@
 #include "records/samples/history.hpp"
 #include "records/samples/logged.hpp"
 #include "records/samples/machine.hpp"
+#include "records/samples/paired_soak.hpp"
 #include "records/samples/protocol.hpp"
 #include "records/samples/soak.hpp"
 #include "records/samples/turns.hpp"
@@ -165,8 +166,9 @@ struct ComparePlan {
     bool of_logs = false;                       // a side's samples all come from one run of one process
     std::vector<std::string> changed_settings;  // the keys in which the new side's backlash.toml differs
     bool has_long_pairs = false;
+    std::optional<double> duration_ms;  // of each case's paired soak
     BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs,
-                    changed_settings, has_long_pairs)
+                    changed_settings, has_long_pairs, duration_ms)
 };
 
 /// What one process of a pair did.
@@ -174,7 +176,9 @@ struct SideRun {
     Samples side;
     Named<double> first_ms;
     Named<ProbeReading> probes;
-    BACKLASH_FIELDS(side, first_ms, probes)
+    std::vector<Part> parts;    // of a model's step
+    Named<MemoryTrack> memory;  // of the passes that had a long pair
+    BACKLASH_FIELDS(side, first_ms, probes, parts, memory)
 };
 
 /// Two fresh processes, one from each side, that took turns. For saved results, all the samples of a case.
@@ -205,7 +209,7 @@ constexpr auto spellings(BisectStage) {
     return std::array{"ends", "search", "confirmation"};
 }
 
-/// One pair of two commits, or why there can be none.
+/// One pair or one soak of two commits, or why there can be none.
 struct BisectSample {
     static constexpr const char* tag = "bisect_sample";
     BisectStage stage = BisectStage::ends;
@@ -215,7 +219,8 @@ struct BisectSample {
     std::optional<Pair> pair;
     std::optional<std::string> skipped;
     std::optional<std::string> failure;
-    BACKLASH_FIELDS(stage, base, commit, index, pair, skipped, failure)
+    std::optional<WholeSoak> soak;
+    BACKLASH_FIELDS(stage, base, commit, index, pair, skipped, failure, soak)
 };
 
 /// One of the parts that a command's work was split into. The lines up to the next are of one process.
@@ -256,10 +261,10 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry =
-    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
-                 ComparePlan, Pair, SoakPlan, TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan,
-                 Source, Trace, LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, JobEnding,
-                 BisectPlan, BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
+using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
+                           Checkup, ComparePlan, Pair, PairedSoakPlan, PairedStretch, PairedTrial, SoakPlan,
+                           TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan, Source, Trace,
+                           LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, JobEnding,
+                           BisectPlan, BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
 
 }  // namespace backlash::inline records

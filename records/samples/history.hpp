@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/names.hpp"
 #include "records/samples/commit.hpp"
 
 namespace backlash::inline records {
@@ -18,6 +19,29 @@ struct Link {
     std::string build;
     BACKLASH_FIELDS(ratio, error, base, base_build, build)
 };
+
+/// What a series holds in place of milliseconds.
+enum class Metric {
+    time,
+    drift,   // the late time over the early one
+    memory,  // the bytes that each step keeps, or 1 for none
+    peak     // in bytes
+};
+
+constexpr auto spellings(Metric) {
+    return std::array{"time", "drift", "memory", "peak"};
+}
+
+/// The pass that such a series is stored under. Drift depends on how long the soak was, so those of different
+/// lengths stay apart: `step:drift:60s`.
+std::string pass_for(Metric metric, std::optional<double> duration_ms = {});
+
+struct StoredPass {
+    Metric metric = Metric::time;
+    std::optional<std::string> duration;
+};
+
+StoredPass read_stored_pass(const std::string& pass);
 
 struct Timing {
     std::string case_;

@@ -66,7 +66,8 @@ struct AllocatorState {
     std::optional<double> in_use_bytes;
     std::optional<double> held_bytes;
     std::optional<double> resident_bytes;
-    BACKLASH_FIELDS(name, in_use_bytes, held_bytes, resident_bytes)
+    std::optional<double> peak_bytes;  // resident, since the process began
+    BACKLASH_FIELDS(name, in_use_bytes, held_bytes, resident_bytes, peak_bytes)
 };
 
 struct ThreadReading {

@@ -40,7 +40,16 @@ struct Hello {
     std::optional<int> threads;
     std::vector<std::string> openmp;  // the runtimes that are mapped
     std::optional<std::string> allocator;
-    BACKLASH_FIELDS(protocol, library, optimised, threads, openmp, allocator)
+    std::optional<bool> signals;  // it answers that request
+    BACKLASH_FIELDS(protocol, library, optimised, threads, openmp, allocator, signals)
+};
+
+/// What cannot be seen of a worker from outside.
+struct WorkerSignals {
+    std::optional<double> in_use_bytes;
+    std::optional<double> held_bytes;
+    std::optional<bool> met_denormals;  // on any thread, since it was last asked
+    BACKLASH_FIELDS(in_use_bytes, held_bytes, met_denormals)
 };
 
 /// Some numbers for each result; two workers agree if these do.
@@ -62,8 +71,9 @@ struct Reply {
     std::optional<TurnSample> turn;
     std::optional<AllocatorState> allocator;
     std::optional<double> accuracy;
+    std::optional<WorkerSignals> signals;
     BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
-                    stretch, turn, allocator, accuracy)
+                    stretch, turn, allocator, accuracy, signals)
 };
 
 // A request's `answer` is the member of the reply that it must get, and that member's key.
@@ -92,6 +102,7 @@ struct Time {
     BACKLASH_FIELDS(pass, repeats)
 };
 
+/// Of a model, the scores, the loss and the gradients of the last step.
 struct Digest {
     static constexpr const char* tag = "digest";
     static constexpr std::pair answer{&Reply::outputs, "outputs"};
@@ -118,7 +129,12 @@ struct Cases {
     static constexpr std::pair answer{&Reply::cases, "cases"};
 };
 
-// The rest is for a soak, and only the built-in worker gets it.
+struct Signals {
+    static constexpr const char* tag = "signals";
+    static constexpr std::pair answer{&Reply::signals, "signals"};
+};
+
+// The rest is for training, and only the built-in worker gets it.
 
 struct Train {
     static constexpr const char* tag = "train";
@@ -134,6 +150,21 @@ struct Steps {
     double ms = 0;
     std::int64_t most = 1;
     BACKLASH_FIELDS(ms, most)
+};
+
+/// Trains on for one turn.
+struct Advance {
+    static constexpr const char* tag = "advance";
+    static constexpr std::pair answer{&Reply::turn, "turn"};
+    std::int64_t steps = 1;
+    bool is_sampled = false;  // it is part of a stretch
+    BACKLASH_FIELDS(steps, is_sampled)
+};
+
+/// Of the turns since the last one.
+struct Stretch {
+    static constexpr const char* tag = "stretch";
+    static constexpr std::pair answer{&Reply::stretch, "stretch"};
 };
 
 /// Writes a snapshot: the weights, the optimiser's state and the place in the data.
@@ -184,8 +215,9 @@ struct Plant {
 
 using Request =
     std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest, request::Probe,
-                 request::Implementations, request::Cases, request::Train, request::Steps, request::Save,
-                 request::Resume, request::Release, request::Evaluate, request::Plant>;
+                 request::Implementations, request::Cases, request::Signals, request::Train, request::Steps,
+                 request::Advance, request::Stretch, request::Save, request::Resume, request::Release,
+                 request::Evaluate, request::Plant>;
 
 std::string to_line(const Hello& hello);
 std::string to_line(const Request& request);

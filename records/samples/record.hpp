@@ -30,6 +30,12 @@ struct Record {
     }
 };
 
+/// 0 if it names no machine.
+inline std::size_t cpus_in(const Record& record) {
+    const auto* context = record.first<Context>();
+    return context != nullptr ? context->machine.cpus.size() : 0;
+}
+
 /// Reads up to the last whole line. Throws InputError for text that is no record, is damaged, or is of a
 /// newer format.
 Record parse_record(std::string_view text, const std::string& source);

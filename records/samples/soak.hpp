@@ -45,8 +45,8 @@ struct TrainingSample {
     StepTimes pace;
     std::optional<double> loss;
     std::optional<std::int64_t> nan_step;  // the first step of the run whose loss was not finite
-    double arithmetic_ms = 0;              // the control kernels
-    double memory_ms = 0;
+    std::optional<double> arithmetic_ms;   // the control kernels, which only the built-in worker has
+    std::optional<double> memory_ms;
     double creations = 0;     // of primitives, in one step
     Named<double> denormals;  // their share of each group of tensors
     AllocatorState allocator;

@@ -3,6 +3,8 @@
 // What sides that take turns measure. `TurnSample` is the one sample, and the rest is how records hold it.
 
 #include <algorithm>
+#include <cmath>
+#include <cstdint>
 
 #include "records/samples/machine.hpp"
 
@@ -34,21 +36,44 @@ struct TurnCosts {
     BACKLASH_FIELDS(mean_ms, waited_ms)
 };
 
-/// The samples of one pass, one for each round, without their parts.
+/// The samples of one pass, one for each round.
 struct Turns {
     std::vector<double> ms;
-    double min_ms = 0;               // of any one execution
-    int repeats = 1;                 // executions in a turn
-    std::optional<TurnCosts> costs;  // in a long pair, which looks for stalls
-    BACKLASH_FIELDS(ms, min_ms, repeats, costs)
+    double min_ms = 0;                         // of any one execution
+    int repeats = 1;                           // executions in a turn
+    std::optional<TurnCosts> costs;            // in a long pair, which looks for stalls
+    std::vector<std::vector<double>> part_ms;  // for each part of a step, in any other
+    BACKLASH_FIELDS(ms, min_ms, repeats, costs, part_ms)
 
     void add(const TurnSample& sample) {
         const double fastest = sample.fastest_ms.value_or(sample.pace.step_ms);
         min_ms = ms.empty() ? fastest : std::min(min_ms, fastest);
         ms.push_back(sample.pace.step_ms);
-        if (!costs) return;
-        costs->mean_ms.push_back(sample.mean_ms.value_or(sample.pace.step_ms));
-        costs->waited_ms.push_back(sample.waited_ms);
+        if (costs) {
+            costs->mean_ms.push_back(sample.mean_ms.value_or(sample.pace.step_ms));
+            costs->waited_ms.push_back(sample.waited_ms);
+            return;
+        }
+        part_ms.resize(sample.pace.part_ms.size());
+        for (std::size_t part = 0; part < part_ms.size(); ++part) {
+            part_ms[part].push_back(sample.pace.part_ms[part]);
+        }
+    }
+};
+
+/// A process's memory after so many steps, or executions of a pass. NaN where it is not known.
+struct MemoryTrack {
+    std::vector<double> steps;
+    std::vector<double> resident_bytes;
+    std::vector<double> in_use_bytes;
+    std::optional<double> peak_bytes;
+    BACKLASH_FIELDS(steps, resident_bytes, in_use_bytes, peak_bytes)
+
+    void add(std::int64_t steps_so_far, const AllocatorState& memory) {
+        steps.push_back(static_cast<double>(steps_so_far));
+        resident_bytes.push_back(memory.resident_bytes.value_or(NAN));
+        in_use_bytes.push_back(memory.in_use_bytes.value_or(NAN));
+        peak_bytes = std::max(peak_bytes, memory.peak_bytes);
     }
 };
 

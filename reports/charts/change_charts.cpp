@@ -17,6 +17,21 @@ Tone tone_of(Verdict verdict) {
     return tones.at(static_cast<std::size_t>(verdict));
 }
 
+Bar bar_of(const PassChange& change) {
+    return {change.pass, change_with_verdict(change), change.ratio,    change.low,
+            change.high, tone_of(change.verdict),     change.threshold};
+}
+
+Scale scale_of(const SeriesHistory& series) {
+    switch (series.metric) {
+        case Metric::drift: return {"drift, late over early time", Spacing::change};
+        case Metric::memory: return {"memory, bytes kept a step"};
+        case Metric::peak: return {"peak memory, MiB"};
+        case Metric::time: break;
+    }
+    return {series.pass + (series.paired ? ", ms by chained ratios" : ", ms")};
+}
+
 double place_in(const HistoryReport& history, const std::string& commit) {
     return static_cast<double>(std::ranges::find(history.commits, commit, &Commit::id) -
                                history.commits.begin());
@@ -28,9 +43,10 @@ std::optional<Chart> chart_of_changes(const CompareResult& compared) {
     Bars bars{{"change in time", Spacing::change}};
     for (const ChangesOfCase& one : changes_by_weight(compared)) {
         BarGroup& group = bars.groups.emplace_back(BarGroup{title_of(*one.entry)});
-        for (const PassChange& change : one.changes) {
-            group.bars.push_back({change.pass, change_with_verdict(change), change.ratio, change.low,
-                                  change.high, tone_of(change.verdict), change.threshold});
+        for (const PassChange& change : one.changes) group.bars.push_back(bar_of(change));
+        if (const PassChange* drift = row_of_case(compared.drifts, one.entry->id);
+            drift != nullptr && drift->low) {
+            group.bars.push_back(bar_of(*drift));
         }
     }
     if (bars.groups.empty()) return std::nullopt;
@@ -53,7 +69,7 @@ std::optional<Chart> chart_of_pairs(std::span<const PassChange> changes) {
 }
 
 std::optional<Chart> chart_of_bisection(const BisectReport& bisect) {
-    Bars bars{{"change in time", Spacing::change}};
+    Bars bars{{bisect.metric == Metric::drift ? "drift" : "change in time", Spacing::change}};
     for (const BisectStep& step : bisect.steps) {
         if (!step.ratio) continue;
         const bool is_blamed = step.verdict == Placing::bad || step.verdict == Placing::confirmed;
@@ -74,17 +90,17 @@ std::optional<Chart> chart_of_history(const std::vector<const SeriesHistory*>& p
     Plots plots{{"commit", Spacing::commits}, {}, true};
     for (const SeriesHistory* series : passes) {
         constexpr std::size_t most_dots = 80;
-        Panel& panel = plots.panels.emplace_back(
-            Panel{{series->pass + (series->paired ? ", ms by chained ratios" : ", ms")},
-                  {{"", thinned(series->track, spans),
-                    series->commits <= most_dots ? Stroke::joined_dots : Stroke::line}}});
+        Panel& panel = plots.panels.emplace_back(Panel{
+            scale_of(*series),
+            {{"",
+              thinned(series->metric == Metric::peak ? scaled_by(series->track, 1, 0x1p-20) : series->track,
+                      spans),
+              series->commits <= most_dots ? Stroke::joined_dots : Stroke::line}}});
         for (const HistoryChange& change : series->changes) {
             const Tone tone = change.status == Standing::open ? Tone::bad : Tone::plain;
             const bool is_creep = change.shape == ChangeShape::creep;
             panel.markers.push_back({place_in(history, is_creep ? change.first : change.commit),
-                                     fmt::format("{} {}{}", change_text(change.ratio),
-                                                 is_creep ? "creep, " : "", name_of(change.status)),
-                                     tone});
+                                     change_with_standing(change), tone});
         }
     }
     return Chart{"Over the commits", plots};

@@ -5,6 +5,12 @@
 
 namespace backlash::reports {
 
+Track scaled_by(Track track, double x_factor, double y_factor) {
+    for (double& x : track.x) x *= x_factor;
+    for (double& y : track.y) y *= y_factor;
+    return track;
+}
+
 Track thinned(const Track& track, std::size_t spans) {
     std::vector<std::size_t> points;
     for (std::size_t i = 0; i < std::min(track.x.size(), track.y.size()); ++i) {

@@ -96,6 +96,8 @@ struct Chart {
     std::variant<Plots, Bars, Tiles> content;
 };
 
+Track scaled_by(Track track, double x_factor, double y_factor);
+
 /// At most two points for each of so many equal spans of x: its lowest and its highest, so that spikes stay.
 /// Points that are not finite go.
 Track thinned(const Track& track, std::size_t spans);

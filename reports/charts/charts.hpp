@@ -28,6 +28,9 @@ std::optional<Chart> chart_of_history(const std::vector<const SeriesHistory*>& p
 std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, const Named<Track>& signals,
                                        const TrainingReport* training);
 
+/// The ratio of the sides, and under that the signals of both.
+std::optional<Chart> chart_of_paired_soak(const PairedSoakReport& soak);
+
 /// Those of a log that are not on the timeline, with a chart for each kind of axis.
 std::vector<Chart> charts_of_series(const std::vector<SeriesReport>& all);
 

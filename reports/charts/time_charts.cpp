@@ -35,14 +35,8 @@ std::vector<SignalPanel> signal_panels() {
             {"threads and CPUs", {"busy_threads", "allowed_cpus", "cpus_in_use"}}};
 }
 
-Track scaled_by(Track track, double x_factor, double y_factor) {
-    for (double& x : track.x) x *= x_factor;
-    for (double& y : track.y) y *= y_factor;
-    return track;
-}
-
-Panel panel_of_signals(const SignalPanel& wanted, const Named<Track>& signals, double per_second) {
-    constexpr std::size_t most_curves = 6;
+Panel panel_of_signals(const SignalPanel& wanted, const Named<Track>& signals, double per_second,
+                       std::size_t most_curves = 6) {
     Panel panel{{wanted.title}};
     for (const std::string& pattern : wanted.signals) {
         for (const auto& [name, track] : signals) {
@@ -126,7 +120,47 @@ Panel panel_of_speed(const SeriesReport& series, const TrainingReport* training,
                            [&](double time) { return 100 * starting_time(series) / time; });
 }
 
+/// Its name, and how many of it a second is.
+std::pair<const char*, double> unit_of_time(double seconds) {
+    if (seconds <= 600) return {"seconds", 1};
+    return seconds > 3 * 3600 ? std::pair{"hours", 1.0 / 3600} : std::pair{"minutes", 1.0 / 60};
+}
+
+/// Each signal of the base, and then the same of the new side.
+Panel panel_of_both(const SignalPanel& wanted, const PairedSoakReport& soak, double per_second) {
+    constexpr std::size_t most_of_a_side = 3;
+    Panel both{{wanted.title}};
+    for (const auto& [side, tracks] :
+         {std::pair("base", &soak.base.tracks), std::pair("new", &soak.new_.tracks)}) {
+        for (Curve& curve : panel_of_signals(wanted, *tracks, per_second, most_of_a_side).curves) {
+            curve.name = fmt::format("{} {}", side, curve.name);
+            both.curves.push_back(std::move(curve));
+        }
+    }
+    return both;
+}
+
 }  // namespace
+
+std::optional<Chart> chart_of_paired_soak(const PairedSoakReport& soak) {
+    if (soak.ratio.x.size() < 2) return std::nullopt;
+    const auto [unit, per_second] = unit_of_time(soak.seconds);
+    Panel ratio{{"the step, new against base", Spacing::change},
+                {{"measured", scaled_by(thinned(soak.ratio, spans_of_time), per_second, 1)}},
+                {},
+                true};
+    if (!soak.fit.x.empty())
+        ratio.curves.push_back({"fitted", scaled_by(soak.fit, per_second, 1), Stroke::guide});
+    Plots plots{{unit}, {ratio}, true};
+    std::vector<SignalPanel> panels = signal_panels();
+    panels.insert(panels.begin(), {"the step, ms", {"wall"}});
+    for (const SignalPanel& wanted : panels) {
+        if (Panel panel = panel_of_both(wanted, soak, per_second); !panel.curves.empty())
+            plots.panels.push_back(std::move(panel));
+    }
+    return Chart{"Both sides of " + soak.case_ + " over time; a signal that stayed at zero is left out",
+                 plots};
+}
 
 std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, const Named<Track>& signals,
                                        const TrainingReport* training) {
@@ -135,11 +169,7 @@ std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, con
     for (const auto& [name, track] : signals) {
         seconds = std::max(seconds, track.x.empty() ? 0 : track.x.back());
     }
-    std::pair unit{"seconds", 1.0};
-    if (seconds > 600) {
-        unit = seconds > 3 * 3600 ? std::pair{"hours", 1.0 / 3600} : std::pair{"minutes", 1.0 / 60};
-    }
-
+    const auto unit = unit_of_time(seconds);
     Plots plots{{unit.first}, {}, true};
     for (const SeriesReport& series : slower_first(all)) {
         if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;

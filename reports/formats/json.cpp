@@ -41,6 +41,26 @@ struct Encoder<Finding> {
     }
 };
 
+template <>
+struct Encoder<CompareResult> {
+    static Value encode(const CompareResult& compared) {
+        Value object = encode_fields(compared);
+        for (const auto* rows : {&compared.drifts, &compared.parts}) {
+            for (const PassChange& row : *rows) object["changes"].push_back(json::encode(row));
+        }
+        return object;
+    }
+};
+
+template <>
+struct Encoder<SeriesHistory> {
+    static Value encode(const SeriesHistory& series) {
+        Value object = encode_fields(series);
+        object[series.metric == Metric::time ? "ms" : "value"] = series.value;
+        return object;
+    }
+};
+
 }  // namespace backlash::inline base
 
 namespace backlash::reports {

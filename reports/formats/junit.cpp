@@ -73,6 +73,11 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
     const std::string whole = "backlash " + report.command;
     TestSuite suite;
     for (const TimedPass& timed : timed_passes(report)) suite.at(timed.id, timed.pass).ms = timed.ms;
+    if (const auto* compared = report.as<CompareResult>()) {
+        for (const PairedSoakReport& soak : compared->soaks) {
+            for (const Metric metric : {Metric::drift, Metric::memory}) suite.at(soak.case_, name_of(metric));
+        }
+    }
     for (const CaseReport& entry : cases_in(report)) {
         if (entry.skipped) suite.mark(entry.id, "case", "skipped", *entry.skipped);
     }
@@ -84,7 +89,11 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
                    (one.reason == Unjudged::Reason::failed ? "" : "could not judge: ") + in_words(one));
     }
     for (const Finding& finding : report.findings) {
-        if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment) continue;
+        if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment ||
+            finding.is_shared())
+            continue;
+        // Between two sides, backward may lose ground only because forward has gained.
+        if (find_in<seen::Widened>(finding.summary) != nullptr) continue;
         suite.mark(finding.case_.value_or(whole), finding.pass.value_or(name_of(finding.kind)), "failure",
                    in_words(finding.summary));
     }

@@ -1,25 +1,39 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
+#include "reports/wording/words.hpp"
 
 namespace backlash::reports {
 namespace {
 
+std::string size_in_words(const BisectStep& step) {
+    if (const auto bytes = step.bytes_per_step) return (*bytes < 0 ? "-" : "+") + byte_size(std::abs(*bytes));
+    return step.ratio ? with_interval({*step.ratio, step.low, step.high}) : "-";
+}
+
 Table table_of_steps(const BisectReport& bisect) {
     constexpr std::size_t longest_subject = 28;
-    Table table{
-        "",
-        {{"commit"}, {"subject"}, {"against"}, {"change in time", true}, {"pairs", true}, {"verdict"}},
-        {{}}};
+    const bool is_of_time = bisect.metric == Metric::time;
+    Table table{"",
+                {{"commit"},
+                 {"subject"},
+                 {"against"},
+                 {pick(bisect.metric, {"change in time", "drift", "kept a step"}), true},
+                 {is_of_time ? "pairs" : "soak", true},
+                 {"verdict"}},
+                {{}}};
     for (const BisectStep& step : bisect.steps) {
         const Tone tone = step.verdict == Placing::skipped ? Tone::quiet : Tone::plain;
         table.groups.front().rows.push_back(
             {{short_id(step.commit), shortened(step.subject, longest_subject), short_id(step.base),
-              step.ratio ? with_interval({*step.ratio, step.low, step.high}) : "-",
-              std::to_string(step.pairs), spaced(name_of(step.verdict))},
+              size_in_words(step),
+              step.soak_seconds ? clock_time(*step.soak_seconds) : std::to_string(step.pairs),
+              spaced(name_of(step.verdict))},
              step.verdict == Placing::confirmed ? Tone::bad : tone});
     }
     return table;

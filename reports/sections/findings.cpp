@@ -12,7 +12,7 @@ namespace {
 
 /// A job's slowdown has a verdict on every suspect.
 bool has_line_up(const Finding& finding) {
-    return !finding.case_ && !std::ranges::all_of(finding.causes, &Cause::is_blamed);
+    return (!finding.case_ || finding.side) && !std::ranges::all_of(finding.causes, &Cause::is_blamed);
 }
 
 Table table_of_suspects(const Finding& finding) {
@@ -77,11 +77,18 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
                                                             {"improvement", {"FASTER", Tone::plain}}};
     const auto* known = labels.find(name_of(finding.kind));
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
-    Callout callout{label, tone, "", in_words(finding.summary)};
+    Callout callout{finding.side == Whose::base ? "BETTER" : label,
+                    finding.is_shared() ? Tone::warning : tone, "", in_words(finding.summary)};
     if (finding.case_) {
         callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
+    if (!finding.where.empty()) {
+        std::vector<std::string> places;
+        for (const Place& place : finding.where)
+            places.push_back(fmt::format("{} ({})", in_words(place), percent(place.share)));
+        callout.facts.insert(callout.facts.begin(), {"where", listed(places)});
+    }
     if (finding.lost_share) {
         callout.facts.push_back({"cost", share_in_words(*finding.lost_share, finding.share_of.value())});
     }
@@ -155,8 +162,10 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
 void add_suspects(const Report& report, Blocks& blocks) {
     for (const Finding& finding : report.findings) {
         if (!has_line_up(finding)) continue;
-        blocks.emplace_back(Heading{finding.kind == FindingKind::memory ? "The suspects for the growth"
-                                                                        : "The suspects for the slowdown"});
+        blocks.emplace_back(
+            Heading{fmt::format("The suspects for the {}{}{}", finding.is_shared() ? "shared " : "",
+                                finding.kind == FindingKind::memory ? "growth" : "slowdown",
+                                finding.case_ ? " of " + *finding.case_ : "")});
         blocks.emplace_back(table_of_suspects(finding));
     }
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/figures.hpp"
 #include "base/text.hpp"
@@ -16,7 +17,8 @@ constexpr std::size_t most_groups_of_a_kind = 20;
 std::string member_in_words(const GroupMember& member, const HistoryReport& history) {
     const SeriesHistory& series = history.series[member.series];
     const HistoryChange& change = history.change_of(member);
-    std::string text = fmt::format("{} {}: {}", series.case_, series.pass, change_in_words(change.size()));
+    std::string text =
+        fmt::format("{} {}: {}", series.case_, series.pass, change_in_words(series.metric, change));
     if (change.shape == ChangeShape::creep) text += " " + place_in_words(change);
     if (change.impl_before) text += fmt::format("; from {} to {}", *change.impl_before, *change.impl_after);
     if (change.fixed_by) text += "; fixed by " + short_id(*change.fixed_by);
@@ -26,7 +28,15 @@ std::string member_in_words(const GroupMember& member, const HistoryReport& hist
 Callout group_callout(const ChangeGroup& group, const char* label, Tone tone, const HistoryReport& history) {
     const HistoryChange& change = history.change_of(group.surest);
     const bool is_step = change.shape == ChangeShape::step;
-    const std::string passes = counted(group.members.size(), "pass");
+    const auto metric_of = [&](const GroupMember& member) { return history.series[member.series].metric; };
+    const bool has_times =
+        std::ranges::count(group.members, Metric::time, metric_of) == std::ssize(group.members);
+    const std::string passes =
+        has_times ? counted(group.members.size(), "pass") : fmt::format("{} series", group.members.size());
+    if (const Metric first = metric_of(group.members.front()); first != Metric::time) {
+        if (group.status == Standing::open) label = first == Metric::drift ? "DRIFT" : "MEMORY";
+        if (group.status == Standing::improvement) label = "BETTER";
+    }
     Callout callout{
         label, tone,
         is_step ? commit_title(*std::ranges::find(history.commits, change.commit, &Commit::id)) : "",
@@ -60,16 +70,22 @@ void add_widenings(const Report& report, Blocks& blocks) {
     if (count > 0) blocks.emplace_back(callout);
 }
 
+std::string value_in_words(Metric metric, double value) {
+    if (metric == Metric::time) return figure(value);
+    if (metric == Metric::drift) return change_text(value);
+    if (metric == Metric::peak) return byte_size(value);
+    return std::round(value) > 1 ? byte_size(value) + " a step" : "nothing";
+}
+
 Row row_of_history(const SeriesHistory& series) {
     Row row{
-        {series.pass + (series.paired ? ", paired" : ""), std::to_string(series.commits), figure(series.ms)},
+        {series.pass + (series.duration ? " in " + *series.duration : "") + (series.paired ? ", paired" : ""),
+         std::to_string(series.commits), value_in_words(series.metric, series.value)},
         Tone::quiet,
         series.track};
     std::vector<std::string> changes;
     for (const HistoryChange& change : series.changes) {
-        changes.push_back(fmt::format("{} {}{}", change_text(change.ratio),
-                                      change.shape == ChangeShape::creep ? "creep, " : "",
-                                      name_of(change.status)));
+        changes.push_back(change_with_standing(change));
         row.tone = change.status == Standing::open || row.tone == Tone::bad ? Tone::bad : Tone::plain;
     }
     row.cells.push_back(changes.empty() ? "none" : join(changes, "; "));
@@ -81,7 +97,13 @@ Table table_of_histories(const HistoryReport& history, const std::string& machin
     for (const SeriesHistory& series : history.series) {
         if (series.machine == machine) by_case[series.case_].push_back(&series);
     }
-    Table table{"case", {{"pass"}, {"commits", true}, {"last ms", true}, {"changes"}}};
+    const bool has_only_times = std::ranges::count(history.series, Metric::time, &SeriesHistory::metric) ==
+                                std::ssize(history.series);
+    Table table{"case",
+                {{"pass"},
+                 {"commits", true},
+                 {has_only_times ? "last ms" : "last (times in ms)", true},
+                 {"changes"}}};
     for (const auto& [id, passes] : by_case) {
         RowGroup& group = table.groups.emplace_back(RowGroup{id, {}, chart_of_history(passes, history)});
         for (const SeriesHistory* series : passes) group.rows.push_back(row_of_history(*series));
@@ -93,6 +115,12 @@ Table table_of_histories(const HistoryReport& history, const std::string& machin
 }
 
 }  // namespace
+
+std::string change_with_standing(const HistoryChange& change) {
+    const std::string size = change.after ? "to " + byte_size(*change.after) : change_text(change.ratio);
+    return fmt::format("{} {}{}", size, change.shape == ChangeShape::creep ? "creep, " : "",
+                       name_of(change.status));
+}
 
 void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks) {
     const auto add = [&](Standing standing, const char* label, Tone tone) {

@@ -26,6 +26,8 @@ void add_suspects(const Report& report, Blocks& blocks);
 void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks);
 void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks);
 void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks);
+void add_step_parts(const CompareResult& compared, Blocks& blocks);
+void add_paired_soaks(const CompareResult& compared, Blocks& blocks);
 void add_bisection(const BisectReport& bisect, Blocks& blocks);
 void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks);
 void add_history_tables(const HistoryReport& history, Blocks& blocks);
@@ -43,6 +45,11 @@ void add_setting(const Report& report, const ComparisonReport* comparison, Block
 std::vector<SeriesReport> series_of_whole(const SoakResult& soak);
 std::string growth_in_words(Growth growth);
 
+/// Its name, and its levels early and late.
+std::array<std::string, 3> cells_of_signal(const std::string& name, const Shift& shift);
+/// The action, the speed-up and the rounds.
+Row row_of_experiment(const ExperimentReport& tried);
+
 /// "0-3,8"
 std::string cpu_list(const std::set<int>& cpus);
 
@@ -50,6 +57,7 @@ std::string cpu_list(const std::set<int>& cpus);
 Callout failure_callout(const std::string& subject, const std::string& error);
 
 std::string change_with_verdict(const PassChange& change);
+std::string change_with_standing(const HistoryChange& change);
 
 struct ChangesOfCase {
     const CaseReport* entry = nullptr;

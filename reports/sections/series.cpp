@@ -102,16 +102,21 @@ void add_series(const std::vector<SeriesReport>& judged, Blocks& blocks) {
     }
 }
 
+std::array<std::string, 3> cells_of_signal(const std::string& name, const Shift& shift) {
+    const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
+                          is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
+    Unit unit = is_share ? Unit::share : Unit::number;
+    if (name.ends_with("bytes")) unit = Unit::bytes;
+    return {spaced(name) + (name.ends_with("faults") ? " a second" : ""), in_unit(shift.early, unit),
+            in_unit(shift.late, unit)};
+}
+
 void add_signals(const Named<Shift>& signals, Blocks& blocks) {
     Table table{"", {{"signal"}, {"early", true}, {"late", true}}, {{}}};
     for (const auto& [name, shift] : signals) {
         if (shift.early == 0 && shift.late == 0) continue;
-        const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
-                              is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
-        Unit unit = is_share ? Unit::share : Unit::number;
-        if (name.ends_with("bytes")) unit = Unit::bytes;
-        table.groups.front().rows.push_back({{spaced(name) + (name.ends_with("faults") ? " a second" : ""),
-                                              in_unit(shift.early, unit), in_unit(shift.late, unit)}});
+        const auto cells = cells_of_signal(name, shift);
+        table.groups.front().rows.push_back({{cells.begin(), cells.end()}});
     }
     if (table.groups.front().rows.empty()) return;
     blocks.emplace_back(Heading{"Signals that were not zero"});

@@ -86,18 +86,20 @@ Table table_of_parts(const SoakResult& soak) {
 
 Table table_of_experiments(const TrainingReport& training) {
     Table table{"", {{"in turns with the late state"}, {"speed", true}, {"rounds", true}}, {{}}};
-    for (const ExperimentReport& tried : training.experiments) {
-        // Its turns hold the trimmed process against a fresh one.
-        const std::string action = tried.what == Intervention::trim
-                                       ? "a fresh process, after trimming the old one"
-                                       : action_in_words(tried.what);
-        table.groups.front().rows.push_back(
-            {{action, tried.speedup ? with_bounds(*tried.speedup) : "failed", std::to_string(tried.rounds)}});
-    }
+    for (const ExperimentReport& tried : training.experiments)
+        table.groups.front().rows.push_back(row_of_experiment(tried));
     return table;
 }
 
 }  // namespace
+
+Row row_of_experiment(const ExperimentReport& tried) {
+    // Its turns hold the trimmed process against a fresh one.
+    const std::string action = tried.what == Intervention::trim
+                                   ? "a fresh process, after trimming the old one"
+                                   : action_in_words(tried.what);
+    return {{action, tried.speedup ? with_bounds(*tried.speedup) : "failed", std::to_string(tried.rounds)}};
+}
 
 /// The layers' series come last, and are in the table of parts.
 std::vector<SeriesReport> series_of_whole(const SoakResult& soak) {

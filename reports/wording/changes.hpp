@@ -17,12 +17,20 @@ inline std::string stalls_in_words(const PassChange& change) {
     return text;
 }
 
+inline std::string subject_of(const PassChange& change) {
+    return change.has_parts ? "the step" : pass::as_subject(change.pass);
+}
+
+inline std::string each_in(const MemoryChange& change) {
+    return change.pass == timed::step ? "each step" : "each execution of " + pass::in_words(change.pass);
+}
+
 struct ChangeWording {
     Words operator()(const seen::Changed& it) const {
         const PassChange& change = it.change;
         const double ratio = change.pair_ratios.empty() ? change.new_ms / change.base_ms : change.ratio;
         const bool is_of_log = change.pass == timed::step && change.pair_ratios.empty();
-        return {fmt::format("{} is {}: {}{}", is_of_log ? "it" : pass::as_subject(change.pass),
+        return {fmt::format("{} is {}: {}{}", is_of_log ? "it" : subject_of(change),
                             change_in_words(change.size()),
                             medians_in_words(change.new_ms, change.base_ms, ratio), stalls_in_words(change))};
     }
@@ -37,12 +45,60 @@ struct ChangeWording {
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
-        return {fmt::format("{} changed by about {}{}; {}", pass::in_words(change.pass),
+        return {fmt::format("{} changed by about {}{}; {}",
+                            change.has_parts ? subject_of(change) : pass::in_words(change.pass),
                             change_text(change.ratio), stalls_in_words(change), remedy)};
     }
 
+    Words operator()(const seen::Drifted& it) const {
+        const PassChange& change = it.change;
+        const std::string span = clock_time(it.seconds);
+        if (!change.low) return {"a soak of " + span + " is too short for drift; give a longer --duration"};
+        if (!change.differs()) {
+            return {fmt::format(
+                "over {}, the new side moved by {} against the base; a longer --duration may settle it", span,
+                with_interval(change.size()))};
+        }
+        const std::string how = it.sudden_at ? "suddenly, " + clock_time(*it.sudden_at) + " in" : "gradually";
+        return {fmt::format("over {}, the new side became {} against the base, {}", span,
+                            change_in_words(change.size()), change.stalls ? "through stalls" : how)};
+    }
+
+    Words operator()(const seen::MemoryChanged& it) const {
+        const MemoryChange& change = it.change;
+        const std::string run = counted(static_cast<std::int64_t>(change.steps),
+                                        change.pass == timed::step ? "step" : "execution");
+        if (change.verdict == MemoryVerdict::unresolved) {
+            return {fmt::format(
+                "over {}, the new side gained about {} with {}, and the base {}; a longer --duration "
+                "would tell a leak from a cache",
+                run, byte_size(std::max(change.new_.bytes_per_step, 0.0)), each_in(change),
+                byte_size(std::max(change.base.bytes_per_step, 0.0)))};
+        }
+        if (change.verdict == MemoryVerdict::same) {
+            return {fmt::format("{} keeps {} on both sides, so that is no regression", each_in(change),
+                                leak_in_words(change.new_))};
+        }
+        return {fmt::format("{} keeps {} on the new side and {} on the base, up to the end of {}",
+                            each_in(change), leak_in_words(change.new_), leak_in_words(change.base), run)};
+    }
+
+    Words operator()(const seen::HigherPeak& it) const {
+        return {fmt::format("the new side's memory peaks at {}, against {}, but does not keep growing",
+                            byte_size(it.new_bytes), byte_size(it.base_bytes))};
+    }
+
+    Words operator()(const seen::Widened& it) const {
+        return {fmt::format("measured in forward passes, {} {} {}", pass::in_words(it.pass),
+                            it.is_over_time ? "became" : "is", change_in_words(it.by)) +
+                (it.is_over_time ? " during the soak, on the new side" : " on the new side")};
+    }
+
+    Words operator()(seen::Shared /*it*/) const { return {"both sides have this, so it is no regression"}; }
+
     Words operator()(const seen::Replaced& it) const {
-        return {fmt::format("it changed from {} to {}", listed(words(it.before)), listed(words(it.after)))};
+        return {fmt::format("{} changed from {} to {}", it.subject, listed(words(it.before)),
+                            listed(words(it.after)))};
     }
 
     Words operator()(const seen::CountMoved& it) const {
@@ -84,14 +140,29 @@ struct ChangeWording {
     Words operator()(const seen::CommitsChanged& it) const {
         const bool is_one = it.suspects.size() == 1;
         const std::string ids = ids_in_words(it.suspects);
-        return {fmt::format(
-            "{} makes {} {} than {}, which is {} of the change between the ends{}",
-            is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids,
-            pass::as_subject(it.change.pass), change_in_words(it.change.size()),
-            is_one ? "its parent" : "the last good commit", percent(it.share), stalls_in_words(it.change))};
+        const std::string who =
+            is_one ? fmt::format("{} ({})", ids, it.suspects.front().subject) : "one of " + ids;
+        const char* other = is_one ? "its parent" : "the last good commit";
+        const std::string share =
+            fmt::format("which is {} of the change between the ends", percent(it.share));
+        if (const auto* memory = std::get_if<MemoryChange>(&it.change)) {
+            return {fmt::format("with {}, {} keeps {}, against {} with {}, {}", who, each_in(*memory),
+                                leak_in_words(memory->new_), leak_in_words(memory->base), other, share)};
+        }
+        const auto& change = std::get<PassChange>(it.change);
+        if (it.metric == Metric::drift) {
+            return {fmt::format("with {}, the step becomes {} during a soak, against {}, {}", who,
+                                change_in_words(change.size()), other, share)};
+        }
+        return {fmt::format("{} makes {} {} than {}, {}{}", who, subject_of(change),
+                            change_in_words(change.size()), other, share, stalls_in_words(change))};
     }
 
     Words operator()(const seen::SeriesChanged& it) const {
+        if (it.metric != Metric::time) {
+            return {fmt::format("{} changed {}: {}", it.pass, place_in_words(it.change),
+                                change_in_words(it.metric, it.change))};
+        }
         const std::string change =
             fmt::format("{} {} {}", it.change.shape == ChangeShape::creep ? "crept" : "became",
                         change_in_words(it.change.size()), place_in_words(it.change));

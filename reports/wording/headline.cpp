@@ -7,30 +7,12 @@
 #include <map>
 #include <set>
 
-#include "reports/wording/words.hpp"
+#include "reports/wording/phrases.hpp"
 
 namespace backlash::reports {
 namespace {
 
-using Phrases = std::vector<std::string>;
-
-template <class Items, class Test>
-std::size_t count_of(const Items& items, const Test& holds) {
-    return static_cast<std::size_t>(std::ranges::count_if(items, holds));
-}
-
-void add_count(std::size_t count, const char* noun, const char* predicate, Phrases& phrases) {
-    if (count > 0) phrases.push_back(counted(count, noun) + " " + predicate);
-}
-
-std::string first_few(Phrases items) {
-    constexpr std::size_t most_named = 3;
-    if (const std::size_t count = items.size(); count > most_named) {
-        items.resize(most_named);
-        items.push_back(fmt::format("{} more", count - most_named));
-    }
-    return listed(items);
-}
+using reports::verdicts_on;
 
 const Finding* first_of(FindingKind kind, const Report& report) {
     const auto found = std::ranges::find(report.findings, kind, &Finding::kind);
@@ -80,60 +62,6 @@ Phrases verdicts_on(const RunResult& run, const Report& report) {
               "skipped", phrases);
     if (!report.complete) phrases.emplace_back("the run was cut short");
     return phrases;
-}
-
-Phrases verdicts_on(const CompareResult& compared, const Report& report) {
-    const std::string threshold =
-        compared.has_one_threshold ? percent(compared.comparison.threshold) : "the threshold";
-    Phrases parts;
-    for (const Verdict verdict : {Verdict::slower, Verdict::faster, Verdict::same, Verdict::unresolved}) {
-        const std::size_t passes =
-            count_of(compared.changes, [&](const PassChange& change) { return change.verdict == verdict; });
-        const std::string state =
-            verdict == Verdict::same ? "the same within " + threshold : name_of(verdict);
-        if (passes == 0) continue;
-        parts.push_back(parts.empty() ? fmt::format("{} {} {}", counted(passes, "pass"),
-                                                    passes == 1 ? "is" : "are", state)
-                                      : fmt::format("{} {}", passes, state));
-    }
-    Phrases phrases{parts.empty() ? "nothing was compared" : listed(parts)};
-    add_count(count_of(compared.cases, [](const CaseReport& entry) { return entry.error.has_value(); }),
-              "case", "failed", phrases);
-    if (const std::vector<std::string>& removed = compared.comparison.only_in_base; !removed.empty()) {
-        phrases.push_back(
-            fmt::format("{} {} removed", first_few(removed), removed.size() == 1 ? "was" : "were"));
-    }
-    if (!report.complete) phrases.emplace_back("the comparison was cut short");
-    return phrases;
-}
-
-Phrases verdicts_on(const BisectResult& result, const Report& report) {
-    const BisectReport& bisect = result.bisect;
-    const std::string whole = fmt::format("the {} of {}", result.whole_ratio < 1 ? "speed-up" : "slowdown",
-                                          change_text(result.whole_ratio.value_or(1)));
-    const std::string ids = ids_in_words(bisect.suspects);
-    const std::string ends = join(verdicts_on(result.ends, report), "; ");
-    const bool is_undecided = std::ranges::count(bisect.steps, Placing::undecided, &BisectStep::verdict) > 0;
-    switch (bisect.answer) {
-        case BisectAnswer::culprit:
-            return {fmt::format("commit {} explains {} of {}", ids, percent(*bisect.share), whole)};
-        case BisectAnswer::one_of:
-            return {fmt::format("one of {} explains {} of {}", ids, percent(*bisect.share), whole),
-                    is_undecided ? "all but the last could not be placed; a larger --budget may help"
-                                 : "all but the last do not build or run"};
-        case BisectAnswer::spread:
-            return {fmt::format("no one commit explains {}: it is spread over {}{}", whole, ids,
-                                result.parts == 1 ? " and others" : "")};
-        case BisectAnswer::unconfirmed:
-            return {fmt::format(
-                "no commit is named for {}: the search led to {}, which a clean build did not confirm", whole,
-                ids_in_words(result.unconfirmed))};
-        case BisectAnswer::no_regression:
-            return {result.ends.changes.empty() ? ends : "no regression: between the ends, " + ends};
-        case BisectAnswer::unresolved: return {"could not tell whether the ends differ: " + ends};
-        case BisectAnswer::cut_short: break;
-    }
-    return {"the bisection was cut short", "the same command goes on from here"};
 }
 
 std::string blame_in(const Finding& finding) {
@@ -308,14 +236,15 @@ void add_unjudged(const Report& report, Phrases& phrases) {
     const auto* bisected = report.as<BisectResult>();
     const auto* shown = report.as<HistoryResult>();
     const bool tells_only_of_commits =
-        (bisected != nullptr && bisected->whole_ratio) ||
+        (bisected != nullptr && bisected->whole) ||
         (shown != nullptr && (report.shards || !shown->history.series.empty()));
     Phrases reasons;
     for (const Unjudged& one : report.unjudged) {
         if (one.reason == failed && one.case_ && tells_only_of_commits) {
             reasons.push_back(*one.case_ + " failed");
         } else if (tells_only_of_commits || one.reason == mostly_unresolved ||
-                   one.reason == probably_slower || one.reason == commit_failed) {
+                   one.reason == probably_slower || one.reason == commit_failed ||
+                   one.reason == probably_leaks || (one.reason == too_short && one.case_)) {
             if (bisected == nullptr || one.reason != cut_short) reasons.push_back(in_words(one));
         }
     }

@@ -82,6 +82,25 @@ std::string change_in_words(const Ratio& change) {
     return fmt::format("{} [{}, {}]", size, percent(least), percent(most));
 }
 
+std::string leak_in_words(const SideMemory& memory) {
+    if (memory.leak() == 0) return "nothing";
+    return fmt::format("{} [{}, {}]", byte_size(memory.leak()), byte_size(std::max(memory.low, 0.0)),
+                       byte_size(memory.high));
+}
+
+std::string change_in_words(Metric metric, const HistoryChange& change) {
+    if (metric == Metric::time) return change_in_words(change.size());
+    if (metric == Metric::drift)
+        return "its late steps are " + change_in_words(change.size()) + " against its early ones";
+    const auto amount = [](std::optional<double> bytes) { return bytes > 0 ? byte_size(*bytes) : "nothing"; };
+    return fmt::format("each step keeps {}, against {} before", amount(change.after), amount(change.before));
+}
+
+std::string in_words(const Place& place) {
+    if (!place.pass) return name_of(place.phase);
+    return (place.layer ? *place.layer + " " : "") + pass::in_words(*place.pass);
+}
+
 std::string medians_in_words(double ms, double baseline_ms, double paired_ratio) {
     constexpr double noticeable = 0.03;
     constexpr double noticeable_share = 0.2;  // of a small change

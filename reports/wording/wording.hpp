@@ -23,6 +23,13 @@ std::string with_interval(const Ratio& ratio);
 /// "5.0% slower [4%, 5.9%]", "2.5x faster [2.4, 2.6]".
 std::string change_in_words(const Ratio& change);
 
+/// "1.00 KiB [1.00 KiB, 1.01 KiB]", or "nothing".
+std::string leak_in_words(const SideMemory& memory);
+/// A step in a history, without its place.
+std::string change_in_words(Metric metric, const HistoryChange& change);
+/// "conv1 backward weights", "update"
+std::string in_words(const Place& place);
+
 /// "at 1a2b3c", with the range where that is not sure; "over the 40 commits from 1a2b3c to 4d5e6f".
 std::string place_in_words(const HistoryChange& change);
 std::string ids_in_words(const std::vector<Commit>& commits);

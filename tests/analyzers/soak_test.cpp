@@ -126,7 +126,7 @@ TEST(Soak, ChangingShapesAreConfirmedByKeepingOne) {
 TEST(Soak, WhatTheControlsFollowIsTheMachines) {
     const auto slow_machine = [](TrainingSample& stretch, double) {
         MadeUpSoak::slow_down(stretch, 1.3);
-        stretch.arithmetic_ms *= 1.3;
+        *stretch.arithmetic_ms *= 1.3;
     };
     const Report report = MadeUpSoak(slow_machine).report();
     EXPECT_THAT(blame_of(report), ElementsAre("environment:"));

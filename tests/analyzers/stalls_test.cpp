@@ -47,7 +47,7 @@ public:
             pairs.push_back(&played.emplace_back(play(base, changed, long_ms)));
             PassChange change = change_of("bwd", pairs, plan);
             long_ms = long_pair_ms(change, is_settled(change), plan, {budget_ms, 1000 * seconds});
-            if ((is_settled(change) && !awaits_stalls(change, long_ms)) || seconds > budget_ms / 1000) {
+            if ((is_settled(change) && !awaits_long_pair(change, long_ms)) || seconds > budget_ms / 1000) {
                 return change;
             }
         }

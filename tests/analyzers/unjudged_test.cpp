@@ -37,7 +37,7 @@ TEST(Unjudged, OnePassThatIsProbablyFarSlowerIsNot) {
 
 TEST(Unjudged, ABisectionMustConfirm) {
     const auto reasons_for = [](BisectAnswer answer, const CompareResult& ends) {
-        return reasons_in({.result = BisectResult{.ends = ends, .bisect = {.answer = answer}}});
+        return reasons_in({.result = BisectResult{{.bisect = {.answer = answer}}, ends}});
     };
     EXPECT_THAT(reasons_for(BisectAnswer::unconfirmed, compared_with(1, 0)), ElementsAre("unconfirmed"));
     EXPECT_THAT(reasons_for(BisectAnswer::cut_short, compared_with(1, 0)), ElementsAre("cut_short"));

@@ -5,6 +5,7 @@
 #include "kernels/training/trainer.hpp"
 #include "kernels/training/update.hpp"
 #include "probes/process/allocator.hpp"
+#include "records/samples/sketch.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::kernels {
@@ -47,8 +48,10 @@ TEST_P(EveryModel, HasTheGradientsOfFiniteDifferences) {
         const Floats values = parameter.value.floats();
         const Floats gradient = parameter.gradient.floats();
         const double slope = std::sqrt(dot(gradient, gradient));
-        // Only a bias in front of a batch norm changes nothing.
-        if (slope < 1e-3 && GetParam() == "convnet" && parameter.value.name.ends_with("bias")) continue;
+        // Only a bias or a shift in front of a batch norm changes nothing.
+        const bool is_offset =
+            parameter.value.name.ends_with("bias") || parameter.value.name.ends_with("shift");
+        if (slope < 1e-3 && is_offset && (GetParam() == "convnet" || GetParam() == "mobilenet")) continue;
         const auto move = [&](double distance) {
             for (std::size_t i = 0; i < values.size(); ++i) {
                 values[i] += static_cast<float>(distance / slope) * gradient[i];
@@ -94,6 +97,19 @@ TEST_P(EveryModel, GoesOnFromASnapshotInAnotherTrainer) {
     }
     other.resume({.file = file, .steps = 3});
     EXPECT_NEAR(*other.train({0, 1}).loss, expected, 2e-3);
+}
+
+TEST_P(EveryModel, GivesTheSameResultsForTheSameStepAndOthersForTheNext) {
+    const Team team({});
+    Trainer one(team, job());
+    Trainer other(team, job());
+    one.advance({});
+    other.advance({.is_sampled = true});
+    EXPECT_LT(relative_difference(one.digest(), other.digest()).value(), 1e-4);
+    EXPECT_TRUE(one.digest().contains(gradient_of_layer + std::string("dense1")));
+    other.advance({2, true});
+    EXPECT_GT(relative_difference(one.digest(), other.digest()).value(), 0.1);
+    EXPECT_EQ(other.take_stretch(true).steps, 3);
 }
 
 INSTANTIATE_TEST_SUITE_P(Training, EveryModel, testing::ValuesIn(models().names()),

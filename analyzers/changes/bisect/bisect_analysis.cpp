@@ -3,6 +3,8 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/bisect/search.hpp"
+#include "analyzers/changes/parts.hpp"
+#include "analyzers/changes/soak/paired_findings.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -14,46 +16,43 @@ CompareResult describe_ends(const ComparePlan& plan, const std::vector<BisectSam
     for (const BisectSample& sample : samples) {
         if (sample.pair) {
             record.entries.emplace_back(*sample.pair);
+        } else if (sample.soak) {
+            record.entries.emplace_back(sample.soak->plan);
+            record.entries.insert(record.entries.end(), sample.soak->stretches.begin(),
+                                  sample.soak->stretches.end());
         } else {
             record.entries.emplace_back(Omission{sample.index, sample.skipped, sample.failure});
         }
     }
     analyse_comparison(record, report);
-    std::erase_if(report.findings,
-                  [](const Finding& finding) { return finding.kind != FindingKind::environment; });
     return *report.as<CompareResult>();
 }
 
-double part_of_whole(const Contribution& part, const PassChange& whole) {
-    return part.confirmed ? std::log(part.confirmed->ratio) / std::log(whole.ratio) : 0;
+double part_of_whole(const Contribution& part, const Effect& whole) {
+    return part.confirmed ? part.confirmed->size / whole.size : 0;
 }
 
-bool is_most_of_it(const Contribution& part, const SearchOutcome& outcome) {
+bool is_most_of_it(const Contribution& part, const Trail& trail) {
     constexpr double most = 2.0 / 3;  // twice as much as all the other commits together
     // Where the search met no level between those of the ends, it is enough that it may be nearly all.
     constexpr double nearly_all = 0.8;
     if (!part.confirmed) return false;
-    const PassChange& whole = *outcome.chosen;
-    const double at_most = whole.ratio > 1 ? std::log(*part.confirmed->high) / std::log(*whole.low)
-                                           : std::log(*part.confirmed->low) / std::log(*whole.high);
-    return part_of_whole(part, whole) >= most || (outcome.contributions.size() == 1 && at_most >= nearly_all);
+    const Effect& whole = trail.lead.whole;
+    const double at_most = whole.size > 0 ? part.confirmed->interval->high / whole.interval->low
+                                          : part.confirmed->interval->low / whole.interval->high;
+    return part_of_whole(part, whole) >= most || (trail.contributions.size() == 1 && at_most >= nearly_all);
 }
 
-void find_answer(const SearchOutcome& outcome, bool are_ends_unresolved, BisectReport& bisect) {
-    if (!outcome.is_complete) return;
-    if (!outcome.chosen) {
-        bisect.answer = are_ends_unresolved ? BisectAnswer::unresolved : BisectAnswer::no_regression;
-        return;
-    }
-    const auto share = [&](const Contribution& part) { return part_of_whole(part, *outcome.chosen); };
-    const Contribution largest = std::ranges::max(outcome.contributions, {}, share);
-    if (is_most_of_it(largest, outcome)) {
+void find_answer(const Trail& trail, BisectReport& bisect) {
+    const auto share = [&](const Contribution& part) { return part_of_whole(part, trail.lead.whole); };
+    const Contribution& largest = *std::ranges::max_element(trail.contributions, {}, share);
+    if (is_most_of_it(largest, trail)) {
         bisect.answer = largest.suspects.size() == 1 ? BisectAnswer::culprit : BisectAnswer::one_of;
         bisect.suspects = largest.suspects;
         bisect.share = std::min(share(largest), 1.0);
-    } else if (largest.confirmed || outcome.contributions.size() > 1) {
+    } else if (largest.confirmed || trail.contributions.size() > 1) {
         bisect.answer = BisectAnswer::spread;
-        for (const Contribution& part : outcome.contributions) {
+        for (const Contribution& part : trail.contributions) {
             bisect.suspects.insert(bisect.suspects.end(), part.suspects.begin(), part.suspects.end());
             if (part.confirmed) bisect.share = std::min(bisect.share.value_or(0) + share(part), 1.0);
         }
@@ -62,12 +61,55 @@ void find_answer(const SearchOutcome& outcome, bool are_ends_unresolved, BisectR
     }
 }
 
-Finding contribution_finding(const Contribution& part, const PassChange& whole) {
-    Finding finding = change_finding(*part.confirmed, {}, 1);
-    finding.summary = {
-        seen::CommitsChanged{part.suspects, *part.confirmed, std::min(part_of_whole(part, whole), 1.0)}};
+BisectSearch describe_trail(const Trail& trail, const BisectReport& start) {
+    const Effect& whole = trail.lead.whole;
+    const auto* ratio = std::get_if<PassChange>(&whole.change);
+    BisectSearch search{.bisect = start,
+                        .whole = ratio != nullptr ? ratio->ratio : whole.size,
+                        .parts = trail.contributions.size()};
+    BisectReport& bisect = search.bisect;
+    bisect.case_ = whole.case_id();
+    bisect.pass = ratio != nullptr ? ratio->pass : name_of(Metric::memory);
+    bisect.metric = whole.metric;
+    bisect.steps = trail.steps;
+    if (trail.is_complete) find_answer(trail, bisect);
+    if (bisect.answer == BisectAnswer::culprit) search.culprit = bisect.suspects.front().id;
+    if (bisect.answer == BisectAnswer::unconfirmed) search.unconfirmed = trail.contributions.front().suspects;
+    return search;
+}
+
+/// The one that a comparison has for this effect, or else a plain one.
+Finding finding_among(const std::vector<Finding>& findings, const Effect& effect) {
+    if (effect.metric == Metric::time) return change_finding(std::get<PassChange>(effect.change), {}, 1);
+    const bool is_drift = effect.metric == Metric::drift;
+    const auto is_it = [&](const Finding& finding) {
+        return finding.case_ == effect.case_id() && finding.side && !finding.is_shared() &&
+               (find_in<seen::Drifted>(finding.summary) != nullptr) == is_drift;
+    };
+    if (const auto found = std::ranges::find_if(findings, is_it); found != findings.end()) return *found;
+    const FindingKind worse = is_drift ? FindingKind::drift : FindingKind::memory;
+    return {.kind = effect.size > 0 ? worse : FindingKind::improvement,
+            .case_ = effect.case_id(),
+            .side = effect.size > 0 ? Whose::new_ : Whose::base};
+}
+
+Finding contribution_finding(const Contribution& part, const Effect& whole, const ComparePlan& ends,
+                             std::size_t cpus) {
+    const Effect& own = *part.confirmed;
+    const auto* ratio = std::get_if<PassChange>(&own.change);
+    Finding finding;
+    if (own.metric == Metric::time) {
+        const Pairs pairs = part.confirmation.pairs();
+        finding = change_finding(*ratio, pairs, 1);
+        if (const auto split = split_of(*ratio, pairs, ends)) split->explain(finding);
+    } else {
+        finding = finding_among(
+            judge_paired_soak(PairedSoakView(part.confirmation.soaks.back()), ends, cpus).findings, own);
+        if (ratio != nullptr) finding.sized(ratio->size());
+    }
+    finding.summary = {seen::CommitsChanged{part.suspects, own.metric, own.change,
+                                            std::min(part_of_whole(part, whole), 1.0)}};
     if (part.suspects.size() == 1) finding.commit = part.suspects.front().id;
-    finding.causes = part.causes;
     return finding;
 }
 
@@ -78,31 +120,39 @@ void analyse_bisection(const Record& record, Report& report) {
     const auto* plan = record.first<BisectPlan>();
     if (ends == nullptr || plan == nullptr) return;
     const SearchOutcome outcome = search_commits(*ends, *plan, RecordedSamples(record));
-    BisectResult result{.ends = describe_ends(*ends, outcome.ends, report),
-                        .bisect = {.good = plan->good.id,
-                                   .bad = plan->commits.back().id,
-                                   .commits = plan->commits.size(),
-                                   .steps = outcome.steps},
-                        .parts = outcome.contributions.size()};
-    BisectReport& bisect = result.bisect;
-    find_answer(outcome, !report.unresolved.empty(), bisect);
-    if (bisect.answer == BisectAnswer::culprit) result.culprit = bisect.suspects.front().id;
-    if (bisect.answer == BisectAnswer::unconfirmed) {
-        result.unconfirmed = outcome.contributions.front().suspects;
-    }
-    if (const auto& whole = outcome.chosen) {
-        result.whole_ratio = whole->ratio;
-        bisect.case_ = whole->case_;
-        bisect.pass = whole->pass;
+    BisectResult result;
+    result.ends = describe_ends(*ends, outcome.ends, report);
+    const std::vector<Finding> of_ends = std::exchange(report.findings, {});
+    const BisectReport start{
+        .good = plan->good.id, .bad = plan->commits.back().id, .commits = plan->commits.size()};
+
+    std::vector<BisectSearch> searches;
+    for (const Trail& trail : outcome.trails) {
+        searches.push_back(describe_trail(trail, start));
         std::vector<Finding> findings;
-        for (const Contribution& part : outcome.contributions) {
-            if (part.confirmed) findings.push_back(contribution_finding(part, *whole));
+        for (const Contribution& part : trail.contributions) {
+            if (part.confirmed)
+                findings.push_back(contribution_finding(part, trail.lead.whole, *ends, cpus_in(record)));
         }
-        if (findings.empty()) findings.push_back(change_finding(*whole, {}, 1));
-        std::ranges::stable_sort(findings, std::greater(),
-                                 [](const Finding& finding) { return std::abs(*finding.lost_ms); });
-        report.findings.insert(report.findings.begin(), findings.begin(), findings.end());
+        if (findings.empty()) findings.push_back(finding_among(of_ends, trail.lead.whole));
+        std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
+            return std::abs(finding.lost_ms.value_or(0));
+        });
+        report.findings.insert(report.findings.end(), findings.begin(), findings.end());
     }
+    std::ranges::copy_if(of_ends, std::back_inserter(report.findings), [](const Finding& finding) {
+        return finding.kind == FindingKind::environment || finding.is_shared();
+    });
+    if (searches.empty()) {
+        BisectReport& bisect = searches.emplace_back(BisectSearch{start}).bisect;
+        if (outcome.is_complete)
+            bisect.answer =
+                report.unresolved.empty() ? BisectAnswer::no_regression : BisectAnswer::unresolved;
+    }
+    std::stable_partition(searches.begin(), searches.end(),
+                          [](const BisectSearch& search) { return search.culprit.has_value(); });
+    static_cast<BisectSearch&>(result) = searches.front();
+    result.also.assign(searches.begin() + 1, searches.end());
     report.result = std::move(result);
 }
 

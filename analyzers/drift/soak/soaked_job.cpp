@@ -10,6 +10,11 @@ namespace {
 /// A shared machine has slow spells as long as this, so a shorter run has no trend.
 constexpr double shortest_run_seconds = 5;
 
+/// The end of a period that includes it.
+double through(double last) {
+    return std::nextafter(last, HUGE_VAL);
+}
+
 std::optional<double> value_in(const Named<double>& values, const std::string& name) {
     return values.contains(name) ? std::optional(values.at(name)) : std::nullopt;
 }
@@ -110,10 +115,15 @@ Timeline timeline_of_stretches(const std::vector<const TrainingSample*>& stretch
 }  // namespace
 
 SoakedJob::SoakedJob(const Record& record)
-    : soak(*record.first<SoakPlan>()),
-      first(*record.first<TrainingSample>()),
-      stretches(record.all<TrainingSample>()),
-      outcomes{soak, record.all<SoakTrial>(), record.first<MemoryTrial>()} {
+    : SoakedJob(record.all<TrainingSample>(),
+                {*record.first<SoakPlan>(), record.all<SoakTrial>(), record.first<MemoryTrial>()},
+                cpus_in(record)) {}
+
+SoakedJob::SoakedJob(std::vector<const TrainingSample*> all, Outcomes of_experiments, std::size_t cpus)
+    : soak(of_experiments.soak),
+      first(*all.front()),
+      stretches(std::move(all)),
+      outcomes(std::move(of_experiments)) {
     if (stretches.size() > 1) stretches.erase(stretches.begin());
     timeline = timeline_of_stretches(stretches, first, soak);
     const Series& times = timeline.series.at("wall");
@@ -131,7 +141,7 @@ SoakedJob::SoakedJob(const Record& record)
     step = guessed(sure_step, stats::ratios_of(times, controls_.divisor));
 
     symptoms.shifts = timeline.shifts(choose_periods());
-    if (const auto* context = record.first<Context>()) symptoms.cpus = context->machine.cpus.size();
+    symptoms.cpus = cpus;
     const bool is_sudden = step.is_slowdown() && step.shape == SeriesShape::step;
     if (timeline.seconds.back() >= shortest_run_seconds) {
         symptoms.read_memory(timeline, {}, is_sudden ? step.onset_seconds : std::nullopt);
@@ -163,24 +173,37 @@ SeriesReport SoakedJob::guessed(const SeriesReport& sure, const Series& times) c
     return guess.is_slowdown() || guess.is_slow_spell() ? guess : sure;
 }
 
-// Without a slowdown, they are the first tenth and the last.
-Periods SoakedJob::choose_periods() const {
+Periods SoakedJob::ends() const {
     const Series& seconds = timeline.seconds;
     const std::size_t tenth = std::max<std::size_t>(seconds.size() / 10, 1);
-    const auto through = [](double last) { return std::nextafter(last, HUGE_VAL); };
-    Periods periods{{.to = through(seconds[tenth - 1])}, {.from = seconds[seconds.size() - tenth]}};
+    return {{.to = through(seconds[tenth - 1])}, {.from = seconds[seconds.size() - tenth]}};
+}
+
+Periods SoakedJob::choose_periods() const {
+    Periods periods = ends();
     const SeriesReport& usual = step.is_slowdown() && (step.is_sure() || !wall.is_sure()) ? step : wall;
     const SeriesReport& series = stalls && stalls->is_slowdown() && !usual.is_sure() ? *stalls : usual;
     if (series.is_slowdown() || series.is_slow_spell()) periods.early.to = series.change.from;
     // A ramp may begin or end with the run, and one stretch is too few for a period.
     if (series.shape == SeriesShape::ramp) {
-        periods.early.to = std::max(periods.early.to, through(seconds[tenth - 1]));
+        periods.early.to = std::max(periods.early.to, ends().early.to);
     }
     if (series.is_slowdown() && series.shape == SeriesShape::step) {
         periods.late.from = std::max(periods.late.from, series.change.to);
     }
     if (series.is_slow_spell()) periods.late = {series.change.from, through(series.change.to)};
     return periods;
+}
+
+Named<Track> SoakedJob::tracks() const {
+    Named<Track> all = timeline.tracks();
+    for (std::size_t thread = 0; thread < first.threads.size(); ++thread) {
+        const auto cpu = [&](const TrainingSample& one) {
+            return thread < one.threads.size() ? one.threads[thread].cpu : std::nullopt;
+        };
+        all["thread_" + std::to_string(thread)] = timeline.track_of(column_of(stretches, cpu));
+    }
+    return all;
 }
 
 Inquiry SoakedJob::first_inquiry() const {

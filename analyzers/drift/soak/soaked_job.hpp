@@ -11,6 +11,7 @@ namespace backlash::analyzers {
 class SoakedJob {
 public:
     explicit SoakedJob(const Record& record);
+    SoakedJob(std::vector<const TrainingSample*> all, Outcomes of_experiments, std::size_t cpus);
 
     const SoakPlan& soak;
     const TrainingSample& first;
@@ -29,6 +30,11 @@ public:
 
     SeriesReport as_timed(std::string name, const Series& times) const;
     SeriesReport against_controls(std::string name, const Series& times) const;
+
+    /// The first tenth and the last.
+    Periods ends() const;
+    /// Of the signals and the phases, and the CPU that each thread is on.
+    Named<Track> tracks() const;
 
     /// Into the slowdown that the series suggest, which the experiments are to settle.
     Inquiry first_inquiry() const;

@@ -73,10 +73,7 @@ TrainingReport describe_training(const SoakedJob& job, const Record& record) {
     }
     if (job.symptoms.resident) training.memory = job.symptoms.resident->growth;
     describe_parts(job, record.first<Limits>(), batch, training);
-    for (const SoakTrial* trial : job.outcomes.trials) {
-        training.experiments.push_back(
-            {trial->what, speedup_in(*trial, job.soak), trial->changed.size(), trial->dropped});
-    }
+    training.experiments = job.outcomes.reports();
     return training;
 }
 
@@ -111,15 +108,7 @@ std::vector<SeriesReport> describe_series(const SoakedJob& job) {
 }  // namespace
 
 SoakResult describe_soak(const SoakedJob& job, const Record& record) {
-    SoakResult result{describe_training(job, record), describe_series(job), job.timeline.tracks()};
-    for (std::size_t thread = 0; thread < job.first.threads.size(); ++thread) {
-        const auto cpu = [&](const TrainingSample& one) {
-            return thread < one.threads.size() ? one.threads[thread].cpu : std::nullopt;
-        };
-        result.signals["thread_" + std::to_string(thread)] =
-            job.timeline.track_of(column_of(job.stretches, cpu));
-    }
-    return result;
+    return {describe_training(job, record), describe_series(job), job.tracks()};
 }
 
 }  // namespace backlash::analyzers

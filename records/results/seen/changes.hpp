@@ -2,6 +2,8 @@
 
 // What can be seen between two sides, or along commits.
 
+#include <variant>
+
 #include "records/results/changes.hpp"
 #include "records/results/history.hpp"
 #include "records/results/seen/kinds.hpp"
@@ -17,10 +19,37 @@ struct Unsettled {
     enum class From { pairs, saved_results, logs } from;
 };
 
+/// How the ratio of the sides moved during a paired soak.
+struct Drifted {
+    PassChange change;
+    double seconds;
+    std::optional<double> sudden_at;  // in seconds
+};
+
+struct MemoryChanged {
+    MemoryChange change;
+};
+
+struct HigherPeak {
+    double base_bytes;
+    double new_bytes;
+};
+
+/// Backward against forward.
+struct Widened {
+    std::string pass;
+    Ratio by;
+    bool is_over_time;
+};
+
+/// What follows was seen on both sides.
+struct Shared {};
+
 /// An implementation or a layout.
 struct Replaced {
     std::string before;
     std::string after;
+    std::string subject = "it";
 };
 
 struct CountMoved {
@@ -58,7 +87,8 @@ struct HowRead {
 
 struct CommitsChanged {
     std::vector<Commit> suspects;
-    PassChange change;
+    Metric metric;
+    std::variant<PassChange, MemoryChange> change;
     double share;  // of the change between the ends
 };
 
@@ -66,6 +96,7 @@ struct SeriesChanged {
     std::string pass;
     HistoryChange change;
     std::optional<double> to_forward;  // now, where it is that ratio which changed
+    Metric metric = Metric::time;
 };
 
 struct Wanders {
@@ -81,8 +112,10 @@ struct OtherBranches {
     std::size_t commits;
 };
 
-using ChangeKinds = Kinds<seen::Changed, seen::Unsettled, seen::Replaced, seen::CountMoved, seen::SlowerStart,
-                          seen::SidesDiffer, seen::Luck, seen::TwoRuns, seen::HowRead, seen::CommitsChanged,
-                          seen::SeriesChanged, seen::Wanders, seen::LastCommit, seen::OtherBranches>;
+using ChangeKinds =
+    Kinds<seen::Changed, seen::Unsettled, seen::Drifted, seen::MemoryChanged, seen::HigherPeak, seen::Widened,
+          seen::Shared, seen::Replaced, seen::CountMoved, seen::SlowerStart, seen::SidesDiffer, seen::Luck,
+          seen::TwoRuns, seen::HowRead, seen::CommitsChanged, seen::SeriesChanged, seen::Wanders,
+          seen::LastCommit, seen::OtherBranches>;
 
 }  // namespace backlash::inline records::seen

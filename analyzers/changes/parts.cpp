@@ -1,0 +1,165 @@
+#include "analyzers/changes/parts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "analyzers/blame.hpp"
+#include "analyzers/changes/differences.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+std::vector<std::size_t> parts_in(Phase phase, const std::vector<Part>& all) {
+    std::vector<std::size_t> parts;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+        if (all[i].phase == phase) parts.push_back(i);
+    }
+    return parts;
+}
+
+/// The median times of some parts, on the base and as their ratios make them. Nothing for a long pair.
+std::optional<std::pair<double, double>> times_of(const std::vector<std::size_t>& parts, const Pair& pair) {
+    const std::vector<Series>& before = pair.base.side.turns.at(timed::step).part_ms;
+    const std::vector<Series>& after = pair.new_.side.turns.at(timed::step).part_ms;
+    if (before.empty()) return std::nullopt;
+    std::pair<double, double> sums;
+    for (const std::size_t part : parts) {
+        const double ms = stats::median(before[part]);
+        sums.first += ms;
+        sums.second += ms * std::exp(log_ratio_of_part(before[part], after[part]));
+    }
+    return sums;
+}
+
+}  // namespace
+
+double log_ratio_of_part(const Series& before, const Series& after) {
+    return std::log(stats::median(stats::ratios_of(after, before)));
+}
+
+Series log_ratios_by_parts(const Pairs& pairs) {
+    std::vector<std::size_t> all(pairs.front()->base.parts.size());
+    std::iota(all.begin(), all.end(), 0);
+    Series log_ratios;
+    for (const Pair* pair : pairs) {
+        if (const auto ms = times_of(all, *pair)) log_ratios.push_back(std::log(ms->second / ms->first));
+    }
+    return log_ratios;
+}
+
+StepSplit::StepSplit(const PassChange& step, const std::vector<Part>& base, const std::vector<Part>& changed,
+                     double alpha, const PartRule& rule)
+    : is_slower_(step.ratio > 1) {
+    const auto has_pass = [](const Part& part) { return part.pass.has_value(); };
+    const auto shares =
+        static_cast<double>(std::ranges::count_if(base, has_pass) + std::ssize(names_of<Phase>()));
+    const auto row_for = [&](std::string name, Phase phase, const std::vector<std::size_t>& parts) {
+        const Estimate estimate = rule(parts, alpha / shares);
+        PassChange row{.case_ = step.case_,
+                       .pass = std::move(name),
+                       .ratio = estimate.ratio.ratio,
+                       .low = estimate.ratio.low,
+                       .high = estimate.ratio.high,
+                       .verdict = verdict_for(estimate.ratio, step.threshold),
+                       .base_ms = estimate.base_ms,
+                       .new_ms = estimate.new_ms,
+                       .samples = estimate.samples,
+                       .threshold = step.threshold,
+                       .phase = phase};
+        if (step.differs()) row.share = row.lost_ms() / step.lost_ms();
+        return row;
+    };
+    for (const Phase phase :
+         {Phase::forward, Phase::backward, Phase::update, Phase::creation, Phase::other}) {
+        constexpr double least_share_of_step = 0.01;
+        const std::vector<std::size_t> parts = parts_in(phase, base);
+        if (parts.empty()) continue;
+        const PassChange row = row_for(name_of(phase), phase, parts);
+        if (phase >= Phase::creation &&
+            std::max(row.base_ms, row.new_ms) < least_share_of_step * step.base_ms)
+            continue;
+        rows.push_back(row);
+        const bool has_layers =
+            std::ranges::any_of(parts, [&](std::size_t part) { return has_pass(base[part]); });
+        places_.push_back(has_layers ? std::nullopt : std::optional(Place{.phase = phase}));
+    }
+    for (std::size_t i = 0; i < base.size(); ++i) {
+        const Part& part = base[i];
+        if (!part.pass) continue;
+        // A case that is looped by itself is its only layer.
+        const auto layer = part.name != part.case_ ? std::optional(part.name) : std::nullopt;
+        PassChange& row =
+            rows.emplace_back(row_for(layer ? *layer + " " + *part.pass : *part.pass, part.phase, {i}));
+        row.layer = layer;
+        row.base_impl = part.impl;
+        row.new_impl = changed.at(i).impl;
+        places_.emplace_back(Place{layer, part.phase, part.pass});
+    }
+}
+
+void StepSplit::explain(Finding& finding) const {
+    constexpr double least_share = 0.05;
+    constexpr std::size_t most_places = 5;
+    std::vector<std::size_t> sure;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const bool has_moved = rows[i].low && (is_slower_ ? *rows[i].low > 1 : *rows[i].high < 1);
+        if (places_[i] && has_moved && rows[i].share >= least_share) sure.push_back(i);
+    }
+    std::ranges::stable_sort(sure, std::greater(), [&](std::size_t i) { return rows[i].share; });
+    sure.resize(std::min(sure.size(), most_places));
+    for (const std::size_t i : sure) {
+        const PassChange& row = rows[i];
+        finding.where.emplace_back(*places_[i]).share = std::min(*row.share, 1.0);
+        if (!finding.side && *row.share >= negligible_share &&
+            is_other_implementation(row.base_impl.value_or(""), row.new_impl.value_or(""))) {
+            finding.causes.push_back({"implementation",
+                                      Status::suspected,
+                                      {seen::Replaced{*row.base_impl, *row.new_impl, row.pass}}});
+        }
+    }
+}
+
+std::optional<Finding> StepSplit::widening(bool is_over_time) const {
+    const auto forward = std::ranges::find(rows, Phase::forward, &PassChange::phase);
+    const auto backward = std::ranges::find(rows, Phase::backward, &PassChange::phase);
+    if (forward == rows.end() || backward == rows.end()) return std::nullopt;
+    return widening_between(*forward, *backward, is_over_time);
+}
+
+std::optional<StepSplit> split_of(const PassChange& step, const Pairs& pairs, const ComparePlan& plan) {
+    const Pair& first = *pairs.front();
+    if (first.base.parts.empty()) return std::nullopt;
+    // They are looked at once, when the step is settled, so a plain interval will do.
+    const auto rule = [&](const std::vector<std::size_t>& parts, double alpha) {
+        Series base_ms;
+        Series new_ms;
+        Series log_ratios;
+        for (const Pair* pair : pairs) {
+            const auto ms = times_of(parts, *pair);
+            if (!ms) continue;
+            log_ratios.push_back(std::log(new_ms.emplace_back(ms->second) / base_ms.emplace_back(ms->first)));
+        }
+        const double size = stats::mean(log_ratios);
+        constexpr std::size_t fewest_pairs = 4;
+        return Estimate{log_ratios.size() < fewest_pairs
+                            ? Ratio{std::exp(size)}
+                            : stats::ratio_from_log(size, stats::margin_of_mean(log_ratios, alpha)),
+                        stats::median(base_ms), stats::median(new_ms), log_ratios.size()};
+    };
+    return StepSplit(step, first.base.parts, first.new_.parts, alpha_for_a_pass(plan), rule);
+}
+
+std::optional<Finding> widening_between(const PassChange& forward, const PassChange& backward,
+                                        bool is_over_time) {
+    const Ratio by = stats::quotient_of(backward.size(), forward.size());
+    if (verdict_for(by, backward.threshold) != Verdict::slower) return std::nullopt;
+    return Finding{.kind = FindingKind::gap,
+                   .summary = {seen::Widened{backward.pass, by, is_over_time}},
+                   .case_ = backward.case_,
+                   .pass = backward.pass,
+                   .against = Baseline::forward}
+        .sized(by);
+}
+
+}  // namespace backlash::analyzers
