@@ -5,7 +5,7 @@
 # usage: compare_trust.sh [COMPARE_PY] [PERCENT[@STALL][/THRESHOLD[/BUDGET]]=RUNS...]
 # Each size is a row, at 2% and the default budget unless given. `compare_trust.sh {10,5,3,2.5,2}=20` is a sweep.
 # With 10@sleep:200 or 10@spin:200, the 10% are lost in one execution of 200. MACHINES=bursty leaves out the
-# quiet one.
+# quiet one, and THREADS=1 is for one core.
 set -euo pipefail
 compare_py=
 if (($#)) && [[ $1 != [0-9]*=* ]]; then compare_py=$1 && shift; fi
@@ -23,7 +23,7 @@ source "$(dirname "$0")/neighbour.sh"
 by_backlash() {
     local status=0
     "$backlash" compare "$build"/benchmarks/planted_worker{,} --new-env "SLOWDOWN=$1" --threshold "$2%" \
-        ${3:+--budget "$3"} --threads 2 --format json --record /dev/null >"$scratch/report.json" 2>/dev/null || status=$?
+        ${3:+--budget "$3"} --threads "${THREADS:-2}" --format json --record /dev/null >"$scratch/report.json" 2>/dev/null || status=$?
     jq -c --argjson status $status '{seconds: .context.seconds, verdicts: [.changes[].verdict], $status}' "$scratch/report.json"
 }
 

@@ -53,6 +53,7 @@ def planted(record: list[Json], percent: float = 0, bytes_a_step: float = 0) -> 
         side = stretch["new"]
         factor = 1 + percent / 100 * side["seconds"] / 60
         stretch["log_ratio"] += math.log(factor)
+        stretch["part_log_ratios"] = [value + math.log(factor) for value in stretch["part_log_ratios"]]
         side["pace"]["step_ms"] *= factor
         side["pace"]["part_ms"] = [ms * factor for ms in side["pace"]["part_ms"]]
         for amount in ("in_use_bytes", "held_bytes", "resident_bytes"):

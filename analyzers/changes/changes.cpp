@@ -47,8 +47,7 @@ std::vector<std::string> shared_passes(const Pair& pair) {
 }
 
 double alpha_for_a_pass(const ComparePlan& plan) {
-    constexpr double for_the_table = 0.05;
-    return for_the_table / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
+    return alpha_for_a_table / static_cast<double>(std::max<std::size_t>(plan.passes, 1));
 }
 
 double threshold_of(const ComparePlan& plan, std::size_t index) {
@@ -104,11 +103,7 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
 
     const double threshold = threshold_of(plan, pairs.front()->index);
     const bool has_parts = !pairs.front()->base.parts.empty();
-    if (Series sharper = has_parts ? log_ratios_by_parts(pairs) : Series{};
-        has_parts &&
-        std::abs(stats::median(sharper) - stats::median(log_ratios)) < std::log1p(threshold) / 2) {
-        log_ratios = std::move(sharper);
-    }
+    if (has_parts) log_ratios = log_ratios_by_parts(pairs, threshold).value_or(log_ratios);
 
     const auto [ratio, before_ms, after_ms, samples, stalls] =
         is_paired(plan)

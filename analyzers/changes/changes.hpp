@@ -32,7 +32,10 @@ bool is_paired(const ComparePlan& plan);
 /// The passes that both sides of a case have.
 std::vector<std::string> shared_passes(const Pair& pair);
 
-/// The chance of a wrong interval that each pass gets: 5% for the whole table.
+/// The chance that any interval of a table is wrong.
+inline constexpr double alpha_for_a_table = 0.05;
+
+/// The share of it that each pass gets.
 double alpha_for_a_pass(const ComparePlan& plan);
 
 double threshold_of(const ComparePlan& plan, std::size_t index);

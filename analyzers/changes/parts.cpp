@@ -38,14 +38,27 @@ double log_ratio_of_part(const Series& before, const Series& after) {
     return std::log(stats::median(stats::ratios_of(after, before)));
 }
 
-Series log_ratios_by_parts(const Pairs& pairs) {
-    std::vector<std::size_t> all(pairs.front()->base.parts.size());
+std::vector<std::size_t> all_parts_of(const std::vector<Part>& parts) {
+    std::vector<std::size_t> all(parts.size());
     std::iota(all.begin(), all.end(), 0);
+    return all;
+}
+
+std::optional<Series> log_ratios_by_parts(const Pairs& pairs, double threshold) {
+    constexpr double chance_of_a_false_gap = 0.1;
     Series log_ratios;
+    Series missed;
     for (const Pair* pair : pairs) {
-        if (const auto ms = times_of(all, *pair)) log_ratios.push_back(std::log(ms->second / ms->first));
+        const auto ms = times_of(all_parts_of(pairs.front()->base.parts), *pair);
+        if (!ms) continue;
+        missed.push_back(typical_log_ratio(pair->base.side.turns.at(timed::step).ms,
+                                           pair->new_.side.turns.at(timed::step).ms) -
+                         log_ratios.emplace_back(std::log(ms->second / ms->first)));
     }
-    return log_ratios;
+    if (missed.size() < 2) return std::nullopt;
+    const double least =
+        std::max(std::log1p(threshold) / 2, stats::margin_of_mean(missed, chance_of_a_false_gap));
+    return std::abs(stats::median(missed)) < least ? std::optional(log_ratios) : std::nullopt;
 }
 
 StepSplit::StepSplit(const PassChange& step, const std::vector<Part>& base, const std::vector<Part>& changed,

@@ -10,9 +10,12 @@ namespace backlash::analyzers {
 /// median is sharper than that of whole steps.
 double log_ratio_of_part(const Series& before, const Series& after);
 
-/// For each pair of a model, what its parts' own ratios add up to. That scatters a third less than the whole
-/// step's, but misses time that is lost in another part each step.
-Series log_ratios_by_parts(const Pairs& pairs);
+/// Their places in the plan.
+std::vector<std::size_t> all_parts_of(const std::vector<Part>& parts);
+
+/// For each pair of a model, what its parts' own ratios add up to. That scatters less than the whole step's,
+/// but misses time that is lost in another part each step. Nothing if the whole steps show such time.
+std::optional<Series> log_ratios_by_parts(const Pairs& pairs, double threshold);
 
 /// The change of the sum of these parts, by their places in the plan. `alpha` is the chance for its interval.
 using PartRule = std::function<Estimate(const std::vector<std::size_t>& parts, double alpha)>;

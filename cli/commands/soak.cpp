@@ -86,7 +86,7 @@ Subcommand soak_command() {
         .usage = "[CASE...]",
         .summary = "Train for a long time, find any drift, and test its causes",
         .options = with_measuring_options(with_case_options(with_training_options({
-            {"model", "NAME", either(models().names()) + " (default: lenet, unless cases are given)"},
+            {"model", "NAME", either(models().names()) + " (default: lenet)"},
             {"steps", "N", "how long to train, in steps"},
             {"epochs", "N", "or in epochs"},
             {"duration", "TIME", "or in time (default: 1m)"},

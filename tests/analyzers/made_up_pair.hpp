@@ -44,6 +44,7 @@ public:
     }
 
     WholeSoak soak(const MadeUpModel& base, const MadeUpModel& changed, double seconds = 60) {
+        constexpr double rounds = 12;  // in a stretch
         const SoakPlan own{{.model = "mlp"}, {parts()}};
         WholeSoak whole{{0, own, own}};
         for (std::int64_t count = 1; static_cast<double>(count) <= 4 * seconds; ++count) {
@@ -54,7 +55,7 @@ public:
                 return TrainingSample{
                     .seconds = now,
                     .steps = count * 25 / 2,
-                    .pace = pace_of(model, now, machine, 0),
+                    .pace = pace_of(model, now, machine, 0, rounds),
                     .allocator = {"glibc", bytes, bytes, 4096 * std::ceil(bytes / 4096), bytes},
                     .threads = {{.cpu = 0, .allowed_cpus = {0}, .waiting = 0}}};
             };
@@ -105,10 +106,12 @@ private:
     double normal() { return std::normal_distribution()(random_); }
     double wander() { return std::exp(level_ = 0.98 * level_ + 0.04 * normal()); }
 
-    StepTimes pace_of(const MadeUpModel& model, double seconds, double machine, std::size_t round) {
+    StepTimes pace_of(const MadeUpModel& model, double seconds, double machine, std::size_t round,
+                      double rounds = 1) {
         StepTimes pace{0, {2, 1, 2 + model.late_ms(seconds), 4, 1}};
         pace.part_ms[round % pace.part_ms.size()] += model.rotating_ms;
-        for (double& ms : pace.part_ms) pace.step_ms += ms *= machine * std::exp(0.01 * normal());
+        for (double& ms : pace.part_ms)
+            pace.step_ms += ms *= machine * std::exp(0.01 * normal() / std::sqrt(rounds));
         return pace;
     }
 

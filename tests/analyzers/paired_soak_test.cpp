@@ -66,6 +66,15 @@ TEST(PairedSoak, TimeThatIsLostInAnotherPartEachStepStillCounts) {
     EXPECT_NEAR(result_in(report).changes[0].ratio, 1.03, 0.003);
 }
 
+TEST(PairedSoak, ADecayThatNoPartShowsIsStillDrift) {
+    MadeUpPair made;
+    WholeSoak soak = made.soak({}, {});
+    for (PairedStretch& stretch : soak.stretches) stretch.log_ratio += stretch.new_.seconds / 2000;
+    const Report report = analyse(made.record({}, {}, soak));
+    EXPECT_THAT(claims_in(report), ElementsAre("drift new"));
+    EXPECT_NEAR(report.findings.at(0).ratio.value(), 1.03, 0.003);
+}
+
 TEST(PairedSoak, StallsThatGrowMoreFrequentAreDrift) {
     MadeUpPair made;
     WholeSoak soak = made.soak({}, {});

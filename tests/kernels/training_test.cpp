@@ -38,6 +38,10 @@ TEST_P(EveryModel, HasTheGradientsOfFiniteDifferences) {
     float angle = 0;
     for (float& pixel : network.images()) pixel = std::abs(std::sin(angle += 1.7F + angle * 1e-3F));
     fill(*network.scores().gradient, {});
+    // Without a shift, the next norm undoes the scale of a channel that a depthwise layer keeps apart.
+    for (const Parameter& parameter : network.parameters()) {
+        if (parameter.value.name.ends_with("shift")) std::ranges::fill(parameter.value.floats(), 0.3F);
+    }
     const auto loss = [&] {
         run_all(network.forward());
         return dot(network.scores().value.floats(), network.scores().gradient->floats());

@@ -32,7 +32,7 @@ PairedDrift::PairedDrift(const PairedSoakView& soak, const ComparePlan& plan, do
              .pass = name_of(Metric::drift),
              .threshold = threshold_of(plan, soak.plan->index)},
       plan_(*soak.plan),
-      chance_(share * stats::chance_of_a_false_change / static_cast<double>(plan.cases.size())),
+      chance_(share * alpha_for_a_table / static_cast<double>(plan.cases.size())),
       bins_(bins_of(soak)) {
     constexpr std::size_t fewest_bins = 8;
     if (bins_.empty()) return;
@@ -42,6 +42,10 @@ PairedDrift::PairedDrift(const PairedSoakView& soak, const ComparePlan& plan, do
     change.new_ms =
         stats::median(in_bins([](const PairedStretch& one) { return one.new_.pace.step_ms; }, stats::median));
     if (bins_.size() < fewest_bins) return;
+    for (std::size_t part = 0; part < plan_.base.plan.parts.size(); ++part) {
+        usual_part_ms_.push_back(stats::median(
+            in_bins([&](const PairedStretch& one) { return one.base.pace.part_ms[part]; }, stats::median)));
+    }
     fit_course();
     add_stalls();
 }
@@ -53,23 +57,50 @@ Series PairedDrift::in_bins(const Read& read, double (*average)(Series)) const {
     return values;
 }
 
-/// A straight line, unless one change elsewhere has more evidence.
+Series PairedDrift::calm_course(const Read& read) const {
+    return stats::with_sharp_steps(stats::without_spikes(in_bins(read, stats::interquartile_mean)));
+}
+
+Series PairedDrift::log_ratios_of(const std::vector<std::size_t>& parts) const {
+    const auto log_ratio = [&](const PairedStretch& one) {
+        double before = 0;
+        double after = 0;
+        for (const std::size_t part : parts) {
+            before += usual_part_ms_[part];
+            after += usual_part_ms_[part] * std::exp(one.part_log_ratios[part]);
+        }
+        return before > 0 ? std::log(after / before) : 0;
+    };
+    return calm_course(log_ratio);
+}
+
+/// A straight line, unless one change elsewhere is sure and has more evidence.
+stats::Change PairedDrift::course_of(const Series& values) const {
+    stats::Change line{.shape = SeriesShape::ramp, .last = values.size() - 1};
+    static_cast<stats::Estimate&>(line) =
+        stats::estimate_change(values, {line.progress(values.size())}, 0, chance_);
+    const stats::Change best = stats::best_change(values, chance_);
+    const bool is_elsewhere = best.last_before > 0 || best.last < line.last;
+    return is_elsewhere && best.is_beyond(0) && best.evidence > line.evidence ? best : line;
+}
+
+/// Beside a busy neighbour, the parts' ratios scatter half as much as whole steps. But they miss time that is
+/// lost in another part each step, so the whole steps can overrule them.
 void PairedDrift::fit_course() {
-    const Series values =
-        stats::without_spikes(in_bins(&PairedStretch::log_ratio, stats::interquartile_mean));
-    stats::Change course{.shape = SeriesShape::ramp, .last = values.size() - 1};
-    static_cast<stats::Estimate&>(course) =
-        stats::estimate_change(values, {course.progress(values.size())}, 0, chance_);
-    if (const stats::Change best = stats::best_change(values, chance_);
-        best.evidence > course.evidence && (best.last_before > 0 || best.last < course.last)) {
-        course = best;
+    Series values = log_ratios_of(all_parts_of(plan_.base.plan.parts));
+    stats::Change course = course_of(values);
+    Series whole = calm_course(&PairedStretch::log_ratio);
+    if (const stats::Change other = course_of(whole);
+        std::abs(other.size) - other.margin > std::abs(course.size)) {
+        values = std::move(whole);
+        course = other;
     }
     progress_ = course.progress(values.size());
     set_size(stats::ratio_from_log(course.size, course.margin), change);
     fit.x = in_bins([](const PairedStretch& one) { return one.new_.seconds; }, stats::median);
     for (const double level : stats::levels_of(values, progress_, course.size))
         fit.y.push_back(std::exp(level));
-    if (course.shape == SeriesShape::step) sudden_at = bins_[course.last].front()->new_.seconds;
+    if (course.shape == SeriesShape::step) sudden_at = fit.x[course.last];
 }
 
 /// The typical round does not see stalls that grow more frequent, and the means do. They are far noisier, so
@@ -99,14 +130,7 @@ std::optional<StepSplit> PairedDrift::split() const {
             for (const std::size_t part : parts) ms += side.pace.part_ms[part];
             return ms;
         };
-        const auto log_ratio = [&](const PairedStretch& one) {
-            double ms = 0;
-            for (const std::size_t part : parts)
-                ms += one.base.pace.part_ms[part] * std::exp(one.part_log_ratios[part]);
-            return ms > 0 ? std::log(ms / ms_of(one.base)) : 0;
-        };
-        const stats::Estimate own = stats::estimate_change(
-            stats::without_spikes(in_bins(log_ratio, stats::interquartile_mean)), {progress_}, 0, alpha);
+        const stats::Estimate own = stats::estimate_change(log_ratios_of(parts), {progress_}, 0, alpha);
         return Estimate{
             stats::ratio_from_log(own.size, own.margin),
             stats::median(in_bins([&](const PairedStretch& one) { return ms_of(one.base); }, stats::median)),

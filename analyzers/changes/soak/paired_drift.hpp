@@ -24,12 +24,16 @@ private:
     using Read = std::function<double(const PairedStretch&)>;
 
     Series in_bins(const Read& read, double (*average)(Series)) const;
+    Series calm_course(const Read& read) const;
+    Series log_ratios_of(const std::vector<std::size_t>& parts) const;
+    stats::Change course_of(const Series& values) const;
     void fit_course();
     void add_stalls();
 
     const PairedSoakPlan& plan_;
     double chance_;
     std::vector<std::vector<const PairedStretch*>> bins_;
+    Series usual_part_ms_;
     Series progress_;  // of the change in each bin, from 0 to 1
 };
 
