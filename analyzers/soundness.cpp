@@ -183,7 +183,9 @@ public:
         const auto is_finite = [](double value) { return std::isfinite(value); };
         require(is_finite(stretch.log_ratio) &&
                     stretch.part_log_ratios.size() == paired_->base.plan.parts.size() &&
-                    std::ranges::all_of(stretch.part_log_ratios, is_finite),
+                    stretch.usual_part_ms.size() == stretch.part_log_ratios.size() &&
+                    std::ranges::all_of(stretch.part_log_ratios, is_finite) &&
+                    std::ranges::all_of(stretch.usual_part_ms, [](double ms) { return ms >= 0; }),
                 bad_samples);
     }
 

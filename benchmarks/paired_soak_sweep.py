@@ -42,6 +42,7 @@ def redrawn(record: list[Json]) -> list[Json]:
     sign, sides = random.choice(((1, ("base", "new")), (-1, ("new", "base"))))
     for stretch, source in zip(stretches_in(drawn)[COLD_STRETCHES:], noise):
         stretch["log_ratio"] = sign * source["log_ratio"]
+        stretch["usual_part_ms"] = source["usual_part_ms"]
         stretch["part_log_ratios"] = [sign * value for value in source["part_log_ratios"]]
         for side, other in zip(("base", "new"), sides):
             stretch[side].update({key: copy.deepcopy(source[other][key]) for key in TIMES if key in source[other]})

@@ -222,6 +222,7 @@ private:
         for (std::size_t part = 0; part < base.part_ms.size(); ++part) {
             stretch.part_log_ratios.push_back(
                 rounded(analyzers::log_ratio_of_part(base.part_ms[part], changed.part_ms[part])));
+            stretch.usual_part_ms.push_back(rounded(stats::median(base.part_ms[part])));
         }
         keep_(stretch);
         kept_.add(stretch);

@@ -28,7 +28,8 @@ struct PairedStretch {
     TrainingSample new_;
     double log_ratio = 0;                 // of the typical round, new over base
     std::vector<double> part_log_ratios;  // likewise, in the order of the plan
-    BACKLASH_FIELDS(index, base, new_, log_ratio, part_log_ratios)
+    std::vector<double> usual_part_ms;    // the base's medians, to which those apply
+    BACKLASH_FIELDS(index, base, new_, log_ratio, part_log_ratios, usual_part_ms)
 };
 
 /// An experiment on one side. It has one of the two.

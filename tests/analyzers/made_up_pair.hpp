@@ -62,6 +62,7 @@ public:
             PairedStretch& stretch =
                 whole.stretches.emplace_back(PairedStretch{0, stretch_of(base), stretch_of(changed)});
             stretch.log_ratio = std::log(stretch.new_.pace.step_ms / stretch.base.pace.step_ms);
+            stretch.usual_part_ms = stretch.base.pace.part_ms;
             for (std::size_t part = 0; part < parts().size(); ++part) {
                 stretch.part_log_ratios.push_back(
                     std::log(stretch.new_.pace.part_ms[part] / stretch.base.pace.part_ms[part]));

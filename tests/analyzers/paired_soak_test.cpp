@@ -75,6 +75,18 @@ TEST(PairedSoak, ADecayThatNoPartShowsIsStillDrift) {
     EXPECT_NEAR(report.findings.at(0).ratio.value(), 1.03, 0.003);
 }
 
+TEST(PairedSoak, WaitsThatFallIntoAPartDoNotMagnifyItsDrift) {
+    MadeUpPair made;
+    WholeSoak soak = made.soak({}, MadeUpModel::decaying(0.03));
+    for (PairedStretch& stretch : soak.stretches) {
+        for (StepTimes* pace : {&stretch.base.pace, &stretch.new_.pace}) {
+            pace->part_ms[2] += 20;
+            pace->step_ms += 20;
+        }
+    }
+    EXPECT_NEAR(analyse(made.record({}, {}, soak)).findings.at(0).ratio.value(), 1.03, 0.003);
+}
+
 TEST(PairedSoak, StallsThatGrowMoreFrequentAreDrift) {
     MadeUpPair made;
     WholeSoak soak = made.soak({}, {});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analyzers/changes/memory_change.hpp"
 #include "stats/noise.hpp"
@@ -37,15 +38,13 @@ PairedDrift::PairedDrift(const PairedSoakView& soak, const ComparePlan& plan, do
     constexpr std::size_t fewest_bins = 8;
     if (bins_.empty()) return;
     change.samples = soak.stretches.size();
-    change.base_ms =
-        stats::median(in_bins([](const PairedStretch& one) { return one.base.pace.step_ms; }, stats::median));
+    const auto usual_ms = [](const PairedStretch& one) {
+        return std::reduce(one.usual_part_ms.begin(), one.usual_part_ms.end());
+    };
+    change.base_ms = stats::median(in_bins(usual_ms, stats::median));
     change.new_ms =
-        stats::median(in_bins([](const PairedStretch& one) { return one.new_.pace.step_ms; }, stats::median));
+        change.base_ms * std::exp(stats::median(in_bins(&PairedStretch::log_ratio, stats::median)));
     if (bins_.size() < fewest_bins) return;
-    for (std::size_t part = 0; part < plan_.base.plan.parts.size(); ++part) {
-        usual_part_ms_.push_back(stats::median(
-            in_bins([&](const PairedStretch& one) { return one.base.pace.part_ms[part]; }, stats::median)));
-    }
     fit_course();
     add_stalls();
 }
@@ -66,8 +65,8 @@ Series PairedDrift::log_ratios_of(const std::vector<std::size_t>& parts) const {
         double before = 0;
         double after = 0;
         for (const std::size_t part : parts) {
-            before += usual_part_ms_[part];
-            after += usual_part_ms_[part] * std::exp(one.part_log_ratios[part]);
+            before += one.usual_part_ms[part];
+            after += one.usual_part_ms[part] * std::exp(one.part_log_ratios[part]);
         }
         return before > 0 ? std::log(after / before) : 0;
     };
@@ -91,7 +90,7 @@ void PairedDrift::fit_course() {
     stats::Change course = course_of(values);
     Series whole = calm_course(&PairedStretch::log_ratio);
     if (const stats::Change other = course_of(whole);
-        std::abs(other.size) - other.margin > std::abs(course.size)) {
+        std::abs(other.size - course.size) > other.margin + course.margin) {
         values = std::move(whole);
         course = other;
     }
@@ -100,7 +99,7 @@ void PairedDrift::fit_course() {
     fit.x = in_bins([](const PairedStretch& one) { return one.new_.seconds; }, stats::median);
     for (const double level : stats::levels_of(values, progress_, course.size))
         fit.y.push_back(std::exp(level));
-    if (course.shape == SeriesShape::step) sudden_at = fit.x[course.last];
+    if (course.shape == SeriesShape::step) sudden_at = (fit.x[course.last_before] + fit.x[course.last]) / 2;
 }
 
 /// The typical round does not see stalls that grow more frequent, and the means do. They are far noisier, so
@@ -125,17 +124,16 @@ void PairedDrift::add_stalls() {
 std::optional<StepSplit> PairedDrift::split() const {
     if (!change.low) return std::nullopt;
     const auto rule = [&](const std::vector<std::size_t>& parts, double alpha) {
-        const auto ms_of = [&](const TrainingSample& side) {
+        const auto usual_ms = [&](const PairedStretch& one) {
             double ms = 0;
-            for (const std::size_t part : parts) ms += side.pace.part_ms[part];
+            for (const std::size_t part : parts) ms += one.usual_part_ms[part];
             return ms;
         };
-        const stats::Estimate own = stats::estimate_change(log_ratios_of(parts), {progress_}, 0, alpha);
-        return Estimate{
-            stats::ratio_from_log(own.size, own.margin),
-            stats::median(in_bins([&](const PairedStretch& one) { return ms_of(one.base); }, stats::median)),
-            stats::median(in_bins([&](const PairedStretch& one) { return ms_of(one.new_); }, stats::median)),
-            change.samples};
+        const Series log_ratios = log_ratios_of(parts);
+        const stats::Estimate own = stats::estimate_change(log_ratios, {progress_}, 0, alpha);
+        const double ms = stats::median(in_bins(usual_ms, stats::median));
+        return Estimate{stats::ratio_from_log(own.size, own.margin), ms,
+                        ms * std::exp(stats::median(log_ratios)), change.samples};
     };
     return StepSplit(change, plan_.base.plan.parts, plan_.new_.plan.parts, chance_, rule);
 }

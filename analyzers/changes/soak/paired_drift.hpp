@@ -33,7 +33,6 @@ private:
     const PairedSoakPlan& plan_;
     double chance_;
     std::vector<std::vector<const PairedStretch*>> bins_;
-    Series usual_part_ms_;
     Series progress_;  // of the change in each bin, from 0 to 1
 };
 

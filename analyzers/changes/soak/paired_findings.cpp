@@ -14,7 +14,7 @@ namespace {
 
 PairedSoakReport describe_paired_soak(const PairedSoakView& soak, const ComparePlan& plan,
                                       const SoakedJob& base, const SoakedJob& changed) {
-    constexpr double clock_ms = 1;  // to which a stretch's end is rounded
+    constexpr double clock_ms = 100;  // between the end of the last stretch and the look at the clock
     const auto describe = [](const SoakedJob& job) {
         return SoakedSideReport{job.timeline.shifts(job.ends()), job.outcomes.reports(), job.tracks()};
     };
