@@ -119,6 +119,21 @@ TEST(PairedSoak, WhatHelpsBothSidesIsNotBlamedForTheDriftOfOne) {
     EXPECT_EQ(status_of_denormals(1.1), Status::ruled_out);
 }
 
+TEST(PairedSoak, ASlightLeakIsNotBlamedForADecayBesideIt) {
+    const auto status_of_leak = [](double bytes_per_step) {
+        MadeUpPair made;
+        WholeSoak soak = made.soak({}, MadeUpModel::decaying(0.1).leaking(bytes_per_step));
+        const AllocatorState& late = soak.stretches.back().new_.allocator;
+        const MemoryTrial release{late, late, late, soak.stretches.front().new_.allocator};
+        soak.trials = {{0, Whose::new_, made.trial(Intervention::restart, 1.1)},
+                       {0, Whose::new_, std::nullopt, release}};
+        const std::vector<Cause> causes = analyse(made.record({}, {}, soak)).findings.at(0).causes;
+        return std::ranges::find(causes, "leak", &Cause::cause)->status;
+    };
+    EXPECT_EQ(status_of_leak(1e3), Status::not_measurable);
+    EXPECT_EQ(status_of_leak(1e5), Status::suspected);
+}
+
 TEST(PairedSoak, ALeakIsTheNewSidesOnlyIfTheBaseLacksIt) {
     const Report report = MadeUpPair().compare({}, MadeUpModel().leaking(1000));
     EXPECT_THAT(claims_in(report), ElementsAre("memory new"));

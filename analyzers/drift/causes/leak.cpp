@@ -16,9 +16,20 @@ Sign sign_of_leak(const Inquiry& inquiry) {
     return sign_of_growth(*symptoms.resident, "resident_bytes", symptoms);
 }
 
+bool has_grown_little(const Symptoms& symptoms) {
+    constexpr double least_share = 0.1;
+    const double grown_bytes = std::max(symptoms.in_use.value_or(MemoryCourse{}).grown_bytes,
+                                        symptoms.resident.value_or(MemoryCourse{}).grown_bytes);
+    return grown_bytes < least_share * symptoms.late("resident_bytes");
+}
+
 Cause test_leak(Cause cause, const Inquiry& inquiry) {
     if (!inquiry.symptoms.resident && !inquiry.symptoms.in_use) return cause;
     cause = inquiry.tested(cause, Intervention::restart);
+    if (cause.is_blamed() && has_grown_little(inquiry.symptoms)) {
+        cause.status = Status::not_measurable;
+        cause.evidence.emplace_back(seen::DriftRemark::growth_is_slight);
+    }
     for (const DriftCause* other : {&affinity, &primitive_creation, &allocator}) {
         cause = unless_explained(cause, *other, inquiry);
     }

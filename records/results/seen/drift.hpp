@@ -31,6 +31,7 @@ enum class DriftRemark {
     machine_is_likelier,
     work_may_grow,
     growth_is_anothers,
+    growth_is_slight,
     cache_may_pin,
     no_creation,
     same_numbers,
