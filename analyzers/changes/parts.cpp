@@ -121,6 +121,7 @@ void StepSplit::explain(Finding& finding) const {
     }
     std::ranges::stable_sort(sure, std::greater(), [&](std::size_t i) { return rows[i].share; });
     sure.resize(std::min(sure.size(), most_places));
+    double replaced_share = 0;
     for (const std::size_t i : sure) {
         const PassChange& row = rows[i];
         finding.where.emplace_back(*places_[i]).share = std::min(*row.share, 1.0);
@@ -129,8 +130,13 @@ void StepSplit::explain(Finding& finding) const {
             finding.causes.push_back({"implementation",
                                       Status::suspected,
                                       {seen::Replaced{*row.base_impl, *row.new_impl, row.pass}}});
+            replaced_share += *row.share;
         }
     }
+    // The counts are of the whole step, and another kernel moves them anyway.
+    std::erase_if(finding.causes, [&](const Cause& cause) {
+        return replaced_share >= decisive_share && find_in<seen::CountMoved>(cause.evidence) != nullptr;
+    });
 }
 
 std::optional<Finding> StepSplit::widening(bool is_over_time) const {

@@ -106,6 +106,28 @@ TEST(PairedSoak, DriftThatBothShareIsReportedAsSuch) {
     EXPECT_EQ(result_in(report).drifts.at(0).verdict, Verdict::same);
 }
 
+TEST(PairedSoak, AStepsCountsAreNotSuspectedWhereANewKernelHasTheChange) {
+    const auto causes_with = [](const char* new_impl) {
+        MadeUpPair made;
+        made.plan.duration_ms.reset();
+        Record record{{Header{.command = "compare"}, made.plan}};
+        for (int i = 0; i < 12; ++i) {
+            Pair pair = made.pair({}, {[](double) { return 0.3; }});
+            pair.base.parts[2].impl = "jit";
+            pair.new_.parts[2].impl = new_impl;
+            pair.base.probes[timed::step].allocations = 100;
+            pair.new_.probes[timed::step].allocations = 400;
+            record.entries.emplace_back(pair);
+        }
+        const Finding finding = analyse(record).findings.at(0);
+        std::vector<std::string> names;
+        for (const Cause& cause : finding.causes) names.push_back(cause.cause);
+        return names;
+    };
+    EXPECT_THAT(causes_with("jit"), ElementsAre("allocator"));
+    EXPECT_THAT(causes_with("gemm"), ElementsAre("implementation"));
+}
+
 TEST(PairedSoak, WhatHelpsBothSidesIsNotBlamedForTheDriftOfOne) {
     const auto status_of_denormals = [](double gain_on_base) {
         MadeUpPair made;
@@ -126,6 +148,7 @@ TEST(PairedSoak, ASlightLeakIsNotBlamedForADecayBesideIt) {
         const AllocatorState& late = soak.stretches.back().new_.allocator;
         const MemoryTrial release{late, late, late, soak.stretches.front().new_.allocator};
         soak.trials = {{0, Whose::new_, made.trial(Intervention::restart, 1.1)},
+                       {0, Whose::base, made.trial(Intervention::restart, 1)},
                        {0, Whose::new_, std::nullopt, release}};
         const std::vector<Cause> causes = analyse(made.record({}, {}, soak)).findings.at(0).causes;
         return std::ranges::find(causes, "leak", &Cause::cause)->status;
