@@ -25,8 +25,8 @@ protected:
 
 TEST_F(Soaking, LeNetLearnsFashionMnistInOneEpoch) {
     const Outcome run = shell(std::string(soak) + "--model lenet --batch 64 --epochs 1 --no-experiments");
-    // A fast machine is done too soon for a verdict.
-    ASSERT_EQ(run.status, contains(run.out, "too short to judge") ? 3 : 0) << run.err;
+    // A fast machine is done too soon for a verdict, and a busy one may leave it open.
+    ASSERT_EQ(run.status, run.json()["unjudged"].empty() ? 0 : 3) << run.err;
     const auto training = run.json()["training"];
     EXPECT_EQ(training["steps"], 938);
     EXPECT_GE(training["test_accuracy"], 0.82);

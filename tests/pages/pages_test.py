@@ -29,9 +29,9 @@ for request in map(json.loads, open(channel)):
 """
 
 
-def backlash(*arguments):
+def backlash(*arguments, statuses=(0, 1)):
     done = subprocess.run([BACKLASH, *arguments], capture_output=True, text=True)
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode in statuses, done.stderr
 
 
 def git(*arguments):
@@ -78,9 +78,9 @@ class Pages(unittest.TestCase):
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
                                      {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": False})
 
-    def check_page(self, *texts):
+    def check_page(self, *texts, statuses=(0, 1)):
         """What holds for every page. It stays open."""
-        backlash("report", "record.jsonl", "--output", "page.html")
+        backlash("report", "record.jsonl", "--output", "page.html", statuses=statuses)
         address = Path("page.html").absolute().as_uri()
         self.browser.get("about:blank")
         self.browser.get_log("performance")
@@ -186,10 +186,12 @@ class Pages(unittest.TestCase):
 
     def test_soak(self):
         Path("cases").write_text("ip:mb4ic64oc64 name=placeholder")
+        # It is timed for real, so a busy machine may leave it unjudged.
         backlash("soak", "--suite", "cases", "--duration", "6s", "--no-experiments",
-                 "--record", "record.jsonl")
+                 "--record", "record.jsonl", statuses=(0, 1, 3))
         rename_in_record("placeholder")
-        self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "that each thread is on")
+        self.check_page(NAME, "throughput", "control kernels", "memory, MiB", "that each thread is on",
+                        statuses=(0, 1, 3))
 
     def test_watch(self):
         job = "for i in $(seq 20); do echo step $i took 5 ms; sleep 0.1; done"
