@@ -52,6 +52,16 @@ Phrases decay_in_words(const CompareResult& compared) {
     return claims.empty() ? claims : Phrases{"the new side " + listed(claims)};
 }
 
+void add_doubts_of_soaks(const CompareResult& compared, Phrases& phrases) {
+    const auto add_doubt = [&](const char* what, std::size_t count) {
+        if (count > 0)
+            phrases.push_back(fmt::format("{} is unresolved{}", what,
+                                          compared.soaks.size() > 1 ? " in " + counted(count, "case") : ""));
+    };
+    add_doubt("drift", cases_with(Verdict::unresolved, compared.drifts).size());
+    add_doubt("memory", cases_with(MemoryVerdict::unresolved, compared.memory_changes).size());
+}
+
 /// What the soaks did not find.
 void add_what_held(const CompareResult& compared, const Report& report, Phrases& phrases) {
     if (compared.soaks.empty()) return;
@@ -62,13 +72,7 @@ void add_what_held(const CompareResult& compared, const Report& report, Phrases&
     if (cases_with(Verdict::same, compared.drifts).size() == soaks) unseen.emplace_back("drift");
     if (cases_with(MemoryVerdict::same, compared.memory_changes).size() == soaks) unseen.emplace_back("leak");
     if (!unseen.empty()) phrases.push_back(fmt::format("no new {} over {}", either(unseen), span));
-    const auto add_doubt = [&](const char* what, std::size_t count) {
-        if (count > 0)
-            phrases.push_back(
-                fmt::format("{} is unresolved{}", what, soaks > 1 ? " in " + counted(count, "case") : ""));
-    };
-    add_doubt("drift", cases_with(Verdict::unresolved, compared.drifts).size());
-    add_doubt("memory", cases_with(MemoryVerdict::unresolved, compared.memory_changes).size());
+    add_doubts_of_soaks(compared, phrases);
     for (const FindingKind kind : {FindingKind::drift, FindingKind::memory}) {
         if (count_of(report.findings,
                      [&](const Finding& one) { return one.kind == kind && one.is_shared(); }) > 0) {
@@ -142,6 +146,7 @@ Phrases verdicts_on(const BisectResult& result, const Report& report) {
             phrases.push_back(answer);
         }
     }
+    if (result.whole) add_doubts_of_soaks(result.ends, phrases);
     return phrases;
 }
 

@@ -10,10 +10,9 @@ namespace backlash::analyzers {
 namespace {
 
 /// The cases and their changes, as `compare` would give them.
-CompareResult describe_ends(const ComparePlan& plan, const std::vector<BisectSample>& samples,
-                            Report& report) {
+CompareResult describe_ends(const ComparePlan& plan, const SearchOutcome& outcome, Report& report) {
     Record record{{plan}};
-    for (const BisectSample& sample : samples) {
+    for (const BisectSample& sample : outcome.ends) {
         if (sample.pair) {
             record.entries.emplace_back(*sample.pair);
         } else if (sample.soak) {
@@ -25,7 +24,16 @@ CompareResult describe_ends(const ComparePlan& plan, const std::vector<BisectSam
         }
     }
     analyse_comparison(record, report);
-    return *report.as<CompareResult>();
+    CompareResult ends = *report.as<CompareResult>();
+    for (const PassChange& pooled : outcome.pooled_drifts) {
+        std::ranges::replace_if(
+            ends.drifts, [&](const PassChange& first) { return first.case_ == pooled.case_; }, pooled);
+        if (pooled.verdict == Verdict::unresolved) continue;
+        std::erase_if(report.unresolved, [&](const Doubt& doubt) {
+            return doubt.case_ == pooled.case_ && doubt.pass == pooled.pass;
+        });
+    }
+    return ends;
 }
 
 double part_of_whole(const Contribution& part, const Effect& whole) {
@@ -121,7 +129,7 @@ void analyse_bisection(const Record& record, Report& report) {
     if (ends == nullptr || plan == nullptr) return;
     const SearchOutcome outcome = search_commits(*ends, *plan, RecordedSamples(record));
     BisectResult result;
-    result.ends = describe_ends(*ends, outcome.ends, report);
+    result.ends = describe_ends(*ends, outcome, report);
     const std::vector<Finding> of_ends = std::exchange(report.findings, {});
     const BisectReport start{
         .good = plan->good.id, .bad = plan->commits.back().id, .commits = plan->commits.size()};

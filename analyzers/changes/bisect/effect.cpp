@@ -46,4 +46,19 @@ Effect Effect::scaled_by(double factor) const {
     return scaled;
 }
 
+Effect pooled_drift(const Effect& earlier, const Effect& later) {
+    if (!earlier.interval || !later.interval) return later;
+    const auto weight_of = [](const Effect& one) {
+        return std::pow((one.interval->high - one.interval->low) / 2, -2);
+    };
+    const auto log_ratio = [](const Effect& one) { return (one.interval->high + one.interval->low) / 2; };
+    const double weight = weight_of(earlier) + weight_of(later);
+    const Ratio size = stats::ratio_from_log(
+        (weight_of(earlier) * log_ratio(earlier) + weight_of(later) * log_ratio(later)) / weight,
+        1 / std::sqrt(weight));
+    PassChange change = std::get<PassChange>(later.change);
+    set_size(size, change);
+    return {Metric::drift, change};
+}
+
 }  // namespace backlash::analyzers

@@ -29,4 +29,7 @@ struct Effect {
     Effect scaled_by(double factor) const;
 };
 
+/// Of two soaks of one length, each weighed by its precision.
+Effect pooled_drift(const Effect& earlier, const Effect& later);
+
 }  // namespace backlash::analyzers

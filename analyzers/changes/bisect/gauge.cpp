@@ -36,7 +36,8 @@ Gauge::Gauge(const ComparePlan& of_ends, const BisectPlan& of_commits, const Sam
 BisectSample Gauge::ask(const SampleRequest& request) {
     std::optional<BisectSample> sample = source_(request);
     if (!sample) throw OutOfSamples{};
-    if (request.stage == BisectStage::ends) samples_of_ends.push_back(*sample);
+    const bool is_further_soak = request.soak_ms && request.pairs_so_far > 0;
+    if (request.stage == BisectStage::ends && !is_further_soak) samples_of_ends.push_back(*sample);
     return std::move(*sample);
 }
 

@@ -53,14 +53,16 @@ struct CommitComparison {
 /// Compares commits by asking the source for samples. Throws OutOfSamples if it has none.
 class Gauge {
 public:
-    /// How many budgets a comparison gets before it is given up as undecided.
+    /// How much a comparison gets before it is given up as undecided.
     static constexpr double budgets_for_a_doubt = 4;
+    static constexpr std::size_t soaks_for_a_doubt = 3;
 
     Gauge(const ComparePlan& of_ends, const BisectPlan& of_commits, const SampleSource& source);
 
     const ComparePlan& ends;
     const BisectPlan& plan;
-    std::vector<BisectSample> samples_of_ends;
+    std::vector<BisectSample> samples_of_ends;      // with the first soak of each case
+    std::vector<PassChange> pooled_drifts_of_ends;  // of the cases that had more
 
     /// Measures each pass until it is decided, and if asked to, until its stalls are too.
     void take_pairs(CommitComparison& comparison, const std::vector<std::string>& passes, double budgets,

@@ -79,11 +79,27 @@ private:
     void soak(CommitComparison& comparison, double ms) {
         if (comparison.measured.empty() || !gauge_.take_soak(comparison, ms)) return;
         soak_ms_ = ms;
-        for (const Metric metric : {Metric::memory, Metric::drift}) {
-            if (const auto effect = gauge_.effect_in(PairedSoakView(comparison.soaks.back()), metric)) {
-                offer(comparison.request.index, *effect, metric == Metric::memory ? memory_ : drift_);
-            }
+        const std::size_t index = comparison.request.index;
+        if (const auto leak = last_effect(comparison, Metric::memory)) offer(index, *leak, memory_);
+        offer(index, settled_drift(comparison), drift_);
+    }
+
+    std::optional<Effect> last_effect(const CommitComparison& comparison, Metric metric) const {
+        return gauge_.effect_in(PairedSoakView(comparison.soaks.back()), metric);
+    }
+
+    /// A drift that is likely, and not sure, gets more soaks.
+    Effect settled_drift(CommitComparison& comparison) {
+        Effect drift = last_effect(comparison, Metric::drift).value();
+        const double threshold = threshold_of(gauge_.ends, comparison.request.index);
+        while (gauge_.ends.duration_ms && drift.interval && !drift.differs() &&
+               drift.size > std::log1p(threshold) && comparison.soaks.size() < Gauge::soaks_for_a_doubt &&
+               gauge_.take_soak(comparison, soak_ms_)) {
+            drift = pooled_drift(drift, last_effect(comparison, Metric::drift).value());
         }
+        if (comparison.soaks.size() > 1)
+            gauge_.pooled_drifts_of_ends.push_back(std::get<PassChange>(drift.change));
+        return drift;
     }
 
     /// Every later step is held against this size. False if it no longer differs.

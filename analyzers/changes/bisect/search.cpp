@@ -14,8 +14,6 @@ constexpr double near_an_end = 0.2;
 constexpr int deepest_split = 3;
 /// Nor is one for a part below this share of the threshold, which leaves room for the part's own error.
 constexpr double least_part = 0.75;
-/// How many soaks a comparison gets before it is given up as undecided.
-constexpr std::size_t soaks_for_a_doubt = 3;
 
 /// Commits within which the lead changed by `size`.
 struct Span {
@@ -34,22 +32,6 @@ Placing placing_of(const Effect& effect, double size) {
     constexpr double halfway = 0.5;
     if (low > halfway) return Placing::bad;
     return high < halfway ? Placing::good : Placing::undecided;
-}
-
-/// Two soaks of one length that show drift, each weighed by its precision.
-Effect pooled_drift(const Effect& earlier, const Effect& later) {
-    if (!earlier.interval || !later.interval) return later;
-    const auto weight_of = [](const Effect& one) {
-        return std::pow((one.interval->high - one.interval->low) / 2, -2);
-    };
-    const auto log_ratio = [](const Effect& one) { return (one.interval->high + one.interval->low) / 2; };
-    const double weight = weight_of(earlier) + weight_of(later);
-    const Ratio size = stats::ratio_from_log(
-        (weight_of(earlier) * log_ratio(earlier) + weight_of(later) * log_ratio(later)) / weight,
-        1 / std::sqrt(weight));
-    PassChange change = std::get<PassChange>(later.change);
-    set_size(size, change);
-    return {Metric::drift, change};
 }
 
 class Search {
@@ -88,8 +70,8 @@ private:
         const std::size_t longest = lead_.spans.size() - 1;
         const std::size_t first = comparison.request.stage == BisectStage::confirmation ? longest : 0;
         std::optional<Effect> effect;
-        for (std::size_t place = first; place < first + soaks_for_a_doubt && !(effect && is_decided(*effect));
-             ++place) {
+        for (std::size_t place = first;
+             place < first + Gauge::soaks_for_a_doubt && !(effect && is_decided(*effect)); ++place) {
             const SoakSpan& span = lead_.spans[std::min(place, longest)];
             if (!gauge_.take_soak(comparison, span.ms)) return std::nullopt;
             const auto own = gauge_.effect_in(PairedSoakView(comparison.soaks.back()), lead_.whole.metric);
@@ -213,6 +195,7 @@ SearchOutcome search_commits(const ComparePlan& ends, const BisectPlan& plan, co
         outcome.is_complete = false;
     }
     outcome.ends = std::move(gauge.samples_of_ends);
+    outcome.pooled_drifts = std::move(gauge.pooled_drifts_of_ends);
     return outcome;
 }
 

@@ -24,6 +24,7 @@ struct Trail {
 
 struct SearchOutcome {
     std::vector<BisectSample> ends;
+    std::vector<PassChange> pooled_drifts;
     std::vector<Trail> trails;
     bool is_complete = false;
 };
