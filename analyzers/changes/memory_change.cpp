@@ -104,13 +104,11 @@ bool may_leak(const std::string& pass, const Pairs& pairs) {
 }
 
 bool says_more(const MemoryChange& one, const MemoryChange& other) {
-    const auto weight_of = [](const MemoryChange& change) {
+    const auto rank_of = [](const MemoryChange& change) {
         constexpr std::array ranks{3, 1, 0, 2};
-        return std::pair(ranks.at(static_cast<std::size_t>(change.verdict)), change.new_.leak());
+        return ranks.at(static_cast<std::size_t>(change.verdict));
     };
-    const auto [rank, leak] = weight_of(one);
-    const auto [other_rank, other_leak] = weight_of(other);
-    return rank != other_rank ? rank > other_rank : leak > clearly_more * other_leak;
+    return rank_of(one) != rank_of(other) ? rank_of(one) > rank_of(other) : leaks_more(one.new_, other.new_);
 }
 
 std::optional<Finding> finding_for(const MemoryChange& change) {

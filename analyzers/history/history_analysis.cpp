@@ -41,7 +41,8 @@ LevelChanges changes_in_verdicts(const Series& levels,
 }
 
 LevelChanges detect_changes(const JudgedSeries& judged) {
-    constexpr double larger_leak = 1.5;
+    // Pages are touched in fits and starts, so a leak that is known by them scatters by a factor of two.
+    constexpr double larger_leak = 3;
     const CommitLevels& points = judged.points;
     switch (judged.stored.metric) {
         case Metric::time: break;

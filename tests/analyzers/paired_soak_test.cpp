@@ -87,6 +87,17 @@ TEST(PairedSoak, WaitsThatFallIntoAPartDoNotMagnifyItsDrift) {
     EXPECT_NEAR(analyse(made.record({}, {}, soak)).findings.at(0).ratio.value(), 1.03, 0.003);
 }
 
+TEST(PairedSoak, ALeakHasItsSizeFromMallocWherePagesComeInFitsAndStarts) {
+    MadeUpPair made;
+    WholeSoak soak = made.soak({}, MadeUpModel{}.leaking(1000));
+    for (PairedStretch& stretch : soak.stretches) {
+        for (const double seconds : {33, 48, 50})
+            *stretch.new_.allocator.resident_bytes += stretch.new_.seconds > seconds ? 3e5 : 0;
+    }
+    EXPECT_NEAR(result_in(analyse(made.record({}, {}, soak))).memory_changes.at(0).new_.bytes_per_step, 1000,
+                10);
+}
+
 TEST(PairedSoak, StallsThatGrowMoreFrequentAreDrift) {
     MadeUpPair made;
     WholeSoak soak = made.soak({}, {});
@@ -214,21 +225,40 @@ MadeUpModel model_at(int commit) {
     return model;
 }
 
-TEST(PairedSoak, ABisectionFollowsBothALeakAndADecayWithShortSoaks) {
+/// In the first `disturbed` soaks, the bad end's decay is half hidden by slow swings.
+Report bisect_32_commits(int disturbed = 0) {
     MadeUpPair made;
     BisectPlan plan{{"0"}, {}, {{timed::step}}, 30'000};
     for (int i = 1; i <= 32; ++i) plan.commits.push_back({std::to_string(i), "", {std::to_string(i - 1)}});
     Record record{{Header{.command = "bisect"}, made.plan, plan}};
     search_commits(made.plan, plan, [&](const SampleRequest& wanted) {
         const MadeUpModel base = model_at(std::stoi(wanted.base));
-        const MadeUpModel changed = model_at(std::stoi(wanted.commit));
+        MadeUpModel changed = model_at(std::stoi(wanted.commit));
+        if (wanted.soak_ms && disturbed-- > 0) {
+            changed.late_ms = [](double seconds) { return seconds / 100 + std::cos(seconds * 0.42); };
+        }
         BisectSample sample{wanted.stage, wanted.base, wanted.commit};
         if (wanted.soak_ms) sample.soak = made.soak(base, changed, *wanted.soak_ms / 1000);
         if (!wanted.soak_ms) sample.pair = made.pair(base, changed);
         record.entries.emplace_back(sample);
         return sample;
     });
-    const Report report = analyse(record);
+    record.entries.emplace_back(End{});
+    return analyse(record);
+}
+
+TEST(PairedSoak, ABisectionSoaksTheEndsAgainForALikelyDriftAndSaysIfItStaysOpen) {
+    const Report settled = bisect_32_commits(1);
+    EXPECT_THAT(claims_in(settled), ElementsAre("memory new 11", "drift new 23"));
+    EXPECT_THAT(settled.unresolved, IsEmpty());
+    EXPECT_EQ(settled.as<BisectResult>()->ends.drifts.at(0).verdict, Verdict::slower);
+    const Report open = bisect_32_commits(3);
+    EXPECT_THAT(claims_in(open), ElementsAre("memory new 11"));
+    EXPECT_THAT(reports::headline_of(open), testing::EndsWith("; drift is unresolved."));
+}
+
+TEST(PairedSoak, ABisectionFollowsBothALeakAndADecayWithShortSoaks) {
+    const Report report = bisect_32_commits();
     EXPECT_THAT(claims_in(report), ElementsAre("memory new 11", "drift new 23"));
     const BisectResult& result = *report.as<BisectResult>();
     EXPECT_EQ(result.culprit, "11");
