@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "records/samples/history.hpp"
+#include "stats/change_points.hpp"
 #include "stats/intervals.hpp"
 
 namespace backlash::analyzers {
@@ -54,6 +55,10 @@ struct Significance {
     double least = 0;  // the log ratio that matters
     double alpha = 0;  // the chance of a false step in this series, and that of a false creep
 };
+
+/// With the points, between `from` and `to`, at which it may have led from one segment to the other.
+LevelChange placed(LevelChange step, const Series& levels, double noise,
+                   const std::pair<stats::Segment, stats::Segment>& around, std::size_t from, std::size_t to);
 
 LevelChanges changes_in_unpaired(const Series& levels, const Significance& significance);
 LevelChanges changes_in_paired(const CommitLevels& series, const Significance& significance);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "analyzers/history/commit_levels.hpp"
+#include "stats/noise.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -57,7 +58,7 @@ public:
             }
             rest[point] -= in_steps;
         }
-        if (const auto creep = creep_in(rest)) changes.sure.push_back(*creep);
+        if (const auto creep = creep_in(rest)) changes.sure.push_back(step_in(*creep, rest).value_or(*creep));
         return changes;
     }
 
@@ -95,6 +96,34 @@ private:
             }
         }
         return best;
+    }
+
+    /// Commits with one base have errors of their own, and no walk. Together they show a step that is lost
+    /// between two neighbours.
+    std::optional<LevelChange> step_in(const LevelChange& creep, const Series& rest) const {
+        const auto has_its_base = [&](std::size_t point) {
+            return series_.bases[point] == series_.bases[creep.last];
+        };
+        std::size_t from = creep.last;
+        std::size_t to = creep.last;
+        while (from > 0 && has_its_base(from - 1)) --from;
+        while (to < rest.size() && has_its_base(to)) ++to;
+        if (from > creep.first || to - from < stats::fewest_for_change) return std::nullopt;
+        const Series levels = stats::slice(rest, from, to);
+        const stats::Change change = stats::best_change(levels, significance_.alpha);
+        if (change.shape != SeriesShape::step || change.size * creep.size < 0) return std::nullopt;
+        const auto segment = [&](std::size_t start, std::size_t end) {
+            return stats::Segment{start, end, stats::mean(stats::slice(rest, start, end))};
+        };
+        const std::size_t at = from + change.last;
+        // A short ramp passes for a step, but has little of its rise at any one commit.
+        constexpr double most_of_it = 0.8;
+        const double near =
+            segment(at, at + stats::shortest_level).mean - segment(at - stats::shortest_level, at).mean;
+        if (near / change.size < most_of_it) return std::nullopt;
+        return placed({.size = change.size, .margin = std::min(change.margin, *creep.margin)}, rest,
+                      std::max(stats::local_noise(levels), stats::least_noise),
+                      {segment(from, at), segment(at, to)}, from, to);
     }
 
     const CommitLevels& series_;

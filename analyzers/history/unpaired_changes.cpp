@@ -190,26 +190,7 @@ private:
                 return {true, from + near.last_before + 1, last, last, step.size, step.margin};
             }
         }
-        // Twice the log likelihood, in which a point far from both levels speaks for neither.
-        constexpr double worst_misfit = 12;
-        constexpr double one_in_twenty = 6;
-        const auto misfit = [&](const Segment& segment, std::size_t point) {
-            return std::min(std::pow((raw_[point] - segment.at(static_cast<double>(point))) / noise_, 2),
-                            worst_misfit);
-        };
-        const std::size_t first = from + 1;
-        Series costs{0};  // of a step at first, first + 1...
-        for (std::size_t point = first; point + 1 < to; ++point) {
-            costs.push_back(costs.back() + misfit(left, point) - misfit(right, point));
-        }
-        const auto best = std::ranges::min_element(costs);
-        step.first = step.at = step.last = first + static_cast<std::size_t>(best - costs.begin());
-        for (std::size_t i = 0; i < costs.size(); ++i) {
-            if (costs[i] > *best + one_in_twenty) continue;
-            step.first = std::min(step.first, first + i);
-            step.last = std::max(step.last, first + i);
-        }
-        return step;
+        return placed(step, raw_, noise_, {left, right}, from, to);
     }
 
     /// In what is left when the jumps are taken out.
@@ -239,6 +220,30 @@ private:
 };
 
 }  // namespace
+
+LevelChange placed(LevelChange step, const Series& levels, double noise,
+                   const std::pair<Segment, Segment>& around, std::size_t from, std::size_t to) {
+    // Twice the log likelihood, in which a point far from both levels speaks for neither.
+    constexpr double worst_misfit = 12;
+    constexpr double one_in_twenty = 6;
+    const auto misfit = [&](const Segment& segment, std::size_t point) {
+        return std::min(std::pow((levels[point] - segment.at(static_cast<double>(point))) / noise, 2),
+                        worst_misfit);
+    };
+    const std::size_t first = from + 1;
+    Series costs{0};  // of a step at first, first + 1...
+    for (std::size_t point = first; point + 1 < to; ++point) {
+        costs.push_back(costs.back() + misfit(around.first, point) - misfit(around.second, point));
+    }
+    const auto best = std::ranges::min_element(costs);
+    step.first = step.at = step.last = first + static_cast<std::size_t>(best - costs.begin());
+    for (std::size_t i = 0; i < costs.size(); ++i) {
+        if (costs[i] > *best + one_in_twenty) continue;
+        step.first = std::min(step.first, first + i);
+        step.last = std::max(step.last, first + i);
+    }
+    return step;
+}
 
 LevelChanges changes_in_unpaired(const Series& levels, const Significance& significance) {
     if (levels.size() >= 2 * stats::shortest_level) return UnpairedDetector(levels, significance).find();

@@ -38,6 +38,15 @@ public:
         }
     }
 
+    /// Each commit against the first, as in a backfill.
+    void add_against_the_first(const Level& level, double error) {
+        HistorySeries& series = add(level);
+        for (int i = 0; i < std::ssize(plan.commits); ++i) {
+            series.ms[i] = level(i) / level(0) * std::exp(error * normal());
+            series.links.push_back({series.ms[i], error, "0"});
+        }
+    }
+
     Report show() const {
         Record record{{Header{.command = "history"}, plan}};
         record.entries.insert(record.entries.end(), all_.begin(), all_.end());
@@ -74,6 +83,18 @@ std::vector<std::string> changes_in(const MadeUpHistory& history) {
         }
     }
     return changes;
+}
+
+TEST(History, CommitsWithOneBaseShowAStepThatIsLostBetweenNeighboursAndItIsNoCreep) {
+    MadeUpHistory history(40);
+    history.plan.threshold = 0.01;
+    for (int i = 0; i < 10; ++i) history.add_against_the_first(steps({{23, 1.03}}), 0.005);
+    EXPECT_THAT(changes_in(history), testing::AllOf(testing::SizeIs(10), testing::Each("20 open")));
+    MadeUpHistory creeping(40);
+    creeping.plan.threshold = 0.01;
+    for (int i = 0; i < 10; ++i)
+        creeping.add_against_the_first([](int commit) { return 1 + commit * 0.001; }, 0.005);
+    EXPECT_THAT(changes_in(creeping), testing::AllOf(testing::SizeIs(10), testing::Each("creep open")));
 }
 
 TEST(HistorySteps, AreFoundWithinOneCommit) {
