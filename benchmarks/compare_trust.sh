@@ -66,7 +66,7 @@ for machine in ${MACHINES:-quiet bursty}; do
         for request; do
             IFS=/ read -r percent threshold budget <<<"${request%=*}"
             IFS=@ read -r percent stall <<<"$percent"
-            STALL=$stall row $machine "$tool" "${request#*=}" "$percent" "${threshold:-2}" "$budget" | tee -a "$scratch/rows"
+            STALL=$stall row "$machine" "$tool" "${request#*=}" "$percent" "${threshold:-2}" "$budget" | tee -a "$scratch/rows"
         done
     done
 done

@@ -34,7 +34,8 @@ struct DriftWording {
                 return {"memory grows as the job slows, so each step may have more to go through"};
             case growth_is_anothers: return {"the growth of the memory is not shown to be its doing"};
             case growth_is_slight:
-                return {"that clears all else in the process too, and the memory has grown little", "", ", but "};
+                return {"that clears all else in the process too, and the memory has grown little", "",
+                        ", but "};
             case cache_may_pin:
                 return {"caches of primitives do that too, in a job whose shapes change", "", ", but "};
             case no_creation: return {"no step creates a primitive"};
