@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """How often a paired soak finds drift in noise, and how small a decay or a leak it finds, beside a lone soak.
 
-Usage: paired_soak_sweep.py RECORD... The records are of identical sides, as `RECORDS=FOLDER paired_soak_trust.sh
-same=40` makes them. RUNS=20 sets the runs for each size; clean series get fifteen times as many.
+Usage: paired_soak_sweep.py RECORD... The records are of identical sides, as `RECORDS=FOLDER
+paired_soak_trust.sh same=40` makes them. RUNS=20 sets the runs for each size; clean series get 15 times that.
 """
 
 import copy
@@ -34,7 +34,7 @@ def stretches_in(record: list[Json]) -> list[Json]:
 
 
 def redrawn(record: list[Json]) -> list[Json]:
-    """The same noise as another series: begun anywhere, perhaps backwards, and perhaps with the sides swapped."""
+    """The same noise as another series: begun anywhere, perhaps backwards or with the sides swapped."""
     drawn = copy.deepcopy(record)
     noise = stretches_in(record)[COLD_STRETCHES:]
     start = random.randrange(len(noise))
@@ -45,7 +45,8 @@ def redrawn(record: list[Json]) -> list[Json]:
         stretch["usual_part_ms"] = source["usual_part_ms"]
         stretch["part_log_ratios"] = [sign * value for value in source["part_log_ratios"]]
         for side, other in zip(("base", "new"), sides):
-            stretch[side].update({key: copy.deepcopy(source[other][key]) for key in TIMES if key in source[other]})
+            times = {key: source[other][key] for key in TIMES if key in source[other]}
+            stretch[side].update(copy.deepcopy(times))
     return drawn
 
 
