@@ -87,8 +87,9 @@ struct CaseJudge {
         const auto phase = [](const PassChange& change) { return phase_of(change.pass); };
         const auto forward = std::ranges::find(passes, Phase::forward, phase);
         for (const PassChange& change : passes) {
-            if (forward != passes.end() && phase(change) == Phase::backward)
+            if (forward != passes.end() && phase(change) == Phase::backward) {
                 add(widening_between(*forward, change, false));
+            }
         }
     }
 

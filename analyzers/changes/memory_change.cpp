@@ -23,8 +23,9 @@ constexpr std::array memory_amounts{MemoryAmount{"in_use_bytes", &MemoryTrack::i
 
 std::optional<SideMemory> side_memory(const MemoryTrack& track, const MemoryAmount& amount) {
     const Series& bytes = track.*amount.bytes;
-    if (bytes.size() < 2 || !std::ranges::all_of(bytes, [](double one) { return std::isfinite(one); }))
+    if (bytes.size() < 2 || !std::ranges::all_of(bytes, [](double one) { return std::isfinite(one); })) {
         return std::nullopt;
+    }
     const MemoryCourse course = find_growth(track.steps, bytes, amount.least_bytes);
     // Too few points have only their ends to go by.
     const double pace =

@@ -90,8 +90,9 @@ StepSplit::StepSplit(const PassChange& step, const std::vector<Part>& base, cons
         if (parts.empty()) continue;
         const PassChange row = row_for(name_of(phase), phase, parts);
         if (phase >= Phase::creation &&
-            std::max(row.base_ms, row.new_ms) < least_share_of_step * step.base_ms)
+            std::max(row.base_ms, row.new_ms) < least_share_of_step * step.base_ms) {
             continue;
+        }
         rows.push_back(row);
         const bool has_layers =
             std::ranges::any_of(parts, [&](std::size_t part) { return has_pass(base[part]); });

@@ -56,8 +56,9 @@ std::optional<Ratio> Outcomes::speedup(Intervention what) const {
 std::vector<ExperimentReport> Outcomes::reports() const {
     std::vector<ExperimentReport> all;
     all.reserve(trials.size());
-    for (const SoakTrial* one : trials)
+    for (const SoakTrial* one : trials) {
         all.push_back({one->what, speedup_in(*one, soak), one->changed.size(), one->dropped});
+    }
     return all;
 }
 

@@ -34,8 +34,9 @@ LevelChanges changes_in_verdicts(const Series& levels,
     LevelChanges changes;
     for (std::size_t point = 1; point < levels.size(); ++point) {
         const auto [less, more] = std::minmax(levels[point - 1], levels[point]);
-        if (differ(less, more))
+        if (differ(less, more)) {
             changes.sure.push_back({false, point, point, point, levels[point] - levels[point - 1]});
+        }
     }
     return changes;
 }

@@ -63,8 +63,9 @@ void add_paired_soaks(const CompareResult& compared, std::vector<Timing>& timing
                 memory->verdict == MemoryVerdict::same ? 1 : leak / at_least_a_byte(memory->base.leak());
             timings.push_back({drift.case_, pass_for(Metric::memory), leak, "", link_for(ratio, {})});
         }
-        if (memory->new_.peak_bytes > 0)
+        if (memory->new_.peak_bytes > 0) {
             timings.push_back({drift.case_, pass_for(Metric::peak), *memory->new_.peak_bytes});
+        }
     }
 }
 
@@ -86,8 +87,9 @@ void add_lone_soak(const SoakResult& soak, const Report& report, std::vector<Tim
              at_least_a_byte(each_second * training.seconds / static_cast<double>(training.steps))});
     }
     const Series& resident = soak.signals.at("resident_bytes").y;
-    if (!resident.empty())
+    if (!resident.empty()) {
         timings.push_back({id, pass_for(Metric::peak), at_least_a_byte(std::ranges::max(resident))});
+    }
 }
 
 void add_columns(const LoggedSeries& series, std::vector<Timing>& timings) {

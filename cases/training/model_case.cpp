@@ -49,8 +49,9 @@ Job job_of_model(const std::string& id) {
             option, join(names_of<Optimizer>(), "|"));
     }
     if (job.rate == 0) job.rate = default_rate(model, job.optimizer);
-    if (job.batch == 1 && job.vary_shapes)
+    if (job.batch == 1 && job.vary_shapes) {
         throw InputError("a batch of 1 cannot vary; give a larger --batch");
+    }
     return job;
 }
 

@@ -52,8 +52,9 @@ experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped) c
                                           .changed_settings = settings_.changed_keys};
     if (!settings_.restored_suites.empty()) settings.changed_settings.emplace_back("cases");
     settings.threshold = arguments.share("threshold").value_or(settings.threshold);
-    if (const auto ms = arguments.duration_ms("budget"))
+    if (const auto ms = arguments.duration_ms("budget")) {
         settings.budget_ms = settings.budget_for_stalls_ms = *ms;
+    }
     settings.duration_ms = arguments.duration_ms("duration");
     std::vector<Job> jobs;
     for (const std::string& id : settings.selection.cases) {

@@ -44,8 +44,9 @@ void refuse_training_options(const Arguments& arguments, const char* remedy) {
 
 Job read_model_job(const Arguments& arguments, const std::string& id) {
     std::string changed = id;
-    if (const auto optimizer = arguments.choice<Optimizer>("optimizer"))
+    if (const auto optimizer = arguments.choice<Optimizer>("optimizer")) {
         changed += ",optimizer=" + name_of(*optimizer);
+    }
     if (const auto rate = arguments.amount("rate")) changed += fmt::format(",rate={}", *rate);
     if (const auto batch = arguments.count("batch")) changed += fmt::format(",batch={}", *batch);
     return job_of_model(arguments.has("vary-shapes") ? changed + ",shapes=varied" : changed);

@@ -166,8 +166,9 @@ void intervene(const Testbed& testbed, const AgedJob& job, analyzers::SoakedJob&
     std::ranges::for_each(questions.also, run);
     if (questions.replays_first && inquiry.has_slowed()) {
         if (soaked.outcomes.trial(Intervention::replay) == nullptr) run(Intervention::replay);
-        if (!soaked.outcomes.matters(inquiry.speedup(Intervention::replay).value_or(Ratio{})))
+        if (!soaked.outcomes.matters(inquiry.speedup(Intervention::replay).value_or(Ratio{}))) {
             inquiry.slowdown = 1;
+        }
     }
     while (const auto what = analyzers::next_experiment(inquiry)) run(*what);
     soaked.outcomes.trials.clear();

@@ -73,8 +73,9 @@ public:
         std::vector<Intervention> gains;
         const auto keep_trial = [&](const SoakTrial& trial) {
             keep(PairedTrial{index, whose_, trial});
-            if (analyzers::speedup_in(trial, soaked.soak).value_or(Ratio{}).low > 1)
+            if (analyzers::speedup_in(trial, soaked.soak).value_or(Ratio{}).low > 1) {
                 gains.push_back(trial.what);
+            }
         };
         const auto keep_release = [&](const MemoryTrial& trial) {
             keep(PairedTrial{index, whose_, {}, trial});
@@ -198,8 +199,9 @@ private:
             if (growth_between(first, last) > room_bytes) return false;
             if (!request_.stops_early || watch.seconds() < next_look) continue;
             next_look = between_looks * watch.seconds();
-            if (analyzers::may_stop_early(kept_.view(plan_), compare_, request_.is_known_slower))
+            if (analyzers::may_stop_early(kept_.view(plan_), compare_, request_.is_known_slower)) {
                 return false;
+            }
         }
         return true;
     }

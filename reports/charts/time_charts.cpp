@@ -149,14 +149,16 @@ std::optional<Chart> chart_of_paired_soak(const PairedSoakReport& soak) {
                 {{"measured", scaled_by(thinned(soak.ratio, spans_of_time), per_second, 1)}},
                 {},
                 true};
-    if (!soak.fit.x.empty())
+    if (!soak.fit.x.empty()) {
         ratio.curves.push_back({"fitted", scaled_by(soak.fit, per_second, 1), Stroke::guide});
+    }
     Plots plots{{unit}, {ratio}, true};
     std::vector<SignalPanel> panels = signal_panels();
     panels.insert(panels.begin(), {"the step, ms", {"wall"}});
     for (const SignalPanel& wanted : panels) {
-        if (Panel panel = panel_of_both(wanted, soak, per_second); !panel.curves.empty())
+        if (Panel panel = panel_of_both(wanted, soak, per_second); !panel.curves.empty()) {
             plots.panels.push_back(std::move(panel));
+        }
     }
     return Chart{"Both sides of " + soak.case_ + " over time; a signal that stayed at zero is left out",
                  plots};

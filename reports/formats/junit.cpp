@@ -66,6 +66,14 @@ private:
     std::vector<std::pair<Key, TestCase>> tests_;
 };
 
+void mark_unjudged(const Unjudged& one, const std::string& whole, TestSuite& suite) {
+    const char* part = one.case_ ? "case" : (one.error ? "worker" : "report");
+    // A pass that was not confirmed is a failure as well, so that error is the whole command's.
+    const bool is_of_pass = one.reason == Unjudged::Reason::probably_slower;
+    suite.mark(one.case_.value_or(whole), is_of_pass ? one.pass.value_or(part) : part, "error",
+               (one.reason == Unjudged::Reason::failed ? "" : "could not judge: ") + in_words(one));
+}
+
 }  // namespace
 
 std::string render_junit(const Document& document, const RenderOptions& /*options*/) {
@@ -81,17 +89,12 @@ std::string render_junit(const Document& document, const RenderOptions& /*option
     for (const CaseReport& entry : cases_in(report)) {
         if (entry.skipped) suite.mark(entry.id, "case", "skipped", *entry.skipped);
     }
-    for (const Unjudged& one : report.unjudged) {
-        const char* part = one.case_ ? "case" : (one.error ? "worker" : "report");
-        // A pass that was not confirmed is a failure as well, so that error is the whole command's.
-        const bool is_of_pass = one.reason == Unjudged::Reason::probably_slower;
-        suite.mark(one.case_.value_or(whole), is_of_pass ? one.pass.value_or(part) : part, "error",
-                   (one.reason == Unjudged::Reason::failed ? "" : "could not judge: ") + in_words(one));
-    }
+    for (const Unjudged& one : report.unjudged) mark_unjudged(one, whole, suite);
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::improvement || finding.kind == FindingKind::environment ||
-            finding.is_shared())
+            finding.is_shared()) {
             continue;
+        }
         // Between two sides, backward may lose ground only because forward has gained.
         if (find_in<seen::Widened>(finding.summary) != nullptr) continue;
         suite.mark(finding.case_.value_or(whole), finding.pass.value_or(name_of(finding.kind)), "failure",

@@ -85,8 +85,9 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     add_causes(finding, callout.facts);
     if (!finding.where.empty()) {
         std::vector<std::string> places;
-        for (const Place& place : finding.where)
+        for (const Place& place : finding.where) {
             places.push_back(fmt::format("{} ({})", in_words(place), percent(place.share)));
+        }
         callout.facts.insert(callout.facts.begin(), {"where", listed(places)});
     }
     if (finding.lost_share) {

@@ -40,8 +40,10 @@ Table table_of_soaks(const CompareResult& compared) {
                 (leaks || memory->verdict != MemoryVerdict::same ? name_of(memory->verdict) : "nothing");
             row.cells[3] = both_sides(*memory, peak);
         }
-        if (drift.verdict == Verdict::slower || (memory != nullptr && memory->verdict == MemoryVerdict::more))
+        if (drift.verdict == Verdict::slower ||
+            (memory != nullptr && memory->verdict == MemoryVerdict::more)) {
             row.tone = Tone::bad;
+        }
         table.groups.push_back({soak.case_, {row}});
     }
     return table;
@@ -55,8 +57,9 @@ Table table_of_both_signals(const PairedSoakReport& soak) {
     for (const auto& [name, after] : soak.new_.signals) {
         const Shift* before = soak.base.signals.find(name);
         if (before == nullptr ||
-            (before->early == 0 && before->late == 0 && after.early == 0 && after.late == 0))
+            (before->early == 0 && before->late == 0 && after.early == 0 && after.late == 0)) {
             continue;
+        }
         const auto base = cells_of_signal(name, *before);
         const auto changed = cells_of_signal(name, after);
         table.groups.front().rows.push_back(
@@ -70,8 +73,9 @@ Table table_of_both_experiments(const PairedSoakReport& soak) {
     for (const auto& [name, side] : {std::pair("base", &soak.base), std::pair("new", &soak.new_)}) {
         if (side->experiments.empty()) continue;
         RowGroup& group = table.groups.emplace_back(RowGroup{name});
-        for (const ExperimentReport& tried : side->experiments)
+        for (const ExperimentReport& tried : side->experiments) {
             group.rows.push_back(row_of_experiment(tried));
+        }
     }
     return table;
 }

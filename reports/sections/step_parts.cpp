@@ -29,6 +29,25 @@ bool has_other_impl(const PassChange& part) {
     return part.base_impl != part.new_impl;
 }
 
+Table table_of_parts(const PassChange& step, std::vector<PassChange> parts) {
+    Table table{"", {{"part"}, {"base ms", true}, {"change"}}, {{}}};
+    const bool has_shares = step.differs();
+    const bool has_impls = std::ranges::any_of(parts, has_other_impl);
+    if (has_shares) table.columns.push_back({"share", true});
+    if (has_impls) table.columns.push_back({"now runs"});
+    parts.insert(parts.begin(), step)->share = 1;
+    for (const PassChange& part : parts) {
+        Row& row = table.groups.front().rows.emplace_back(Row{
+            {part.pass, figure(part.base_ms),
+             part.verdict == Verdict::unresolved ? with_interval(part.size()) : change_with_verdict(part)},
+            part.differs() ? Tone::plain : Tone::quiet});
+        if (part.verdict == Verdict::slower && step.verdict == Verdict::slower) row.tone = Tone::bad;
+        if (has_shares) row.cells.push_back(percent(part.share.value_or(0)));
+        if (has_impls) row.cells.push_back(has_other_impl(part) ? part.new_impl.value_or("") : "");
+    }
+    return table;
+}
+
 }  // namespace
 
 void add_step_parts(const CompareResult& compared, Blocks& blocks) {
@@ -38,24 +57,8 @@ void add_step_parts(const CompareResult& compared, Blocks& blocks) {
         std::ranges::copy_if(compared.parts, std::back_inserter(parts),
                              [&](const PassChange& part) { return part.case_ == step.case_; });
         const std::size_t left_out = keep_largest_layers(parts);
-        Table table{"", {{"part"}, {"base ms", true}, {"change"}}, {{}}};
-        const bool has_shares = step.differs();
-        const bool has_impls = std::ranges::any_of(parts, has_other_impl);
-        if (has_shares) table.columns.push_back({"share", true});
-        if (has_impls) table.columns.push_back({"now runs"});
-        parts.insert(parts.begin(), step)->share = 1;
-        for (const PassChange& part : parts) {
-            Row& row = table.groups.front().rows.emplace_back(
-                Row{{part.pass, figure(part.base_ms),
-                     part.verdict == Verdict::unresolved ? with_interval(part.size())
-                                                         : change_with_verdict(part)},
-                    part.differs() ? Tone::plain : Tone::quiet});
-            if (part.verdict == Verdict::slower && step.verdict == Verdict::slower) row.tone = Tone::bad;
-            if (has_shares) row.cells.push_back(percent(part.share.value_or(0)));
-            if (has_impls) row.cells.push_back(has_other_impl(part) ? part.new_impl.value_or("") : "");
-        }
         blocks.emplace_back(Heading{"The step of " + step.case_ + ", part by part"});
-        blocks.emplace_back(table);
+        blocks.emplace_back(table_of_parts(step, std::move(parts)));
         if (left_out > 0) {
             blocks.emplace_back(Paragraph{fmt::format("--format json has {} of layers that moved less.",
                                                       counted(left_out, "more pass"))});

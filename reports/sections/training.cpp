@@ -86,8 +86,9 @@ Table table_of_parts(const SoakResult& soak) {
 
 Table table_of_experiments(const TrainingReport& training) {
     Table table{"", {{"in turns with the late state"}, {"speed", true}, {"rounds", true}}, {{}}};
-    for (const ExperimentReport& tried : training.experiments)
+    for (const ExperimentReport& tried : training.experiments) {
         table.groups.front().rows.push_back(row_of_experiment(tried));
+    }
     return table;
 }
 

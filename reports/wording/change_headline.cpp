@@ -42,8 +42,9 @@ Phrases cases_with(Kind verdict, const std::vector<Row>& rows) {
 Phrases decay_in_words(const CompareResult& compared) {
     Phrases claims;
     const auto add = [&](const char* claim, const Phrases& ids) {
-        if (!ids.empty())
+        if (!ids.empty()) {
             claims.push_back(claim + (compared.cases.size() > 1 ? " in " + first_few(ids) : ""));
+        }
     };
     add("drifts", cases_with(Verdict::slower, compared.drifts));
     add("leaks", cases_with(MemoryVerdict::more, compared.memory_changes));
@@ -54,9 +55,10 @@ Phrases decay_in_words(const CompareResult& compared) {
 
 void add_doubts_of_soaks(const CompareResult& compared, Phrases& phrases) {
     const auto add_doubt = [&](const char* what, std::size_t count) {
-        if (count > 0)
+        if (count > 0) {
             phrases.push_back(fmt::format("{} is unresolved{}", what,
                                           compared.soaks.size() > 1 ? " in " + counted(count, "case") : ""));
+        }
     };
     add_doubt("drift", cases_with(Verdict::unresolved, compared.drifts).size());
     add_doubt("memory", cases_with(MemoryVerdict::unresolved, compared.memory_changes).size());

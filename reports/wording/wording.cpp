@@ -90,8 +90,9 @@ std::string leak_in_words(const SideMemory& memory) {
 
 std::string change_in_words(Metric metric, const HistoryChange& change) {
     if (metric == Metric::time) return change_in_words(change.size());
-    if (metric == Metric::drift)
+    if (metric == Metric::drift) {
         return "its late steps are " + change_in_words(change.size()) + " against its early ones";
+    }
     const auto amount = [](std::optional<double> bytes) { return bytes > 0 ? byte_size(*bytes) : "nothing"; };
     return fmt::format("each step keeps {}, against {} before", amount(change.after), amount(change.before));
 }

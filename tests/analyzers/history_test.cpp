@@ -92,8 +92,9 @@ TEST(History, CommitsWithOneBaseShowAStepThatIsLostBetweenNeighboursAndItIsNoCre
     EXPECT_THAT(changes_in(history), testing::AllOf(testing::SizeIs(10), testing::Each("20 open")));
     MadeUpHistory creeping(40);
     creeping.plan.threshold = 0.01;
-    for (int i = 0; i < 10; ++i)
+    for (int i = 0; i < 10; ++i) {
         creeping.add_against_the_first([](int commit) { return 1 + commit * 0.001; }, 0.005);
+    }
     EXPECT_THAT(changes_in(creeping), testing::AllOf(testing::SizeIs(10), testing::Each("creep open")));
 }
 

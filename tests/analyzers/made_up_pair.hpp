@@ -111,8 +111,9 @@ private:
                       double rounds = 1) {
         StepTimes pace{0, {2, 1, 2 + model.late_ms(seconds), 4, 1}};
         pace.part_ms[round % pace.part_ms.size()] += model.rotating_ms;
-        for (double& ms : pace.part_ms)
+        for (double& ms : pace.part_ms) {
             pace.step_ms += ms *= machine * std::exp(0.01 * normal() / std::sqrt(rounds));
+        }
         return pace;
     }
 

@@ -91,8 +91,9 @@ TEST(PairedSoak, ALeakHasItsSizeFromMallocWherePagesComeInFitsAndStarts) {
     MadeUpPair made;
     WholeSoak soak = made.soak({}, MadeUpModel{}.leaking(1000));
     for (PairedStretch& stretch : soak.stretches) {
-        for (const double seconds : {33, 48, 50})
+        for (const double seconds : {33, 48, 50}) {
             *stretch.new_.allocator.resident_bytes += stretch.new_.seconds > seconds ? 3e5 : 0;
+        }
     }
     EXPECT_NEAR(result_in(analyse(made.record({}, {}, soak))).memory_changes.at(0).new_.bytes_per_step, 1000,
                 10);

@@ -139,8 +139,9 @@ void analyse_bisection(const Record& record, Report& report) {
         searches.push_back(describe_trail(trail, start));
         std::vector<Finding> findings;
         for (const Contribution& part : trail.contributions) {
-            if (part.confirmed)
+            if (part.confirmed) {
                 findings.push_back(contribution_finding(part, trail.lead.whole, *ends, cpus_in(record)));
+            }
         }
         if (findings.empty()) findings.push_back(finding_among(of_ends, trail.lead.whole));
         std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
@@ -153,9 +154,10 @@ void analyse_bisection(const Record& record, Report& report) {
     });
     if (searches.empty()) {
         BisectReport& bisect = searches.emplace_back(BisectSearch{start}).bisect;
-        if (outcome.is_complete)
+        if (outcome.is_complete) {
             bisect.answer =
                 report.unresolved.empty() ? BisectAnswer::no_regression : BisectAnswer::unresolved;
+        }
     }
     std::stable_partition(searches.begin(), searches.end(),
                           [](const BisectSearch& search) { return search.culprit.has_value(); });

@@ -63,8 +63,9 @@ private:
             const std::vector<std::string>& passes = gauge_.plan.passes.at(index);
             gauge_.take_pairs(comparison, passes, budgets, with_stalls, is_settled);
             if (comparison.failure || comparison.measured.empty()) continue;
-            for (const std::string& pass : passes)
+            for (const std::string& pass : passes) {
                 offer(index, {Metric::time, gauge_.change_in(comparison, pass)}, time_);
+            }
         }
     }
 
@@ -97,8 +98,9 @@ private:
                gauge_.take_soak(comparison, soak_ms_)) {
             drift = pooled_drift(drift, last_effect(comparison, Metric::drift).value());
         }
-        if (comparison.soaks.size() > 1)
+        if (comparison.soaks.size() > 1) {
             gauge_.pooled_drifts_of_ends.push_back(std::get<PassChange>(drift.change));
+        }
         return drift;
     }
 
@@ -125,8 +127,9 @@ private:
         while (spans.front().ms / 2 >= shortest_soak_ms) {
             const double ms = spans.front().ms / 2;
             const auto effect = gauge_.effect_in(soak.until(ms / 1000), lead.whole.metric);
-            if (!effect || effect->verdict() != lead.whole.verdict() || !effect->is_precise(effect->size))
+            if (!effect || effect->verdict() != lead.whole.verdict() || !effect->is_precise(effect->size)) {
                 break;
+            }
             spans.insert(spans.begin(), {ms, effect->size / lead.whole.size});
         }
         return spans;

@@ -25,8 +25,9 @@ struct Span {
 
 Placing placing_of(const Effect& effect, double size) {
     const auto* ratio = std::get_if<PassChange>(&effect.change);
-    if (!effect.interval || (ratio != nullptr && ratio->stalls && !ratio->stalls->sure))
+    if (!effect.interval || (ratio != nullptr && ratio->stalls && !ratio->stalls->sure)) {
         return Placing::undecided;
+    }
     const auto [low, high] = std::minmax({effect.interval->low / size, effect.interval->high / size});
     if (low > near_an_end && high < 1 - near_an_end) return Placing::between;
     constexpr double halfway = 0.5;

@@ -51,8 +51,9 @@ PairedDrift::PairedDrift(const PairedSoakView& soak, const ComparePlan& plan, do
 
 Series PairedDrift::in_bins(const Read& read, double (*average)(Series)) const {
     Series values;
-    for (const std::vector<const PairedStretch*>& bin : bins_)
+    for (const std::vector<const PairedStretch*>& bin : bins_) {
         values.push_back(average(column_of(bin, read)));
+    }
     return values;
 }
 
@@ -97,8 +98,9 @@ void PairedDrift::fit_course() {
     progress_ = course.progress(values.size());
     set_size(stats::ratio_from_log(course.size, course.margin), change);
     fit.x = in_bins([](const PairedStretch& one) { return one.new_.seconds; }, stats::median);
-    for (const double level : stats::levels_of(values, progress_, course.size))
+    for (const double level : stats::levels_of(values, progress_, course.size)) {
         fit.y.push_back(std::exp(level));
+    }
     if (course.shape == SeriesShape::step) sudden_at = (fit.x[course.last_before] + fit.x[course.last]) / 2;
 }
 

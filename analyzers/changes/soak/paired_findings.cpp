@@ -83,8 +83,9 @@ void add_shared_drift(const SoakedJob& base, std::vector<Finding>& findings) {
         finding.side = Whose::both;
         findings.push_back(std::move(finding));
     }
-    for (const Doubt& doubt : alone.unresolved)
+    for (const Doubt& doubt : alone.unresolved) {
         findings.push_back({.summary = shared(doubt.summary), .side = Whose::both});
+    }
 }
 
 bool has_higher_peak(const MemoryChange& change) {
@@ -135,8 +136,9 @@ JudgedSoak judge_paired_soak(const PairedSoakView& soak, const ComparePlan& plan
     } else if (drift.change.verdict == Verdict::unresolved) {
         judged.doubts.push_back({drift.change.case_, drift.change.pass, {drifted}});
     }
-    if (auto widening = split ? split->widening(true) : std::nullopt)
+    if (auto widening = split ? split->widening(true) : std::nullopt) {
         judged.findings.push_back(std::move(*widening));
+    }
     if (drift.change.verdict != Verdict::faster) add_shared_drift(base, judged.findings);
     if (judged.memory) add_memory_findings(*judged.memory, changed, judged);
     if (const auto step = changed.stretches.back()->nan_step) {

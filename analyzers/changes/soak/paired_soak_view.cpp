@@ -19,8 +19,9 @@ PairedSoakView PairedSoakView::until(double last_second) const {
 SoakedJob PairedSoakView::job_of(Whose side, std::size_t cpus) const {
     std::vector<const TrainingSample*> own;
     own.reserve(stretches.size());
-    for (const PairedStretch* stretch : stretches)
+    for (const PairedStretch* stretch : stretches) {
         own.push_back(side == Whose::base ? &stretch->base : &stretch->new_);
+    }
     Outcomes outcomes{side == Whose::base ? plan->base : plan->new_};
     for (const PairedTrial* one : trials) {
         if (one->side == side && one->trial) outcomes.trials.push_back(&*one->trial);
