@@ -41,6 +41,14 @@ std::vector<std::string> texts_of(const std::string& key, const toml::node& valu
     return texts;
 }
 
+/// Now, while the line is known.
+std::string checked_flag(const std::string& key, std::string text) {
+    if (key == "threshold") parse_share(key, text);
+    if (key == "budget" || key == "duration") parse_duration_ms(key, text);
+    if (key == "threads") probes::parse_thread_count(key, text);
+    return text;
+}
+
 void take_setting(const std::string& key, const toml::node& value, const fs::path& folder,
                   ProjectFile& project) {
     if (key == "cases" || key == "model") {
@@ -63,12 +71,7 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
     } else if (key == "db") {
         project.flags[key] = folder / text_of(key, value);
     } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "duration", "threads"})) {
-        // Now, while the line is known.
-        const std::string text = text_of(key, value);
-        if (key == "threshold") parse_share(key, text);
-        if (key == "budget" || key == "duration") parse_duration_ms(key, text);
-        if (key == "threads") probes::parse_thread_count(key, text);
-        project.flags[key] = text;
+        project.flags[key] = checked_flag(key, text_of(key, value));
     } else {
         throw InputError(
             "the key '{}' is unknown; use suite, cases, model, build, artifact, threshold, thresholds, "

@@ -75,7 +75,7 @@ std::string change_in_words(const Ratio& change) {
         const auto inverse = [](std::optional<double> end) { return end ? std::optional(1 / *end) : end; };
         return times_in_words({1 / change.ratio, inverse(change.high), inverse(change.low)}, "faster");
     }
-    const std::string size =
+    std::string size =
         fmt::format("{} {}", percent(std::abs(change.ratio - 1)), change.ratio > 1 ? "slower" : "faster");
     if (!change.low) return size;
     const auto [least, most] = std::minmax({std::abs(*change.low - 1), std::abs(change.high.value() - 1)});
