@@ -46,7 +46,8 @@ Report analyse(const Record& record) {
         {"run", analyse_run},          {"compare", analyse_comparison},
         {"soak", analyse_soak},        {"explain", analyse_explanation},
         {"watch", analyse_watch},      {"doctor", analyse_checkup},
-        {"bisect", analyse_bisection}, {"history", analyse_history}};
+        {"bisect", analyse_bisection}, {"history", analyse_history},
+        {"profile", analyse_profile}};
     Report report = start_report(record);
     if (!commands.contains(report.command)) {
         throw InputError("the record is of the command '" + report.command +

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.hpp"
+
 namespace backlash::analyzers {
 namespace {
 
@@ -20,7 +22,7 @@ bool has_measured(const Report& report) {
         return true;
     }
     return report.as<SoakResult>() != nullptr || report.as<DoctorResult>() != nullptr ||
-           report.as<WatchResult>() != nullptr ||
+           report.as<WatchResult>() != nullptr || report.as<ProfileResult>() != nullptr ||
            std::ranges::any_of(cases_in(report),
                                [](const CaseReport& entry) { return !entry.passes.empty(); });
 }
@@ -111,6 +113,9 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
     for (const CaseReport& entry : cases_in(report)) {
         if (entry.error) all.push_back({.reason = Reason::failed, .case_ = entry.id, .error = entry.error});
     }
+    if (const auto* profiled = report.as<ProfileResult>(); profiled != nullptr && profiled->profile.error) {
+        all.push_back({.reason = Reason::failed, .error = profiled->profile.error});
+    }
     if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
     if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
     if (const auto* compared = report.as<CompareResult>()) {
@@ -123,7 +128,7 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
         (bisected != nullptr && std::ranges::any_of(bisected->searches(), is_cut_short))) {
         all.push_back({Reason::cut_short});
     }
-    if (report.command == "explain" || report.command == "watch") accept_doubts(all);
+    if (is_one_of(report.command, {"explain", "watch", "profile"})) accept_doubts(all);
     return all;
 }
 

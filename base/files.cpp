@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdlib>
@@ -57,6 +58,29 @@ FileHandle memory_file(const char* name) {
 
 std::string path_of(const FileHandle& file) {
     return fmt::format("/proc/{}/fd/{}", getpid(), file.number());
+}
+
+std::vector<std::filesystem::path> folders_in(const std::filesystem::path& folder) {
+    std::vector<std::filesystem::path> folders;
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(folder, error); entry != std::filesystem::end(entry);
+         entry.increment(error)) {
+        if (std::filesystem::is_directory(entry->symlink_status(error))) folders.push_back(*entry);
+    }
+    return folders;
+}
+
+void remove_tree(const std::filesystem::path& folder) {
+    std::error_code error;
+    std::filesystem::remove_all(folder, error);
+    if (!error) return;
+    std::filesystem::permissions(folder, std::filesystem::perms::owner_all, error);
+    for (const std::filesystem::path& inner : folders_in(folder)) remove_tree(inner);
+    std::filesystem::remove_all(folder, error);
+}
+
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder) {
+    return std::mismatch(folder.begin(), folder.end(), path.begin(), path.end()).first == folder.end();
 }
 
 std::string system_error_text() {

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace backlash::inline base {
 
@@ -44,6 +45,15 @@ std::optional<std::string> try_read(const std::filesystem::path& path);
 
 /// The absolute path, with links resolved where they can be. That of a pipe leads nowhere.
 std::filesystem::path through_links(const std::filesystem::path& path);
+
+/// By their names alone. A folder is within itself.
+bool is_within(const std::filesystem::path& path, const std::filesystem::path& folder);
+
+/// Without links to folders.
+std::vector<std::filesystem::path> folders_in(const std::filesystem::path& folder);
+
+/// Also folders that are read-only, as builds and overlays leave them.
+void remove_tree(const std::filesystem::path& folder);
 
 /// Where records go, in the current folder.
 inline constexpr const char* own_folder = ".backlash";

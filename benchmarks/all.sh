@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 backlash=${BACKLASH:-$here/../build/bin/backlash}
-parts=(run compare paired soak drift explain watch history bisect reports)
+parts=(run compare paired soak drift explain watch profile history bisect reports)
 
 usage() {
     cat <<END
@@ -16,7 +16,9 @@ What needs a peer is left out without it:
   --benchdnn PATH     benchdnn, linked with the system's oneDNN
   --compare-py PATH   Google Benchmark's compare.py
   --converter PATH    oneDNN's verbose_converter.py
-  --torch PATH        a Python with PyTorch
+  --torch PATH        a Python with PyTorch and torchvision
+  --perf PATH         Linux's perf
+  --py-spy PATH       py-spy
   --detectors PATH    a Python with asv and ruptures
   --onednn PATH       an install of oneDNN 3.13
 END
@@ -26,7 +28,7 @@ declare -A peer=()
 chosen=()
 while (($#)); do
     case $1 in
-        --benchdnn | --compare-py | --converter | --torch | --detectors | --onednn)
+        --benchdnn | --compare-py | --converter | --torch | --perf | --py-spy | --detectors | --onednn)
             peer[${1#--}]=$(realpath -es "${2:?$1 needs a path}") && shift ;;
         help | --help | -h) usage && exit ;;
         *) [[ " ${parts[*]} " == *" $1 "* ]] || { usage >&2 && exit 2; } && chosen+=("$1") ;;
@@ -75,6 +77,13 @@ bench_drift() {
 }
 bench_explain() { "$here/explain_speed.py" ${peer[converter]+"${peer[converter]}"}; }
 bench_watch() { if has torch; then "${peer[torch]}" "$here/watch_cost.py"; fi; }
+bench_profile() {
+    local refusal
+    for refusal in "" --refuse-perf; do
+        "$here/profile_trust.py" --torch "${peer[torch]-}" --perf "${peer[perf]-}" $refusal
+    done
+    if has torch; then "${peer[torch]}" "$here/profile_cost.py" ${peer[py-spy]+"${peer[py-spy]}"}; fi
+}
 bench_history() { "${peer[detectors]-python3}" "$here/history_trust.py"; }
 bench_bisect() { "$here/bisect_trust.sh"; }
 bench_reports() { "$here/report_size.py"; }

@@ -1,7 +1,7 @@
-backlash_library(probes preload/preload.cpp process/allocation_counter.cpp)
+backlash_library(probes preload/preload.cpp preload/sampling.cpp process/allocation_counter.cpp)
 target_link_libraries(backlash_probes
     PUBLIC backlash_records
-    PRIVATE PkgConfig::dw PkgConfig::hwloc PkgConfig::papi Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE PkgConfig::dw PkgConfig::hwloc PkgConfig::papi PkgConfig::utf8proc Threads::Threads ${CMAKE_DL_LIBS})
 
 # These measure the machine, so they are optimised even in a debug build.
 set_source_files_properties(machine/denormals.cpp machine/vector_loops.cpp PROPERTIES
@@ -11,9 +11,10 @@ set_source_files_properties(machine/denormals.cpp machine/vector_loops.cpp PROPE
 add_library(backlash_allocation_counter OBJECT process/allocation_counter.cpp)
 target_link_libraries(backlash_allocation_counter PUBLIC backlash_probes PRIVATE backlash_settings)
 
-# What `watch` preloads into a job. It is linked with libc alone, so that any use of the C++ runtime fails to link.
+# What `watch` and `profile` preload into a job. It is linked with libc alone, so that any use of the C++ runtime fails to link.
 if(NOT BACKLASH_WORKER_ONLY)
-    add_library(backlash-probe MODULE preload/preload.cpp process/float_mode.cpp process/heap.cpp)
+    add_library(backlash-probe MODULE
+        preload/preload.cpp preload/sampling.cpp process/float_mode.cpp process/heap.cpp profiler/python_stack.cpp)
     target_link_libraries(backlash-probe PRIVATE backlash_settings c ${CMAKE_DL_LIBS})
     target_compile_options(backlash-probe PRIVATE -O2 -fno-exceptions -fno-sanitize=all -fvisibility=hidden)
     target_link_options(backlash-probe PRIVATE -nodefaultlibs -fno-sanitize=all LINKER:--no-undefined)

@@ -1,5 +1,5 @@
 set(assets "#include \"reports/formats/assets.hpp\"\n")
-foreach(file chart.css page.css tables.js charts.js)
+foreach(file chart.css page.css tables.js charts.js flames.js)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS formats/assets/${file})
     file(READ formats/assets/${file} text)
     string(REPLACE . _ name ${file})

@@ -91,6 +91,15 @@ struct Composer {
         add_setting(report, nullptr, blocks);
     }
 
+    void operator()(const ProfileResult& result) const {
+        // A network repeats its layers, and their gaps with them.
+        constexpr Limit for_layers{.findings = 6, .reproductions = 6};
+        add_step(result.profile, blocks);
+        add_findings(report, for_layers, blocks);
+        add_profile(result.profile, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
     void operator()(const DoctorResult& result) const {
         add_findings(report, {}, blocks);
         add_health(result.health, *report.context.machine, blocks);

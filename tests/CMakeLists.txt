@@ -64,6 +64,16 @@ target_link_libraries(small_job PRIVATE backlash_settings Threads::Threads)
 target_compile_definitions(cli_test PRIVATE SMALL_JOB="$<TARGET_FILE:small_job>")
 add_dependencies(cli_test small_job)
 
+add_executable(profiled_job support/profiled_job.cpp)
+target_link_libraries(profiled_job PRIVATE backlash_settings OpenMP::OpenMP_CXX Threads::Threads)
+target_compile_options(profiled_job PRIVATE -O2 -g2 -fomit-frame-pointer -fno-sanitize=all)
+target_link_options(profiled_job PRIVATE -fno-sanitize=all)
+add_executable(refusing support/refusing.cpp)
+target_link_libraries(refusing PRIVATE backlash_settings)
+target_compile_definitions(cli_test PRIVATE
+    PROFILED_JOB="$<TARGET_FILE:profiled_job>" REFUSING="$<TARGET_FILE:refusing>")
+add_dependencies(cli_test profiled_job refusing)
+
 # The parsers' promises: on seeded damage here, and under libFuzzer with `./dev fuzz`.
 add_library(backlash_fuzz STATIC fuzz/targets.cpp)
 target_link_libraries(backlash_fuzz PUBLIC backlash_readers backlash_analyzers backlash_reports)

@@ -40,10 +40,10 @@ struct Job {
     BACKLASH_FIELDS(model, cases, optimizer, rate, batch, data, vary_shapes, most_examples, divides_gradient)
 };
 
-enum class Phase { forward, backward, update, creation, other };
+enum class Phase { data, forward, backward, update, creation, other };
 
 constexpr auto spellings(Phase) {
-    return std::array{"forward", "backward", "update", "creation", "other"};
+    return std::array{"data", "forward", "backward", "update", "creation", "other"};
 }
 
 inline Phase phase_of(std::string_view pass) {

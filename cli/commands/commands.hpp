@@ -34,6 +34,7 @@ std::vector<Subcommand> history_commands();  // with those three
 Subcommand soak_command();
 Subcommand explain_command();
 Subcommand watch_command();
+Subcommand profile_command();
 Subcommand doctor_command();
 Subcommand report_command();
 std::vector<Subcommand> all_commands();

@@ -34,10 +34,7 @@ experiments::WatchSettings read_watch_settings(const Arguments& arguments) {
     for (const char* flag : {"flush-denormals", "onednn-trace", "threads"}) {
         if (arguments.has(flag)) throw InputError("--{} needs a job that backlash starts, not --pid", flag);
     }
-    if (!std::in_range<pid_t>(*arguments.count("pid"))) {
-        throw InputError("there is no process " + arguments.text("pid"));
-    }
-    settings.process = static_cast<pid_t>(*arguments.count("pid"));
+    settings.process = read_process_id(arguments);
     return settings;
 }
 

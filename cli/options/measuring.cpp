@@ -46,6 +46,13 @@ readers::CaseSelection read_case_selection(const Arguments& arguments, std::ptrd
             arguments.text("driver")};
 }
 
+std::optional<pid_t> read_process_id(const Arguments& arguments) {
+    const auto number = arguments.count("pid");
+    if (number && !std::in_range<pid_t>(*number))
+        throw InputError("there is no process " + arguments.text("pid"));
+    return number ? std::optional(static_cast<pid_t>(*number)) : std::nullopt;
+}
+
 experiments::TestbedSettings read_testbed_settings(const Arguments& arguments) {
     experiments::TestbedSettings settings{.onednn = arguments.text("onednn"),
                                           .pin = !arguments.has("no-pin"),

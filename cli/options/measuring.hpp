@@ -20,6 +20,8 @@ std::vector<Option> with_case_options(const std::vector<Option>& own);
 /// The cases are the positional arguments after the first `skipped` ones.
 readers::CaseSelection read_case_selection(const Arguments& arguments, std::ptrdiff_t skipped = 0);
 
+std::optional<pid_t> read_process_id(const Arguments& arguments);
+
 experiments::TestbedSettings read_testbed_settings(const Arguments& arguments);
 
 }  // namespace backlash::cli

@@ -30,26 +30,6 @@ bool try_to_lock(const FileHandle& file) {
     return flock(file.number(), LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-/// Without links to folders.
-std::vector<fs::path> folders_in(const fs::path& folder) {
-    std::vector<fs::path> folders;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error); entry != fs::end(entry); entry.increment(error)) {
-        if (fs::is_directory(entry->symlink_status(error))) folders.push_back(*entry);
-    }
-    return folders;
-}
-
-/// Builds can leave folders that are read-only.
-void remove_tree(const fs::path& folder) {
-    std::error_code error;
-    fs::remove_all(folder, error);
-    if (!error) return;
-    fs::permissions(folder, fs::perms::owner_all, error);
-    for (const fs::path& inner : folders_in(folder)) remove_tree(inner);
-    fs::remove_all(folder, error);
-}
-
 /// Release 0.1 kept its builds, with copies of untracked files, in folders that have these inside.
 bool is_of_first_release(const fs::path& folder) {
     std::error_code ignored;

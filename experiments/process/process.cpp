@@ -41,7 +41,27 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
     return pointers;
 }
 
+/// Returns only if it fails.
+void execute(const Command& command) {
+    std::vector<std::string> arguments = command.arguments;
+    std::vector<std::string> environment = environment_with(command.environment);
+    if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+        execvpe(arguments.front().c_str(), pointers_to(arguments).data(), pointers_to(environment).data());
+    }
+}
+
+void take_on(const JobSetup& setup) {
+    dup2(setup.output, STDOUT_FILENO);
+    dup2(setup.error, STDERR_FILENO);
+    sigprocmask(SIG_SETMASK, &setup.signal_mask, nullptr);
+}
+
 }  // namespace
+
+void become_job(const Command& command, const JobSetup& setup) {
+    take_on(setup);
+    execute(command);
+}
 
 void put_first(Environment& environment, const char* variable, const std::string& value) {
     const char* earlier = std::getenv(variable);
@@ -80,34 +100,24 @@ Process::Process(const Command& command, int inherited)
 }
 
 Process::Process(const Command& command, const JobSetup& setup) : is_helper_(false) {
-    start(command, [&] {
-        dup2(setup.output, STDOUT_FILENO);
-        dup2(setup.error, STDERR_FILENO);
-        sigprocmask(SIG_SETMASK, &setup.signal_mask, nullptr);
-    });
+    start(command, [&] { take_on(setup); });
 }
 
 void Process::start(const Command& command, const std::function<void()>& prepare) {
     signal(SIGCHLD, SIG_DFL);  // if it were ignored, the child's status would be lost
-    std::vector<std::string> arguments = command.arguments;
-    std::vector<std::string> environment = environment_with(command.environment);
-    const std::vector<char*> argv = pointers_to(arguments);
-    const std::vector<char*> envp = pointers_to(environment);
 
     // The child sends errno if exec fails; a successful exec just closes the pipe.
     std::pair<FileHandle, FileHandle> failures = connected_ends();
     id_ = fork_child([&] {
         prepare();
-        if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
-            execvpe(argv.front(), argv.data(), envp.data());
-        }
+        execute(command);
         const int error = errno;
         return write(failures.second.number(), &error, sizeof error) < 0 ? 126 : 127;
     });
     failures.second = FileHandle();
     if (int error = 0; read(failures.first.number(), &error, sizeof error) > 0) {
         waitpid(id_, nullptr, 0);
-        throw MeasurementError("cannot start {}: {}", arguments.front(), std::strerror(error));
+        throw MeasurementError("cannot start {}: {}", command.arguments.front(), std::strerror(error));
     }
 }
 
@@ -152,6 +162,11 @@ std::string Process::output() const {
 
 std::string Process::last_words(std::size_t lines) const {
     return last_lines(output(), lines);
+}
+
+int shell_status(int wait_status) {
+    constexpr int signalled = 128;
+    return WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : signalled + WTERMSIG(wait_status);
 }
 
 std::string describe_ending(int wait_status) {

@@ -39,6 +39,9 @@ struct JobSetup {
     sigset_t signal_mask;
 };
 
+/// Makes this process the job. It returns only if that fails, with errno set.
+void become_job(const Command& command, const JobSetup& setup);
+
 /// A command that is running. The constructors throw MeasurementError if it cannot be started.
 class Process {
 public:
@@ -67,7 +70,7 @@ public:
     std::string last_words(std::size_t lines) const;
 
 private:
-    /// `prepare` runs in the child, between fork and exec, so it must not allocate.
+    /// `prepare` runs in the child, between fork and exec.
     void start(const Command& command, const std::function<void()>& prepare);
 
     bool is_helper_;
@@ -75,6 +78,9 @@ private:
     pid_t id_ = -1;
     bool stopped_ = false;
 };
+
+/// As a shell gives it.
+int shell_status(int wait_status);
 
 /// "exited with status 2", "was killed by signal 11 (Segmentation fault)"
 std::string describe_ending(int wait_status);

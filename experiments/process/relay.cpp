@@ -187,10 +187,11 @@ private:
 
 }  // namespace
 
-Relay::Relay(const Stopwatch& clock, bool hides_verbose) {
-    std::vector<Channel> channels(output_and_error_are_one() ? 1 : 2);
+Relay::Relay(const Stopwatch& clock, const Relaying& relaying) {
+    std::vector<Channel> channels(relaying.keeps_output_free || output_and_error_are_one() ? 1 : 2);
     for (Channel& channel : channels) {
-        channel.destination = job_ends_.empty() ? STDOUT_FILENO : STDERR_FILENO;
+        channel.destination =
+            job_ends_.empty() && !relaying.keeps_output_free ? STDOUT_FILENO : STDERR_FILENO;
         job_ends_.push_back(open_channel(channel));
     }
     FileHandle relay_end;
@@ -200,7 +201,7 @@ Relay::Relay(const Stopwatch& clock, bool hides_verbose) {
         close_job_ends();
         copies_ = FileHandle();
         close(STDIN_FILENO);
-        Pump(std::move(channels), std::move(relay_end), clock, hides_verbose).run();
+        Pump(std::move(channels), std::move(relay_end), clock, relaying.hides_verbose).run();
         return 0;
     });
 }

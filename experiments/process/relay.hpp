@@ -15,13 +15,18 @@ struct OutputPiece {
     std::string bytes;
 };
 
+struct Relaying {
+    bool hides_verbose = false;
+    bool keeps_output_free = false;  // for a report, so all goes to standard error
+};
+
 /// Carries a job's output to where ours goes, and gives us a copy. It is a process of its own, so that the
 /// job neither waits for backlash nor loses its output when backlash dies. Where ours is a terminal, the job
 /// gets one.
 class Relay {
 public:
     /// The signals that must not end the relay have to be blocked already. Throws MeasurementError.
-    Relay(const Stopwatch& clock, bool hides_verbose);
+    Relay(const Stopwatch& clock, const Relaying& relaying);
 
     /// What the job is to have as its standard output and error.
     int job_output() const { return job_ends_.front().number(); }

@@ -12,45 +12,16 @@
 #include <csignal>
 
 #include "base/errors.hpp"
+#include "experiments/process/signal_queue.hpp"
 #include "probes/process/process_files.hpp"
 
 namespace backlash::experiments {
 namespace {
 
-/// Signals as something to read. They stay blocked afterwards, so that a second Ctrl-C does not cost the
-/// report.
-class SignalQueue {
-public:
-    explicit SignalQueue(std::initializer_list<int> signals) {
-        sigset_t set;
-        sigemptyset(&set);
-        for (const int signal : signals) sigaddset(&set, signal);
-        sigprocmask(SIG_BLOCK, &set, &earlier_mask_);
-        file_ = FileHandle(signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK));
-        if (!file_) throw MeasurementError("cannot listen for signals: " + system_error_text());
-    }
-
-    int descriptor() const { return file_.number(); }
-    const sigset_t& earlier_mask() const { return earlier_mask_; }
-
-    std::optional<signalfd_siginfo> take() const {
-        signalfd_siginfo info{};
-        return read(file_.number(), &info, sizeof info) > 0 ? std::optional(info) : std::nullopt;
-    }
-
-private:
-    sigset_t earlier_mask_{};
-    FileHandle file_;
-};
-
-int whole_ms(double ms) {
-    return static_cast<int>(std::ceil(std::max(ms, 0.0)));
-}
-
 class StartedJob : public WatchedJob {
 public:
-    StartedJob(const Command& command, const Stopwatch& clock, bool hides_verbose)
-        : relay_(clock, hides_verbose) {
+    StartedJob(const Command& command, const Stopwatch& clock, const Relaying& relaying)
+        : relay_(clock, relaying) {
         try {
             job_.emplace(command, JobSetup{relay_.job_output(), relay_.job_error(), signals_.earlier_mask()});
         } catch (const MeasurementError& error) {
@@ -93,10 +64,7 @@ private:
             const bool is_from_job = static_cast<pid_t>(info->ssi_pid) == id();
             if (is_ours_alone && !is_from_job) kill(id(), static_cast<int>(info->ssi_signo));
         }
-        constexpr int signalled = 128;
-        if (const std::optional<int> ending = job_->wait(0)) {
-            status_ = WIFEXITED(*ending) ? WEXITSTATUS(*ending) : signalled + WTERMSIG(*ending);
-        }
+        if (const std::optional<int> ending = job_->wait(0)) status_ = shell_status(*ending);
     }
 
     SignalQueue signals_{SIGCHLD, SIGINT,  SIGTERM, SIGHUP,   SIGQUIT,
@@ -157,8 +125,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<WatchedJob> start_job(const Command& command, const Stopwatch& clock, bool hides_verbose) {
-    return std::make_unique<StartedJob>(command, clock, hides_verbose);
+std::unique_ptr<WatchedJob> start_job(const Command& command, const Stopwatch& clock,
+                                      const Relaying& relaying) {
+    return std::make_unique<StartedJob>(command, clock, relaying);
 }
 
 std::unique_ptr<WatchedJob> attach_to(pid_t process, const Stopwatch& clock) {

@@ -26,7 +26,8 @@ public:
 };
 
 /// The job keeps our input, our terminal and our process group. Throws InputError if it cannot be started.
-std::unique_ptr<WatchedJob> start_job(const Command& command, const Stopwatch& clock, bool hides_verbose);
+std::unique_ptr<WatchedJob> start_job(const Command& command, const Stopwatch& clock,
+                                      const Relaying& relaying);
 
 /// Its progress is read from its output if that goes to a file. Throws InputError if there is no such
 /// process.

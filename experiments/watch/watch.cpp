@@ -5,9 +5,9 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "experiments/process/preloading.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/process/float_mode.hpp"
-#include "probes/process/installation.hpp"
 #include "probes/process/job_sampler.hpp"
 
 namespace backlash::experiments {
@@ -16,19 +16,6 @@ namespace {
 /// Samples grow rarer as the job goes on, and so that each takes no more than a 500th of the time.
 double ms_to_next_sample(double seconds, double cost_ms) {
     return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 500 * cost_ms);
-}
-
-void preload_probe(Environment& environment) {
-    const std::filesystem::path probe = probes::installation::probe();
-    if (!std::filesystem::exists(probe)) {
-        throw InputError(probe.string() + " is missing; install backlash again, or give --no-probe");
-    }
-    // The loader parts this list at spaces too, but not its search path.
-    const bool has_space = contains(probe.string(), " ");
-    put_first(environment, "LD_PRELOAD", has_space ? probe.filename() : probe);
-    if (has_space) put_first(environment, "LD_LIBRARY_PATH", probe.parent_path());
-    // A job that was built with AddressSanitizer would refuse to start after any preloaded library.
-    put_first(environment, "ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 }  // namespace
@@ -44,7 +31,7 @@ Watch::Watch(WatchSettings settings)
     if (!settings_.process && settings_.probes) board_.emplace();
     clock_ = {};
     job_ = settings_.process ? attach_to(*settings_.process, clock_)
-                             : start_job(command(), clock_, settings_.traces);
+                             : start_job(command(), clock_, {.hides_verbose = settings_.traces});
 }
 
 Command Watch::command() const {
@@ -52,7 +39,7 @@ Command Watch::command() const {
     Environment& environment = command.environment;
     if (board_) {
         preload_probe(environment);
-        environment[probes::board_variable] = board_->path();
+        environment[probes::board_variable] = path_of(board_->file());
     }
     if (settings_.flushes) environment[probes::flush_variable] = "1";
     if (settings_.threads) environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);
@@ -85,7 +72,7 @@ void Watch::record(Recorder& recorder) {
                            settings_.threshold});
     std::vector<int> cpus;
     for (const Cpu& cpu : machine_.cpus) cpus.push_back(cpu.number);
-    probes::JobSampler sampler(id, board_ ? &board_->board() : nullptr, cpus, clock_.seconds());
+    probes::JobSampler sampler(id, board_ ? &board_->content() : nullptr, cpus, clock_.seconds());
 
     const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
     double cost_ms = 0;

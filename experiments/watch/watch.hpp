@@ -1,7 +1,8 @@
 #pragma once
 
 #include "experiments/process/watched_job.hpp"
-#include "probes/preload/shared_board.hpp"
+#include "probes/preload/board.hpp"
+#include "probes/preload/shared_memory.hpp"
 #include "readers/log_reader.hpp"
 #include "records/samples/recorder.hpp"
 
@@ -39,7 +40,7 @@ private:
     std::vector<readers::LineSplitter> splitters_;
     std::optional<std::string> reading_trouble_;
     Machine machine_;
-    std::optional<probes::SharedBoard> board_;
+    std::optional<probes::SharedMemory<probes::Board>> board_;
     Stopwatch clock_;
     std::unique_ptr<WatchedJob> job_;
 };

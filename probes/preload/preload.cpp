@@ -1,4 +1,5 @@
-// The probe that `watch` preloads into a job. It must change nothing that the job can notice, so:
+// The probe that `watch` and `profile` preload into a job. It must change nothing that the job can notice,
+// so:
 // - it starts no thread, which would make forks unsafe;
 // - it needs only libc, since the job may bring a newer C++ runtime than the system's;
 // - it looks at a thread from a timer of that thread's CPU time, which never interrupts a sleep;
@@ -7,10 +8,7 @@
 // - it reads the heap from within malloc, where no allocator's lock is held.
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <pthread.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,8 +18,10 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <utility>
 
 #include "probes/preload/board.hpp"
+#include "probes/preload/sampling.hpp"
 #include "probes/process/float_mode.hpp"
 #include "probes/process/heap.hpp"
 
@@ -42,6 +42,16 @@ struct Timer {
     std::atomic<bool> is_taken;
     std::atomic<bool> runs;
     timer_t id{};
+    std::int64_t period_ns = 0;
+    std::int64_t cpu_ns = 0;    // at its last signal
+    std::uint64_t creator = 0;  // the Python state of the thread that started this one
+
+    void set_period() {
+        const std::int64_t for_samples = ns_between_samples();
+        const std::int64_t ns = for_samples > 0 ? for_samples : nanoseconds_between_looks;
+        const itimerspec period{{0, ns}, {0, ns}};
+        if (std::exchange(period_ns, ns) != ns) timer_settime(id, 0, &period, nullptr);
+    }
 
     void end() {
         if (runs.exchange(false)) timer_delete(id);
@@ -88,7 +98,18 @@ void post_heap_if_asked() {
     if (round != round_answered.load(std::memory_order_relaxed)) post_heap(round);
 }
 
+void sample(Timer& timer, const void* context) {
+    timespec used{};
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    const std::int64_t cpu_ns = used.tv_sec * 1'000'000'000 + used.tv_nsec;
+    const std::int64_t weight_ns = cpu_ns - std::exchange(timer.cpu_ns, cpu_ns);
+    if (ns_between_samples() > 0) post_sample(context, weight_ns, timer.creator);
+    if (timer.runs) timer.set_period();
+}
+
 void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
+    if (auto* timer = static_cast<Timer*>(pthread_getspecific(timer_key))) sample(*timer, context);
+    if (board == nullptr && !wants_flushing) return;
     const auto state = take_interrupted_state(context, wants_flushing);
     if (!state || board == nullptr) return;
     BoardSlot& slot = board->claim(gettid());
@@ -97,7 +118,7 @@ void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
     ++slot.looks;
 }
 
-void begin_thread() {
+void begin_thread(std::uint64_t creator = 0) {
     if (wants_flushing) set_flushing(true);
     if (!has_handler) return;
     auto* const timer = std::ranges::find_if(timers, [](Timer& one) { return !one.is_taken.exchange(true); });
@@ -108,8 +129,9 @@ void begin_thread() {
     event.sigev_signo = SIGURG;
     event._sigev_un._tid = gettid();
     if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) != 0) return;
-    const itimerspec period{{0, nanoseconds_between_looks}, {0, nanoseconds_between_looks}};
-    timer_settime(timer->id, 0, &period, nullptr);
+    timer->period_ns = timer->cpu_ns = 0;
+    timer->creator = creator;
+    timer->set_period();
     timer->runs = true;
     if (!has_handler) timer->end();
 }
@@ -122,6 +144,7 @@ void end_thread(void* own) {
 /// A fork has none of its parent's timers.
 void begin_fork() {
     for (Timer& timer : timers) timer.runs = timer.is_taken = false;
+    begin_sampling_in_fork();
     begin_thread();
 }
 
@@ -130,24 +153,13 @@ void before_new_handler(int signal, sighandler_t handler) {
     for (Timer& timer : timers) timer.end();
 }
 
-/// Once `watch` has gone, the path may lead to another process's file.
-Board* open_board(const char* path) {
-    struct stat facts {};
-    if (path == nullptr || stat(path, &facts) != 0 || facts.st_size != sizeof(Board)) return nullptr;
-    const int file = open(path, O_RDWR | O_CLOEXEC);
-    void* memory = mmap(nullptr, sizeof(Board), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return memory != MAP_FAILED && static_cast<Board*>(memory)->magic == Board::expected_magic
-               ? static_cast<Board*>(memory)
-               : nullptr;
-}
-
 void begin_process() {
     const int earlier_errno = errno;
     wants_flushing = std::getenv(flush_variable) != nullptr;
     heap = Heap::find();
     following(real_signal, "signal");  // now, since a handler may be the first to call it
-    board = open_board(std::getenv(board_variable));
+    board = static_cast<Board*>(open_shared(board_variable, sizeof(Board), Board::expected_magic));
+    begin_sampling();
     struct sigaction action {};
     sigaction(SIGURG, nullptr, &action);
     if (action.sa_handler == SIG_DFL && pthread_key_create(&timer_key, end_thread) == 0) {
@@ -169,12 +181,13 @@ void begin_process() {
 struct ThreadStart {
     void* (*routine)(void*);
     void* argument;
+    std::uint64_t creator;
 };
 
 void* start_thread(void* boxed) {
     const ThreadStart start = *static_cast<ThreadStart*>(boxed);
     std::free(boxed);
-    begin_thread();
+    begin_thread(start.creator);
     return start.routine(start.argument);
 }
 
@@ -207,6 +220,12 @@ sighandler_t signal(int sig, sighandler_t handler) noexcept {
     return backlash::probes::following(backlash::probes::real_signal, "signal")(sig, handler);
 }
 
+int access(const char* name, int type) noexcept {
+    static std::atomic<int (*)(const char*, int)> real;
+    backlash::probes::post_step_if_marked(name);
+    return backlash::probes::following(real, "access")(name, type);
+}
+
 int pthread_create(pthread_t* newthread, const pthread_attr_t* attr, void* (*start_routine)(void*),
                    void* arg) noexcept {
     static std::atomic<int (*)(pthread_t*, const pthread_attr_t*, void* (*)(void*), void*)> real;
@@ -214,7 +233,7 @@ int pthread_create(pthread_t* newthread, const pthread_attr_t* attr, void* (*sta
     auto* start =
         static_cast<backlash::probes::ThreadStart*>(std::calloc(1, sizeof(backlash::probes::ThreadStart)));
     if (start == nullptr) return EAGAIN;
-    *start = {start_routine, arg};
+    *start = {start_routine, arg, backlash::probes::python_state()};
     const int error = backlash::probes::following(real, "pthread_create")(
         newthread, attr, backlash::probes::start_thread, start);
     if (error != 0) std::free(start);

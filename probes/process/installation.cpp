@@ -32,6 +32,10 @@ fs::path probe() {
     return prefix() / "libexec/backlash/libbacklash-probe.so";
 }
 
+fs::path python_module() {
+    return worker_source() / "probes/python";
+}
+
 fs::path suites() {
     return prefix() / "share/backlash/suites";
 }

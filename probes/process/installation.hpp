@@ -10,6 +10,8 @@ namespace backlash::probes::installation {
 std::filesystem::path program();
 std::filesystem::path worker();
 std::filesystem::path probe();
+/// The folder for PYTHONPATH.
+std::filesystem::path python_module();
 std::filesystem::path suites();
 /// The CMake project from which a worker for another oneDNN is built.
 std::filesystem::path worker_source();

@@ -33,13 +33,13 @@ std::optional<Scheduling> read_scheduling(pid_t process, pid_t thread) {
                       to_number(nanoseconds[1]).value_or(0) / 1e9};
 }
 
-/// Wheels add a hash to the name, as in libgomp-a34b3233.so.1.
+}  // namespace
+
+// Wheels add a hash to the name, as in libgomp-a34b3233.so.1.
 bool is_openmp_runtime(std::string_view path) {
     const std::string_view name = path.substr(path.rfind('/') + 1);
     return is_one_of(name.substr(0, name.find_first_of(".-")), {"libgomp", "libiomp5", "libomp"});
 }
-
-}  // namespace
 
 std::vector<pid_t> threads_of(pid_t process) {
     std::vector<pid_t> threads;
@@ -57,6 +57,16 @@ std::vector<pid_t> children_of(pid_t process, pid_t thread) {
         children.push_back(static_cast<pid_t>(to_integer(id).value_or(0)));
     }
     return children;
+}
+
+std::vector<pid_t> with_descendants(pid_t process) {
+    std::vector<pid_t> all{process};
+    for (std::size_t next = 0; next < all.size(); ++next) {
+        for (const pid_t thread : threads_of(all[next])) {
+            std::ranges::copy(children_of(all[next], thread), std::back_inserter(all));
+        }
+    }
+    return all;
 }
 
 std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread) {

@@ -24,6 +24,8 @@ struct ThreadFacts {
 
 std::vector<pid_t> threads_of(pid_t process);
 std::vector<pid_t> children_of(pid_t process, pid_t thread);
+/// It comes first.
+std::vector<pid_t> with_descendants(pid_t process);
 std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread);
 std::vector<int> cpus_allowed_to(pid_t thread);
 /// Apart from the other facts, since its file is much longer.
@@ -64,6 +66,7 @@ struct Footprint {
 /// With all that descend from it, since a script may have left the work to a child.
 Footprint footprint_of(pid_t process);
 
+bool is_openmp_runtime(std::string_view path);
 std::vector<std::string> openmp_runtimes_in(pid_t process);
 std::vector<std::string> command_of(pid_t process);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -37,6 +38,24 @@ std::string suite_from(const Reading& reading) {
     for (PlannedCase& planned : cases) planned.repeats /= divisor;
     return fmt::format("{}{}. Each ran {} times its repeat count.\n{}", emitted_suite_start,
                        printable(reading.source.name), divisor, to_suite(cases));
+}
+
+Reading primitives_of_model(const Record& record) {
+    Reading reading{{.name = "the model"}};
+    std::set<int> numbers;
+    for (const JobLayer* layer : record.all<JobLayer>()) {
+        if (!numbers.insert(layer->number).second) continue;
+        for (const LoggedCase& primitive : layer->primitives) {
+            const auto known = std::ranges::find(reading.cases, primitive.id, &LoggedCase::id);
+            if (known == reading.cases.end()) {
+                reading.cases.push_back(primitive);
+                continue;
+            }
+            for (const auto& [name, pass] : primitive.passes)
+                known->passes[name].executions += pass.executions;
+        }
+    }
+    return reading;
 }
 
 }  // namespace backlash::readers

@@ -10,4 +10,7 @@ inline constexpr std::string_view emitted_suite_start = "# The problems of ";
 /// in a log of whole steps is the number of steps. Throws InputError if none can be run.
 std::string suite_from(const Reading& reading);
 
+/// Those of one step of a profiled model, with layers that are alike as one.
+Reading primitives_of_model(const Record& record);
+
 }  // namespace backlash::readers

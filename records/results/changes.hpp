@@ -4,6 +4,7 @@
 
 #include "records/results/cases.hpp"
 #include "records/results/drift.hpp"
+#include "records/results/place.hpp"
 #include "records/samples/entries.hpp"
 
 namespace backlash::inline records {
@@ -54,15 +55,6 @@ struct PassChange {
     Ratio size() const { return {ratio, low, high}; }
     double lost_ms() const { return base_ms * (ratio - 1); }
     bool differs() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
-};
-
-/// A part of a step that is behind a finding.
-struct Place {
-    std::optional<std::string> layer;
-    Phase phase = Phase::other;
-    std::optional<std::string> pass;
-    double share = 0;  // of the effect
-    BACKLASH_FIELDS(layer, phase, pass, share)
 };
 
 /// In the order of `Verdict`.

@@ -10,6 +10,7 @@
 #include "records/results/seen/drift.hpp"
 #include "records/results/seen/gaps.hpp"
 #include "records/results/seen/machine.hpp"
+#include "records/results/seen/profile.hpp"
 #include "records/results/seen/series.hpp"
 
 namespace backlash::inline records {
@@ -35,7 +36,7 @@ private:
 };
 
 using Observation = OneOf<decltype(seen::GapKinds() + seen::ChangeKinds() + seen::SeriesKinds() +
-                                   seen::DriftKinds() + seen::MachineKinds())>;
+                                   seen::DriftKinds() + seen::MachineKinds() + seen::ProfileKinds())>;
 
 using Evidence = std::vector<Observation>;
 

@@ -61,9 +61,9 @@ struct Remedy {
     BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command, job)
 };
 
-enum class FindingKind { gap, regression, improvement, drift, memory, environment };
+enum class FindingKind { gap, regression, improvement, drift, memory, environment, hotspot };
 constexpr auto spellings(FindingKind) {
-    return std::array{"gap", "regression", "improvement", "drift", "memory", "environment"};
+    return std::array{"gap", "regression", "improvement", "drift", "memory", "environment", "hotspot"};
 }
 
 struct Reproduction {
@@ -103,11 +103,12 @@ struct Finding {
     std::optional<Observation> no_remedy;  // why there is none
     std::optional<Reproduction> reproduce;
     std::optional<Replay> replay;
-    std::optional<Whose> side;  // that has the drift or the growth, where there are two
-    std::vector<Place> where;   // the largest first
+    std::optional<Whose> side;         // that has the drift or the growth, where there are two
+    std::vector<Place> where;          // the largest first
+    std::optional<std::string> layer;  // its path in a user's model
     BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
                     lost_share, share_of, onset, bytes_per_second, seconds_to_exhaustion, causes, remedy,
-                    no_remedy, reproduce, replay, side, where)
+                    no_remedy, reproduce, replay, side, where, layer)
 
     /// What the base has too is no fault of the change.
     bool is_shared() const { return side == Whose::both; }

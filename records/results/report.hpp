@@ -5,6 +5,7 @@
 #include "records/results/changes.hpp"
 #include "records/results/findings.hpp"
 #include "records/results/job.hpp"
+#include "records/results/profile.hpp"
 
 namespace backlash::inline records {
 
@@ -98,7 +99,7 @@ struct Report {
     std::vector<Unjudged> unjudged;
     /// The JSON has its fields beside these.
     std::variant<NoResult, RunResult, CompareResult, BisectResult, SoakResult, LogResult, WatchResult,
-                 DoctorResult, HistoryResult>
+                 DoctorResult, HistoryResult, ProfileResult>
         result;
     std::optional<ShardsReport> shards;
     ReportContext context;

@@ -12,6 +12,7 @@
 #include "records/samples/logged.hpp"
 #include "records/samples/machine.hpp"
 #include "records/samples/paired_soak.hpp"
+#include "records/samples/profile.hpp"
 #include "records/samples/protocol.hpp"
 #include "records/samples/soak.hpp"
 #include "records/samples/turns.hpp"
@@ -265,6 +266,7 @@ using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omissi
                            Checkup, ComparePlan, Pair, PairedSoakPlan, PairedStretch, PairedTrial, SoakPlan,
                            TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan, Source, Trace,
                            LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, JobEnding,
-                           BisectPlan, BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
+                           ProfilePlan, ProfileNames, ProfileStretch, JobLayer, ProfileEnding, BisectPlan,
+                           BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
 
 }  // namespace backlash::inline records

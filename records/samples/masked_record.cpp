@@ -10,8 +10,8 @@ TextKind kind_of_field(const std::string& key) {
     static const auto names = words(
         "id case cases pass passes name only_in_base only_in_new impl impl_names layout commit base parents "
         "key "
-        "build build_id base_build draft settings version axis options model");
-    static const auto paths = words("label path data");
+        "build build_id base_build draft settings version axis options model function library class");
+    static const auto paths = words("label path data file discarded");
     return is_one_of(key, names) ? TextKind::name : is_one_of(key, paths) ? TextKind::path : TextKind::prose;
 }
 
@@ -48,6 +48,8 @@ Entry masked_entry(Entry entry) {
         context->arguments = masked_arguments(context->arguments, TextKind::path);
     } else if (auto* watched = std::get_if<WatchPlan>(&entry)) {
         watched->command = masked_arguments(watched->command, TextKind::prose);
+    } else if (auto* profiled = std::get_if<ProfilePlan>(&entry)) {
+        profiled->command = masked_arguments(profiled->command, TextKind::prose);
     } else if (auto* plan = std::get_if<ComparePlan>(&entry)) {
         mask_variables(plan->base.environment, plan->new_.environment);
     } else if (auto* shard = std::get_if<Shard>(&entry)) {

@@ -91,9 +91,21 @@ struct Tiles {
     std::vector<TileGroup> groups;
 };
 
+/// A frame of a flame graph. Its start and its width are shares of the whole.
+struct Flame {
+    std::string label;
+    int depth = 0;
+    double start = 0;
+    double width = 0;
+};
+
+struct Flames {
+    std::vector<Flame> frames;
+};
+
 struct Chart {
     std::string title;
-    std::variant<Plots, Bars, Tiles> content;
+    std::variant<Plots, Bars, Tiles, Flames> content;
 };
 
 Track scaled_by(Track track, double x_factor, double y_factor);

@@ -9,5 +9,6 @@ extern const std::string_view chart_css;
 extern const std::string_view page_css;
 extern const std::string_view tables_js;
 extern const std::string_view charts_js;
+extern const std::string_view flames_js;
 
 }  // namespace backlash::reports::assets

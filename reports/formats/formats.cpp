@@ -8,9 +8,10 @@ namespace {
 
 const std::vector<Format>& formats() {
     static const std::vector<Format> all{
-        {"text", {".txt"}, render_text},   {"markdown", {".md", ".markdown"}, render_markdown},
-        {"json", {".json"}, render_json},  {"html", {".html", ".htm"}, render_html},
-        {"junit", {".xml"}, render_junit}, {"gbench", {}, render_gbench},
+        {"text", {".txt"}, render_text},        {"markdown", {".md", ".markdown"}, render_markdown},
+        {"json", {".json"}, render_json},       {"html", {".html", ".htm"}, render_html},
+        {"junit", {".xml"}, render_junit},      {"gbench", {}, render_gbench},
+        {"folded", {".folded"}, render_folded},
     };
     return all;
 }

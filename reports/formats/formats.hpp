@@ -29,6 +29,11 @@ std::string render_junit(const Document& document, const RenderOptions& options)
 /// Google Benchmark's JSON.
 std::string render_gbench(const Document& document, const RenderOptions& options);
 
+/// A line for each stack with its microseconds, as speedscope and flamegraph.pl read them.
+std::string render_folded(const Document& document, const RenderOptions& options);
+/// The format has no comments, so a stack without weight says whose the file is.
+inline constexpr std::string_view end_of_folded = "[microseconds, from backlash] 0\n";
+
 /// SVG files by their names.
 Named<std::string> render_charts(const Document& document);
 

@@ -38,6 +38,7 @@ std::string spark_in_html(const Track& course) {
 
 std::string class_of_chart(const Chart& chart) {
     if (const auto* plots = std::get_if<Plots>(&chart.content)) return plots->zooms ? "plots zooms" : "plots";
+    if (std::holds_alternative<Flames>(chart.content)) return "flames";
     const auto* bars = std::get_if<Bars>(&chart.content);
     return bars != nullptr && bars->scale.spacing == Spacing::change ? "changes" : "amounts";
 }
@@ -142,10 +143,11 @@ std::string render_html(const Document& document, const RenderOptions& /*options
 <style>{2}{3}</style></head>
 <body><header>backlash {0}</header><main>
 {4}</main><ol id="commits" hidden>{5}</ol>
-<script>{6}{7}</script></body></html>
+<script>{6}{7}{8}</script></body></html>
 )",
                        markup_text(report.command), markup_text(headline_of(report)), assets::chart_css,
-                       assets::page_css, body, titles, assets::tables_js, assets::charts_js);
+                       assets::page_css, body, titles, assets::tables_js, assets::charts_js,
+                       report.as<ProfileResult>() != nullptr ? assets::flames_js : "");
 }
 
 }  // namespace backlash::reports

@@ -65,7 +65,7 @@ bool is_report(std::string_view content) {
             contains(content, "\n  \"cases\": [")) ||
            has_form("{\n  \"context\": {", "\n    \"executable\": \"backlash ", "\n}\n") ||
            has_form("commit,subject,machine,case,pass,ms,impl,ratio,base", "\n", "\n") ||
-           is_report_in_prose(content);
+           is_report_in_prose(content) || content.ends_with(end_of_folded);
 }
 
 bool is_chart(std::string_view content) {

@@ -12,7 +12,8 @@ namespace {
 
 /// A job's slowdown has a verdict on every suspect.
 bool has_line_up(const Finding& finding) {
-    return (!finding.case_ || finding.side) && !std::ranges::all_of(finding.causes, &Cause::is_blamed);
+    return (!finding.case_ || finding.side) && !finding.layer &&
+           !std::ranges::all_of(finding.causes, &Cause::is_blamed);
 }
 
 Table table_of_suspects(const Finding& finding) {
@@ -70,16 +71,17 @@ void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector
 
 Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases, bool with_commands,
                     std::set<std::string>& told) {
-    static const Named<std::pair<const char*, Tone>> labels{{"gap", {"GAP", Tone::bad}},
-                                                            {"regression", {"SLOWER", Tone::bad}},
-                                                            {"drift", {"DRIFT", Tone::bad}},
-                                                            {"memory", {"MEMORY", Tone::bad}},
-                                                            {"improvement", {"FASTER", Tone::plain}}};
+    static const Named<std::pair<const char*, Tone>> labels{
+        {"gap", {"GAP", Tone::bad}},         {"regression", {"SLOWER", Tone::bad}},
+        {"drift", {"DRIFT", Tone::bad}},     {"memory", {"MEMORY", Tone::bad}},
+        {"hotspot", {"HOTSPOT", Tone::bad}}, {"improvement", {"FASTER", Tone::plain}}};
     const auto* known = labels.find(name_of(finding.kind));
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
     Callout callout{finding.side == Whose::base ? "BETTER" : label,
                     finding.is_shared() ? Tone::warning : tone, "", in_words(finding.summary)};
-    if (finding.case_) {
+    if (finding.layer) {
+        callout.subject = *finding.layer;
+    } else if (finding.case_) {
         callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
@@ -90,7 +92,7 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
         }
         callout.facts.insert(callout.facts.begin(), {"where", listed(places)});
     }
-    if (finding.lost_share) {
+    if (finding.lost_share && finding.kind != FindingKind::hotspot) {
         callout.facts.push_back({"cost", share_in_words(*finding.lost_share, finding.share_of.value())});
     }
     if (const auto& replay = finding.replay) {
@@ -143,7 +145,7 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
         for (const Finding& finding : report.findings) {
             const bool has_size = finding.ratio || finding.lost_share;
             if (is_note != (finding.kind == FindingKind::environment && !has_size)) continue;
-            if (finding.case_ && ++of_cases > limit.findings) continue;
+            if ((finding.case_ || finding.layer) && ++of_cases > limit.findings) continue;
             blocks.emplace_back(
                 callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));
         }

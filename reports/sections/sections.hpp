@@ -37,6 +37,8 @@ void add_training(const SoakResult& soak, Blocks& blocks);
 void add_trace(const TraceReport& trace, Blocks& blocks);
 void add_source(const LogResult& log, Blocks& blocks);
 void add_job(const JobReport& job, Blocks& blocks);
+void add_step(const ProfileReport& profile, Blocks& blocks);
+void add_profile(const ProfileReport& profile, Blocks& blocks);
 void add_health(const Health& health, const Machine& machine, Blocks& blocks);
 /// `comparison` is null where there are no sides.
 void add_setting(const Report& report, const ComparisonReport* comparison, Blocks& blocks);
@@ -76,6 +78,9 @@ struct CaseHash {
 /// It points into the report. A tree of copies would cost a table of 50,000 shapes a twentieth of its time.
 using PassSet = std::unordered_set<PassOfCase, CaseHash>;
 PassSet passes_with_findings(const Report& report);
+
+/// The stacks must be in the order of their frames.
+Flames flames_of(const std::vector<FoldedStack>& stacks);
 
 void add_chart(std::optional<Chart> chart, Blocks& blocks);
 

@@ -7,17 +7,19 @@
 #include "reports/wording/drift.hpp"
 #include "reports/wording/gaps.hpp"
 #include "reports/wording/machine.hpp"
+#include "reports/wording/profile.hpp"
 #include "reports/wording/series.hpp"
 
 namespace backlash::reports {
 namespace {
 
 /// An observation that has no words does not compile.
-struct Wording : GapWording, ChangeWording, SeriesWording, DriftWording, MachineWording {
+struct Wording : GapWording, ChangeWording, SeriesWording, DriftWording, MachineWording, ProfileWording {
     using ChangeWording::operator();
     using DriftWording::operator();
     using GapWording::operator();
     using MachineWording::operator();
+    using ProfileWording::operator();
     using SeriesWording::operator();
 };
 
@@ -98,7 +100,14 @@ std::string change_in_words(Metric metric, const HistoryChange& change) {
 }
 
 std::string in_words(const Place& place) {
-    if (!place.pass) return name_of(place.phase);
+    if (place.function) {
+        constexpr std::size_t longest = 70;
+        const std::string name = shortened(brief_name(*place.function), longest);
+        if (!place.file) return name;
+        return fmt::format("{} ({}:{})", name, place.file->substr(place.file->rfind('/') + 1),
+                           place.line.value_or(0));
+    }
+    if (!place.pass) return place.phase ? name_of(*place.phase) : place.layer.value_or("");
     return (place.layer ? *place.layer + " " : "") + pass::in_words(*place.pass);
 }
 

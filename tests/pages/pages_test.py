@@ -96,7 +96,7 @@ class Pages(unittest.TestCase):
         self.assertTrue(self.find("figure svg text"))
         for table in self.find("table:has(thead button)"):
             self.check_sorting(table)
-        for box in self.find("input"):
+        for box in self.find(":not(.flames) > input"):
             self.check_filter(box)
 
         events = [json.loads(entry["message"])["message"] for entry in self.browser.get_log("performance")]
@@ -197,6 +197,25 @@ class Pages(unittest.TestCase):
         job = "for i in $(seq 20); do echo step $i took 5 ms; sleep 0.1; done"
         backlash("watch", "--record", "record.jsonl", "--", "sh", "-c", job, NAME)
         self.check_page(NAME, "took", "memory, MiB")
+
+    def test_profile(self):
+        Path("job.py").write_text(f"""
+def dear(): return sum(range(300000))
+def cheap(): return sum(range(100000))
+cheap.__code__ = cheap.__code__.replace(co_name={NAME!r}, co_qualname={NAME!r})
+while True: dear() + cheap()
+""")
+        backlash("profile", "--duration", "2s", "--record", "record.jsonl", "--", "/usr/bin/python3", "job.py")
+        self.check_page(NAME, "dear (job.py:2)")
+        frames = {self.find("text", frame)[0].get_attribute("textContent"): frame for frame in self.find(".flame")}
+        dear, cheap = frames["dear (job.py:2)"], frames[NAME + " (job.py:3)"]
+        self.find(".flames input")[0].send_keys("DEAR")
+        self.assertEqual(self.find(".flame.found"), [dear])
+        self.assertRegex(self.find(".flames [role=status]")[0].text, r"[1-9][0-9.]*% match")
+        self.find("rect", cheap)[0].click()
+        self.assertEqual((cheap.get_dom_attribute("width"), dear.is_displayed()), ("100%", False))
+        self.find(".flames button")[0].click()
+        self.assertTrue(dear.is_displayed())
 
     def test_doctor(self):
         backlash("doctor", "--record", "record.jsonl")

@@ -51,6 +51,7 @@ std::vector<Strip> draw(const Tiles& tiles) {
 std::vector<Strip> strips_of(const Chart& chart, const std::vector<Commit>& commits) {
     if (const auto* plots = std::get_if<Plots>(&chart.content)) return draw(*plots, commits);
     if (const auto* bars = std::get_if<Bars>(&chart.content)) return draw(*bars);
+    if (const auto* flames = std::get_if<Flames>(&chart.content)) return draw(*flames);
     return draw(std::get<Tiles>(chart.content));
 }
 

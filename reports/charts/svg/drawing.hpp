@@ -24,6 +24,7 @@ struct Strip {
 std::vector<Strip> draw(const Plots& plots, const std::vector<Commit>& commits);
 std::vector<Strip> draw(const Bars& bars);
 std::vector<Strip> draw(const Tiles& tiles);
+std::vector<Strip> draw(const Flames& flames);
 
 /// `commits` label an axis of commits.
 std::vector<Strip> strips_of(const Chart& chart, const std::vector<Commit>& commits);

@@ -1,0 +1,116 @@
+#include "analyzers/profile/sampled_stacks.hpp"
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/text.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+void require_whole(bool holds) {
+    if (!holds) throw InputError("the record is damaged: its samples do not fit their stacks");
+}
+
+template <class Items>
+bool is_place_in(int place, const Items& items) {
+    return place >= 0 && place < std::ssize(items);
+}
+
+}  // namespace
+
+bool is_users_own(const Frame& frame) {
+    const auto lies_in = [&](const char* folder) { return contains(*frame.file, folder); };
+    if (!frame.file) return false;
+    if (frame.file->starts_with('<')) return is_one_of(*frame.file, {"<string>", "<stdin>"});
+    // glibc's debug files have relative names.
+    if (frame.kind != FrameKind::python && frame.library.value_or("").starts_with("libc.so")) return false;
+    return std::ranges::none_of(
+        std::array{"/site-packages/", "/dist-packages/", "/lib/python3", "/lib64/python3", "/backlash_probe/",
+                   "/torchinductor_", "/usr/include/", "/usr/lib/"},
+        lies_in);
+}
+
+const Frame* SampledStacks::Stack::own_line() const {
+    const bool has_python = !frames.empty() && frames.front()->kind == FrameKind::python;
+    const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame* frame) {
+        return (!has_python || frame->kind == FrameKind::python) && is_users_own(*frame);
+    });
+    return found != frames.rend() ? *found : nullptr;
+}
+
+bool SampledStacks::is_leading(const Stack& stack) const {
+    return stack.kind->is_main && (leader() == nullptr || stack.kind->rank == leader()->rank);
+}
+
+void SampledStacks::choose_stretches(const Record& record) {
+    stretches = record.all<ProfileStretch>();
+    if (stretches.empty()) return;
+    const ProfileStretch& last = *stretches.back();
+    std::erase_if(stretches, [&](const ProfileStretch* one) {
+        return one->source != last.source || one->sampler != last.sampler;
+    });
+    // Where the job started over, what came before no longer counts.
+    stretches.erase(stretches.begin(), std::ranges::is_sorted_until(stretches.rbegin(), stretches.rend(),
+                                                                    std::greater(), &ProfileStretch::stage)
+                                           .base());
+    // A job that ended early has only its warm-up to show.
+    const ProfileStage latest = std::ranges::max(stretches, {}, &ProfileStretch::stage)->stage;
+    double latest_ms = 0;
+    for (const ProfileStretch* one : stretches) latest_ms += one->stage == latest ? one->ms : 0;
+    constexpr double too_short_ms = 1000;
+    if (last.source || latest_ms >= too_short_ms) {
+        std::erase_if(stretches, [&](const ProfileStretch* one) { return one->stage != latest; });
+    }
+    // A pass without gradients in most steps is a teacher's, and a part of them.
+    std::int64_t plain_lead = 0;
+    for (const ProfileStretch* one : stretches) {
+        if (!one->ranks.empty()) plain_lead += one->ranks.front().steps * (one->evaluates ? -1 : 1);
+    }
+    std::erase_if(stretches, [&](const ProfileStretch* one) {
+        const bool is_aside = one->evaluates && plain_lead > 0;
+        evaluation_ms += is_aside ? one->ms : 0;
+        return is_aside;
+    });
+}
+
+SampledStacks::SampledStacks(const Record& record) {
+    std::vector<const Frame*> frames;
+    std::vector<std::pair<int, const Frame*>> nodes;
+    std::vector<const SampleKind*> kinds;
+    for (const ProfileNames* names : record.all<ProfileNames>()) {
+        for (const Frame& frame : names->frames) frames.push_back(&frame);
+        require_whole(names->parents.size() == names->node_frames.size());
+        for (std::size_t i = 0; i < names->parents.size(); ++i) {
+            require_whole((names->parents[i] == no_node || is_place_in(names->parents[i], nodes)) &&
+                          is_place_in(names->node_frames[i], frames));
+            nodes.emplace_back(names->parents[i], frames[names->node_frames[i]]);
+        }
+        for (const SampleKind& kind : names->kinds) {
+            require_whole(kind.node == no_node || is_place_in(kind.node, nodes));
+            kinds.push_back(&kind);
+        }
+    }
+    choose_stretches(record);
+    std::map<int, double> ms_by_kind;
+    for (const ProfileStretch* stretch : stretches) {
+        require_whole(stretch->kinds.size() == stretch->kind_ms.size());
+        for (std::size_t i = 0; i < stretch->kinds.size(); ++i) {
+            require_whole(is_place_in(stretch->kinds[i], kinds) && stretch->kind_ms[i] >= 0);
+            ms_by_kind[stretch->kinds[i]] += stretch->kind_ms[i];
+        }
+        for (const RankSteps& steps : stretch->ranks) {
+            require_whole(steps.steps > 0 && steps.ms > 0 &&
+                          (steps.phase_ms.empty() || steps.phase_ms.size() == job_phases.size()));
+            ranks[steps.rank].add(steps);
+        }
+    }
+    for (const auto& [kind, ms] : ms_by_kind) {
+        Stack& stack = stacks.emplace_back(Stack{kinds[kind], {}, ms});
+        for (int node = stack.kind->node; node != no_node; node = nodes[node].first)
+            stack.frames.push_back(nodes[node].second);
+        std::ranges::reverse(stack.frames);
+    }
+}
+
+}  // namespace backlash::analyzers

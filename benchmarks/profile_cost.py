@@ -1,0 +1,120 @@
+#!/usr/bin/env python3
+"""What profiling costs resnet18. Run it with a Python that has torchvision: profile_cost.py [PY_SPY].
+
+Each way is switched on and off within one process, in random order, until its mean has a standard error of 0.3%.
+"""
+
+import ctypes
+import gc
+import math
+import os
+import random
+import signal
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from typing import Any
+
+import torch
+
+from common import BACKLASH, print_head, print_row
+from torch_models import Training
+
+WANTED_ERROR = 0.003
+FEWEST_ROUNDS = 30
+MOST_SECONDS = float(os.environ.get("MOST_SECONDS", 600))
+STEPS_IN_A_TURN = 2
+PR_SET_PTRACER = 0x59616d61
+libc = ctypes.CDLL(None)
+
+Way = Callable[[], AbstractContextManager[Any]]
+
+
+@contextmanager
+def without_backlash(hooks: Any) -> Iterator[None]:
+    """Its process is stopped, its signal ignored, and its hooks do nothing."""
+    handler = ctypes.create_string_buffer(256)
+    libc.sigaction(signal.SIGURG, None, handler)
+    libc.signal(signal.SIGURG, ctypes.c_void_p(signal.SIG_IGN))
+    os.kill(int(os.environ["PROFILER"]), signal.SIGSTOP)
+    hooks.channel.is_open = False
+    yield
+    hooks.channel.is_open = True
+    os.kill(int(os.environ["PROFILER"]), signal.SIGCONT)
+    libc.sigaction(signal.SIGURG, handler, None)
+
+
+@contextmanager
+def with_backlash(hooks: Any, times_layers: bool) -> Iterator[None]:
+    """In a profile, only some steps have their layers timed. Here all have, or none."""
+    layers = hooks.layers
+    end_step = layers.end_step
+
+    def switch_layers(is_on: bool) -> None:
+        layers.is_on = is_on
+        hooks.ignore_modules()
+        hooks.listen_to_modules()
+
+    def end_step_and_go_on(evaluates: bool) -> None:
+        end_step(evaluates)
+        layers.is_on = times_layers
+
+    layers.end_step = end_step_and_go_on
+    switch_layers(times_layers)
+    yield
+    layers.end_step = end_step
+    switch_layers(False)
+
+
+@contextmanager
+def with_py_spy(*command: str) -> Iterator[None]:
+    libc.prctl(PR_SET_PTRACER, ctypes.c_long(-1))
+    with subprocess.Popen([*command, "--pid", str(os.getpid()), "--output", "/dev/null", "--format", "raw"],
+                          stdout=subprocess.PIPE) as spy:
+        assert spy.stdout
+        spy.stdout.readline()  # it has attached
+        yield
+        spy.send_signal(signal.SIGINT)
+        spy.communicate()
+
+
+def print_cost(name: str, training: Training, off: Way, on: Way) -> None:
+    def turn(way: Way) -> float:
+        with way():
+            return sum(sum(training.step().values()) for _ in range(STEPS_IN_A_TURN))
+
+    changes: list[float] = []
+    error, end = math.inf, time.monotonic() + MOST_SECONDS
+    while len(changes) < FEWEST_ROUNDS or (error > WANTED_ERROR and time.monotonic() < end):
+        seconds = {way: turn(way) for way in random.sample([off, on], 2)}
+        changes.append(math.log(seconds[on] / seconds[off]))
+        error = statistics.stdev(changes) / math.sqrt(len(changes)) if len(changes) > 1 else math.inf
+    print_row(name, len(changes), f"{math.expm1(statistics.mean(changes)):+.2%}", f"{error:.2%}")
+
+
+def main() -> None:
+    is_profiled = "PROFILER" in os.environ
+    if not is_profiled:
+        print_head("The cost to resnet18", "Way", "Rounds", "Time", "Standard error")
+        subprocess.run(["sh", "-c", 'PROFILER=$$ exec "$@" 2>&1', "sh", BACKLASH, "profile", "--duration", "1h",
+                        "--record", "/dev/null", "--output", "/dev/null", "--", sys.executable, __file__], check=True)
+    training = Training("resnet18")
+    for _ in range(10):
+        training.step()
+    if is_profiled:
+        hooks = next(one for one in gc.get_objects() if type(one).__name__ == "TorchHooks")
+        for name, times_layers in (("backlash, samples and phases", False), ("backlash, with layers", True)):
+            print_cost(name, training, partial(without_backlash, hooks), partial(with_backlash, hooks, times_layers))
+        return
+    print_cost("torch.profiler, without its report", training, nullcontext, torch.profiler.profile)
+    for flags in ([], ["--native"]) if len(sys.argv) > 1 else ():
+        print_cost(" ".join(["py-spy", *flags]), training, nullcontext,
+                   partial(with_py_spy, sys.argv[1], "record", *flags))
+
+
+if __name__ == "__main__":
+    main()

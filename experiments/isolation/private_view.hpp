@@ -1,0 +1,31 @@
+#pragma once
+
+#include "experiments/isolation/layout.hpp"
+
+namespace backlash::experiments {
+
+/// Files that look like the user's, and of which a job changes only copies. These are on disk, and never
+/// reach the user's own.
+class PrivateView {
+public:
+    /// `arguments` may name folders that the job will write in. Throws Unsupported if no disk will do.
+    PrivateView(const std::vector<std::string>& arguments, bool keeps_network);
+
+    /// For the process that is to become the job. Throws Unsupported, with the kernel's reason.
+    void enter() const;
+
+    /// What the job has written or deleted, by the names that it used.
+    std::vector<std::filesystem::path> changes() const;
+
+    /// Once the job has ended.
+    void discard() const;
+
+private:
+    std::filesystem::path copies_of(std::size_t cover) const;
+
+    std::filesystem::path scratch_;
+    std::vector<Cover> covers_;
+    bool keeps_network_;
+};
+
+}  // namespace backlash::experiments

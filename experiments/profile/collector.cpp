@@ -1,0 +1,269 @@
+#include "experiments/profile/collector.hpp"
+
+#include <csignal>
+#include <cstring>
+#include <numeric>
+
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "probes/profiler/waiting.hpp"
+#include "readers/log_reader.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+constexpr std::int64_t native_period_ns = 4'000'000;
+/// Such a sample costs more, and the job's phases and layers are timed apart.
+constexpr std::int64_t python_period_ns = 10'000'000;
+
+std::int64_t now_ns() {
+    return std::chrono::steady_clock::now().time_since_epoch().count();
+}
+
+/// On a large machine, there are no more samples in all than one thread can unwind with ease.
+std::int64_t period_for(std::int64_t wanted_ns, std::size_t cpus) {
+    constexpr std::int64_t ns_for_each_cpu = 500'000;
+    return std::max(wanted_ns, ns_for_each_cpu * static_cast<std::int64_t>(cpus));
+}
+
+std::vector<LoggedCase> primitives_in(const std::string& verbose_lines) {
+    if (verbose_lines.empty()) return {};
+    readers::LogReader reader({});
+    readers::LineSplitter splitter([&](const readers::Line& line) { reader.read(line); });
+    splitter.feed(verbose_lines);
+    return reader.finish("").cases;
+}
+
+}  // namespace
+
+Collector::Collector(pid_t job, probes::Mailbox* mailbox, const ProfileLength& length, std::size_t cpus)
+    : mailbox_(mailbox), cpus_(cpus), stretches_(length, now_ns()), looked_ns_(now_ns()) {
+    try {
+        perf_.emplace(job, period_for(native_period_ns, cpus));
+        stretches_.set_sampler(Sampler::perf);
+    } catch (const Unsupported& reason) {
+        if (mailbox == nullptr) throw;
+        ending_.no_perf = reason.what();
+        use_probe(native_period_ns);
+    }
+}
+
+void Collector::use_probe(std::int64_t period_ns) {
+    perf_.reset();
+    mailbox_->sample_ns = period_for(period_ns, cpus_);
+    stretches_.set_sampler(Sampler::probe);
+}
+
+double Collector::collect() {
+    // Each waking takes a CPU from a job that uses them all. One that waits has some to spare.
+    constexpr double ms_while_busy = 60;
+    constexpr double ms_for_perf = 25;
+    constexpr double ms_while_waiting = 8;
+    constexpr int looks_of_suspicion = 100;
+    looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;
+    if (perf_) perf_->drain([&](const probes::StackSample& sample) { take_sample(sample); });
+    if (mailbox_ != nullptr) {
+        std::vector<probes::Letter*> full;
+        for (probes::Letter& letter : mailbox_->in_use()) {
+            if (letter.state == probes::Letter::State::full) full.push_back(&letter);
+        }
+        std::ranges::sort(full, {}, [](const probes::Letter* letter) { return letter->content.clock_ns; });
+        for (probes::Letter* letter : full) {
+            open_letter(*letter);
+            letter->state = probes::Letter::State::empty;
+        }
+    }
+    stretches_.pass_time(now_ns());
+    constexpr double seconds_of_trust = 3;
+    if (since_forgetting_.seconds() > seconds_of_trust) {
+        table_.forget_what_may_be_stale();
+        since_forgetting_ = {};
+    }
+    const bool waits = ending_.has_python && looks_since_a_wait_ < looks_of_suspicion;
+    // At random, so that the looks do not keep step with the job.
+    return (waits   ? ms_while_waiting
+            : perf_ ? ms_for_perf
+                    : ms_while_busy) *
+           std::uniform_real_distribution(0.5, 1.5)(random_);
+}
+
+/// Gives whether one that matters was waiting.
+bool Collector::sample_waiting_threads() {
+    constexpr std::size_t most_helpers = 4;
+    probes::StackSample& sample = *waiting_;
+    sample.clock_ns = now_ns();
+    sample.weight_ns = sample.clock_ns - std::exchange(looked_ns_, sample.clock_ns);
+    bool has_waited = false;
+    std::size_t helpers = 0;
+    // The newest first: they are the loader's workers, and the oldest only launched the job.
+    for (auto one = table_.interpreters().rbegin(); one != table_.interpreters().rend(); ++one) {
+        const auto& [process, interpreter] = *one;
+        const bool is_helper = !trainers_.empty() && !trainers_.contains(process);
+        if (!trainers_.contains(process) && ++helpers > most_helpers) continue;
+        if (!probes::sample_if_waiting(process, process, interpreter.layout, interpreter.main_state, sample))
+            continue;
+        has_waited = has_waited || !is_helper;
+        take_sample(sample);
+    }
+    return has_waited;
+}
+
+void Collector::open_letter(const probes::Letter& letter) {
+    const probes::StackSample& content = letter.content;
+    processes_.insert(content.process);
+    if (content.size > content.bytes.size()) return;
+    switch (letter.kind) {
+        case probes::Letter::Kind::sample: return take_sample(content);
+        case probes::Letter::Kind::mark: return take_mark(content);
+        case probes::Letter::Kind::interpreter: {
+            probes::Interpreter interpreter{};
+            std::memcpy(&interpreter, content.bytes.data(), sizeof interpreter);
+            table_.add_interpreter(content.process, interpreter);
+            // Only the probe can read Python's frames at the moment of a sample.
+            if (!std::exchange(ending_.has_python, true)) use_probe(python_period_ns);
+            return;
+        }
+        case probes::Letter::Kind::message:
+            std::visit(
+                [&](const auto& message) { take(content.process, message); },
+                parse_job_message({reinterpret_cast<const char*>(content.bytes.data()), content.size}));
+    }
+}
+
+void Collector::take_sample(const probes::StackSample& sample) {
+    auto [sites, is_idle] = table_.unwind_sample(sample);
+    const auto trainer = trainers_.find(sample.process);
+    SampleKind kind{.is_main = sample.thread == sample.process};
+    if (is_idle || sample.is_waiting)
+        kind.state = is_idle ? SampleKind::State::idle : SampleKind::State::waiting;
+    if (trainer != trainers_.end()) {
+        kind.rank = trainer->second.rank;
+        kind.is_main = sample.thread == trainer->second.thread;
+        if (const auto phase = static_cast<std::size_t>(sample.python.phase); phase < job_phases.size()) {
+            kind.phase = job_phases[phase];
+        }
+        if (sample.python.layer_pass >= 0) kind.layer_pass = sample.python.layer_pass;
+    }
+    // Where the others spin tells nothing.
+    if (is_idle && !kind.is_main) {
+        sites.clear();
+        kind.phase.reset();
+        kind.layer_pass.reset();
+    }
+    stretches_.add_sample(sample.clock_ns, kind, std::move(sites),
+                          static_cast<double>(sample.weight_ns) / 1e6);
+}
+
+Collector::Trainer& Collector::trainer_in(pid_t process, pid_t thread) {
+    const auto known = trainers_.find(process);
+    if (known != trainers_.end()) return known->second;
+    int rank = ranks_[process];
+    while (std::ranges::any_of(trainers_, [&](const auto& other) {
+        return other.second.rank == rank && kill(other.first, 0) == 0;
+    })) {
+        ++rank;
+    }
+    return trainers_[process] = {rank, thread};
+}
+
+void Collector::take_mark(const probes::StackSample& mark) {
+    Trainer& trainer = trainer_in(mark.process, mark.thread);
+    if (const auto before = std::exchange(trainer.last_mark_ns, mark.clock_ns)) {
+        stretches_.add_step(StepSource::mark,
+                            {.end_ns = mark.clock_ns,
+                             .amounts = {trainer.rank, mark.weight_ns, 0,
+                                         static_cast<double>(mark.clock_ns - *before) / 1e6}});
+    }
+}
+
+void Collector::take(pid_t process, const message::Steps& steps) {
+    constexpr std::size_t first_phase = 3;
+    Trainer& trainer = trainer_in(process, steps.thread);
+    trainer.thread = steps.thread;
+    for (const std::vector<std::int64_t>& row : steps.rows) {
+        if (row.size() != first_phase + job_phases.size()) continue;
+        RankSteps amounts{trainer.rank, 1, row[2]};
+        for (std::size_t i = first_phase; i < row.size(); ++i) {
+            amounts.ms += amounts.phase_ms.emplace_back(static_cast<double>(row[i]) / 1e6);
+        }
+        stretches_.add_step(steps.source, {row[0], row[1] != 0, std::move(amounts)});
+    }
+}
+
+void Collector::take(pid_t process, const message::Layer& layer) {
+    JobLayer& described = layers_.emplace_back(layer);
+    described.rank = trainer_in(process, process).rank;
+    described.primitives = primitives_in(layer.kernels);
+}
+
+void Collector::take(pid_t process, const message::LayerTimes& times) {
+    Series ms;
+    for (const double ns : times.ns) ms.push_back(rounded(ns / 1e6));
+    stretches_.add_layer_times(trainer_in(process, process).rank, times.evaluates, std::move(ms));
+}
+
+void Collector::take(pid_t process, const message::Torch& torch) {
+    ranks_[process] = torch.rank;
+    ending_.torch = torch.version;
+    ending_.times_layers = torch.times_layers;
+}
+
+void Collector::take(pid_t /*process*/, const message::Prospect& prospect) {
+    if (!trains_ && !prospect.trains && !has_steps()) stretches_.start_over(now_ns());
+    trains_ = trains_.value_or(false) || prospect.trains;
+}
+
+void Collector::take(pid_t /*process*/, const message::Fault& fault) {
+    ending_.fault = fault.error;
+    trainers_.clear();
+    stretches_.give_up_steps(now_ns());
+}
+
+bool Collector::has_enough() const {
+    return stretches_.has_enough(now_ns(), trains_.value_or(ending_.torch.has_value()));
+}
+
+void Collector::record_if_due(Recorder& recorder) {
+    constexpr double seconds_between = 60;
+    if (since_recording_.seconds() >= seconds_between) record(recorder);
+}
+
+void Collector::record(Recorder& recorder) {
+    since_recording_ = {};
+    for (const JobLayer& layer : std::exchange(layers_, {})) recorder.add(layer);
+    for (Stretches::Closed& closed : stretches_.take_closed()) {
+        ProfileNames news;
+        std::map<int, double> by_kind;
+        for (const auto& [key, ms] : closed.ms) {
+            SampleKind kind = key.first;
+            kind.node = table_.node_of(key.second, news);
+            const auto [known, is_new] = kinds_.try_emplace(kind, kinds_.size());
+            if (is_new) news.kinds.push_back(kind);
+            by_kind[known->second] += ms;
+        }
+        for (const auto& [kind, ms] : by_kind) {
+            closed.stretch.kinds.push_back(kind);
+            closed.stretch.kind_ms.push_back(rounded(ms));
+        }
+        if (!news.kinds.empty()) recorder.add(news);
+        recorder.add(closed.stretch);
+    }
+}
+
+void Collector::stop() {
+    collect();
+    stretches_.pass_time(now_ns(), true);
+    ending_.lost_samples = static_cast<std::int64_t>((perf_ ? perf_->lost() : 0) +
+                                                     (mailbox_ != nullptr ? mailbox_->lost.load() : 0));
+    perf_.reset();
+    if (mailbox_ == nullptr) return;
+    mailbox_->sample_ns = 0;
+    mailbox_->is_closed = true;
+}
+
+ProfileEnding Collector::finish(Recorder& recorder) {
+    record(recorder);
+    return ending_;
+}
+
+}  // namespace backlash::experiments

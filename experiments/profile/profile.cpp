@@ -1,0 +1,186 @@
+#include "experiments/profile/profile.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "experiments/process/preloading.hpp"
+#include "probes/machine/limits.hpp"
+#include "probes/machine/placement.hpp"
+#include "probes/machine/system.hpp"
+#include "probes/process/installation.hpp"
+#include "probes/process/process_files.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+constexpr const char* jit_variable = "ONEDNN_JIT_PROFILE";
+
+std::string start_in_words(Isolation isolation) {
+    if (isolation == Isolation::in_place)
+        return "The job writes to your own files, and is killed once the figures are in.";
+    return fmt::format(
+        "The job gets a private view of your files{}. It is ended once the figures are in, and what it "
+        "wrote is thrown away.",
+        isolation == Isolation::whole ? ", and no network" : "");
+}
+
+Limits limits_of(const Machine& machine) {
+    std::vector<int> cpus = probes::pinning_order(machine.cpus);
+    cpus.resize(static_cast<std::size_t>(probes::default_thread_count(machine)));
+    return probes::measure_limits(probes::Topology(), cpus);
+}
+
+}  // namespace
+
+Profile::Profile(ProfileSettings settings, Progress& progress)
+    : settings_(std::move(settings)),
+      progress_(progress),
+      machine_(probes::describe_machine(probes::Topology())) {
+    if (settings_.process) {
+        job_ = attach_to(*settings_.process, clock_);
+    } else {
+        mailbox_.emplace();
+        start();
+    }
+    try {
+        collector_.emplace(job_->id(), mailbox_ ? &mailbox_->content() : nullptr, settings_.length,
+                           machine_.cpus.size());
+    } catch (const Unsupported& reason) {
+        throw MeasurementError(
+            "--pid needs perf events, which the kernel refuses ({}). They take a job of your own user, and "
+            "kernel.perf_event_paranoid at 2 or less; in Docker, --cap-add PERFMON. Or let backlash start "
+            "the job, "
+            "which needs neither",
+            reason.what());
+    }
+}
+
+Profile::~Profile() {
+    // oneDNN wrote these because we asked it to.
+    std::error_code ignored;
+    if (!collector_ || view_ || std::getenv(jit_variable) != nullptr) return;
+    for (const pid_t process : collector_->processes())
+        std::filesystem::remove(probes::perf_map_of(process), ignored);
+}
+
+void Profile::start() {
+    command();  // for its errors, which the job's own process could not report
+    const auto as_kept = [&] {
+        // From within a user namespace, our own descriptors cannot be reached.
+        fcntl(mailbox_->file().number(), F_SETFD, 0);
+        return command();
+    };
+    try {
+        if (settings_.isolation != Isolation::in_place)
+            view_.emplace(settings_.command, settings_.isolation == Isolation::files);
+        job_ = std::make_unique<KeptJob>(as_kept, view_ ? &*view_ : nullptr, clock_);
+        progress_.note(start_in_words(settings_.isolation));
+    } catch (const Unsupported& reason) {
+        view_.reset();
+        settings_.isolation = Isolation::refused;
+        progress_.note(fmt::format(
+            "The job cannot get private files here ({}). So it runs as it would without backlash, "
+            "and is yours to end; the report comes when the figures are in.",
+            reason.what()));
+        limits_ = limits_of(machine_);  // now, since later the job has the CPUs
+        job_ = start_job(command(), clock_, {.keeps_output_free = true});
+    }
+}
+
+Command Profile::command() const {
+    Command command{settings_.command};
+    Environment& environment = command.environment;
+    preload_probe(environment);
+    environment[probes::mailbox_variable] = path_of(mailbox_->file());
+    put_first(environment, "PYTHONPATH", probes::installation::python_module());
+    for (const char* variable : {jit_variable, "DNNL_JIT_PROFILE"}) {
+        if (std::getenv(jit_variable) == nullptr) environment[variable] = "2";
+    }
+    return command;
+}
+
+void Profile::read(const OutputPiece& piece) {
+    constexpr std::size_t most_bytes = 8 << 20;
+    output_bytes_ += output_.emplace_back(piece).bytes.size();
+    for (; output_bytes_ > most_bytes; output_.pop_front()) output_bytes_ -= output_.front().bytes.size();
+}
+
+readers::Reading Profile::read_progress() const {
+    readers::LogReader reader({});
+    try {
+        readers::LineSplitter splitter([&](const readers::Line& line) { reader.read(line); });
+        for (const OutputPiece& piece : output_) splitter.feed(piece.bytes, piece.seconds);
+        return reader.finish("the job's output");
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+/// For --steps, where only its progress lines count them.
+bool Profile::has_shown_its_steps() {
+    if (!settings_.length.steps || collector_->has_steps() || !collector_->is_measuring() ||
+        clock_.ms() < progress_due_ms_) {
+        return false;
+    }
+    progress_due_ms_ = 1.1 * clock_.ms();
+    return std::ranges::any_of(read_progress().series, [&](const LoggedSeries& series) {
+        return series.axis != "epoch" && !series.labels.empty() &&
+               series.labels.back() - series.labels.front() >= static_cast<double>(*settings_.length.steps);
+    });
+}
+
+void Profile::record(Recorder& recorder) {
+    recorder.add(ProfilePlan{settings_.process ? probes::command_of(job_->id()) : settings_.command,
+                             settings_.isolation, machine_, settings_.gap});
+    bool goes_on = true;
+    while (goes_on && !collector_->has_enough() && !has_shown_its_steps()) {
+        goes_on = job_->follow(collector_->collect(), [&](const OutputPiece& piece) { read(piece); });
+        collector_->record_if_due(recorder);
+    }
+    collector_->stop();
+    const bool is_left_running = goes_on && settings_.isolation == Isolation::refused;
+    const std::optional<int> status = is_left_running ? std::nullopt : job_->finish();
+
+    ProfileEnding ending = collector_->finish(recorder);
+    ending.status = status;
+    if (!limits_ && ending.torch && collector_->has_steps()) limits_ = limits_of(machine_);
+    if (limits_) recorder.add(*limits_);
+    std::string tail;
+    constexpr std::size_t enough_bytes = 8192;
+    for (auto piece = output_.rbegin(); piece != output_.rend() && tail.size() < enough_bytes; ++piece)
+        tail.insert(0, piece->bytes);
+    constexpr std::size_t lines_of_a_failure = 8;
+    if (status.value_or(0) != 0 || !collector_->has_steps())
+        ending.last_words = last_lines(tail, lines_of_a_failure);
+    if (view_) add_discarded(ending);
+    if (!collector_->has_steps()) {
+        for (const LoggedSeries& series : read_progress().series) recorder.add(series);
+    }
+    recorder.add(ending);
+    recorder.add(End{.seconds = clock_.seconds()});
+}
+
+void Profile::add_discarded(ProfileEnding& ending) const {
+    constexpr std::size_t most_listed = 100;
+    std::vector<std::filesystem::path> files = view_->changes();
+    std::erase_if(files, [](const std::filesystem::path& file) {
+        return file.parent_path().filename() == "__pycache__" || file.string().starts_with("/tmp/perf-");
+    });
+    const std::filesystem::path current = std::filesystem::current_path();
+    std::stable_partition(files.begin(), files.end(),
+                          [&](const std::filesystem::path& file) { return is_within(file, current); });
+    ending.discarded_files = std::ssize(files);
+    files.resize(std::min(files.size(), most_listed));
+    for (const std::filesystem::path& file : files) {
+        ending.discarded.push_back(is_within(file, current) ? file.lexically_relative(current) : file);
+    }
+}
+
+void Profile::wait_for_user() {
+    if (settings_.isolation != Isolation::refused) return;
+    if (job_->follow(1, [](const OutputPiece&) {})) progress_.note("The job goes on. Ctrl-C ends it.");
+    job_->finish();
+}
+
+}  // namespace backlash::experiments

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "experiments/isolation/kept_job.hpp"
+#include "experiments/profile/collector.hpp"
+#include "experiments/progress.hpp"
+#include "probes/preload/shared_memory.hpp"
+#include "readers/log_reader.hpp"
+
+namespace backlash::experiments {
+
+struct ProfileSettings {
+    std::vector<std::string> command;  // or else
+    std::optional<pid_t> process;
+    ProfileLength length;
+    Isolation isolation = Isolation::whole;
+    double gap = 3;
+};
+
+class Profile {
+public:
+    /// Starts the job, or finds it. Throws before that if anything is amiss.
+    Profile(ProfileSettings settings, Progress& progress);
+    Profile(const Profile&) = delete;
+    Profile& operator=(const Profile&) = delete;
+    ~Profile();
+
+    /// Samples the job until there is enough, and ends it if that can do no harm.
+    void record(Recorder& recorder);
+
+    /// Waits for a job that was left running.
+    void wait_for_user();
+
+private:
+    void start();
+    Command command() const;
+    void read(const OutputPiece& piece);
+    readers::Reading read_progress() const;
+    bool has_shown_its_steps();
+    void add_discarded(ProfileEnding& ending) const;
+
+    ProfileSettings settings_;
+    Progress& progress_;
+    Machine machine_;
+    std::optional<Limits> limits_;
+    std::optional<probes::SharedMemory<probes::Mailbox>> mailbox_;
+    std::optional<PrivateView> view_;
+    Stopwatch clock_;
+    std::unique_ptr<WatchedJob> job_;
+    std::optional<Collector> collector_;
+    std::deque<OutputPiece> output_;  // the last of it
+    std::size_t output_bytes_ = 0;
+    double progress_due_ms_ = 0;
+};
+
+}  // namespace backlash::experiments

@@ -1,0 +1,151 @@
+#include "probes/preload/sampling.hpp"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "probes/preload/mailbox.hpp"
+
+namespace backlash::probes {
+namespace {
+
+Mailbox* mailbox = nullptr;
+Interpreter interpreter;
+std::atomic<bool> has_interpreter = false;
+
+std::int64_t monotonic_ns() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+/// The job's errno stays as it was.
+template <class Fill>
+void post(Letter::Kind kind, const Fill& fill) {
+    Letter* letter = mailbox != nullptr && !mailbox->is_closed ? mailbox->claim() : nullptr;
+    if (letter == nullptr) return;
+    const int earlier_errno = errno;
+    letter->kind = kind;
+    letter->content.process = getpid();
+    letter->content.thread = gettid();
+    letter->content.clock_ns = monotonic_ns();
+    fill(letter->content);
+    letter->state = Letter::State::full;
+    errno = earlier_errno;
+}
+
+void post_bytes(Letter::Kind kind, const void* bytes, std::size_t size) {
+    if (size > sizeof(StackSample::bytes)) return;
+    post(kind, [&](StackSample& content) {
+        std::memcpy(content.bytes.data(), bytes, size);
+        content.size = static_cast<std::uint32_t>(size);
+    });
+}
+
+void announce_interpreter() {
+    interpreter.main_state = python_state();
+    post_bytes(Letter::Kind::interpreter, &interpreter, sizeof interpreter);
+}
+
+Registers registers_in(const mcontext_t& context) {
+#if defined(__x86_64__)
+    const auto value = [&](int number) { return static_cast<std::uint64_t>(context.gregs[number]); };
+    return {value(REG_RIP), value(REG_RSP), value(REG_RBP)};
+#else
+    return {context.pc, context.sp, context.regs[29], context.regs[30]};
+#endif
+}
+
+}  // namespace
+
+void* open_shared(const char* variable, std::size_t size, std::uint64_t magic) {
+    const char* path = std::getenv(variable);
+    struct stat facts {};
+    if (path == nullptr || stat(path, &facts) != 0 || static_cast<std::size_t>(facts.st_size) != size)
+        return nullptr;
+    const int file = open(path, O_RDWR | O_CLOEXEC);
+    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    return memory != MAP_FAILED && *static_cast<std::uint64_t*>(memory) == magic ? memory : nullptr;
+}
+
+void begin_sampling() {
+    mailbox = static_cast<Mailbox*>(open_shared(mailbox_variable, sizeof(Mailbox), Mailbox::expected_magic));
+}
+
+void begin_sampling_in_fork() {
+    if (has_interpreter) announce_interpreter();
+}
+
+std::uint64_t python_state() {
+    if (!has_interpreter) return 0;
+    // It only reads a thread's own key.
+    return reinterpret_cast<std::uint64_t (*)()>(  // NOLINT(performance-no-int-to-ptr)
+        interpreter.layout.state_getter_address)();
+}
+
+std::int64_t ns_between_samples() {
+    return mailbox != nullptr ? mailbox->sample_ns.load() : 0;
+}
+
+void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator) {
+    post(Letter::Kind::sample, [&](StackSample& sample) {
+        const std::uint64_t own = python_state();
+        sample.weight_ns = cpu_ns;
+        sample.is_waiting = false;
+        sample.has_creators_frames = own == 0;
+        sample.registers = registers_in(static_cast<const ucontext_t*>(context)->uc_mcontext);
+        sample.python.phase = sample.python.layer_pass = -1;
+        sample.python.depth = 0;
+        if (has_interpreter) {
+            read_python_stack(sample.process, interpreter.layout, own != 0 ? own : creator, sample.bytes,
+                              sample.python);
+        }
+        sample.size =
+            static_cast<std::uint32_t>(read_memory(sample.process, sample.registers.sp, sample.bytes));
+    });
+}
+
+void post_step_if_marked(const char* path) {
+    constexpr std::int64_t ns_between_letters = 2'000'000;
+    static std::atomic<std::int64_t> steps;
+    static std::atomic<std::int64_t> due_ns;
+    if (mailbox == nullptr || path == nullptr || std::strcmp(path, step_mark) != 0) return;
+    ++steps;
+    if (monotonic_ns() < due_ns) return;
+    post(Letter::Kind::mark, [](StackSample& content) {
+        content.weight_ns = steps.exchange(0);
+        due_ns = content.clock_ns + ns_between_letters;
+    });
+}
+
+}  // namespace backlash::probes
+
+// For probes/python.
+#pragma GCC visibility push(default)
+extern "C" {
+
+void backlash_python(const std::int64_t* layout, int fields) {
+    using namespace backlash::probes;
+    if (fields * sizeof *layout != sizeof(PythonLayout)) return;
+    std::memcpy(&interpreter.layout, layout, sizeof(PythonLayout));
+    has_interpreter = true;
+    announce_interpreter();
+}
+
+/// 0 once nobody listens.
+int backlash_post(const char* text, std::size_t size) {
+    using namespace backlash::probes;
+    post_bytes(Letter::Kind::message, text, size);
+    return static_cast<int>(mailbox != nullptr && !mailbox->is_closed);
+}
+
+}  // extern "C"
+#pragma GCC visibility pop

@@ -1,0 +1,129 @@
+#include "probes/profiler/stack_table.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.hpp"
+#include "probes/profiler/unwinding.hpp"
+
+namespace backlash::probes {
+namespace {
+
+bool is_in_openmp(const CodeAddress& place) {
+    return place.file != nullptr && place.file->is_openmp();
+}
+
+/// A barrier spins in the runtime, and yields or sleeps through libc.
+bool idles_in_openmp(const std::vector<CodeAddress>& frames) {
+    const auto first = std::ranges::find_if_not(frames, [](const CodeAddress& place) {
+        return place.file != nullptr &&
+               (place.file->name().starts_with("libc.so") || place.file->name() == "[vdso]" ||
+                place.file->name().starts_with("libpthread"));
+    });
+    return first != frames.end() && is_in_openmp(*first);
+}
+
+std::vector<Frame> frames_at(const CodeAddress& place) {
+    if (place.file != nullptr) return place.file->frames_at(place.address);
+    if (place.generated != nullptr) return {{FrameKind::generated, *place.generated}};
+    return {{FrameKind::unnamed, "[generated code]"}};
+}
+
+}  // namespace
+
+void StackTable::add_interpreter(pid_t process, const Interpreter& interpreter) {
+    interpreters_[process] = interpreter;
+    spaces_.erase(process);
+    codes_.erase(codes_.lower_bound({process, 0}), codes_.lower_bound({process + 1, 0}));
+}
+
+StackTable::Unwound StackTable::unwind_sample(const StackSample& sample) {
+    AddressSpace& space = spaces_.try_emplace(sample.process, sample.process, library_).first->second;
+    const auto interpreter = interpreters_.find(sample.process);
+    const bool has_python = interpreter != interpreters_.end() && sample.python.depth > 0;
+    // Python's frames stand for those of the interpreter.
+    const CodeFile* outer = has_python && !sample.has_creators_frames
+                                ? space.locate_running(interpreter->second.layout.state_getter_address).file
+                                : nullptr;
+    std::vector<CodeAddress> native = unwind(sample, space, outer);
+    Unwound unwound{.is_idle = idles_in_openmp(native)};
+    bool works_for_creator = false;
+    if (has_python && sample.has_creators_frames) {
+        // Up to the runtime's first frame, a thread of the team only shows how it was started.
+        const auto first = std::ranges::find_if(native, is_in_openmp);
+        works_for_creator = first != native.end();
+        if (works_for_creator) native.erase(first + 1, native.end());
+    }
+    if (has_python && (works_for_creator || !sample.has_creators_frames)) {
+        add_python_sites(sample, interpreter->second.layout, unwound.sites);
+    }
+    std::transform(native.rbegin(), native.rend(), std::back_inserter(unwound.sites),
+                   [&](const CodeAddress& place) { return site_for(place); });
+    return unwound;
+}
+
+void StackTable::add_python_sites(const StackSample& sample, const PythonLayout& layout, Sites& sites) {
+    const std::size_t depth = std::min<std::size_t>(sample.python.depth, sample.python.frames.size());
+    for (std::size_t place = depth; place-- > 0;) {
+        const auto [address, offset] = sample.python.frames[place];
+        const auto [known, is_new] = codes_.try_emplace({sample.process, address});
+        Code& code = known->second;
+        if (is_new) code.facts = read_python_code(sample.process, layout, address);
+        // Our own wrappers show only where they take time.
+        if (!code.facts || code.facts->file == "<shim>" ||
+            (place > 0 && contains(code.facts->file, "/backlash_probe/"))) {
+            continue;
+        }
+        const auto [site, is_new_site] = code.sites.try_emplace(offset);
+        if (is_new_site) {
+            site->second = site_for(Frame{.kind = FrameKind::python,
+                                          .function = code.facts->function,
+                                          .file = code.facts->file,
+                                          .line = code.facts->line_at(offset)});
+        }
+        sites.push_back(site->second);
+    }
+}
+
+int StackTable::site_for(const Site& site) {
+    const auto [known, is_new] = site_numbers_.try_emplace(site, sites_.size());
+    if (is_new) sites_.push_back(&known->first);
+    return known->second;
+}
+
+void StackTable::forget_what_may_be_stale() {
+    const auto has_ended = [](const auto& item) { return kill(item.first, 0) != 0; };
+    std::erase_if(spaces_, has_ended);
+    std::erase_if(interpreters_, has_ended);
+    codes_.clear();
+}
+
+const std::vector<int>& StackTable::frames_of(int site, ProfileNames& news) {
+    const auto [known, is_new] = frames_of_sites_.try_emplace(site);
+    if (!is_new) return known->second;
+    const auto* place = std::get_if<CodeAddress>(sites_[site]);
+    for (const Frame& frame :
+         place != nullptr ? frames_at(*place) : std::vector{std::get<Frame>(*sites_[site])}) {
+        const auto [number, is_new_frame] = frame_numbers_.try_emplace(frame, frame_numbers_.size());
+        if (is_new_frame) news.frames.push_back(frame);
+        known->second.push_back(number->second);
+    }
+    return known->second;
+}
+
+int StackTable::node_of(const Sites& sites, ProfileNames& news) {
+    int node = no_node;
+    for (const int site : sites) {
+        for (const int frame : frames_of(site, news)) {
+            const auto [known, is_new] = nodes_.try_emplace({node, frame}, nodes_.size());
+            if (is_new) {
+                news.parents.push_back(node);
+                news.node_frames.push_back(frame);
+            }
+            node = known->second;
+        }
+    }
+    return node;
+}
+
+}  // namespace backlash::probes

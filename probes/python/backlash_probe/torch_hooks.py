@@ -1,0 +1,235 @@
+"""Where PyTorch tells of its phases: a few wrapped functions, and its own global hooks."""
+
+from __future__ import annotations
+
+import atexit
+import os
+from functools import wraps
+from threading import get_ident
+from typing import Any, Callable
+from weakref import ref
+
+from .channel import Channel
+from .layers import LayerTimer
+from .steps import BACKWARD, DATA, FORWARD, OTHER, UPDATE, StepClock
+
+Hook = Callable[..., object]
+
+
+class TorchHooks:
+    def __init__(self, torch: Any, channel: Channel) -> None:
+        from torch.optim import optimizer
+
+        self.torch = torch
+        self.channel = channel
+        self.clock = StepClock(channel)
+        self.layers = LayerTimer(torch, channel) if hasattr(torch.autograd, "_get_sequence_nr") else None
+        self.outer_phases: list[int] = []
+        self.module_hooks: list[Any] = []
+        self.wrapped: list[tuple[Any, str]] = []
+        self.iterator: Callable[[], Any] = lambda: None
+        self.has_trained = False
+        self.has_seen_forward = False
+        self.may_compile = self.is_compiled = False
+        channel.post("torch", version=str(torch.__version__), rank=int(os.environ.get("RANK", 0)),
+                     times_layers=self.layers is not None)
+
+        loading = torch.utils.data.dataloader
+        self.wrap(loading.DataLoader, "__iter__", lambda *_: self.begin(DATA), self.end)
+        self.wrap(loading._BaseDataLoaderIter, "__next__", self.begin_fetch, self.end)
+        engine = "_engine_run_backward" if hasattr(torch.autograd, "_engine_run_backward") else "backward"
+        self.wrap(torch.autograd, engine, self.begin_backward, self.end_backward)
+        self.wrap(optimizer.Optimizer, "zero_grad", lambda *_: self.begin(UPDATE), self.end)
+        # Not `train`, which calls itself for every module.
+        self.wrap(torch.nn.Module, "eval", self.note_evaluation, lambda: None)
+        self.wrap(optimizer.Optimizer, "__init__", self.note_optimizer, lambda: None)
+        self.wrap(torch, "compile", self.hide_from_compiler, lambda: None)
+        optimizer.register_optimizer_step_pre_hook(self.unless_traced(lambda *_: self.begin(UPDATE)))
+        optimizer.register_optimizer_step_post_hook(self.unless_traced(self.end_update))
+        self.before_module = self.unless_traced(self.enter_module)
+        self.after_module = self.unless_traced(self.leave_module)
+        self.module_hooks.append(
+            torch.nn.modules.module.register_module_forward_pre_hook(self.unless_traced(self.note_inference)))
+        os.register_at_fork(after_in_child=channel.harmless(self.restart))
+        atexit.register(self.finish)
+
+    def wrap(self, owner: Any, name: str, before: Hook, after: Hook) -> None:
+        original = getattr(owner, name)
+        begin, end = self.channel.harmless(before), self.channel.harmless(after)
+
+        @wraps(original)
+        def wrapper(*arguments: Any, **options: Any) -> Any:
+            begin(*arguments)
+            try:
+                return original(*arguments, **options)
+            finally:
+                end()
+                if not self.channel.is_open:
+                    self.finish()
+
+        setattr(owner, name, wrapper)
+        self.wrapped.append((owner, name))
+
+    def unless_traced(self, hook: Hook) -> Callable[..., None]:
+        """To torch.compile, it does nothing."""
+        harmless = self.channel.harmless(hook)
+        is_compiling = getattr(getattr(self.torch, "compiler", None), "is_compiling", bool)
+
+        def untraced(*arguments: Any) -> None:
+            if not is_compiling():
+                harmless(*arguments)
+        return untraced
+
+    def is_training_thread(self) -> bool:
+        return get_ident() == self.clock.thread
+
+    def begin(self, phase: int) -> None:
+        if self.is_training_thread():
+            self.outer_phases.append(self.clock.enter(phase))
+
+    def end(self, resumes_forward: bool = True) -> None:
+        if not self.is_training_thread() or not self.outer_phases:
+            return
+        outer = self.outer_phases.pop()
+        has_ended_forward = outer == FORWARD and (self.clock.phase == DATA or not resumes_forward)
+        self.clock.enter(OTHER if has_ended_forward else outer)
+        if self.clock.phase in (OTHER, UPDATE):
+            self.listen_to_modules()
+
+    def begin_fetch(self, iterator: Any) -> None:
+        self.begin(DATA)
+        if self.is_training_thread():
+            self.clock.batches += 1
+            self.clock.evaluates |= not self.torch.is_grad_enabled()
+            self.iterator = ref(iterator)
+
+    def begin_backward(self, roots: Any = (), *_: Any) -> None:
+        if not self.has_trained:
+            self.has_trained = True
+            self.ignore_modules()
+            self.clock.thread = get_ident()
+            self.post_epoch()
+        if not self.is_training_thread():
+            return
+        self.begin(BACKWARD)
+        if self.outer_phases[-1] == OTHER and not self.has_seen_forward:
+            self.clock.count_unseen_as_forward()
+        if self.layers is not None and self.layers.is_on and self.outer_phases[-1] != BACKWARD:
+            self.layers.watch_graph(roots if isinstance(roots, (tuple, list)) else [roots])
+
+    def end_backward(self) -> None:
+        self.end(resumes_forward=False)
+        if not self.is_training_thread() or self.clock.phase == BACKWARD:
+            return
+        if self.layers is not None:
+            self.layers.release_graph()
+        if self.clock.leader is None and not self.outer_phases:
+            self.end_step()
+
+    def end_update(self, optimizer: Any, *_: Any) -> None:
+        self.end(resumes_forward=False)
+        if not self.is_training_thread() or self.clock.phase == UPDATE:
+            return
+        # So far, each backward pass has stood for a step.
+        if self.clock.leader is None and self.layers is not None:
+            self.layers.start_over()
+        if self.clock.leads(optimizer):
+            self.end_step()
+
+    def end_step(self) -> None:
+        if self.layers is not None and not self.has_compiled():
+            self.layers.end_step(self.clock.evaluates)
+        self.clock.end_step()
+        self.has_seen_forward = False
+        self.ignore_modules()
+        self.listen_to_modules()
+
+    def listen_to_modules(self) -> None:
+        """Any global hook puts every module on a slow path, so they stay only while they are needed."""
+        if self.module_hooks or not self.has_trained or self.has_compiled():
+            return
+        modules = self.torch.nn.modules.module
+        self.module_hooks.append(modules.register_module_forward_pre_hook(self.before_module))
+        if self.layers is not None and self.layers.is_on:
+            self.module_hooks.append(modules.register_module_forward_hook(self.after_module))
+
+    def ignore_modules(self) -> None:
+        while self.module_hooks:
+            self.module_hooks.pop().remove()
+
+    def enter_module(self, module: Any, _arguments: object) -> None:
+        if not self.is_training_thread():
+            return
+        # A transform is a module too, but has no parameters. An optimiser may call the model itself.
+        if self.clock.phase in (OTHER, UPDATE) and next(module.parameters(), None) is not None:
+            self.clock.enter(FORWARD)
+            self.clock.evaluates |= not self.torch.is_grad_enabled()
+            self.has_seen_forward = True
+        if self.clock.phase != FORWARD:
+            return
+        if self.layers is not None and self.layers.is_on:
+            self.layers.enter(module)
+        else:
+            self.ignore_modules()
+
+    def leave_module(self, module: Any, arguments: object, result: object) -> None:
+        if self.layers is not None and self.is_training_thread():
+            self.layers.leave(module, arguments, result)
+
+    def note_inference(self, module: Any, _arguments: object) -> None:
+        """A job that runs a model before it has an optimiser may never take a step."""
+        if next(module.parameters(), None) is not None:
+            self.ignore_modules()
+            self.channel.post("prospect", trains=False)
+
+    def note_optimizer(self, *_: Any) -> None:
+        if not self.has_trained:
+            self.ignore_modules()
+            self.channel.post("prospect", trains=True)
+
+    def note_evaluation(self, *_: Any) -> None:
+        self.clock.evaluates = True
+
+    def hide_from_compiler(self, *_: Any) -> None:
+        if self.may_compile:
+            return
+        self.may_compile = True
+        if not self.has_trained:
+            self.ignore_modules()
+        for owner, name in self.wrapped:
+            if name != "compile":
+                setattr(owner, name, self.torch._dynamo.disable(getattr(owner, name)))
+
+    def has_compiled(self) -> bool:
+        """Then a hook that came and went would have the model compiled again. Packages also ask for compiled
+        functions that never run."""
+        if self.may_compile and not self.is_compiled and self.torch._dynamo.utils.counters.get("stats"):
+            self.is_compiled = True
+            self.channel.post("compiled")
+            if self.layers is not None:
+                self.layers.is_on = False
+        return self.is_compiled
+
+    def post_epoch(self) -> None:
+        """Only of PyTorch's own samplers, since asking another for its length may draw random numbers."""
+        iterator = self.iterator()
+        sampler = getattr(iterator, "_index_sampler", None)
+        samplers = (sampler, getattr(sampler, "sampler", sampler))
+        if all(type(one).__module__.startswith("torch.") and hasattr(one, "__len__") for one in samplers):
+            self.channel.post("epoch", batches=len(iterator))
+
+    def restart(self) -> None:
+        """In a fork, which is mostly a loader's worker."""
+        self.ignore_modules()
+        self.clock.restart()
+        self.outer_phases.clear()
+        self.has_trained = False
+        if self.layers is not None:
+            self.layers.is_on = False
+
+    def finish(self) -> None:
+        self.ignore_modules()
+        if self.layers is not None:
+            self.layers.kernels.end()
+        if self.channel.is_open:
+            self.clock.flush()

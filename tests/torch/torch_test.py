@@ -1,0 +1,183 @@
+#!/usr/bin/env python3
+"""`backlash profile` on real PyTorch: PYTHON torch_test.py BACKLASH [TEST...], with a Python that has it.
+
+Where a test needs a phase to dominate, its job sleeps there, which no load on the machine can shorten."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+BACKLASH = os.path.abspath(sys.argv.pop(1))
+START = """\
+import time, torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+torch.manual_seed(0)
+torch.set_num_threads(1)
+model = nn.Sequential(nn.Conv2d(8, 16, 3), nn.ReLU(inplace=True), nn.Dropout(), nn.AdaptiveAvgPool2d(2),
+                      nn.Flatten(), nn.Sequential(nn.Linear(64, 10)))
+optimizer = torch.optim.Adam(model.parameters())
+data = TensorDataset(torch.randn(256, 8, 32, 32), torch.randint(10, (256,)))
+def batches(data=data, **options):
+    while True:
+        yield from DataLoader(data, batch_size=8, shuffle=True, **options)
+def learn(images, labels):
+    loss = nn.functional.cross_entropy(model(images), labels)
+    loss.backward()
+    return loss
+def update():
+    optimizer.step()
+    optimizer.zero_grad()
+"""
+LOOP = "for batch in batches():\n    learn(*batch)\n    update()\n"
+
+
+def line_of(text):
+    lines = Path("train.py").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if text in line)
+
+
+class Torch(unittest.TestCase):
+    def setUp(self):
+        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def profile(self, script, *flags, python=(), start=START):
+        Path("train.py").write_text(start + script)
+        self.done = subprocess.run(
+            [BACKLASH, "profile", "--format", "json", *(flags or ("--duration", "2s")), "--",
+             sys.executable, *python, "train.py"], capture_output=True, text=True, timeout=400)
+        self.assertEqual(self.done.returncode, 0, self.done.stderr)
+        report = json.loads(self.done.stdout)
+        self.findings = report["findings"]
+        return report["profile"]
+
+    def test_layers_have_names_shapes_and_kernels_and_the_checkpoint_stays(self):
+        Path("best.pt").write_text("weeks of training")
+        profile = self.profile("""
+try:
+    for step, batch in enumerate(batches()):
+        learn(*batch)
+        update()
+        assert step < 1500
+except AssertionError:
+    pass
+finally:
+    torch.save(model, "best.pt")
+""", "--steps", "5000", "--emit-suite", "model.suite")
+        self.assertEqual((profile["discarded"][0], Path("best.pt").read_text()), ("best.pt", "weeks of training"))
+        self.assertEqual(profile["missing"], [])
+        self.assertAlmostEqual(sum(profile["phase_shares"].values()), 1, places=3)
+        self.assertAlmostEqual(profile["epoch_seconds"], 32 * profile["step_ms"] / 1000, places=3)
+        layers = {layer["name"]: layer for layer in profile["layers"]}
+        self.assertEqual((layers["5.0"]["type"], layers["5.0"]["inputs"]), ("Linear", [[8, 64]]))
+        self.assertTrue(all(layers[name]["backward_ms"] > 0 for name in ("0", "1", "5.0")))
+        self.assertRegex(layers["0"]["case"], r"^conv:mb8ic8ih32oc16")
+        listed = subprocess.check_output([BACKLASH, "run", "--suite", "model.suite", "--list"], text=True)
+        self.assertIn("conv:mb8ic8ih32oc16", listed)
+        self.assertNotIn("_verbose", self.done.stderr)
+
+    def test_the_losses_are_the_same_to_the_bit(self):
+        self.profile("""
+for _, batch in zip(range(60), batches(num_workers=1)):
+    print("loss", learn(*batch).item().hex())
+    update()
+""", "--duration", "10m")
+        plain = subprocess.check_output([sys.executable, "train.py"], text=True).splitlines()
+        self.assertEqual(len(plain), 60)
+        self.assertEqual(re.findall("loss .*", self.done.stderr), plain)
+
+    def test_a_line_of_python_comes_first(self):
+        self.profile("""
+for batch in batches():
+    learn(*batch)
+    checksum = sum(value * value for value in range(300000))
+    update()
+""")
+        place = self.findings[0]["where"][0]
+        self.assertEqual((Path(place["file"]).name, place["line"]), ("train.py", line_of("checksum")))
+
+    def test_a_wait_for_the_loader_comes_first(self):
+        profile = self.profile("""
+class Slow(TensorDataset):
+    def __getitem__(self, index):
+        time.sleep(0.02)
+        return super().__getitem__(index)
+for batch in batches(Slow(*data.tensors), num_workers=1):
+    learn(*batch)
+    update()
+""")
+        self.assertEqual(max(profile["phase_shares"], key=profile["phase_shares"].get), "data")
+        self.assertEqual([place["line"] for place in self.findings[0]["where"]],
+                         [line_of("yield from"), line_of("time.sleep")])
+
+    def test_accumulation_optimisers_and_evaluation_leave_the_step_whole(self):
+        profile = self.profile("""
+second = torch.optim.SGD(model[0].parameters(), lr=0.01)
+model[5].register_forward_pre_hook(lambda *_: time.sleep(0.02 if model.training else 0.3))
+for count, batch in enumerate(batches(), 1):
+    learn(*batch)
+    if count % 4 == 0:
+        second.step()
+        update()
+    if count % 32 == 0:
+        model.eval()
+        with torch.no_grad():
+            model(batch[0])
+        model.train()
+""", "--steps", "16")
+        self.assertEqual(profile["steps"], 16)
+        self.assertGreater(profile["step_ms"], 4 * 20)
+        self.assertAlmostEqual(profile["epoch_seconds"], 8 * profile["step_ms"] / 1000, places=3)
+        self.assertGreater(profile["evaluation_share"], 0)
+        self.assertEqual(max(profile["phase_shares"], key=profile["phase_shares"].get), "forward")
+
+    def test_a_compiled_model_has_phases_and_is_compiled_once(self):
+        profile = self.profile("""
+def backend(graph, inputs):
+    print("compiling", flush=True)
+    return lambda *tensors: (time.sleep(0.05), graph(*tensors))[1]
+model = torch.compile(model, backend=backend)
+for images, labels in batches():
+    loss = nn.functional.cross_entropy(model(images), labels)
+    optimizer.zero_grad()
+    loss.backward()
+    optimizer.step()
+""")
+        self.assertEqual(self.done.stderr.count("compiling"), 1)
+        self.assertEqual(max(profile["phase_shares"], key=profile["phase_shares"].get), "forward")
+        self.assertIn("torch.compile", str(profile["missing"]))
+
+    def test_a_job_that_only_infers_is_not_waited_for(self):
+        start = START[:START.index("optimizer =")]
+        profile = self.profile("while True:\n    model(torch.ones(8, 8, 32, 32))\n", start=start)
+        self.assertNotIn("steps", profile)
+        self.assertEqual(profile["lines"][0]["line"], line_of("torch.ones"))
+        self.assertLess(profile["seconds"], 60)
+
+    def test_two_ranks_both_show(self):
+        profile = self.profile("""
+torch.distributed.init_process_group("gloo")
+model = nn.parallel.DistributedDataParallel(model)
+""" + LOOP, python=("-m", "torch.distributed.run", "--nproc-per-node", "2"))
+        self.assertEqual([rank["rank"] for rank in profile["ranks"]], [0, 1])
+        self.assertIn("5.0", [layer["name"] for layer in profile["layers"]])
+
+    def test_a_fault_in_our_module_does_not_reach_the_job(self):
+        profile = self.profile("""
+model.named_modules = lambda *_, **__: 1 / 0
+for _, batch in zip(range(20), batches()):
+    learn(*batch)
+    optimizer.step()
+print("finished")
+""")
+        self.assertIn("finished", self.done.stderr)
+        self.assertIn("ZeroDivisionError", str(profile["missing"]))
+
+
+if __name__ == "__main__":
+    unittest.main()
