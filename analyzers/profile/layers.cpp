@@ -18,8 +18,9 @@ std::string name_of_layer(const JobLayer& layer, bool has_several_models) {
 
 Series times_of_pass(const RankSteps& steps, std::size_t layer_pass) {
     Series ms;
-    for (const Series& step : steps.layer_ms)
+    for (const Series& step : steps.layer_ms) {
         ms.push_back(layer_pass < step.size() && step[layer_pass] > 0 ? step[layer_pass] : 0);
+    }
     return ms;
 }
 
@@ -90,8 +91,9 @@ struct GapRule {
         // Less is the price of autograd's own bookkeeping.
         constexpr double least_lost_in_a_job_ms = 0.25;
         constexpr double least_share_of_step = 0.002;
-        if (!own.backward_ms || own.forward_ms <= 0 || forward.size() < stats::fewest_for_interval)
+        if (!own.backward_ms || own.forward_ms <= 0 || forward.size() < stats::fewest_for_interval) {
             return std::nullopt;
+        }
         for (double& ms : forward) ms = std::max({ms, least_ms(layer), least_lost_ms});
         const Gap gap{pass::bwd,
                       Baseline::forward,
@@ -99,8 +101,9 @@ struct GapRule {
                       *own.backward_ms,
                       gradients * stats::median(forward),
                       gradients};
-        if (gap.lost_ms() < std::max(least_lost_in_a_job_ms, least_share_of_step * step_ms))
+        if (gap.lost_ms() < std::max(least_lost_in_a_job_ms, least_share_of_step * step_ms)) {
             return std::nullopt;
+        }
         Assessment assessment;
         assess_pass(own.name,
                     {{gap, threshold, std::ranges::min(backward) / std::ranges::min(forward) / gradients}},
@@ -125,8 +128,9 @@ struct GapRule {
         if (primitive == nullptr || !own.impl || !own.impls.contains(pass::fwd)) return;
         const seen::Implementation runs{*own.impl, classify(*own.impl, primitive->kind()), Baseline::forward,
                                         own.impls.at(pass::fwd)};
-        if (is_of_slower_class(runs, primitive->kind()))
+        if (is_of_slower_class(runs, primitive->kind())) {
             finding.causes = {{gap_cause::implementation, Status::suspected, {runs}}};
+        }
     }
 };
 
@@ -156,8 +160,9 @@ void add_layers(const Record& record, const SampledStacks& sampled, ProfileRepor
         if (const double ms = stats::median(backward); ms > 0) own.backward_ms = ms;
         own.share = (own.forward_ms + own.backward_ms.value_or(0)) / *profile.step_ms;
         add_kernels(*layer, kernels, own);
-        if (auto finding = rule.gap_in(*layer, own, forward, backward))
+        if (auto finding = rule.gap_in(*layer, own, forward, backward)) {
             report.findings.push_back(std::move(*finding));
+        }
         flops += layer->flops;
         profile.layers.push_back(std::move(own));
     }

@@ -12,8 +12,9 @@ namespace {
 
 RankProfile profile_of(const RankSteps& steps) {
     RankProfile rank{steps.rank, steps.steps, steps.ms / static_cast<double>(steps.steps)};
-    for (std::size_t i = 0; i < steps.phase_ms.size(); ++i)
+    for (std::size_t i = 0; i < steps.phase_ms.size(); ++i) {
         rank.phase_shares[name_of(job_phases[i])] = steps.phase_ms[i] / steps.ms;
+    }
     return rank;
 }
 
@@ -24,8 +25,9 @@ void add_steps(const SampledStacks& sampled, const ProfileEnding& ending, Profil
     profile.steps = first.steps;
     profile.step_ms = first.step_ms;
     if (!first.phase_shares.empty()) profile.phase_shares = first.phase_shares;
-    if (sampled.evaluation_ms > 0)
+    if (sampled.evaluation_ms > 0) {
         profile.evaluation_share = sampled.evaluation_ms / (sampled.evaluation_ms + steps.ms);
+    }
     if (ending.batches_in_epoch && steps.batches > 0) {
         // The fetch that finds the loader at its end is counted too.
         const double batches =
@@ -41,8 +43,9 @@ void add_steps_from_progress(const Record& record, ProfileReport& profile) {
     for (const LoggedSeries* series : record.all<LoggedSeries>()) {
         const std::size_t rows = series->labels.size();
         if (series->axis == "epoch" || series->is_evaluation || rows < fewest_rows ||
-            series->seconds.size() != rows)
+            series->seconds.size() != rows) {
             continue;
+        }
         const double start = series->seconds.back() - profile.seconds;
         const auto first = std::min<std::size_t>(
             std::ranges::lower_bound(series->seconds, start) - series->seconds.begin(), rows - 2);
@@ -65,8 +68,9 @@ void add_costs(const Report& report, ProfileReport& profile) {
     for (const auto& [name, share] : profile.phase_shares.value_or(Named<double>{})) {
         const Phase phase = from_name<Phase>(name).value();
         const bool is_of_layers = phase == Phase::forward || phase == Phase::backward;
-        if (phase != Phase::other && (!is_of_layers || by_type.empty()))
+        if (phase != Phase::other && (!is_of_layers || by_type.empty())) {
             costs.push_back({.phase = phase, .share = share});
+        }
     }
     for (const Finding& finding : report.findings) {
         if (const auto* hotspot = find_in<seen::Hotspot>(finding.summary);
@@ -116,8 +120,9 @@ void add_missing(const ProfileEnding& ending, ProfileReport& profile) {
         if (holds) profile.missing.emplace_back(remark);
     }
     if (ending.fault) profile.missing.emplace_back(seen::ModuleFault{*ending.fault});
-    if (ending.lost_samples > profile.samples / 20)
+    if (ending.lost_samples > profile.samples / 20) {
         profile.missing.emplace_back(seen::LostSamples{ending.lost_samples});
+    }
 }
 
 }  // namespace

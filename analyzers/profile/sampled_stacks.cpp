@@ -107,8 +107,9 @@ SampledStacks::SampledStacks(const Record& record) {
     }
     for (const auto& [kind, ms] : ms_by_kind) {
         Stack& stack = stacks.emplace_back(Stack{kinds[kind], {}, ms});
-        for (int node = stack.kind->node; node != no_node; node = nodes[node].first)
+        for (int node = stack.kind->node; node != no_node; node = nodes[node].first) {
             stack.frames.push_back(nodes[node].second);
+        }
         std::ranges::reverse(stack.frames);
     }
 }

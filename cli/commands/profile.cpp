@@ -21,8 +21,9 @@ experiments::ProfileSettings read_profile_settings(const Arguments& arguments) {
     }
     if (settings.length.ms && settings.length.steps) throw InputError("give either --duration or --steps");
     for (const char* flag : {"network", "in-place", "emit-suite"}) {
-        if (settings.process && arguments.has(flag))
+        if (settings.process && arguments.has(flag)) {
             throw InputError("--{} needs a job that backlash starts, not --pid", flag);
+        }
     }
     if (arguments.has("network")) settings.isolation = Isolation::files;
     if (arguments.has("in-place")) settings.isolation = Isolation::in_place;

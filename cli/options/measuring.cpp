@@ -48,8 +48,9 @@ readers::CaseSelection read_case_selection(const Arguments& arguments, std::ptrd
 
 std::optional<pid_t> read_process_id(const Arguments& arguments) {
     const auto number = arguments.count("pid");
-    if (number && !std::in_range<pid_t>(*number))
+    if (number && !std::in_range<pid_t>(*number)) {
         throw InputError("there is no process " + arguments.text("pid"));
+    }
     return number ? std::optional(static_cast<pid_t>(*number)) : std::nullopt;
 }
 

@@ -31,8 +31,9 @@ std::set<fs::path> folders_to_search(const fs::path& folder, const std::vector<f
     const std::vector<fs::path> listed = folders_in(folder);
     std::set<fs::path> all(listed.begin(), listed.end());
     for (const fs::path& one : likely) {
-        if (one != folder && is_within(one, folder))
+        if (one != folder && is_within(one, folder)) {
             all.insert(folder / *one.lexically_relative(folder).begin());
+        }
     }
     return all;
 }

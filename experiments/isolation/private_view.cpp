@@ -135,8 +135,9 @@ void PrivateView::enter() const {
         const fs::path& folder = covers_[i].folder;
         fs::create_directory(own);
         // Loaders pass their batches through this one, which must stay as fast as memory.
-        if (folder == "/dev/shm")
+        if (folder == "/dev/shm") {
             check_call(mount("tmpfs", own.c_str(), "tmpfs", 0, nullptr), "memory for /dev/shm");
+        }
         fs::create_directory(own / "copies");
         fs::permissions(own / "copies",
                         fs::status(path_of(originals[i])).permissions() | fs::perms::owner_all);

@@ -36,16 +36,24 @@ std::vector<LoggedCase> primitives_in(const std::string& verbose_lines) {
 
 }  // namespace
 
-Collector::Collector(pid_t job, probes::Mailbox* mailbox, const ProfileLength& length, std::size_t cpus)
-    : mailbox_(mailbox), cpus_(cpus), stretches_(length, now_ns()), looked_ns_(now_ns()) {
+Collector::Collector(probes::Mailbox& mailbox, const ProfileLength& length, std::size_t cpus)
+    : mailbox_(&mailbox), cpus_(cpus), stretches_(length, now_ns()), looked_ns_(now_ns()) {
     try {
-        perf_.emplace(job, period_for(native_period_ns, cpus));
-        stretches_.set_sampler(Sampler::perf);
+        use_perf(std::nullopt);
     } catch (const Unsupported& reason) {
-        if (mailbox == nullptr) throw;
         ending_.no_perf = reason.what();
         use_probe(native_period_ns);
     }
+}
+
+Collector::Collector(pid_t job, const ProfileLength& length, std::size_t cpus)
+    : cpus_(cpus), stretches_(length, now_ns()), looked_ns_(now_ns()) {
+    use_perf(job);
+}
+
+void Collector::use_perf(std::optional<pid_t> job) {
+    perf_.emplace(job, period_for(native_period_ns, cpus_));
+    stretches_.set_sampler(Sampler::perf);
 }
 
 void Collector::use_probe(std::int64_t period_ns) {
@@ -100,8 +108,9 @@ bool Collector::sample_waiting_threads() {
         const auto& [process, interpreter] = *one;
         const bool is_helper = !trainers_.empty() && !trainers_.contains(process);
         if (!trainers_.contains(process) && ++helpers > most_helpers) continue;
-        if (!probes::sample_if_waiting(process, process, interpreter.layout, interpreter.main_state, sample))
+        if (!probes::sample_if_waiting(process, process, interpreter.layout, interpreter.main_state, sample)) {
             continue;
+        }
         has_waited = has_waited || !is_helper;
         take_sample(sample);
     }
@@ -134,8 +143,9 @@ void Collector::take_sample(const probes::StackSample& sample) {
     auto [sites, is_idle] = table_.unwind_sample(sample);
     const auto trainer = trainers_.find(sample.process);
     SampleKind kind{.is_main = sample.thread == sample.process};
-    if (is_idle || sample.is_waiting)
+    if (is_idle || sample.is_waiting) {
         kind.state = is_idle ? SampleKind::State::idle : SampleKind::State::waiting;
+    }
     if (trainer != trainers_.end()) {
         kind.rank = trainer->second.rank;
         kind.is_main = sample.thread == trainer->second.thread;

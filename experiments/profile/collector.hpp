@@ -12,8 +12,10 @@ namespace backlash::experiments {
 /// Takes in all that a job's probes and perf events say, and records it.
 class Collector {
 public:
-    /// `mailbox` is null for a job without the probe. Throws Unsupported if it has no perf events either.
-    Collector(pid_t job, probes::Mailbox* mailbox, const ProfileLength& length, std::size_t cpus);
+    /// For a job that is about to be started, with the probe.
+    Collector(probes::Mailbox& mailbox, const ProfileLength& length, std::size_t cpus);
+    /// For one that is running. Throws Unsupported if the kernel refuses perf events.
+    Collector(pid_t job, const ProfileLength& length, std::size_t cpus);
 
     /// Gives the milliseconds until it is due again.
     double collect();
@@ -49,11 +51,12 @@ private:
     void take(pid_t process, const message::Prospect& prospect);
     void take(pid_t process, const message::Fault& fault);
     Trainer& trainer_in(pid_t process, pid_t thread);
+    void use_perf(std::optional<pid_t> job);
     void use_probe(std::int64_t period_ns);
     bool sample_waiting_threads();
     void record(Recorder& recorder);
 
-    probes::Mailbox* mailbox_;
+    probes::Mailbox* mailbox_ = nullptr;
     std::size_t cpus_;
     std::optional<probes::PerfSampler> perf_;
     probes::StackTable table_;

@@ -17,8 +17,9 @@ namespace {
 constexpr const char* jit_variable = "ONEDNN_JIT_PROFILE";
 
 std::string start_in_words(Isolation isolation) {
-    if (isolation == Isolation::in_place)
+    if (isolation == Isolation::in_place) {
         return "The job writes to your own files, and is killed once the figures are in.";
+    }
     return fmt::format(
         "The job gets a private view of your files{}. It is ended once the figures are in, and what it "
         "wrote is thrown away.",
@@ -37,34 +38,36 @@ Profile::Profile(ProfileSettings settings, Progress& progress)
     : settings_(std::move(settings)),
       progress_(progress),
       machine_(probes::describe_machine(probes::Topology())) {
-    if (settings_.process) {
-        job_ = attach_to(*settings_.process, clock_);
-    } else {
-        mailbox_.emplace();
-        start();
-    }
-    try {
-        collector_.emplace(job_->id(), mailbox_ ? &mailbox_->content() : nullptr, settings_.length,
-                           machine_.cpus.size());
-    } catch (const Unsupported& reason) {
-        throw MeasurementError(
-            "--pid needs perf events, which the kernel refuses ({}). They take a job of your own user, and "
-            "kernel.perf_event_paranoid at 2 or less; in Docker, --cap-add PERFMON. Or let backlash start "
-            "the job, "
-            "which needs neither",
-            reason.what());
-    }
+    settings_.process ? attach() : start();
 }
 
 Profile::~Profile() {
     // oneDNN wrote these because we asked it to.
     std::error_code ignored;
     if (!collector_ || view_ || std::getenv(jit_variable) != nullptr) return;
-    for (const pid_t process : collector_->processes())
+    for (const pid_t process : collector_->processes()) {
         std::filesystem::remove(probes::perf_map_of(process), ignored);
+    }
+}
+
+void Profile::attach() {
+    job_ = attach_to(*settings_.process, clock_);
+    try {
+        collector_.emplace(job_->id(), settings_.length, machine_.cpus.size());
+    } catch (const Unsupported& reason) {
+        throw MeasurementError(
+            "--pid needs perf events, which the kernel refuses ({}). They take a job of your own user, and "
+            "kernel.perf_event_paranoid at 2 or less; in Docker, --cap-add PERFMON. Or let backlash start "
+            "the job, which needs neither",
+            reason.what());
+    }
 }
 
 void Profile::start() {
+    mailbox_.emplace();
+    const auto listen = [&] {
+        collector_.emplace(mailbox_->content(), settings_.length, machine_.cpus.size());
+    };
     command();  // for its errors, which the job's own process could not report
     const auto as_kept = [&] {
         // From within a user namespace, our own descriptors cannot be reached.
@@ -72,8 +75,10 @@ void Profile::start() {
         return command();
     };
     try {
-        if (settings_.isolation != Isolation::in_place)
+        if (settings_.isolation != Isolation::in_place) {
             view_.emplace(settings_.command, settings_.isolation == Isolation::files);
+        }
+        listen();
         job_ = std::make_unique<KeptJob>(as_kept, view_ ? &*view_ : nullptr, clock_);
         progress_.note(start_in_words(settings_.isolation));
     } catch (const Unsupported& reason) {
@@ -84,6 +89,7 @@ void Profile::start() {
             "and is yours to end; the report comes when the figures are in.",
             reason.what()));
         limits_ = limits_of(machine_);  // now, since later the job has the CPUs
+        listen();
         job_ = start_job(command(), clock_, {.keeps_output_free = true});
     }
 }
@@ -148,11 +154,13 @@ void Profile::record(Recorder& recorder) {
     if (limits_) recorder.add(*limits_);
     std::string tail;
     constexpr std::size_t enough_bytes = 8192;
-    for (auto piece = output_.rbegin(); piece != output_.rend() && tail.size() < enough_bytes; ++piece)
+    for (auto piece = output_.rbegin(); piece != output_.rend() && tail.size() < enough_bytes; ++piece) {
         tail.insert(0, piece->bytes);
+    }
     constexpr std::size_t lines_of_a_failure = 8;
-    if (status.value_or(0) != 0 || !collector_->has_steps())
+    if (status.value_or(0) != 0 || !collector_->has_steps()) {
         ending.last_words = last_lines(tail, lines_of_a_failure);
+    }
     if (view_) add_discarded(ending);
     if (!collector_->has_steps()) {
         for (const LoggedSeries& series : read_progress().series) recorder.add(series);

@@ -31,6 +31,7 @@ public:
     void wait_for_user();
 
 private:
+    void attach();
     void start();
     Command command() const;
     void read(const OutputPiece& piece);

@@ -20,14 +20,16 @@ void Stretches::add_sample(std::int64_t ns, SampleKind kind, probes::StackTable:
 void Stretches::add_layer_times(int rank, bool evaluates, std::vector<double> ms) {
     constexpr std::size_t most_in_a_stretch = 2;
     RankSteps& steps = steps_[rank];
-    if (evaluates == evaluates_ && steps.layer_ms.size() < most_in_a_stretch)
+    if (evaluates == evaluates_ && steps.layer_ms.size() < most_in_a_stretch) {
         steps.layer_ms.push_back(std::move(ms));
+    }
 }
 
 void Stretches::add_step(StepSource source, Step step) {
     if (!takes_steps_ || source < source_ ||
-        (length_.steps && std::ranges::max(measured_.steps) >= *length_.steps))
+        (length_.steps && std::ranges::max(measured_.steps) >= *length_.steps)) {
         return;
+    }
     const int rank = step.amounts.rank;
     const std::int64_t begin_ns = step.end_ns - static_cast<std::int64_t>(step.amounts.ms * ns_in_a_ms);
     if (source > source_) {
@@ -44,8 +46,9 @@ void Stretches::add_step(StepSource source, Step step) {
     if (rank != leader_) return;
     if (!is_measuring()) return advance_stage(step);
     measured_.steps.at(step.evaluates ? 1 : 0) += step.amounts.steps;
-    if (is_due(step.end_ns) || std::ranges::max(measured_.steps) >= length_.steps.value_or(INT64_MAX))
+    if (is_due(step.end_ns) || std::ranges::max(measured_.steps) >= length_.steps.value_or(INT64_MAX)) {
         close(step.end_ns);
+    }
 }
 
 /// The first step has the job's start in it, and in the second the layers are described.

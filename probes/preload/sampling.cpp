@@ -68,8 +68,9 @@ Registers registers_in(const mcontext_t& context) {
 void* open_shared(const char* variable, std::size_t size, std::uint64_t magic) {
     const char* path = std::getenv(variable);
     struct stat facts {};
-    if (path == nullptr || stat(path, &facts) != 0 || static_cast<std::size_t>(facts.st_size) != size)
+    if (path == nullptr || stat(path, &facts) != 0 || static_cast<std::size_t>(facts.st_size) != size) {
         return nullptr;
+    }
     const int file = open(path, O_RDWR | O_CLOEXEC);
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
     close(file);

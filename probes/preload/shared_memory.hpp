@@ -17,8 +17,9 @@ public:
             ftruncate(file_.number(), sizeof(Content)) == 0
                 ? mmap(nullptr, sizeof(Content), PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0)
                 : MAP_FAILED;
-        if (memory == MAP_FAILED)
+        if (memory == MAP_FAILED) {
             throw MeasurementError("cannot share memory with the probe: " + system_error_text());
+        }
         content_ = static_cast<Content*>(memory);
         content_->magic = Content::expected_magic;
     }

@@ -24,9 +24,10 @@ CodeAddress AddressSpace::locate(std::uint64_t pc) {
     Mapping& mapping = found->second;
     if (mapping.file == nullptr) {
         std::unique_ptr<CodeFile>& file = library_.files[mapping.inode + mapping.path];
-        if (!file)
+        if (!file) {
             file = std::make_unique<CodeFile>(mapping.path,
                                               fmt::format("/proc/{}/root{}", process_, mapping.path));
+        }
         mapping.file = file.get();
         mapping.first_address = file->address_of(mapping.offset);
     }
@@ -76,12 +77,14 @@ void AddressSpace::read_generated() {
         std::string name;
         if (!std::getline(fields >> std::hex >> start >> size >> std::ws, name)) continue;
         // oneDNN numbers its kernels.
-        if (const auto dot = name.find_last_not_of("0123456789"); dot < name.size() && name[dot] == '.')
+        if (const auto dot = name.find_last_not_of("0123456789"); dot < name.size() && name[dot] == '.') {
             name.resize(dot);
+        }
         // A kernel may take the place of some that were freed.
         auto earlier = generated_.upper_bound(start);
-        while (earlier != generated_.end() && earlier->second.first < start + size)
+        while (earlier != generated_.end() && earlier->second.first < start + size) {
             earlier = generated_.erase(earlier);
+        }
         generated_[start + size] = {start, &*library_.generated.insert(name).first};
     }
 }

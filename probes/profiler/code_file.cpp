@@ -174,8 +174,9 @@ std::optional<UnwindRule> CodeFile::read_rule(std::uint64_t address) const {
 bool CodeFile::follows_a_call(std::uint64_t address) const {
     constexpr std::size_t longest_call = 7;
     for (const GElf_Phdr& segment : code_segments(module_)) {
-        if (address < segment.p_vaddr + longest_call || address > segment.p_vaddr + segment.p_filesz)
+        if (address < segment.p_vaddr + longest_call || address > segment.p_vaddr + segment.p_filesz) {
             continue;
+        }
         GElf_Addr bias = 0;
         std::size_t size = 0;
         const auto* file =

@@ -30,6 +30,8 @@ constexpr std::array sampled_registers {
 #endif
 };
 
+constexpr pid_t own_thread = 0;
+
 FileHandle open_cpu_clock(pid_t thread, int cpu, std::int64_t period_ns) {
     constexpr std::uint32_t stack_bytes = 32 << 10;
     perf_event_attr event{};
@@ -38,10 +40,12 @@ FileHandle open_cpu_clock(pid_t thread, int cpu, std::int64_t period_ns) {
     event.config = PERF_COUNT_SW_CPU_CLOCK;
     event.sample_period = period_ns;
     event.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
-    for (const auto& [number, member] : sampled_registers)
+    for (const auto& [number, member] : sampled_registers) {
         event.sample_regs_user |= std::uint64_t{1} << number;
+    }
     event.sample_stack_user = stack_bytes;
     event.inherit = event.exclude_kernel = event.exclude_callchain_kernel = event.exclude_hv = 1;
+    event.disabled = event.enable_on_exec = thread == own_thread;
     event.use_clockid = 1;
     event.clockid = CLOCK_MONOTONIC;
     return FileHandle(
@@ -113,11 +117,11 @@ private:
     std::uint64_t position_ = 0;
 };
 
-PerfSampler::PerfSampler(pid_t root, std::int64_t period_ns) {
-    allow_all_descriptors();
-    std::vector<pid_t> threads;
+PerfSampler::PerfSampler(std::optional<pid_t> root, std::int64_t period_ns) {
+    std::vector<pid_t> threads = root ? std::vector<pid_t>{} : std::vector{own_thread};
     std::set<int> cpus;
-    for (const pid_t process : with_descendants(root)) {
+    if (root) allow_all_descriptors();
+    for (const pid_t process : root ? with_descendants(*root) : std::vector<pid_t>{}) {
         for (const pid_t thread : threads_of(process)) {
             threads.push_back(thread);
             std::ranges::copy(cpus_allowed_to(thread), std::inserter(cpus, cpus.end()));
@@ -151,8 +155,9 @@ void PerfSampler::drain(const std::function<void(const StackSample&)>& take) {
             sample.thread = ring->next<pid_t>();
             sample.clock_ns = ring->next<std::int64_t>();
             if (ring->next<std::uint64_t>() != PERF_SAMPLE_REGS_ABI_64) return;
-            for (const auto& [number, member] : sampled_registers)
+            for (const auto& [number, member] : sampled_registers) {
                 sample.registers.*member = ring->next<std::uint64_t>();
+            }
             const auto room = std::min(ring->next<std::uint64_t>(), sample.bytes.size());
             ring->copy_next(std::span(sample.bytes).first(room));
             sample.size =

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/files.hpp"
@@ -13,8 +14,9 @@ namespace backlash::probes {
 /// needs no PMU. Only the thread that is sampled is interrupted.
 class PerfSampler {
 public:
-    /// Throws Unsupported, with the kernel's reason.
-    PerfSampler(pid_t root, std::int64_t period_ns);
+    /// Without a `root`, it samples the programs that this thread starts from now on, from their first
+    /// instruction. Throws Unsupported, with the kernel's reason.
+    PerfSampler(std::optional<pid_t> root, std::int64_t period_ns);
     PerfSampler(const PerfSampler&) = delete;
     PerfSampler& operator=(const PerfSampler&) = delete;
     ~PerfSampler();

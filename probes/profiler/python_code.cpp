@@ -103,8 +103,9 @@ int PythonCode::line_at(std::int64_t offset) const {
 
 std::optional<PythonCode> read_python_code(pid_t process, const PythonLayout& layout, std::uint64_t address) {
     const ObjectReader reader{process, layout};
-    if (reader.number<std::uint64_t>(address + type_of_object) != layout.code_type_address)
+    if (reader.number<std::uint64_t>(address + type_of_object) != layout.code_type_address) {
         return std::nullopt;
+    }
     const auto member = [&](std::int64_t offset) { return reader.number<std::uint64_t>(address + offset); };
     return PythonCode{reader.text(member(layout.name_of_code)), reader.text(member(layout.file_of_code)),
                       reader.number<int>(address + layout.first_line_of_code),

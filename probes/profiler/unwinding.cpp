@@ -67,8 +67,9 @@ struct Unwinder {
             // Its caller's frame pointer is still in the register, or among those that it has pushed.
             for (std::uint64_t pushed = 0; pushed <= saved_registers; ++pushed) {
                 const auto fp = pushed == 0 ? own.fp : word_at(at - pushed * word_bytes);
-                if (const Registers caller{*pc, at + word_bytes, fp.value_or(0)}; leads_on(caller))
+                if (const Registers caller{*pc, at + word_bytes, fp.value_or(0)}; leads_on(caller)) {
                     return caller;
+                }
             }
         }
         return std::nullopt;

@@ -51,8 +51,9 @@ Reading primitives_of_model(const Record& record) {
                 reading.cases.push_back(primitive);
                 continue;
             }
-            for (const auto& [name, pass] : primitive.passes)
+            for (const auto& [name, pass] : primitive.passes) {
                 known->passes[name].executions += pass.executions;
+            }
         }
     }
     return reading;

@@ -14,7 +14,11 @@ std::string brief_name(std::string_view function) {
         std::string& name = levels.back();
         if (rest.starts_with("{lambda")) return name + "{lambda}";
         if (levels.size() == 1 && name.ends_with("::operator")) {
-            return name.append(rest.substr(0, rest.find(" <")));
+            const std::string_view symbol = rest.substr(0, rest.find_first_not_of("!%&()*+,-/<=>[]^|~"));
+            const bool opens_template =
+                symbol.size() < rest.size() && rest[symbol.size()] != ' ' && symbol.ends_with('<');
+            return name.append(symbol.empty() ? rest
+                                              : symbol.substr(0, symbol.size() - (opens_template ? 1 : 0)));
         }
         if (constexpr std::string_view anonymous = "(anonymous namespace)::"; rest.starts_with(anonymous)) {
             at += anonymous.size() - 1;

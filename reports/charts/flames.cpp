@@ -15,8 +15,9 @@ Flames flames_of(const std::vector<FoldedStack>& stacks) {
     for (const FoldedStack& stack : stacks) {
         std::size_t shared = 0;
         while (shared < std::min(open.size(), stack.frames.size()) &&
-               flames.frames[open[shared]].label == stack.frames[shared])
+               flames.frames[open[shared]].label == stack.frames[shared]) {
             ++shared;
+        }
         open.resize(shared);
         while (open.size() < stack.frames.size()) {
             flames.frames.push_back({stack.frames[open.size()], static_cast<int>(open.size()) + 1, start});

@@ -19,14 +19,16 @@ std::span<const Item> first_rows(const std::vector<Item>& items, std::size_t mos
 
 Table table_of_ranks(const ProfileReport& profile) {
     Table table{"", {{"steps", true}, {"step ms", true}}, {{}}};
-    for (const std::string& phase : profile.ranks.front().phase_shares.names())
+    for (const std::string& phase : profile.ranks.front().phase_shares.names()) {
         table.columns.push_back({phase, true});
+    }
     if (profile.ranks.size() > 1) table.columns.insert(table.columns.begin(), {"rank", true});
     for (const RankProfile& rank : profile.ranks) {
         Row& row =
             table.groups.front().rows.emplace_back(Row{{std::to_string(rank.steps), figure(rank.step_ms)}});
-        for (const std::string& phase : profile.ranks.front().phase_shares.names())
+        for (const std::string& phase : profile.ranks.front().phase_shares.names()) {
             row.cells.push_back(percent(rank.phase_shares.value_or(phase, 0)));
+        }
         if (profile.ranks.size() > 1) row.cells.insert(row.cells.begin(), std::to_string(rank.rank));
     }
     return table;
@@ -43,9 +45,10 @@ std::string cost_in_words(const Place& cost, bool is_of_step) {
 
 Facts facts_of_step(const ProfileReport& profile) {
     std::vector<Fact> facts;
-    for (const Place& cost : profile.costs)
+    for (const Place& cost : profile.costs) {
         facts.push_back(
             {facts.empty() ? "costs" : "", cost_in_words(cost, profile.phase_shares.has_value())});
+    }
     if (profile.gflops) {
         facts.push_back(
             {"speed",
@@ -77,8 +80,9 @@ Table table_of_lines(const ProfileReport& profile) {
 
 std::string shape_in_words(const TensorShapes& shapes) {
     std::vector<std::string> sizes;
-    for (const std::int64_t size : shapes.empty() ? std::vector<std::int64_t>{} : shapes.front())
+    for (const std::int64_t size : shapes.empty() ? std::vector<std::int64_t>{} : shapes.front()) {
         sizes.push_back(std::to_string(size));
+    }
     return join(sizes, "x");
 }
 
@@ -105,9 +109,10 @@ Chart chart_of_layers(const ProfileReport& profile) {
                               .text = duration(layer.forward_ms),
                               .value = layer.forward_ms,
                               .tone = Tone::quiet});
-        if (layer.backward_ms)
+        if (layer.backward_ms) {
             group.bars.push_back(
                 {layer.name + ", backward", duration(*layer.backward_ms), *layer.backward_ms});
+        }
     }
     return {"Forward against backward, by layer", Bars{{"ms in a step"}, {group}}};
 }
@@ -132,19 +137,22 @@ Facts facts_of_job(const ProfileReport& profile) {
                      pick(profile.sampler, {"the probe", "perf events"}),
                      counted(profile.samples, "busy sample"),
                      profile.named_share ? ", " + percent(*profile.named_share) + " with a name" : "")}};
-    if (profile.idle_share > 0)
+    if (profile.idle_share > 0) {
         facts.push_back(
             {"idle", percent(*profile.idle_share) + " of the threads' time, at OpenMP's barriers"});
+    }
     if (profile.isolation <= Isolation::files) {
         std::vector<std::string> files(
             profile.discarded.begin(),
             profile.discarded.begin() + std::ssize(first_rows(profile.discarded, most_files)));
-        if (const std::int64_t more = profile.discarded_files - std::ssize(files); more > 0)
+        if (const std::int64_t more = profile.discarded_files - std::ssize(files); more > 0) {
             files.push_back(fmt::format("{} more", more));
+        }
         facts.push_back({"thrown away", files.empty() ? "nothing; it wrote no file" : listed(files)});
     }
-    for (const Observation& lack : profile.missing)
+    for (const Observation& lack : profile.missing) {
         facts.push_back({&lack == &profile.missing.front() ? "missing" : "", in_words({lack})});
+    }
     return {facts};
 }
 
@@ -166,8 +174,9 @@ void add_profile(const ProfileReport& profile, Blocks& blocks) {
     add("The dearest layers, without those that they call", table_of_layers(profile));
     if (!profile.layers.empty()) blocks.emplace_back(chart_of_layers(profile));
     add("The dearest functions, by the busy time of all threads", table_of_functions(profile));
-    if (!profile.stacks.empty())
+    if (!profile.stacks.empty()) {
         blocks.emplace_back(Chart{"Where the threads were", flames_of(profile.stacks)});
+    }
     blocks.emplace_back(Heading{"The job"});
     blocks.emplace_back(facts_of_job(profile));
 }

@@ -91,8 +91,9 @@ TEST_F(Profiling, StepsComeFromProgressLinesWhereThereIsNoMark) {
 
 TEST_F(Profiling, ARunningJobNeedsPerfEventsAndIsLeftRunning) {
     const std::string line = fmt::format(
-        "{} alone stop & {{}} {}--pid $! --duration 1s; echo $? >status; kill -0 $! && touch stop; wait", job,
-        profile);
+        "true; {} alone stop & {{}} {}--pid $! --duration 1s; echo $? >status; kill -0 $! && touch stop; "
+        "wait",
+        job, profile);
     EXPECT_THAT(shell(fmt::format(fmt::runtime(line), shell_word(REFUSING) + " perf")).err,
                 HasSubstr("--pid needs perf events"));
     EXPECT_EQ(contents("status"), "3\n");
@@ -135,7 +136,7 @@ TEST_F(Profiling, ALineOfPythonIsAHotspotAboveItsNativeFrames) {
     EXPECT_EQ(report["findings"][0]["kind"], "hotspot");
     const nlohmann::json& place = report["findings"][0]["where"][0];
     EXPECT_THAT(place["function"], testing::StartsWith("größe"));
-    EXPECT_EQ(place["file"], folder.path() / "package/train.py");
+    EXPECT_EQ(place["file"], (folder.path() / "package/train.py").string());
     EXPECT_EQ(place["line"], 3);
     EXPECT_THAT(report["profile"]["missing"].dump(), HasSubstr("did not import PyTorch"));
 }

@@ -94,7 +94,10 @@ TEST_F(OtherPrefix, OfAnUnknownVersionGetsAWorkerBuiltOnce) {
 
     std::filesystem::create_directories(folder.path() / "prefix/include/oneapi");
     std::filesystem::copy(ONEDNN_HEADERS "/oneapi/dnnl", folder.path() / "prefix/include/oneapi/dnnl");
-    const Outcome first = shell(std::string(quick_run) + " --onednn prefix");
+    // Unoptimised, it is built in half the time.
+    folder.write("hasty", "exec \"$@\" -O0");
+    const Outcome first =
+        shell("CMAKE_CXX_COMPILER_LAUNCHER=\"sh;$PWD/hasty\" " + std::string(quick_run) + " --onednn prefix");
     ASSERT_EQ(first.status, 0) << first.err;
     EXPECT_THAT(first.err, HasSubstr("Building a worker"));
     const Outcome second = shell(std::string(quick_run) + " --onednn prefix");

@@ -12,6 +12,7 @@ TEST(BriefName, DropsArgumentsAndNamesALambdaAfterItsFunction) {
         {"std::vector<int, std::allocator<int> >::push_back", "std::vector::push_back"},
         {"at::Tensor at::(anonymous namespace)::sum<float, 2>", "at::sum"},
         {"std::basic_ostream<char>::operator<<", "std::basic_ostream::operator<<"},
+        {"std::operator==<char, std::char_traits<char> >", "std::operator=="},
         {"cut::short<a::b<c, d...", "cut::short"},
         {"c10::ref<void (char**, long const*)>::call<at::Loop<at::add(at::Iterator&) const::{lambda()#1}> >",
          "at::add::{lambda}"}};

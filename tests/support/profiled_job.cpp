@@ -38,8 +38,9 @@ int main(int argc, char** argv) {
         if (fork() == 0) in_a_child();
         std::thread(in_a_thread).detach();
     }
+    omp_set_num_threads(mode == "barrier" ? 2 : 1);
     while (argc < 3 || access(argv[2], F_OK) != 0) {
-#pragma omp parallel num_threads(mode == "barrier" ? 2 : 1)
+#pragma omp parallel
         if (omp_get_thread_num() == 0) take_step();
     }
 }

@@ -70,7 +70,7 @@ finally:
     torch.save(model, "best.pt")
 """, "--steps", "5000", "--emit-suite", "model.suite")
         self.assertEqual((profile["discarded"][0], Path("best.pt").read_text()), ("best.pt", "weeks of training"))
-        self.assertEqual(profile["missing"], [])
+        self.assertEqual(profile["missing"], "")
         self.assertAlmostEqual(sum(profile["phase_shares"].values()), 1, places=3)
         self.assertAlmostEqual(profile["epoch_seconds"], 32 * profile["step_ms"] / 1000, places=3)
         layers = {layer["name"]: layer for layer in profile["layers"]}
