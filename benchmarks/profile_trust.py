@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """How well `backlash profile` agrees with timers, torch.profiler and perf.
 
-Usage: profile_trust.py [--torch PYTHON] [--perf PATH] [--refuse-perf]. That Python needs torchvision too.
+Usage: profile_trust.py [--torch PYTHON] [--perf PATH] [--onednn PREFIX] [--refuse-perf]. That Python needs
+torchvision too.
 """
 
 import argparse
@@ -20,10 +21,10 @@ MODELS = ("convnext_tiny", "resnet18", "mobilenet_v2", "transformer", "lstm")
 DEAREST = 5
 
 
-def profile(wrapper: list[str], *command: object) -> tuple[Json, list[str]]:
+def profile(wrapper: list[str], *command: object, flags: tuple[str, ...] = ()) -> tuple[Json, list[str]]:
     """The report, and the job's output."""
-    done = subprocess.run([*wrapper, BACKLASH, "profile", "--format", "json", "--record", "/dev/null", "--",
-                           *map(str, command)], capture_output=True, text=True, check=True)
+    done = subprocess.run([*wrapper, BACKLASH, "profile", "--format", "json", "--record", "/dev/null", *flags,
+                           "--", *map(str, command)], capture_output=True, text=True, check=True)
     return json.loads(done.stdout), done.stderr.splitlines()
 
 
@@ -50,9 +51,9 @@ def try_models(wrapper: list[str], python: str) -> None:
         report, lines = profile(wrapper, python, JOB, model)
         found = report["profile"]
         theirs = json.loads(subprocess.check_output([python, JOB, model, "layers"], stderr=subprocess.DEVNULL))
-        fifth = sorted(theirs.values())[-DEAREST]
+        fifth = sorted(theirs.values())[-DEAREST:][0]
         ours = [theirs.get(layer["name"], 0) for layer in found["layers"][:DEAREST]]
-        depthwise = [one for one in report["findings"] if re.match(r"conv:g(\d+)mb\d+ic\1", one.get("case", ""))]
+        depthwise = [one for one in report["findings"] if re.match(r"conv:g(\d+)mb\d+_?ic\1", one.get("case", ""))]
         print_row(model, round(found["step_ms"]), largest_difference(report, lines),
                   largest_difference(report, lines_without_us(python, model, found["steps"] + 5)),
                   sum(ms >= fifth for ms in ours), sum(ms >= 0.9 * fifth for ms in ours),
@@ -68,11 +69,14 @@ def try_faults(wrapper: list[str], python: str) -> None:
         print_row(fault, first["summary"], "; ".join(source[place["line"] - 1].strip() for place in first["where"]))
 
 
-def try_soaks(wrapper: list[str]) -> None:
-    print_head("Busy samples with a name, in `backlash soak`", "Model", "Named")
+def try_soaks(wrapper: list[str], libraries: list[str]) -> None:
+    print_head("Busy samples with a name, in `backlash soak`", "Model", *libraries)
     for model in ("lenet", "mlp", "lstm", "transformer"):
-        report = profile(wrapper, BACKLASH, "soak", "--model", model, "--duration", "10m")[0]
-        print_row(model, f"{report['profile']['named_share']:.1%}")
+        soaks = [[BACKLASH, "soak", "--model", model, "--onednn", library, "--duration"] for library in libraries]
+        for soak in soaks:  # so that its worker is built
+            subprocess.run([*soak, "1s", "--record", "/dev/null"], capture_output=True)
+        reports = [profile(wrapper, *soak, "10m", flags=("--duration", "4s"))[0] for soak in soaks]
+        print_row(model, *(f"{report['profile']['named_share']:.1%}" for report in reports))
 
 
 def try_beside_perf(wrapper: list[str], perf: str) -> None:
@@ -84,7 +88,7 @@ def try_beside_perf(wrapper: list[str], perf: str) -> None:
         table = subprocess.check_output([perf, "report", "-i", f"{folder}/data", "--comms", "stats_test", "--sort", "symbol",
                                          "--percentage", "relative", "--stdio", "--quiet"], text=True)
     print_head("The ten dearest functions by `perf report`, in percent", "Function", "perf", "backlash")
-    for share, name in re.findall(r"([\d.]+)% +\[\.\] (.+?) *$", table, re.MULTILINE)[:10]:
+    for share, name in re.findall(r"([\d.]+)% +\[\.\] (.+?)(?:  |$)", table, re.MULTILINE)[:10]:
         ours = sum(one["self_share"] for one in functions if one["function"].endswith(name))
         print_row(name[:70], share, f"{100 * ours:.2f}")
 
@@ -93,6 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--torch")
     parser.add_argument("--perf")
+    parser.add_argument("--onednn", action="append", default=[], help="a prefix to soak on too")
     parser.add_argument("--refuse-perf", action="store_true", help="as stock Debian and Docker do")
     arguments = parser.parse_args()
     wrapper = [str(BUILD / "tests/refusing"), "perf"] if arguments.refuse_perf else []
@@ -101,7 +106,7 @@ def main() -> None:
         try_faults(wrapper, arguments.torch)
     if arguments.perf:
         try_beside_perf(wrapper, arguments.perf)
-    try_soaks(wrapper)
+    try_soaks(wrapper, ["system", *arguments.onednn])
 
 
 if __name__ == "__main__":

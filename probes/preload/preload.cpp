@@ -5,10 +5,12 @@
 // - it looks at a thread from a timer of that thread's CPU time, which never interrupts a sleep;
 // - that timer's signal is SIGURG, which does no harm where the handler is gone, and the timers end if
 //   the job takes that signal for itself;
+// - its handler has a stack of its own, since oneDNN's GEMM points the stack pointer into the heap;
 // - it reads the heap from within malloc, where no allocator's lock is held.
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +39,38 @@ Board* board = nullptr;
 Heap heap;
 std::atomic<bool> has_handler = false;
 
+/// It is used again by later threads. One that has a signal stack already keeps that.
+class SignalStack {
+public:
+    /// False if the calling thread has none, and can get none.
+    bool lend() {
+        constexpr std::size_t bytes = 256 << 10;  // the job's own handlers may come to run on it
+        if (current() != nullptr) return true;
+        if (memory_ == nullptr) {
+            void* mapped =
+                mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+            if (mapped == MAP_FAILED) return false;
+            memory_ = mapped;
+        }
+        const stack_t stack{.ss_sp = memory_, .ss_size = bytes};
+        return sigaltstack(&stack, nullptr) == 0;
+    }
+
+    void take_back() const {
+        const stack_t none{.ss_flags = SS_DISABLE};
+        if (current() == memory_) sigaltstack(&none, nullptr);
+    }
+
+private:
+    static void* current() {
+        stack_t stack{};
+        sigaltstack(nullptr, &stack);
+        return (stack.ss_flags & SS_DISABLE) == 0 ? stack.ss_sp : nullptr;
+    }
+
+    void* memory_ = nullptr;
+};
+
 /// One thread's timer, where any other can end it.
 struct Timer {
     std::atomic<bool> is_taken;
@@ -45,6 +79,7 @@ struct Timer {
     std::int64_t period_ns = 0;
     std::int64_t cpu_ns = 0;    // at its last signal
     std::uint64_t creator = 0;  // the Python state of the thread that started this one
+    SignalStack stack;
 
     void set_period() {
         const std::int64_t for_samples = ns_between_samples();
@@ -128,7 +163,7 @@ void begin_thread(std::uint64_t creator = 0) {
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = SIGURG;
     event._sigev_un._tid = gettid();
-    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) != 0) return;
+    if (!timer->stack.lend() || timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) != 0) return;
     timer->period_ns = timer->cpu_ns = 0;
     timer->creator = creator;
     timer->set_period();
@@ -138,11 +173,14 @@ void begin_thread(std::uint64_t creator = 0) {
 
 void end_thread(void* own) {
     static_cast<Timer*>(own)->end();
+    static_cast<Timer*>(own)->stack.take_back();
     static_cast<Timer*>(own)->is_taken = false;
 }
 
 /// A fork has none of its parent's timers.
 void begin_fork() {
+    if (const auto* own = static_cast<Timer*>(pthread_getspecific(timer_key)); own != nullptr && has_handler)
+        own->stack.take_back();
     for (Timer& timer : timers) timer.runs = timer.is_taken = false;
     begin_sampling_in_fork();
     begin_thread();

@@ -1,6 +1,5 @@
 #include "probes/profiler/code_file.hpp"
 
-#include <cxxabi.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 
@@ -8,8 +7,8 @@
 #include <filesystem>
 #include <span>
 
-#include "base/text.hpp"
 #include "probes/process/process_files.hpp"
+#include "probes/profiler/function_name.hpp"
 
 namespace backlash::probes {
 namespace {
@@ -229,27 +228,6 @@ std::vector<Frame> CodeFile::frames_at(std::uint64_t address) {
         frames.back().line = line;
     }
     return frames;
-}
-
-std::string function_name(const char* symbol) {
-    constexpr std::size_t longest = 300;
-    const std::string_view whole = symbol;
-    // Without its version, and the compiler's .cold or .isra.0.
-    const std::string plain(whole.substr(0, whole.find_first_of(whole.starts_with("_Z") ? "@." : "@")));
-    const Malloced<char> demangled(
-        plain.starts_with("_Z") ? abi::__cxa_demangle(plain.c_str(), nullptr, nullptr, nullptr) : nullptr,
-        std::free);
-    if (!demangled) return plain;
-    std::string_view name = demangled.get();
-    int depth = 0;
-    for (std::size_t at = name.rfind(')'); at < name.size(); --at) {
-        depth += name[at] == ')' ? 1 : name[at] == '(' ? -1 : 0;
-        if (depth > 0) continue;
-        name = name.substr(0, at);
-        break;
-    }
-    if (name.starts_with("void ")) name.remove_prefix(name.find(' ') + 1);
-    return shortened(name, longest);
 }
 
 }  // namespace backlash::probes

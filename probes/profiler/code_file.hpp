@@ -65,7 +65,4 @@ private:
     std::optional<std::vector<Symbol>> symbols_;
 };
 
-/// Demangled, and without its parameters.
-std::string function_name(const char* symbol);
-
 }  // namespace backlash::probes

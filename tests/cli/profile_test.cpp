@@ -61,8 +61,12 @@ TEST_P(ProfilingNatively, AThreadThatSpinsAtABarrierIsIdle) {
     EXPECT_THAT(folded(), HasSubstr("[idle in OpenMP] "));
 }
 
-TEST_P(ProfilingNatively, NamesTheKernelsThatOneDnnGenerates) {
-    profile_of("--duration 1s -- backlash soak conv:mb2ic64ih28oc64kh3ph1 --threads 1 --duration 10m");
+TEST_P(ProfilingNatively, NamesOneDnnsKernelsAndSparesOneThatPointsTheStackIntoTheHeap) {
+    // oneDNN's GEMM for AVX does, for rows as long as these.
+    const nlohmann::json found = profile_of(
+        "--duration 1s -- env ONEDNN_MAX_CPU_ISA=AVX2 backlash soak --model mlp --data synthetic --threads 1 "
+        "--duration 10m");
+    EXPECT_FALSE(found.contains("status")) << found["error"];
     EXPECT_THAT(folded(),
                 testing::ContainsRegex("dnnl_primitive_execute;.*;(jit|brgemm)[a-z0-9_]+ [0-9]+\n"));
 }
