@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """What profiling costs resnet18. Run it with a Python that has torchvision: profile_cost.py [PY_SPY].
 
-Each way is switched on and off within one process, in random order, until its mean has a standard error of 0.3%.
+Each way is switched on and off within one process, in random order, until its trimmed mean has a standard error of
+0.3%.
 """
 
 import ctypes
@@ -27,7 +28,6 @@ from torch_models import Training
 WANTED_ERROR = 0.003
 FEWEST_ROUNDS = 30
 MOST_SECONDS = float(os.environ.get("MOST_SECONDS", 600))
-STEPS_IN_A_TURN = 2
 PR_SET_PTRACER = 0x59616d61
 libc = ctypes.CDLL(None)
 
@@ -82,24 +82,33 @@ def with_py_spy(*command: str) -> Iterator[None]:
         spy.communicate()
 
 
+def trimmed_mean(values: list[float]) -> tuple[float, float]:
+    """Without a fifth at each end, and its standard error by Yuen."""
+    cut = len(values) // 5
+    kept = sorted(values)[cut:-cut]
+    winsorised = kept + cut * [kept[0], kept[-1]]
+    return statistics.mean(kept), statistics.stdev(winsorised) * math.sqrt(len(values)) / len(kept)
+
+
 def print_cost(name: str, training: Training, off: Way, on: Way) -> None:
     def turn(way: Way) -> float:
         with way():
-            return sum(sum(training.step().values()) for _ in range(STEPS_IN_A_TURN))
+            return sum(training.step().values())
 
     changes: list[float] = []
     error, end = math.inf, time.monotonic() + MOST_SECONDS
     while len(changes) < FEWEST_ROUNDS or (error > WANTED_ERROR and time.monotonic() < end):
         seconds = {way: turn(way) for way in random.sample([off, on], 2)}
         changes.append(math.log(seconds[on] / seconds[off]))
-        error = statistics.stdev(changes) / math.sqrt(len(changes)) if len(changes) > 1 else math.inf
-    print_row(name, len(changes), f"{math.expm1(statistics.mean(changes)):+.2%}", f"{error:.2%}")
+        error = trimmed_mean(changes)[1] if len(changes) >= FEWEST_ROUNDS else math.inf
+    estimates = trimmed_mean(changes), (statistics.mean(changes), statistics.stdev(changes) / math.sqrt(len(changes)))
+    print_row(name, len(changes), *(f"{math.expm1(size):+.2%} ({error:.2%})" for size, error in estimates))
 
 
 def main() -> None:
     is_profiled = "PROFILER" in os.environ
     if not is_profiled:
-        print_head("The cost to resnet18", "Way", "Rounds", "Time", "Standard error")
+        print_head("The cost to resnet18, with standard errors", "Way", "Rounds", "Trimmed mean", "Mean")
         subprocess.run(["sh", "-c", 'PROFILER=$$ exec "$@" 2>&1', "sh", BACKLASH, "profile", "--duration", "1h",
                         "--record", "/dev/null", "--output", "/dev/null", "--", sys.executable, __file__], check=True)
     training = Training("resnet18")

@@ -80,10 +80,11 @@ def try_soaks(wrapper: list[str], libraries: list[str]) -> None:
 
 
 def try_beside_perf(wrapper: list[str], perf: str) -> None:
-    """Both sample the same run, of tests that are all arithmetic."""
+    """Both sample the same run, of tests that are all arithmetic, and leave out the same warm-up."""
     program = [BUILD / "tests/stats_test", "--gtest_repeat=-1", "--gtest_brief=1"]
     with tempfile.TemporaryDirectory() as folder:
-        recording = [perf, "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock:u", "-o", f"{folder}/data", "--"]
+        recording = [perf, "record", "--quiet", "--no-buildid-cache", "--event", "cpu-clock:u", "--delay", "1100",
+                     "--output", f"{folder}/data", "--"]
         functions = profile(recording + wrapper, *program)[0]["profile"]["functions"]
         table = subprocess.check_output([perf, "report", "-i", f"{folder}/data", "--comms", "stats_test", "--sort", "symbol",
                                          "--percentage", "relative", "--stdio", "--quiet"], text=True)

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::int64_t native_period_ns = 4'000'000;
 /// Such a sample costs more, and the job's phases and layers are timed apart.
-constexpr std::int64_t python_period_ns = 10'000'000;
+constexpr std::int64_t python_period_ns = 20'000'000;
 
 std::int64_t now_ns() {
     return std::chrono::steady_clock::now().time_since_epoch().count();
@@ -64,7 +64,7 @@ void Collector::use_probe(std::int64_t period_ns) {
 
 double Collector::collect() {
     // Each waking takes a CPU from a job that uses them all. One that waits has some to spare.
-    constexpr double ms_while_busy = 60;
+    constexpr double ms_while_busy = 100;
     constexpr double ms_for_perf = 25;
     constexpr double ms_while_waiting = 8;
     constexpr int looks_of_suspicion = 100;

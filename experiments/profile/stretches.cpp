@@ -146,7 +146,7 @@ void Stretches::close(std::int64_t ns) {
 }
 
 bool Stretches::is_steady() const {
-    constexpr std::int64_t fewest_samples = 2000;
+    constexpr std::int64_t fewest_samples = 1000;
     constexpr std::int64_t fewest_steps = 12;
     constexpr double widest_margin = 0.01;
     const auto is_known = [](const Series& shares) {
