@@ -37,12 +37,12 @@ bool has_times(const Samples& side) {
     });
 }
 
-/// Every turn has them, unless it is of a long pair.
+/// Every turn has them, unless it is of a model's long pair.
 bool has_parts(const SideRun& run, std::size_t count) {
     return std::ranges::all_of(run.side.turns, [&](const auto& item) {
         const Turns& turns = item.second;
         const auto is_whole = [&](const Series& ms) { return are_times(ms) && ms.size() == turns.ms.size(); };
-        return turns.part_ms.size() == (turns.costs ? 0 : count) &&
+        return turns.part_ms.size() == (turns.costs && !run.job ? 0 : count) &&
                std::ranges::all_of(turns.part_ms, is_whole);
     });
 }
@@ -54,6 +54,18 @@ bool has_whole_memory(const SideRun& run) {
                track.in_use_bytes.size() == track.steps.size() &&
                std::ranges::adjacent_find(track.steps, std::greater_equal()) == track.steps.end();
     });
+}
+
+bool has_whole_stacks(const SampledCode& code) {
+    const auto is_frame = [&](int frame) { return frame >= 0 && frame < std::ssize(code.frames); };
+    return std::ranges::all_of(code.stacks, [&](const SampledCode::Stack& stack) {
+        return !stack.frames.empty() && std::ranges::all_of(stack.frames, is_frame) && stack.ms >= 0 &&
+               std::isfinite(stack.ms);
+    });
+}
+
+bool has_whole_job(const SideRun& run) {
+    return !run.job || std::ranges::all_of(run.job->layers, stats::is_a_time, &LayerTime::ms);
 }
 
 bool has_passes(const Samples& side, const std::vector<std::string>& passes) {
@@ -119,6 +131,11 @@ public:
         check_parts(pair);
         require(has_whole_memory(pair.base) && has_whole_memory(pair.new_), bad_samples);
         require(has_times(pair.base.side) && has_times(pair.new_.side), bad_samples);
+        require(has_whole_job(pair.base) && has_whole_job(pair.new_), bad_samples);
+        for (const auto& [pass, profile] : pair.profiles) {
+            require(has_whole_stacks(profile.base) && has_whole_stacks(profile.new_),
+                    "its samples do not fit their stacks");
+        }
         for (const auto& [pass, turns] : pair.base.side.turns) {
             const Turns* other = pair.new_.side.turns.find(pass);
             require(!turns.costs || other == nullptr || other->ms.size() == turns.ms.size(), bad_samples);
@@ -252,12 +269,13 @@ private:
         const auto is_step = [](const SideRun& run) {
             return run.side.turns.names() == std::vector<std::string>{timed::step};
         };
-        require(pair.base.parts.size() == pair.new_.parts.size() && is_step(pair.base) &&
-                    is_step(pair.new_) && has_parts(pair.base, count) && has_parts(pair.new_, count) &&
-                    (pair.base.parts.empty() || !pair.base.side.turns.at(timed::step).costs) &&
-                    pair.base.side.turns.at(timed::step).ms.size() ==
-                        pair.new_.side.turns.at(timed::step).ms.size(),
-                bad_samples);
+        require(
+            pair.base.parts.size() == pair.new_.parts.size() && is_step(pair.base) && is_step(pair.new_) &&
+                has_parts(pair.base, count) && has_parts(pair.new_, count) &&
+                (pair.base.parts.empty() || pair.base.job || !pair.base.side.turns.at(timed::step).costs) &&
+                pair.base.side.turns.at(timed::step).ms.size() ==
+                    pair.new_.side.turns.at(timed::step).ms.size(),
+            bad_samples);
     }
 
     static void check_stretch(const TrainingSample& stretch, const SoakPlan* soak) {

@@ -13,3 +13,11 @@ target_link_libraries(planted_gbench PRIVATE backlash_kernels backlash_allocatio
 
 add_executable(probe_cost probe_cost.cpp)
 target_link_libraries(probe_cost PRIVATE backlash_kernels backlash_analyzers backlash_allocation_counter)
+
+add_executable(planted_command planted_command.cpp)
+add_library(planted_function MODULE planted_command.cpp)
+foreach(target planted_command planted_function)
+    target_link_libraries(${target} PRIVATE backlash_settings Threads::Threads)
+    target_compile_options(${target} PRIVATE -g)
+endforeach()
+set_target_properties(planted_function PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

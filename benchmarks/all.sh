@@ -3,7 +3,7 @@
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 backlash=${BACKLASH:-$here/../build/bin/backlash}
-parts=(run compare paired soak drift explain watch profile history bisect reports)
+parts=(run compare commands paired soak drift explain watch profile history bisect reports)
 
 usage() {
     cat <<END
@@ -18,6 +18,7 @@ What needs a peer is left out without it:
   --converter PATH    oneDNN's verbose_converter.py
   --torch PATH        a Python with PyTorch and torchvision
   --perf PATH         Linux's perf
+  --hyperfine PATH    hyperfine
   --py-spy PATH       py-spy
   --detectors PATH    a Python with asv and ruptures
   --onednn PATH       an install of oneDNN 3.13
@@ -28,7 +29,7 @@ declare -A peer=()
 chosen=()
 while (($#)); do
     case $1 in
-        --benchdnn | --compare-py | --converter | --torch | --perf | --py-spy | --detectors | --onednn)
+        --benchdnn | --compare-py | --converter | --torch | --perf | --py-spy | --hyperfine | --detectors | --onednn)
             peer[${1#--}]=$(realpath -es "${2:?$1 needs a path}") && shift ;;
         help | --help | -h) usage && exit ;;
         *) [[ " ${parts[*]} " == *" $1 "* ]] || { usage >&2 && exit 2; } && chosen+=("$1") ;;
@@ -54,6 +55,7 @@ bench_compare() {
     "$here/compare_trust.sh" "${peer[compare-py]-}"
     if has onednn; then measure compare system "${peer[onednn]}" conv:mb4ic1ih161iw700oc32kh5kw20sh2sw2ph0pw0; fi
 }
+bench_commands() { "$here/commands_trust.py" --torch "${peer[torch]-}" --hyperfine "${peer[hyperfine]-}"; }
 bench_paired() {
     RECORDS=$records "$here/paired_soak_trust.sh"
     "$here/paired_soak_sweep.py" "$records"/same-*.jsonl

@@ -45,8 +45,10 @@ struct Composer {
 
     void operator()(const CompareResult& compared) const {
         add_findings(report, for_comparisons, blocks);
+        add_commands(compared, blocks);
         add_changes(compared, nullptr, blocks);
         add_step_parts(compared, blocks);
+        add_code_changes(compared.code_changes, blocks);
         add_paired_soaks(compared, blocks);
         add_suspects(report, blocks);
         add_setting(report, &compared.comparison, blocks);
@@ -55,6 +57,7 @@ struct Composer {
     void operator()(const BisectResult& bisected) const {
         add_findings(report, for_comparisons, blocks);
         for (const BisectSearch* search : bisected.searches()) add_bisection(search->bisect, blocks);
+        add_code_changes(bisected.culprits_code, blocks);
         add_changes(bisected.ends, &bisected.bisect, blocks);
         add_paired_soaks(bisected.ends, blocks);
         add_suspects(report, blocks);

@@ -124,7 +124,12 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .threshold = threshold,
                       .stalls = stalls,
                       .may_leak = !plan.duration_ms && may_leak(pass, pairs),
-                      .has_parts = has_parts};
+                      .has_parts = has_parts,
+                      .pacing = pairs.back()->pacing,
+                      .saw_all_steps = std::ranges::any_of(pairs, [](const Pair* pair) {
+                          return (pair->base.job && pair->base.job->ended) ||
+                                 (pair->new_.job && pair->new_.job->ended);
+                      })};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
@@ -137,7 +142,8 @@ bool is_settled(const PassChange& change) {
     constexpr std::size_t pairs_for_a_size = 9;
     constexpr double narrow = 1.1;
     return change.verdict != Verdict::unresolved &&
-           (change.samples >= pairs_for_a_size || (*change.high / *change.low < narrow && !change.has_parts));
+           (change.samples >= pairs_for_a_size ||
+            (*change.high / *change.low < narrow && (!change.has_parts || change.pacing)));
 }
 
 double tolerance_of_result(const std::string& id, const std::string& result) {

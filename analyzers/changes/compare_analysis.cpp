@@ -3,7 +3,9 @@
 #include <span>
 
 #include "analyzers/analysis.hpp"
+#include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/jobs.hpp"
 #include "analyzers/changes/memory_change.hpp"
 #include "analyzers/changes/parts.hpp"
 #include "analyzers/changes/soak/paired_findings.hpp"
@@ -55,7 +57,10 @@ std::optional<Ratio> network_change(const CompareResult& result) {
 
 std::string command_for(const std::string& id, const ComparePlan& plan, const Context& context) {
     std::vector<std::string> arguments = context.arguments;
-    arguments.insert(arguments.begin(), {"backlash", "compare", plan.base.label, plan.new_.label, id});
+    // Those of commands hold the sides already.
+    if (plan.base.kind != SideKind::command)
+        arguments.insert(arguments.begin(), {plan.base.label, plan.new_.label, id});
+    arguments.insert(arguments.begin(), {"backlash", "compare"});
     return line_to_paste(arguments);
 }
 
@@ -72,14 +77,22 @@ struct CaseJudge {
             const PassChange& change = compared.changes.emplace_back(change_of(pass, pairs, plan, luck));
             result.passes[pass] = new_side_figures(change, pairs);
             if (change.verdict == Verdict::unresolved) report.unresolved.push_back(doubt_about(change, plan));
-            if (change.differs()) verdicts.push_back(change_finding(change, pairs, result.repeats));
+            if (change.differs()) {
+                locate(change, pairs, plan,
+                       verdicts.emplace_back(change_finding(change, pairs, result.repeats)));
+            }
+            if (auto code = code_change_of(change, pairs)) {
+                for (Finding& finding : grown_functions(change, *code)) add(std::move(finding));
+                compared.code_changes.push_back(std::move(*code));
+            }
+            if (const auto startup = startup_change(change, pairs, plan)) compared.parts.push_back(*startup);
             if (const auto split = split_of(change, pairs, plan)) {
-                if (change.differs()) split->explain(verdicts.back());
                 add(split->widening(false));
                 compared.parts.insert(compared.parts.end(), split->rows.begin(), split->rows.end());
             }
             for (Finding& finding : slower_starts(change, pairs, plan)) add(std::move(finding));
         }
+        add(other_losses(pairs));
         if (plan.duration_ms) add_widenings(std::span(compared.changes).last(result.passes.size()));
     }
 
@@ -108,7 +121,10 @@ struct CaseJudge {
             }
             if (!most || says_more(*change, *most)) most = change;
         }
-        if (most) compared.memory_changes.push_back(*most);
+        if (!result.passes.empty()) most = with_peaks(most, compared.changes.back(), pairs);
+        if (!most) return;
+        if (pairs.front()->pacing && most->verdict != MemoryVerdict::more) add(higher_peak(*most));
+        compared.memory_changes.push_back(*most);
     }
 
     void add_soak(JudgedSoak soak) {
@@ -196,7 +212,8 @@ void analyse_comparison(const Record& record, Report& report) {
         } else if (!plan->duration_ms) {
             judge.add_memory(by_case[index], result);
         }
-        if (!by_case[index].front()->difference) unchecked.push_back(result.id);
+        if (!by_case[index].front()->difference && !have_losses(*by_case[index].front()))
+            unchecked.push_back(result.id);
     }
     assign_cases(record, report, compared.cases);
     std::vector<Finding>& verdicts = judge.verdicts;

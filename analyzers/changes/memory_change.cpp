@@ -112,6 +112,17 @@ bool says_more(const MemoryChange& one, const MemoryChange& other) {
     return rank_of(one) != rank_of(other) ? rank_of(one) > rank_of(other) : leaks_more(one.new_, other.new_);
 }
 
+std::optional<Finding> higher_peak(const MemoryChange& change) {
+    // Two versions of a library differ by less in their code and its tables.
+    constexpr double least_factor = 1.25;
+    constexpr double least_bytes = 32 << 20;
+    const std::optional<double> before = change.base.peak_bytes;
+    if (!before || change.new_.peak_bytes < std::max(least_factor * *before, *before + least_bytes))
+        return std::nullopt;
+    return Finding{.summary = {seen::HigherPeak{*before, *change.new_.peak_bytes,
+                                                change.verdict != MemoryVerdict::unresolved}}};
+}
+
 std::optional<Finding> finding_for(const MemoryChange& change) {
     Finding finding{
         .kind = FindingKind::memory, .summary = {seen::MemoryChanged{change}}, .case_ = change.case_};

@@ -20,6 +20,9 @@ bool may_leak(const std::string& pass, const Pairs& pairs);
 /// Whether the first deserves the reader's attention more.
 bool says_more(const MemoryChange& one, const MemoryChange& other);
 
+/// A note, where that of the new side is far higher.
+std::optional<Finding> higher_peak(const MemoryChange& change);
+
 /// For `more`, `less`, or a leak on both sides. Its causes are left open.
 std::optional<Finding> finding_for(const MemoryChange& change);
 

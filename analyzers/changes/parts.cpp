@@ -6,6 +6,7 @@
 
 #include "analyzers/blame.hpp"
 #include "analyzers/changes/differences.hpp"
+#include "analyzers/changes/jobs.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -68,28 +69,18 @@ StepSplit::StepSplit(const PassChange& step, const std::vector<Part>& base, cons
     const auto shares =
         static_cast<double>(std::ranges::count_if(base, has_pass) + std::ssize(names_of<Phase>()));
     const auto row_for = [&](std::string name, Phase phase, const std::vector<std::size_t>& parts) {
-        const Estimate estimate = rule(parts, alpha / shares);
-        PassChange row{.case_ = step.case_,
-                       .pass = std::move(name),
-                       .ratio = estimate.ratio.ratio,
-                       .low = estimate.ratio.low,
-                       .high = estimate.ratio.high,
-                       .verdict = verdict_for(estimate.ratio, step.threshold),
-                       .base_ms = estimate.base_ms,
-                       .new_ms = estimate.new_ms,
-                       .samples = estimate.samples,
-                       .threshold = step.threshold,
-                       .phase = phase};
+        PassChange row = row_of_part(step, std::move(name), rule(parts, alpha / shares));
+        row.phase = phase;
         if (step.differs()) row.share = row.lost_ms() / step.lost_ms();
         return row;
     };
     for (const Phase phase :
-         {Phase::forward, Phase::backward, Phase::update, Phase::creation, Phase::other}) {
+         {Phase::data, Phase::forward, Phase::backward, Phase::update, Phase::creation, Phase::other}) {
         constexpr double least_share_of_step = 0.01;
         const std::vector<std::size_t> parts = parts_in(phase, base);
         if (parts.empty()) continue;
         const PassChange row = row_for(name_of(phase), phase, parts);
-        if (phase >= Phase::creation &&
+        if ((phase == Phase::data || phase >= Phase::creation) &&
             std::max(row.base_ms, row.new_ms) < least_share_of_step * step.base_ms) {
             continue;
         }
@@ -147,27 +138,55 @@ std::optional<Finding> StepSplit::widening(bool is_over_time) const {
     return widening_between(*forward, *backward, is_over_time);
 }
 
+Estimate estimate_from(const Series& base_ms, const Series& new_ms, double alpha) {
+    constexpr std::size_t fewest_pairs = 4;
+    const Series log_ratios = stats::logarithms(stats::ratios_of(new_ms, base_ms));
+    const double size = stats::mean(log_ratios);
+    return {log_ratios.size() < fewest_pairs
+                ? Ratio{std::exp(size)}
+                : stats::ratio_from_log(size, stats::margin_of_mean(log_ratios, alpha)),
+            stats::median(base_ms), stats::median(new_ms), log_ratios.size()};
+}
+
+PassChange row_of_part(const PassChange& step, std::string name, const Estimate& estimate) {
+    PassChange row{.case_ = step.case_,
+                   .pass = std::move(name),
+                   .base_ms = estimate.base_ms,
+                   .new_ms = estimate.new_ms,
+                   .samples = estimate.samples,
+                   .threshold = step.threshold};
+    set_size(estimate.ratio, row);
+    return row;
+}
+
 std::optional<StepSplit> split_of(const PassChange& step, const Pairs& pairs, const ComparePlan& plan) {
-    const Pair& first = *pairs.front();
-    if (first.base.parts.empty()) return std::nullopt;
-    // They are looked at once, when the step is settled, so a plain interval will do.
-    const auto rule = [&](const std::vector<std::size_t>& parts, double alpha) {
+    std::vector<Part> base = pairs.front()->base.parts;
+    std::vector<Part> changed = pairs.front()->new_.parts;
+    const std::size_t timed_parts = base.size();
+    if (timed_parts == 0 || (timed_parts == 1 && step.pacing)) return std::nullopt;
+    const std::vector<SharedLayer> layers = shared_layers(pairs);
+    for (const SharedLayer& layer : layers) {
+        base.push_back(layer.base);
+        changed.push_back(layer.new_);
+    }
+    const auto rule = [&](std::vector<std::size_t> parts, double alpha) {
+        // A job's layers are within its phases, and were timed in other steps.
+        if (parts.front() >= timed_parts) {
+            const SharedLayer& layer = layers[parts.front() - timed_parts];
+            return estimate_from(layer.base_ms, layer.new_ms, alpha);
+        }
+        std::erase_if(parts, [&](std::size_t part) { return part >= timed_parts; });
         Series base_ms;
         Series new_ms;
-        Series log_ratios;
         for (const Pair* pair : pairs) {
             const auto ms = times_of(parts, *pair);
             if (!ms) continue;
-            log_ratios.push_back(std::log(new_ms.emplace_back(ms->second) / base_ms.emplace_back(ms->first)));
+            base_ms.push_back(ms->first);
+            new_ms.push_back(ms->second);
         }
-        const double size = stats::mean(log_ratios);
-        constexpr std::size_t fewest_pairs = 4;
-        return Estimate{log_ratios.size() < fewest_pairs
-                            ? Ratio{std::exp(size)}
-                            : stats::ratio_from_log(size, stats::margin_of_mean(log_ratios, alpha)),
-                        stats::median(base_ms), stats::median(new_ms), log_ratios.size()};
+        return estimate_from(base_ms, new_ms, alpha);
     };
-    return StepSplit(step, first.base.parts, first.new_.parts, alpha_for_a_pass(plan), rule);
+    return StepSplit(step, base, changed, alpha_for_a_pass(plan), rule);
 }
 
 std::optional<Finding> widening_between(const PassChange& forward, const PassChange& backward,

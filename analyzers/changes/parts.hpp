@@ -20,6 +20,12 @@ std::optional<Series> log_ratios_by_parts(const Pairs& pairs, double threshold);
 /// The change of the sum of these parts, by their places in the plan. `alpha` is the chance for its interval.
 using PartRule = std::function<Estimate(const std::vector<std::size_t>& parts, double alpha)>;
 
+/// From one time of each side in each pair. It is looked at once, when the step is settled, so a plain
+/// interval will do.
+Estimate estimate_from(const Series& base_ms, const Series& new_ms, double alpha);
+
+PassChange row_of_part(const PassChange& step, std::string name, const Estimate& estimate);
+
 /// A step's change, split among its phases and layers. They share a chance of a wrong interval of their own.
 class StepSplit {
 public:
@@ -40,7 +46,7 @@ private:
     bool is_slower_;
 };
 
-/// From the pairs of a model. Nothing for any other case.
+/// From the pairs of a model or of a PyTorch job. Nothing for any other case.
 std::optional<StepSplit> split_of(const PassChange& step, const Pairs& pairs, const ComparePlan& plan);
 
 std::optional<Finding> widening_between(const PassChange& forward, const PassChange& backward,

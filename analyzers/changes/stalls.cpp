@@ -182,6 +182,14 @@ std::optional<double> length_of_a_stall(const std::vector<LongPair>& pairs, cons
     return last_part_of(lengths, pooled.lost_ms() / 2);
 }
 
+/// All pairs of jobs count their stalls, but only a long one gets beyond their first steps.
+double long_steps_ms(const PassChange& change, double step_ms, double full_ms) {
+    if (change.pacing != Pacing::steps) return 0;
+    const bool has_had_one = change.saw_all_steps || change.rarest_stall.value_or(0) * step_ms > full_ms / 2;
+    return change.stalls || change.may_leak || (!has_had_one && change.verdict != Verdict::slower) ? full_ms
+                                                                                                   : 0;
+}
+
 }  // namespace
 
 void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change) {
@@ -193,6 +201,8 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     if (all.empty()) return;
     const PooledCosts pooled = pool_costs(all);
     change.rarest_stall = std::max(std::floor(pooled.executions / expected_to_be_seen), 1.0);
+    // Each pair of jobs takes the same first steps again.
+    if (change.pacing) change.rarest_stall = std::ranges::max(all, {}, &LongPair::executions).executions;
     const double size = std::log(pooled.ratio());
     // The first look may have met only one of the stalls.
     const double least = std::log1p(change.threshold) / (all.size() == 1 ? 2 : 1);
@@ -238,6 +248,7 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
                         budget.spent_ms >= latest_share_of_budget * budget.ms;
     if (!plan.has_long_pairs || !is_due) return 0;
     const double ms = std::min(change.base_ms, change.new_ms);
+    if (change.pacing) return long_steps_ms(change, ms, least_share_of_budget * budget.ms);
     const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
                                     most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
     if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : full_ms;

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 
 #include "analyzers/profile/parts_of_profile.hpp"
@@ -67,14 +66,6 @@ void add_named_share(const std::vector<const Stack*>& busy, double busy_ms, Prof
         if (ms >= unnamed_ms / 4) seen.libraries.push_back(library);
     }
     profile.missing.emplace_back(seen);
-}
-
-std::string label_of(const Frame& frame) {
-    if (frame.kind != FrameKind::python) return brief_name(frame.function);
-    const std::string file = std::filesystem::path(frame.file.value_or("")).filename();
-    // A package's lines would only split its functions into slivers.
-    return is_users_own(frame) ? fmt::format("{} ({}:{})", frame.function, file, frame.line.value_or(0))
-                               : fmt::format("{} ({})", frame.function, file);
 }
 
 std::vector<FoldedStack> folded(const SampledStacks& sampled) {

@@ -31,8 +31,7 @@ bool are_neighbours(const Place& one, const Place& other) {
     constexpr int most_lines_apart = 2;
     return one.file == other.file &&
            std::abs(one.line.value_or(0) - other.line.value_or(0)) <= most_lines_apart &&
-           // A comprehension or a generator is a function of its own, within the line.
-           (one.function == other.function || one.line == other.line);
+           one.function == other.function;
 }
 
 /// A short loop spreads its time over a few lines. Each group has its largest first.

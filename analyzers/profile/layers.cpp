@@ -11,11 +11,6 @@
 namespace backlash::analyzers {
 namespace {
 
-std::string name_of_layer(const JobLayer& layer, bool has_several_models) {
-    if (layer.path.empty()) return layer.model;
-    return has_several_models ? layer.model + "." + layer.path : layer.path;
-}
-
 Series times_of_pass(const RankSteps& steps, std::size_t layer_pass) {
     Series ms;
     for (const Series& step : steps.layer_ms) {
@@ -152,7 +147,7 @@ void add_layers(const Record& record, const SampledStacks& sampled, ProfileRepor
     for (const auto& [number, layer] : layers) {
         const Series forward = times_of_pass(*steps, 2 * static_cast<std::size_t>(number));
         const Series backward = times_of_pass(*steps, 2 * static_cast<std::size_t>(number) + 1);
-        LayerProfile own{.name = name_of_layer(*layer, models.size() > 1),
+        LayerProfile own{.name = layer->name_among(models.size()),
                          .type = layer->class_,
                          .forward_ms = stats::median(forward),
                          .inputs = layer->inputs,

@@ -37,24 +37,13 @@ void add_steps(const SampledStacks& sampled, const ProfileEnding& ending, Profil
     }
 }
 
-/// By when the lines arrived, which holds whatever they say of their own time.
 void add_steps_from_progress(const Record& record, ProfileReport& profile) {
-    constexpr std::size_t fewest_rows = 3;
     for (const LoggedSeries* series : record.all<LoggedSeries>()) {
-        const std::size_t rows = series->labels.size();
-        if (series->axis == "epoch" || series->is_evaluation || rows < fewest_rows ||
-            series->seconds.size() != rows) {
-            continue;
-        }
-        const double start = series->seconds.back() - profile.seconds;
-        const auto first = std::min<std::size_t>(
-            std::ranges::lower_bound(series->seconds, start) - series->seconds.begin(), rows - 2);
-        const double steps = series->labels.back() - series->labels[first];
-        const double seconds = series->seconds.back() - series->seconds[first];
-        if (!(steps >= 1 && steps < 1e15 && seconds > 0)) continue;
+        const auto pace = series->axis != "epoch" ? pace_in(*series, profile.seconds) : std::nullopt;
+        if (!pace) continue;
         profile.step_source = StepSource::progress;
-        profile.steps = std::llround(steps);
-        profile.step_ms = 1000 * seconds / steps;
+        profile.steps = std::llround(pace->steps);
+        profile.step_ms = pace->step_ms;
         return;
     }
 }

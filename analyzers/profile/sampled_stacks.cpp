@@ -1,9 +1,11 @@
 #include "analyzers/profile/sampled_stacks.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "records/results/place.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -31,12 +33,51 @@ bool is_users_own(const Frame& frame) {
         lies_in);
 }
 
+bool is_own_function(const Frame& frame) {
+    if (frame.kind == FrameKind::python) return is_users_own(frame);
+    return frame.kind == FrameKind::native && frame.is_own && !frame.function.starts_with("std::") &&
+           frame.function != "_start";
+}
+
+bool is_expression(const Frame& frame) {
+    const auto is_named = [&](const char* name) { return frame.function.ends_with(name); };
+    return std::ranges::any_of(std::array{"comp>", "<genexpr>", "<lambda>"}, is_named) &&
+           frame.kind == FrameKind::python;
+}
+
+std::string label_of(const Frame& frame, bool with_place) {
+    if (frame.kind != FrameKind::python) return brief_name(frame.function);
+    const std::string file = std::filesystem::path(frame.file.value_or("")).filename();
+    // A package's lines would only split its functions into slivers.
+    if (!is_users_own(frame)) return fmt::format("{} ({})", frame.function, file);
+    return with_place ? fmt::format("{} ({}:{})", frame.function, file, frame.line.value_or(0))
+                      : frame.function;
+}
+
+std::optional<ProgressPace> pace_in(const LoggedSeries& series, double last_seconds) {
+    constexpr std::size_t fewest_rows = 3;
+    const std::size_t rows = series.labels.size();
+    if (series.is_evaluation || rows < fewest_rows || series.seconds.size() != rows) return std::nullopt;
+    const auto first =
+        std::min<std::size_t>(std::ranges::lower_bound(series.seconds, series.seconds.back() - last_seconds) -
+                                  series.seconds.begin(),
+                              rows - 2);
+    const double steps = series.labels.back() - series.labels[first];
+    const double seconds = series.seconds.back() - series.seconds[first];
+    if (!(steps >= 1 && steps < 1e15 && seconds > 0)) return std::nullopt;
+    return ProgressPace{steps, 1000 * seconds / steps};
+}
+
 const Frame* SampledStacks::Stack::own_line() const {
     const bool has_python = !frames.empty() && frames.front()->kind == FrameKind::python;
     const auto found = std::find_if(frames.rbegin(), frames.rend(), [&](const Frame* frame) {
         return (!has_python || frame->kind == FrameKind::python) && is_users_own(*frame);
     });
-    return found != frames.rend() ? *found : nullptr;
+    if (found == frames.rend()) return nullptr;
+    const auto around = std::find_if(found, frames.rend(), [&](const Frame* frame) {
+        return !is_expression(*frame) && frame->file == (*found)->file && frame->line == (*found)->line;
+    });
+    return around != frames.rend() ? *around : *found;
 }
 
 bool SampledStacks::is_leading(const Stack& stack) const {

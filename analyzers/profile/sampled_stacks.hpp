@@ -38,4 +38,21 @@ private:
 /// Not of an installed package, of the language's own library, or of ours.
 bool is_users_own(const Frame& frame);
 
+/// The same for a function, of whose file nothing need be known.
+bool is_own_function(const Frame& frame);
+
+/// A comprehension or a lambda, which to a reader is a part of the function around it.
+bool is_expression(const Frame& frame);
+
+/// As a flame graph shows it.
+std::string label_of(const Frame& frame, bool with_place = true);
+
+struct ProgressPace {
+    double steps = 0;
+    double step_ms = 0;
+};
+
+/// In the last seconds of a job's progress lines, by when they arrived. Nothing if they are too few.
+std::optional<ProgressPace> pace_in(const LoggedSeries& series, double last_seconds);
+
 }  // namespace backlash::analyzers

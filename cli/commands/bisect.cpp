@@ -7,7 +7,8 @@
 namespace backlash::cli {
 namespace {
 
-int bisect_commits(const Arguments& arguments) {
+int bisect_commits(const Arguments& typed) {
+    const Arguments arguments = typed.with_command_apart();
     const std::vector<std::string>& given = arguments.positional();
     if (given.size() < 2) {
         throw InputError("bisect takes two revisions, the older first, as in: backlash bisect v1.0 main");
@@ -26,10 +27,11 @@ int bisect_commits(const Arguments& arguments) {
 
 Subcommand bisect_command() {
     return {.name = "bisect",
-            .usage = "GOOD BAD [CASE...]",
+            .usage = "GOOD BAD [CASE... | -- COMMAND...]",
             .summary = "Find the commit that changed the speed, or brought drift or a leak",
             .options = failing_on("none", with_comparing_options({})),
-            .examples = {"backlash bisect v1.0 main --build 'make worker' --artifact worker",
+            .examples = {"backlash bisect v1.0 main -- python train.py",
+                         "backlash bisect v1.0 main --build 'make worker' --artifact worker",
                          "backlash bisect v1.0 main --model lstm --duration 1m",
                          "backlash bisect v3.5 v3.6 conv:mb4ic1ih161iw700oc32kh5kw20sh2sw2 --repo oneDNN"},
             .run = bisect_commits};

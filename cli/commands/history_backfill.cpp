@@ -1,6 +1,7 @@
 #include "base/errors.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/commands/history_place.hpp"
+#include "cli/options/jobs.hpp"
 #include "cli/options/sharding.hpp"
 #include "cli/terminal.hpp"
 #include "experiments/history/backfill.hpp"
@@ -21,7 +22,8 @@ bool submit_backfill(const std::vector<Commit>& commits, const Project& project,
                                           progress);
 }
 
-int backfill_history(const Arguments& arguments) {
+int backfill_history(const Arguments& typed) {
+    const Arguments arguments = typed.with_command_apart();
     if (arguments.positional().empty()) {
         throw InputError("history backfill takes a range, such as v1.0..main");
     }
@@ -29,6 +31,7 @@ int backfill_history(const Arguments& arguments) {
     const std::vector<Commit> commits =
         experiments::commits_to_backfill(arguments.positional().front(), arguments.text("repo"));
     Project project(arguments, commits.front().id, commits.back().id, 1);
+    check_job_options(arguments, project.job(1).has_value());
     const bool is_on_slurm = wants_slurm(arguments);
     std::optional<Shard> shard = read_shard(arguments);
     if (shard) shard->settings = experiments::fingerprint_of(project.recipe(1), project.compare_settings(1));
@@ -61,7 +64,7 @@ int backfill_history(const Arguments& arguments) {
 
 Subcommand history_backfill_command() {
     return {.name = "history backfill",
-            .usage = "RANGE [CASE...]",
+            .usage = "RANGE [CASE... | -- COMMAND...]",
             .summary = "Build and measure a range of commits, coarse to fine",
             .options = with_sharding_options(failing_on("none", with_comparing_options({database_option()}))),
             .examples = {"backlash history backfill v1.0..main --build 'make worker' --artifact worker",

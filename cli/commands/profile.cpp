@@ -3,6 +3,7 @@
 #include "base/masking.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/measuring.hpp"
+#include "cli/options/jobs.hpp"
 #include "cli/terminal.hpp"
 #include "readers/onednn/logged_suite.hpp"
 
@@ -25,9 +26,7 @@ experiments::ProfileSettings read_profile_settings(const Arguments& arguments) {
             throw InputError("--{} needs a job that backlash starts, not --pid", flag);
         }
     }
-    if (arguments.has("network")) settings.isolation = Isolation::files;
-    if (arguments.has("in-place")) settings.isolation = Isolation::in_place;
-    if (settings.process) settings.isolation = Isolation::attached;
+    settings.isolation = settings.process ? Isolation::attached : read_isolation(arguments);
     return settings;
 }
 
@@ -78,11 +77,10 @@ Subcommand profile_command() {
          "measure for this long after the warm-up\n(default: until the figures are steady, 30s at most)"},
         {"steps", "N", "or for this many steps"},
         {"pid", "N", "sample a job that is running, which needs perf events"},
-        {"network", "", "let the job keep the network"},
-        {"in-place", "", "let it keep the network, and write to your own files"},
         {"emit-suite", "FILE", "write the model's oneDNN layers as a suite"},
         gap_option(),
         record_option()};
+    std::ranges::copy(isolation_options(), std::back_inserter(options));
     std::ranges::copy(output_options(), std::back_inserter(options));
     return {.name = "profile",
             .usage = "[--pid N | -- COMMAND...]",

@@ -108,7 +108,16 @@ Arguments::Arguments(const std::vector<std::string>& given, const std::vector<Op
     } catch (const po::error& error) {
         throw InputError("{}; --help lists the options", error.what());
     }
+    before_dashes_ = positional_.size();
     if (last_flag != given.end()) positional_.insert(positional_.end(), last_flag + 1, given.end());
+}
+
+Arguments Arguments::with_command_apart() const {
+    Arguments apart = *this;
+    apart.command_.assign(positional_.begin() + static_cast<std::ptrdiff_t>(before_dashes_),
+                          positional_.end());
+    apart.positional_.resize(before_dashes_);
+    return apart;
 }
 
 void Arguments::fall_back_on(const std::string& name, const std::string& value) {

@@ -41,6 +41,10 @@ public:
     Arguments(const std::vector<std::string>& given, const std::vector<Option>& options);
 
     const std::vector<std::string>& positional() const { return positional_; }
+    /// Takes what follows `--` out of those.
+    Arguments with_command_apart() const;
+    const std::vector<std::string>& command() const { return command_; }
+
     bool has(const std::string& name) const { return values_.contains(name); }
     bool is_typed(const std::string& name) const { return has(name) && !fallbacks_.contains(name); }
 
@@ -69,6 +73,8 @@ public:
 
 private:
     std::vector<std::string> positional_;
+    std::size_t before_dashes_ = 0;
+    std::vector<std::string> command_;
     Named<std::vector<std::string>> values_;
     Named<std::string> usual_;
     std::set<std::string> fallbacks_;

@@ -38,9 +38,9 @@ std::string write_suite(const std::vector<PlannedCase>& cases, BaseSettings& set
 
 /// The files of a repository's revisions. They are checked out, since a suite may include others, or be a
 /// link.
-class RevisionFiles {
+class ProjectFiles {
 public:
-    RevisionFiles(const experiments::Repository& repository, fs::path start, BaseSettings& settings)
+    ProjectFiles(const experiments::Repository& repository, fs::path start, BaseSettings& settings)
         : repository_(repository), start_(std::move(start)), settings_(settings) {}
 
     /// What is no commit stands for the work tree.
@@ -94,7 +94,7 @@ private:
 std::vector<std::string> keys_that_differ(const ProjectFile& one, const ProjectFile& other,
                                           const std::string& driver, bool with_cases) {
     std::vector<std::string> keys;
-    for (const char* key : {"build", "artifact", "threshold", "budget", "duration", "threads"}) {
+    for (const char* key : {"build", "artifact", "command", "threshold", "budget", "duration", "threads"}) {
         if (one.flags.value_or(key, "") != other.flags.value_or(key, "")) keys.emplace_back(key);
     }
     if (one.case_thresholds != other.case_thresholds) keys.emplace_back("thresholds");
@@ -182,7 +182,7 @@ BaseSettings settings_between(const std::string& base, const std::string& change
     const std::string driver = arguments.text("driver");
     const fs::path start =
         through_links(folder.empty() ? "." : folder).lexically_relative(repository->root());
-    RevisionFiles files(*repository, start, settings);
+    ProjectFiles files(*repository, start, settings);
     for (const std::string& suite : arguments.all("suite")) {
         const fs::path inside = through_links(suite).lexically_relative(repository->root());
         if (inside.empty() || *inside.begin() == "..") continue;
@@ -213,6 +213,8 @@ BaseSettings settings_between(const std::string& base, const std::string& change
         settings.file.flags[key] = change.flags.value_or(key, here.flags.value_or(key, ""));
         std::erase(settings.changed_keys, key);
     }
+    if (!before) take_key("command", change.flags.contains("command") ? change : here, settings.file);
+    if (!before || !arguments.command().empty()) std::erase(settings.changed_keys, "command");
     take_key("db", here, settings.file);
     settings.adapt = own_build_but_for(chosen, start);
     return settings;

@@ -20,7 +20,11 @@ struct Project {
     /// are among them.
     readers::CaseSelection cases(std::ptrdiff_t skipped) const;
 
+    /// The command that was typed, or else the file's, unless cases were typed.
+    std::optional<experiments::JobRecipe> job(std::ptrdiff_t skipped) const;
+
     experiments::CompareSettings compare_settings(std::ptrdiff_t skipped) const;
+    experiments::CompareSettings compare_settings(std::ptrdiff_t skipped, bool of_commands) const;
     experiments::BuildRecipe recipe(std::ptrdiff_t skipped) const;
 
     Arguments arguments;

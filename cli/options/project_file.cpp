@@ -68,13 +68,16 @@ void take_setting(const std::string& key, const toml::node& value, const fs::pat
             project.case_thresholds[pattern.str()] =
                 parse_share("threshold", text_of("a threshold", threshold));
         }
+    } else if (key == "command") {
+        project.flags[key] = value.is_array() ? shell_line(texts_of(key, value)) : text_of(key, value);
     } else if (key == "db") {
         project.flags[key] = folder / text_of(key, value);
     } else if (is_one_of(key, {"build", "artifact", "threshold", "budget", "duration", "threads"})) {
         project.flags[key] = checked_flag(key, text_of(key, value));
     } else {
         throw InputError(
-            "the key '{}' is unknown; use suite, cases, model, build, artifact, threshold, thresholds, "
+            "the key '{}' is unknown; use suite, cases, model, command, build, artifact, threshold, "
+            "thresholds, "
             "budget, duration, threads or db",
             key);
     }

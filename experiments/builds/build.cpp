@@ -14,6 +14,7 @@
 #include "experiments/builds/repository.hpp"
 #include "experiments/builds/toolchain.hpp"
 #include "experiments/builds/work_tree.hpp"
+#include "experiments/isolation/kept_process.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -22,11 +23,13 @@ namespace fs = std::filesystem;
 
 BuildRecipe recipe_for(const fs::path& tree, BuildRecipe recipe) {
     if (recipe.adapt) recipe.adapt(tree, recipe);
+    if (recipe.job) return recipe;
     if (fs::exists(tree / "include/oneapi/dnnl/dnnl.hpp")) recipe = completed_for_onednn(recipe);
     if (recipe.command.empty() || recipe.artifact.empty()) {
         throw InputError(
             "to build revisions, give --build with the command that builds a checkout, and --artifact with "
-            "the worker, benchmark or oneDNN tree that it makes; or put both into backlash.toml");
+            "the worker, benchmark or oneDNN tree that it makes; or put both into backlash.toml. To time a "
+            "command in each, give it after --");
     }
     const fs::path artifact = fs::path(recipe.artifact).lexically_normal();
     if (artifact.is_absolute() || *artifact.begin() == "..") {
@@ -36,21 +39,23 @@ BuildRecipe recipe_for(const fs::path& tree, BuildRecipe recipe) {
     return recipe;
 }
 
-/// Gives the artifact.
+/// Gives the artifact, which for a job is the whole tree. Nothing if there was nothing to build.
 fs::path build_in(const BuildFolder& folder, const BuildRecipe& given, Objects objects,
                   const std::string& name, Progress& progress) {
     const BuildRecipe recipe = recipe_for(folder.tree(), given);
+    if (recipe.command.empty()) return {};
     progress.note(fmt::format("Building {} in {}", name, folder.tree().string()));
     Command command{{"sh", "-c", recipe.command}, with_ccache(folder, objects), folder.tree()};
     for (const auto& [variable, value] : outside_any_repository()) command.environment[variable] = value;
     const Stopwatch watch;
     try {
-        run_to_end(command, "the build of " + name);
+        run_with_keeper(command, "the build of " + name);
     } catch (const MeasurementError& error) {
         throw BuildFailure(error.what());
     }
     if (watch.seconds() >= 60) progress.note("That took " + clock_time(watch.seconds()));
 
+    if (recipe.job) return folder.tree();
     // A change may rename the artifact, but not have another measured in its place.
     for (const std::string& artifact : {given.artifact, recipe.artifact}) {
         fs::path path = folder.tree() / artifact;
@@ -61,7 +66,9 @@ fs::path build_in(const BuildFolder& folder, const BuildRecipe& given, Objects o
 
 BuiltRevision build_work_tree(const Repository& repository, const BuildRecipe& recipe, Progress& progress) {
     const std::string commit = repository.resolve(work_tree).id;
-    for (WorkTree files(repository.root(), recipe.artifact);;) {
+    WorkTree files(repository.root(), recipe.artifact);
+    if (recipe_for(repository.root(), recipe).command.empty()) return {commit, files.draft()};
+    for (;;) {
         const auto folder = std::make_shared<const BuildFolder>();
         const std::optional<std::string> draft = files.draft();
         files.copy_to(folder->tree());

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "analyzers/changes/changes.hpp"
+#include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/differences.hpp"
 #include "analyzers/changes/stalls.hpp"
 #include "base/figures.hpp"
@@ -72,35 +73,41 @@ bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size
     std::vector<Pair> measured;
     double budget_ms = settings.budget_ms;
     bool is_slower = false;
-    const Stopwatch watch;
+    double spent_ms = 0;
     while (!request.passes.empty() &&
-           (measured.empty() || watch.ms() + 1000 * measured.back().seconds <= budget_ms)) {
+           (measured.empty() || spent_ms + 1000 * measured.back().seconds <= budget_ms)) {
         progress.activity(fmt::format("{}: pair {}, {} undecided", id, measured.size() + 1,
                                       counted(request.passes.size(), "pass")));
         recorder.add(measured.emplace_back(source.measure(request)));
         request.is_first = false;
+        spent_ms += 1000 * measured.back().seconds;
 
         analyzers::Pairs pairs;
         for (const Pair& one : measured) pairs.push_back(&one);
         budget_ms = settings.budget_ms;
+        request.profiled.clear();
         std::erase_if(request.passes, [&](const std::string& pass) {
             const PassChange change = analyzers::change_of(pass, pairs, plan);
             const bool is_settled = analyzers::is_settled(change);
             request.long_ms[pass] =
-                analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, watch.ms(), passes});
+                analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, spent_ms, passes});
             const bool is_done = is_settled && !analyzers::awaits_long_pair(change, request.long_ms[pass]);
             if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
             is_slower = is_slower || (is_done && change.verdict == Verdict::slower);
-            return is_done;
+            if (!is_done) return false;
+            if (settings.seeks_places && analyzers::awaits_profile(change, pairs))
+                request.profiled.push_back(pass);
+            return !is_one_of(pass, request.profiled) && (change.differs() || !settings.spends_budget);
         });
     }
     return is_slower;
 }
 
-void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
+/// Likewise.
+bool compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
                   const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const bool is_slower = compare_levels(source, plan, index, settings, recorder, progress);
-    if (!plan.duration_ms) return;
+    if (!plan.duration_ms) return is_slower;
     const PairedSoakRequest request{
         .index = index,
         .passes = passes_of_both(source.base.cases, source.new_.cases, plan.cases[index].id),
@@ -110,6 +117,7 @@ void compare_case(const PairSource& source, const ComparePlan& plan, std::size_t
         .has_experiments = settings.seeks_a_verdict};
     soak_pair(
         source, plan, request, [&](const Entry& entry) { recorder.add(entry); }, progress);
+    return is_slower;
 }
 
 void compare_cases(const PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
@@ -120,12 +128,17 @@ void compare_cases(const PairSource& source, const ComparePlan& plan, const Comp
     recorder.add(plan);
     const std::vector<std::size_t> indices = cases_left(recorder.record());
     const Stopwatch watch;
+    CompareSettings own = settings;
+    int slower_cases = 0;
     walk_cases(indices, recorder, [&](std::size_t place) {
         // Until a case is done, the budget is all that is known.
         const double seconds_each = place == 0 ? (settings.budget_ms + plan.duration_ms.value_or(0)) / 1000
                                                : watch.seconds() / static_cast<double>(place);
         progress.advance(place, indices.size(), seconds_each * static_cast<double>(indices.size() - place));
-        compare_case(source, plan, indices[place], settings, recorder, progress);
+        // Each takes seconds, and the first few tell the story of a long table.
+        constexpr int most_cases_profiled = 3;
+        own.seeks_places = settings.seeks_places && slower_cases < most_cases_profiled;
+        slower_cases += compare_case(source, plan, indices[place], own, recorder, progress) ? 1 : 0;
     });
 }
 
@@ -168,7 +181,12 @@ void choose_cases(ComparePlan& plan, const PassesByCase& base, const PassesByCas
 }
 
 ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress& progress) {
-    if (settings.duration_ms && !source.base.testbed) {
+    if (settings.duration_ms && source.of_commands && !source.base.can_soak()) {
+        throw InputError(
+            "--duration needs two jobs at a time, whose steps are PyTorch's or end with "
+            "access(\"backlash:step\", 0)");
+    }
+    if (settings.duration_ms && !source.base.can_soak()) {
         throw InputError(
             "--duration needs sides that stay alive, and a Google Benchmark program ends after each run; "
             "make it a worker, or leave out --duration");
@@ -186,6 +204,7 @@ ComparePlan plan_in(const PairSource& source, CompareSettings settings, Progress
                      .new_ = source.new_.info,
                      .changed_settings = settings.changed_settings,
                      .has_long_pairs = true,
+                     .has_profiles = true,
                      .duration_ms = settings.duration_ms};
     choose_cases(plan, source.base.cases, source.new_.cases, settings);
     for (const Finding& finding : analyzers::setting_differences(plan)) progress.warn(finding);
@@ -204,6 +223,7 @@ Comparison prepare_comparison(const ResolvedSide& base, const ResolvedSide& chan
     }
     check_is_no_program(base);
     check_is_no_program(changed);
+    if (base.job) progress.activity("starting both commands");
     const PairSource source = open_pair_source(base, changed, settings.testbed);
     return
         [source, plan = plan_in(source, settings, progress), settings](Recorder& recorder, Progress& shown) {
@@ -216,6 +236,9 @@ std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& set
     std::string text =
         fmt::format("{}\n{}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, join(selection.cases, " "),
                     selection.filter, settings.testbed.pin, settings.threshold);
+    if (recipe.job)
+        text += fmt::format("\n{}\n{}\n{}", shell_line(recipe.job->command), recipe.job->prepare,
+                            recipe.job->is_one_at_a_time);
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
     for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);

@@ -19,6 +19,8 @@ struct CompareSettings {
     std::optional<double> duration_ms;  // of each case's paired soak
     /// Its soaks stop once a regression is sure, and run experiments. A history wants them all alike.
     bool seeks_a_verdict = true;
+    bool seeks_places = true;    // it goes on until the functions behind a change are known
+    bool spends_budget = false;  // even where the sides are the same, to see one function grow
     Named<double> case_thresholds;
     /// The base named no cases, so sides that have their own are compared in all of them.
     bool keeps_usual_cases = false;

@@ -20,6 +20,11 @@ void check_call(long status, const std::string& what) {
     if (status != 0) throw Unsupported("{}: {}", what, system_error_text());
 }
 
+void mount_at(const std::filesystem::path& source, const std::filesystem::path& place) {
+    check_call(mount(source.c_str(), place.c_str(), nullptr, MS_BIND | MS_REC, nullptr),
+               "a mount of " + source.string());
+}
+
 void enter_own_mounts() {
     const uid_t user = geteuid();
     const gid_t group = getegid();

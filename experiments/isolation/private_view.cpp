@@ -66,11 +66,6 @@ void set_read_only(const fs::path& folder, bool is_read_only, unsigned flags = 0
     check_call(mount_setattr(AT_FDCWD, folder.c_str(), flags, &change, sizeof change), "read-only mounts");
 }
 
-void mount_at(const fs::path& source, const fs::path& place) {
-    check_call(mount(source.c_str(), place.c_str(), nullptr, MS_BIND | MS_REC, nullptr),
-               "a mount of " + source.string());
-}
-
 bool overlay(const fs::path& folder, const fs::path& original, const fs::path& own) {
     fs::create_directory(own / "work");
     // Volatile, since nothing here is worth a wait for the disk.
@@ -109,8 +104,11 @@ void rebuild(const fs::path& folder, const fs::path& original, const fs::path& c
 
 }  // namespace
 
-PrivateView::PrivateView(const std::vector<std::string>& arguments, bool keeps_network)
-    : covers_(covers_for(likely_folders(arguments))), keeps_network_(keeps_network) {
+PrivateView::PrivateView(std::vector<std::string> arguments, bool keeps_network,
+                         const RevisionFiles* revision)
+    : keeps_network_(keeps_network), revision_(revision) {
+    if (revision != nullptr) arguments.push_back(revision->root());
+    covers_ = covers_for(likely_folders(std::move(arguments)));
     scratch_ = make_scratch();
 }
 
@@ -147,6 +145,7 @@ void PrivateView::enter() const {
             check_call(-1, "an overlay of " + folder.string());
         }
     }
+    if (revision_ != nullptr) revision_->lay_out();
     if (!keeps_network_) enter_own_network(fs::path(path_of(scratch)) / "hosts");
     check_call(chdir(current.c_str()), "entering " + current.string());
 }

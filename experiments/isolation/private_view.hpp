@@ -1,6 +1,7 @@
 #pragma once
 
 #include "experiments/isolation/layout.hpp"
+#include "experiments/isolation/revision_files.hpp"
 
 namespace backlash::experiments {
 
@@ -8,8 +9,10 @@ namespace backlash::experiments {
 /// reach the user's own.
 class PrivateView {
 public:
-    /// `arguments` may name folders that the job will write in. Throws Unsupported if no disk will do.
-    PrivateView(const std::vector<std::string>& arguments, bool keeps_network);
+    /// `arguments` may name folders that the job will write in. It sees the `revision`, if there is one, in
+    /// place of the work tree. Throws Unsupported if no disk will do.
+    PrivateView(std::vector<std::string> arguments, bool keeps_network,
+                const RevisionFiles* revision = nullptr);
 
     /// For the process that is to become the job. Throws Unsupported, with the kernel's reason.
     void enter() const;
@@ -26,6 +29,7 @@ private:
     std::filesystem::path scratch_;
     std::vector<Cover> covers_;
     bool keeps_network_;
+    const RevisionFiles* revision_;
 };
 
 }  // namespace backlash::experiments

@@ -6,7 +6,9 @@
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/memory_change.hpp"
 #include "base/stopwatch.hpp"
+#include "experiments/commands/command_pairs.hpp"
 #include "experiments/pairing/alternation.hpp"
+#include "experiments/pairing/profiled_pair.hpp"
 #include "experiments/pairing/side_in_role.hpp"
 #include "records/samples/sketch.hpp"
 
@@ -26,7 +28,7 @@ struct PairedSide : SideInRole<Side> {
 
     void start(const PairRequest& request) {
         on_side(role, [&] {
-            side = factory.start(request.id);
+            side = factory.start(request.id, {});
             run.first_ms = side->first_run();
             if (request.is_first) outputs = side->digest();
         });
@@ -190,9 +192,12 @@ std::string family_of(SideKind kind) {
 }  // namespace
 
 Pair PairSource::measure(const PairRequest& request) const {
+    if (of_commands) return of_commands(request);
     const Stopwatch watch;
     try {
         Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
+        for (const std::string& pass : request.profiled)
+            pair.profiles[pass] = profile_pair(*this, request.id, pass);
         pair.seconds = watch.seconds();
         return pair;
     } catch (const Unsupported& reason) {
@@ -203,6 +208,7 @@ Pair PairSource::measure(const PairRequest& request) const {
 
 PairSource open_pair_source(const ResolvedSide& base, const ResolvedSide& changed,
                             const TestbedSettings& settings) {
+    if (base.job) return open_command_pairs(base, changed, settings);
     if (family_of(base.info.kind) != family_of(changed.info.kind)) {
         throw InputError("{} is {} and {} is {}; both sides must be of one kind", base.info.label,
                          family_of(base.info.kind), changed.info.label, family_of(changed.info.kind));

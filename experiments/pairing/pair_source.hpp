@@ -10,13 +10,15 @@ struct PairRequest {
     std::vector<std::string> passes;  // those still undecided
     bool is_first = false;            // the first pair also compares results and reads the probes
     double allowance_ms = 0;
-    Named<double> long_ms;  // for which each side runs a pass that looks for stalls
+    Named<double> long_ms;              // for which each side runs a pass that looks for stalls
+    std::vector<std::string> profiled;  // the passes for which another pair of processes is sampled
 };
 
 /// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.
 struct PairSource {
     SideFactory base;
     SideFactory new_;
+    std::function<Pair(const PairRequest&)> of_commands;  // which take their turns in ways of their own
 
     /// Starts each side afresh and lets them take turns. Throws Unsupported if the base skips the case, and
     /// MeasurementError if only the new side does, one fails or their results differ.

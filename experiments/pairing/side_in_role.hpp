@@ -14,6 +14,8 @@ auto on_side(const char* role, const Action& action) {
         return action();
     } catch (const Unsupported& reason) {
         throw Unsupported("the {} side skips it: {}", role, reason.what());
+    } catch (const JobEnded& end) {
+        throw JobEnded("on the {} side, {}", role, end.what());
     } catch (const MeasurementError& error) {
         throw MeasurementError("on the {} side, {}", role, error.what());
     }

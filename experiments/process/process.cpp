@@ -51,6 +51,12 @@ void execute(const Command& command) {
 }
 
 void take_on(const JobSetup& setup) {
+    if (setup.is_detached) {
+        setpgid(0, 0);
+        signal(SIGPIPE, SIG_DFL);
+        signal(SIGXFSZ, SIG_DFL);
+        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    }
     dup2(setup.output, STDOUT_FILENO);
     dup2(setup.error, STDERR_FILENO);
     sigprocmask(SIG_SETMASK, &setup.signal_mask, nullptr);
@@ -58,14 +64,21 @@ void take_on(const JobSetup& setup) {
 
 }  // namespace
 
+JobSetup detached_setup(int output, int error) {
+    JobSetup setup{.output = output, .error = error, .is_detached = true};
+    sigprocmask(SIG_BLOCK, nullptr, &setup.signal_mask);
+    return setup;
+}
+
 void become_job(const Command& command, const JobSetup& setup) {
     take_on(setup);
     execute(command);
 }
 
 void put_first(Environment& environment, const char* variable, const std::string& value) {
-    const char* earlier = std::getenv(variable);
-    environment[variable] = earlier != nullptr && *earlier != '\0' ? value + ":" + earlier : value;
+    const char* ours = std::getenv(variable);
+    const std::string earlier = environment.value_or(variable, ours != nullptr ? ours : "").value_or("");
+    environment[variable] = earlier.empty() ? value : value + ":" + earlier;
 }
 
 std::pair<FileHandle, FileHandle> connected_ends(std::optional<int> socket_type) {
@@ -87,14 +100,9 @@ pid_t fork_child(const std::function<int()>& body) {
 Process::Process(const Command& command, int inherited)
     : is_helper_(true), log_(memory_file("backlash-output")) {
     start(command, [&, parent = getpid()] {
-        setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (getppid() != parent) _exit(1);  // the launcher died before the line above
-        signal(SIGPIPE, SIG_DFL);
-        signal(SIGXFSZ, SIG_DFL);
-        dup2(log_.number(), STDOUT_FILENO);
-        dup2(log_.number(), STDERR_FILENO);
-        dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+        take_on(detached_setup(log_.number(), log_.number()));
         if (inherited >= 0) fcntl(inherited, F_SETFD, 0);
     });
 }
@@ -177,6 +185,13 @@ std::string describe_ending(int wait_status) {
                        signal == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
+void check_ending(int wait_status, const Command& command, const std::string& purpose,
+                  std::string_view output) {
+    if (wait_status == 0) return;
+    throw MeasurementError("{} failed: {} {}{}", purpose, command.arguments.front(),
+                           describe_ending(wait_status), last_lines(output, 20));
+}
+
 std::string run_to_end(const Command& command, const std::string& purpose, std::optional<double> timeout_ms) {
     Process process(command);
     const std::optional<int> status =
@@ -184,9 +199,9 @@ std::string run_to_end(const Command& command, const std::string& purpose, std::
     if (!status) {
         throw MeasurementError(purpose + " did not end in time; if it is only slow, raise --timeout");
     }
-    if (*status == 0) return process.output();
-    throw MeasurementError("{} failed: {} {}{}", purpose, command.arguments.front(), describe_ending(*status),
-                           process.last_words(20));
+    std::string output = process.output();
+    check_ending(*status, command, purpose, output);
+    return output;
 }
 
 }  // namespace backlash::experiments

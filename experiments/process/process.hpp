@@ -16,7 +16,7 @@ namespace backlash::experiments {
 /// Changes to our own environment; a variable without a value is unset.
 using Environment = Named<std::optional<std::string>>;
 
-/// Before what our own environment has in that list of paths.
+/// Before what that list of paths would have held.
 void put_first(Environment& environment, const char* variable, const std::string& value);
 
 /// A program to start. No shell reads any of it.
@@ -37,7 +37,10 @@ struct JobSetup {
     int output;
     int error;
     sigset_t signal_mask;
+    bool is_detached = false;  // it has no input, and Ctrl-C does not reach it
 };
+
+JobSetup detached_setup(int output, int error);
 
 /// Makes this process the job. It returns only if that fails, with errno set.
 void become_job(const Command& command, const JobSetup& setup);
@@ -84,6 +87,10 @@ int shell_status(int wait_status);
 
 /// "exited with status 2", "was killed by signal 11 (Segmentation fault)"
 std::string describe_ending(int wait_status);
+
+/// Throws MeasurementError, with the end of the output, unless the command succeeded.
+void check_ending(int wait_status, const Command& command, const std::string& purpose,
+                  std::string_view output);
 
 /// Runs a command to its end, and gives its output. Throws MeasurementError, with the end of that, if it
 /// fails.

@@ -1,13 +1,12 @@
 #include "experiments/profile/collector.hpp"
 
 #include <csignal>
-#include <cstring>
 #include <numeric>
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
+#include "experiments/profile/probing.hpp"
 #include "probes/profiler/waiting.hpp"
-#include "readers/log_reader.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -18,20 +17,6 @@ constexpr std::int64_t python_period_ns = 20'000'000;
 
 std::int64_t now_ns() {
     return std::chrono::steady_clock::now().time_since_epoch().count();
-}
-
-/// On a large machine, there are no more samples in all than one thread can unwind with ease.
-std::int64_t period_for(std::int64_t wanted_ns, std::size_t cpus) {
-    constexpr std::int64_t ns_for_each_cpu = 500'000;
-    return std::max(wanted_ns, ns_for_each_cpu * static_cast<std::int64_t>(cpus));
-}
-
-std::vector<LoggedCase> primitives_in(const std::string& verbose_lines) {
-    if (verbose_lines.empty()) return {};
-    readers::LogReader reader({});
-    readers::LineSplitter splitter([&](const readers::Line& line) { reader.read(line); });
-    splitter.feed(verbose_lines);
-    return reader.finish("").cases;
 }
 
 }  // namespace
@@ -52,13 +37,13 @@ Collector::Collector(pid_t job, const ProfileLength& length, std::size_t cpus)
 }
 
 void Collector::use_perf(std::optional<pid_t> job) {
-    perf_.emplace(job, period_for(native_period_ns, cpus_));
+    perf_.emplace(job, sample_period_ns(native_period_ns, cpus_));
     stretches_.set_sampler(Sampler::perf);
 }
 
 void Collector::use_probe(std::int64_t period_ns) {
     perf_.reset();
-    mailbox_->sample_ns = period_for(period_ns, cpus_);
+    mailbox_->sample_ns = sample_period_ns(period_ns, cpus_);
     stretches_.set_sampler(Sampler::probe);
 }
 
@@ -70,17 +55,8 @@ double Collector::collect() {
     constexpr int looks_of_suspicion = 100;
     looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;
     if (perf_) perf_->drain([&](const probes::StackSample& sample) { take_sample(sample); });
-    if (mailbox_ != nullptr) {
-        std::vector<probes::Letter*> full;
-        for (probes::Letter& letter : mailbox_->in_use()) {
-            if (letter.state == probes::Letter::State::full) full.push_back(&letter);
-        }
-        std::ranges::sort(full, {}, [](const probes::Letter* letter) { return letter->content.clock_ns; });
-        for (probes::Letter* letter : full) {
-            open_letter(*letter);
-            letter->state = probes::Letter::State::empty;
-        }
-    }
+    if (mailbox_ != nullptr)
+        mailbox_->open_letters([&](const probes::Letter& letter) { open_letter(letter); });
     stretches_.pass_time(now_ns());
     constexpr double seconds_of_trust = 3;
     if (since_forgetting_.seconds() > seconds_of_trust) {
@@ -108,7 +84,7 @@ bool Collector::sample_waiting_threads() {
         const auto& [process, interpreter] = *one;
         const bool is_helper = !trainers_.empty() && !trainers_.contains(process);
         if (!trainers_.contains(process) && ++helpers > most_helpers) continue;
-        if (!probes::sample_if_waiting(process, process, interpreter.layout, interpreter.main_state, sample)) {
+        if (!probes::sample_if_waiting(process, process, &interpreter, sample)) {
             continue;
         }
         has_waited = has_waited || !is_helper;
@@ -120,27 +96,23 @@ bool Collector::sample_waiting_threads() {
 void Collector::open_letter(const probes::Letter& letter) {
     const probes::StackSample& content = letter.content;
     processes_.insert(content.process);
-    if (content.size > content.bytes.size()) return;
     switch (letter.kind) {
         case probes::Letter::Kind::sample: return take_sample(content);
         case probes::Letter::Kind::mark: return take_mark(content);
         case probes::Letter::Kind::interpreter: {
-            probes::Interpreter interpreter{};
-            std::memcpy(&interpreter, content.bytes.data(), sizeof interpreter);
-            table_.add_interpreter(content.process, interpreter);
+            table_.add_interpreter(content.process, letter.interpreter());
             // Only the probe can read Python's frames at the moment of a sample.
             if (!std::exchange(ending_.has_python, true)) use_probe(python_period_ns);
             return;
         }
         case probes::Letter::Kind::message:
-            std::visit(
-                [&](const auto& message) { take(content.process, message); },
-                parse_job_message({reinterpret_cast<const char*>(content.bytes.data()), content.size}));
+            std::visit([&](const auto& message) { take(content.process, message); },
+                       parse_job_message(letter.text()));
     }
 }
 
 void Collector::take_sample(const probes::StackSample& sample) {
-    auto [sites, is_idle] = table_.unwind_sample(sample);
+    auto [sites, is_idle, is_of_team] = table_.unwind_sample(sample);
     const auto trainer = trainers_.find(sample.process);
     SampleKind kind{.is_main = sample.thread == sample.process};
     if (is_idle || sample.is_waiting) {
@@ -187,7 +159,7 @@ void Collector::take_mark(const probes::StackSample& mark) {
 }
 
 void Collector::take(pid_t process, const message::Steps& steps) {
-    constexpr std::size_t first_phase = 3;
+    constexpr std::size_t first_phase = message::Steps::first_phase;
     Trainer& trainer = trainer_in(process, steps.thread);
     trainer.thread = steps.thread;
     for (const std::vector<std::int64_t>& row : steps.rows) {
@@ -203,7 +175,7 @@ void Collector::take(pid_t process, const message::Steps& steps) {
 void Collector::take(pid_t process, const message::Layer& layer) {
     JobLayer& described = layers_.emplace_back(layer);
     described.rank = trainer_in(process, process).rank;
-    described.primitives = primitives_in(layer.kernels);
+    described.primitives = primitives_of(layer);
 }
 
 void Collector::take(pid_t process, const message::LayerTimes& times) {

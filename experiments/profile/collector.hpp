@@ -48,6 +48,7 @@ private:
     void take(pid_t process, const message::Torch& torch);
     void take(pid_t /*process*/, const message::Epoch& epoch) { ending_.batches_in_epoch = epoch.batches; }
     void take(pid_t /*process*/, const message::Compiled& /*compiled*/) { ending_.is_compiled = true; }
+    void take(pid_t /*process*/, const message::Loss& /*loss*/) {}
     void take(pid_t process, const message::Prospect& prospect);
     void take(pid_t process, const message::Fault& fault);
     Trainer& trainer_in(pid_t process, pid_t thread);

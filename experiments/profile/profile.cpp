@@ -4,17 +4,14 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "experiments/process/preloading.hpp"
+#include "experiments/profile/probing.hpp"
 #include "probes/machine/limits.hpp"
 #include "probes/machine/placement.hpp"
 #include "probes/machine/system.hpp"
-#include "probes/process/installation.hpp"
 #include "probes/process/process_files.hpp"
 
 namespace backlash::experiments {
 namespace {
-
-constexpr const char* jit_variable = "ONEDNN_JIT_PROFILE";
 
 std::string start_in_words(Isolation isolation) {
     if (isolation == Isolation::in_place) {
@@ -42,12 +39,7 @@ Profile::Profile(ProfileSettings settings, Progress& progress)
 }
 
 Profile::~Profile() {
-    // oneDNN wrote these because we asked it to.
-    std::error_code ignored;
-    if (!collector_ || view_ || std::getenv(jit_variable) != nullptr) return;
-    for (const pid_t process : collector_->processes()) {
-        std::filesystem::remove(probes::perf_map_of(process), ignored);
-    }
+    if (collector_ && !view_) std::ranges::for_each(collector_->processes(), remove_perf_map);
 }
 
 void Profile::attach() {
@@ -96,31 +88,8 @@ void Profile::start() {
 
 Command Profile::command() const {
     Command command{settings_.command};
-    Environment& environment = command.environment;
-    preload_probe(environment);
-    environment[probes::mailbox_variable] = path_of(mailbox_->file());
-    put_first(environment, "PYTHONPATH", probes::installation::python_module());
-    for (const char* variable : {jit_variable, "DNNL_JIT_PROFILE"}) {
-        if (std::getenv(jit_variable) == nullptr) environment[variable] = "2";
-    }
+    add_profiler(command.environment, mailbox_->file());
     return command;
-}
-
-void Profile::read(const OutputPiece& piece) {
-    constexpr std::size_t most_bytes = 8 << 20;
-    output_bytes_ += output_.emplace_back(piece).bytes.size();
-    for (; output_bytes_ > most_bytes; output_.pop_front()) output_bytes_ -= output_.front().bytes.size();
-}
-
-readers::Reading Profile::read_progress() const {
-    readers::LogReader reader({});
-    try {
-        readers::LineSplitter splitter([&](const readers::Line& line) { reader.read(line); });
-        for (const OutputPiece& piece : output_) splitter.feed(piece.bytes, piece.seconds);
-        return reader.finish("the job's output");
-    } catch (const InputError&) {
-        return {};
-    }
 }
 
 /// For --steps, where only its progress lines count them.
@@ -130,7 +99,7 @@ bool Profile::has_shown_its_steps() {
         return false;
     }
     progress_due_ms_ = 1.1 * clock_.ms();
-    return std::ranges::any_of(read_progress().series, [&](const LoggedSeries& series) {
+    return std::ranges::any_of(output_.series(), [&](const LoggedSeries& series) {
         return series.axis != "epoch" && !series.labels.empty() &&
                series.labels.back() - series.labels.front() >= static_cast<double>(*settings_.length.steps);
     });
@@ -141,7 +110,7 @@ void Profile::record(Recorder& recorder) {
                              settings_.isolation, machine_, settings_.gap});
     bool goes_on = true;
     while (goes_on && !collector_->has_enough() && !has_shown_its_steps()) {
-        goes_on = job_->follow(collector_->collect(), [&](const OutputPiece& piece) { read(piece); });
+        goes_on = job_->follow(collector_->collect(), [&](const OutputPiece& piece) { output_.add(piece); });
         collector_->record_if_due(recorder);
     }
     collector_->stop();
@@ -152,18 +121,10 @@ void Profile::record(Recorder& recorder) {
     ending.status = status;
     if (!limits_ && ending.torch && collector_->has_steps()) limits_ = limits_of(machine_);
     if (limits_) recorder.add(*limits_);
-    std::string tail;
-    constexpr std::size_t enough_bytes = 8192;
-    for (auto piece = output_.rbegin(); piece != output_.rend() && tail.size() < enough_bytes; ++piece) {
-        tail.insert(0, piece->bytes);
-    }
-    constexpr std::size_t lines_of_a_failure = 8;
-    if (status.value_or(0) != 0 || !collector_->has_steps()) {
-        ending.last_words = last_lines(tail, lines_of_a_failure);
-    }
+    if (status.value_or(0) != 0 || !collector_->has_steps()) ending.last_words = output_.last_words();
     if (view_) add_discarded(ending);
     if (!collector_->has_steps()) {
-        for (const LoggedSeries& series : read_progress().series) recorder.add(series);
+        for (const LoggedSeries& series : output_.series()) recorder.add(series);
     }
     recorder.add(ending);
     recorder.add(End{.seconds = clock_.seconds()});

@@ -2,9 +2,9 @@
 
 #include "experiments/isolation/kept_job.hpp"
 #include "experiments/profile/collector.hpp"
+#include "experiments/profile/job_output.hpp"
 #include "experiments/progress.hpp"
 #include "probes/preload/shared_memory.hpp"
-#include "readers/log_reader.hpp"
 
 namespace backlash::experiments {
 
@@ -34,8 +34,6 @@ private:
     void attach();
     void start();
     Command command() const;
-    void read(const OutputPiece& piece);
-    readers::Reading read_progress() const;
     bool has_shown_its_steps();
     void add_discarded(ProfileEnding& ending) const;
 
@@ -48,8 +46,7 @@ private:
     Stopwatch clock_;
     std::unique_ptr<WatchedJob> job_;
     std::optional<Collector> collector_;
-    std::deque<OutputPiece> output_;  // the last of it
-    std::size_t output_bytes_ = 0;
+    JobOutput output_;
     double progress_due_ms_ = 0;
 };
 

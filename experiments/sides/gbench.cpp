@@ -44,14 +44,17 @@ public:
 
     const PassesByCase& cases() const { return cases_; }
 
-    Samples run(const std::string& id, const std::string& pass, int repetitions) const {
+    Samples run(const std::string& id, const std::string& pass, int repetitions,
+                const Environment& more) const {
         const FileHandle results = memory_file("backlash-results");
         const std::string path = path_of(results);
         // A bare number of seconds suits every version.
-        run_to_end(with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
-                         "--benchmark_repetitions=" + std::to_string(repetitions),
-                         "--benchmark_out_format=json", "--benchmark_out=" + path}),
-                   "the benchmark in " + label_, timeout_ms_);
+        Command command =
+            with({"--benchmark_filter=" + exactly(names_.at({id, pass})), "--benchmark_min_time=0.003",
+                  "--benchmark_repetitions=" + std::to_string(repetitions), "--benchmark_out_format=json",
+                  "--benchmark_out=" + path});
+        for (const auto& [name, value] : more) command.environment[name] = value;
+        run_to_end(command, "the benchmark in " + label_, timeout_ms_);
         const readers::SavedResults saved = read_results(try_read(path).value_or(""));
         const readers::SavedCase* found = saved.find(id);
         if (found != nullptr && found->failure) {
@@ -88,12 +91,12 @@ private:
 
 class BenchmarkSide : public Side {
 public:
-    BenchmarkSide(std::shared_ptr<const BenchmarkProgram> program, std::string id)
-        : program_(std::move(program)), id_(std::move(id)) {}
+    BenchmarkSide(std::shared_ptr<const BenchmarkProgram> program, std::string id, Environment more)
+        : program_(std::move(program)), id_(std::move(id)), more_(std::move(more)) {}
 
     std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override {
         constexpr int fewest_repetitions = 3;
-        const Samples run = program_->run(id_, pass, std::max(repeats, fewest_repetitions));
+        const Samples run = program_->run(id_, pass, std::max(repeats, fewest_repetitions), more_);
         plan_[pass] = run.plan.at(pass);
         std::vector<TurnSample> samples;
         for (const double ms : run.turns.at(pass).ms) samples.push_back({{ms}});
@@ -106,6 +109,7 @@ public:
 private:
     std::shared_ptr<const BenchmarkProgram> program_;
     std::string id_;
+    Environment more_;
     Named<PassPlan> plan_;
 };
 
@@ -116,7 +120,9 @@ SideFactory gbench_factory(const ResolvedSide& side, const TestbedSettings& sett
     return {side.info,
             {.machine = probes::describe_machine(probes::Topology())},
             program->cases(),
-            [program](const std::string& id) { return std::make_unique<BenchmarkSide>(program, id); }};
+            [program](const std::string& id, const Environment& more) {
+                return std::make_unique<BenchmarkSide>(program, id, more);
+            }};
 }
 
 }  // namespace backlash::experiments

@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "experiments/builds/cache.hpp"
 #include "experiments/builds/toolchain.hpp"
+#include "experiments/isolation/kept_process.hpp"
 #include "probes/machine/topology.hpp"
 #include "probes/process/installation.hpp"
 
@@ -88,8 +89,9 @@ fs::path cached_worker(const fs::path& prefix, Progress& progress) {
                  "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_SKIP_RPATH=ON", "-DBACKLASH_WORKER_ONLY=ON",
                  "-DBACKLASH_ONEDNN=" + prefix.string()}},
                purpose);
-    run_to_end({{"cmake", "--build", build, "--parallel", std::to_string(probes::Topology().cpus().size())}},
-               purpose);
+    run_with_keeper(
+        {{"cmake", "--build", build, "--parallel", std::to_string(probes::Topology().cpus().size())}},
+        purpose);
     fs::rename(build / "libexec/backlash/backlash-worker", worker);
     return worker;
 }

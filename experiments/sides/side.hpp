@@ -1,9 +1,16 @@
 #pragma once
 
+#include "base/errors.hpp"
 #include "experiments/process/process.hpp"
 #include "records/samples/protocol.hpp"
 
 namespace backlash::experiments {
+
+/// A job has no more steps to take.
+class JobEnded : public MeasurementError {
+public:
+    using MeasurementError::MeasurementError;
+};
 
 /// Something that is timed in short turns. Any call throws MeasurementError if the side fails, and
 /// Unsupported if it skips the work.

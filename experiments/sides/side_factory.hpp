@@ -17,8 +17,11 @@ struct SideFactory {
     Context context;
     PassesByCase cases;
     /// Gives the side with that case prepared. Throws Unsupported if it skips the case.
-    std::function<std::unique_ptr<Side>(const std::string& id)> start;
-    std::shared_ptr<const Testbed> testbed;  // null for a side that cannot stay alive
+    std::function<std::unique_ptr<Side>(const std::string& id, const Environment& more)> start;
+    std::shared_ptr<const Testbed> testbed;                // of a library or a worker
+    std::function<std::unique_ptr<SoakSide>()> start_job;  // of a command that takes steps
+
+    bool can_soak() const { return testbed || start_job; }
 
     /// A worker with cases of its own may have one with a model's name.
     bool trains(const std::string& id) const { return cases.empty() && is_model(id); }

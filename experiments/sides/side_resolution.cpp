@@ -10,6 +10,7 @@
 #include "base/text.hpp"
 #include "experiments/builds/repository.hpp"
 #include "experiments/builds/toolchain.hpp"
+#include "experiments/commands/paused_job.hpp"
 #include "experiments/process/process.hpp"
 #include "readers/scalars/event_files.hpp"
 
@@ -61,6 +62,13 @@ bool is_event_folder(const fs::path& path) {
 ResolvedSide side_at(const std::string& path, const std::string& label, Progress& progress) {
     ResolvedSide side{.info = {.label = label, .kind = SideKind::onednn}};
     if (path == "system" || (fs::is_directory(path) && !is_event_folder(path))) {
+        if (fs::exists(fs::path(path) / "bin/python")) side.info.has_python = true;
+        if (side.info.has_python && !onednn_library_in(path)) {
+            throw InputError(
+                "{0} is a Python environment; to time a script in it, give --commands '{0}/bin/python "
+                "train.py' and the other side's",
+                path);
+        }
         side.program = onednn_worker(path, progress);
     } else {
         identify_file(path, side.info);
@@ -74,11 +82,45 @@ bool is_revision(const BuildRecipe& recipe, const std::string& name) {
     return repository && repository->find(name);
 }
 
+ResolvedSide side_of_job(const std::string& label, JobProgram program,
+                         const Named<std::string>& environment) {
+    for (const auto& [name, value] : environment) program.environment[name] = value;
+    return {.info = {.label = label, .kind = SideKind::command, .environment = environment},
+            .job = std::make_shared<const JobProgram>(std::move(program))};
+}
+
+JobProgram program_in(const BuiltRevision& built, const BuildRecipe& recipe) {
+    const JobRecipe& job = recipe.job.value();
+    if (job.isolation == Isolation::in_place) {
+        throw InputError(
+            "a revision appears at the repository's own path, which takes private files; leave out "
+            "--in-place");
+    }
+    RevisionFiles files(Repository(recipe.repository).root(), built.folder ? built.folder->tree() : "");
+    const std::vector<std::string> typed =
+        words(job.command.front() == "sh" ? job.command.back() : job.command.front());
+    if (const auto source =
+            built.artifact.empty() && !typed.empty() ? files.stale_source(typed.front()) : std::nullopt) {
+        throw InputError(
+            "{} differs at {}, but the command would use what your work tree has compiled; give --build, or "
+            "--build true if that is meant",
+            source->string(), short_id(built.commit));
+    }
+    return {.recipe = job, .revision = std::move(files), .hold = built.folder};
+}
+
 }  // namespace
 
-ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress) {
+ResolvedSide side_of_command(const std::string& label, const JobRecipe& recipe,
+                             const Named<std::string>& environment) {
+    return side_of_job(label, {recipe}, environment);
+}
+
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress,
+                              const Named<std::string>& environment) {
     const BuiltRevision built = build_revision(recipe, revision, progress);
-    ResolvedSide side = side_at(built.artifact, revision, progress);
+    ResolvedSide side = recipe.job ? side_of_job(revision, program_in(built, recipe), environment)
+                                   : side_at(built.artifact, revision, progress);
     side.info.commit = built.commit;
     side.info.draft = built.draft;
     side.info.build_variables = build_variables();
@@ -98,10 +140,13 @@ void check_is_no_program(const ResolvedSide& side) {
 }
 
 bool names_a_revision(const std::string& typed, const BuildRecipe& recipe) {
+    if (recipe.job) return true;
     std::error_code ignored;
-    const bool is_there = typed == "system" ||
-                          (fs::exists(typed, ignored) &&
-                           (!fs::is_directory(typed) || is_onednn_folder(typed) || is_event_folder(typed)));
+    const bool is_there =
+        typed == "system" ||
+        (fs::exists(typed, ignored) &&
+         (!fs::is_directory(typed) || is_onednn_folder(typed) || fs::exists(fs::path(typed) / "conda-meta") ||
+          fs::exists(fs::path(typed) / "pyvenv.cfg") || is_event_folder(typed)));
     // A name can be both a file and a branch. The flags for building say that revisions are meant.
     const bool wants_revisions = !(recipe.repository + recipe.command + recipe.artifact).empty();
     const bool is_built =
@@ -124,8 +169,9 @@ std::string stamp_of(const std::string& path) {
 
 ResolvedSide resolve_side(const std::string& typed, const Named<std::string>& environment,
                           const BuildRecipe& recipe, Progress& progress) {
-    ResolvedSide side = names_a_revision(typed, recipe) ? side_of_revision(typed, recipe, progress)
-                                                        : side_at(typed, typed, progress);
+    ResolvedSide side = names_a_revision(typed, recipe)
+                            ? side_of_revision(typed, recipe, progress, environment)
+                            : side_at(typed, typed, progress);
     side.info.environment = environment;
     for (const auto& [name, value] : environment) {
         // The folder of the library that was asked for stays first on the search path.

@@ -6,12 +6,20 @@
 
 namespace backlash::experiments {
 
+struct JobProgram;
+
 struct ResolvedSide {
     SideInfo info;
-    WorkerProgram program;  // for saved results, just their file
+    WorkerProgram program;                  // for saved results, just their file
+    std::shared_ptr<const JobProgram> job;  // in place of that, for a command
 };
 
-ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress);
+ResolvedSide side_of_revision(const std::string& revision, const BuildRecipe& recipe, Progress& progress,
+                              const Named<std::string>& environment = {});
+
+/// In the user's files as they stand.
+ResolvedSide side_of_command(const std::string& label, const JobRecipe& recipe,
+                             const Named<std::string>& environment);
 
 /// Of a revision's artifact and toolchain. Earlier measurements of a range are only taken up while it is the
 /// same, so that whatever has changed the build, none of them is stale.

@@ -15,8 +15,9 @@ struct TestbedSettings {
     std::string onednn;
     std::optional<int> threads;
     bool pin = true;
-    std::optional<double> timeout_ms;  // for one request; by default it follows from the case's work
-    std::string data;                  // that models are trained on
+    std::optional<double> timeout_ms;    // for one request; by default it follows from the case's work
+    std::string data;                    // that models are trained on
+    double usual_patience_ms = 120'000;  // with a command, for a step or for its end
 };
 
 /// One library on this machine with one placement of threads: what a command starts its workers from.

@@ -4,8 +4,8 @@
 
 namespace backlash::experiments {
 
-TrainerSide::TrainerSide(const Testbed& testbed, const Job& job, bool is_sampled)
-    : worker_(testbed.start_worker()), is_sampled_(is_sampled), varies_shapes_(job.vary_shapes) {
+TrainerSide::TrainerSide(const Testbed& testbed, const Job& job, bool is_sampled, const Environment& more)
+    : worker_(testbed.start_worker({}, more)), is_sampled_(is_sampled), varies_shapes_(job.vary_shapes) {
     worker_->set_patience(testbed.training_patience_ms());
     plan_ = worker_->ask(request::Train{job});
 }

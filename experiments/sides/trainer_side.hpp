@@ -8,7 +8,7 @@ namespace backlash::experiments {
 class TrainerSide : public SoakSide {
 public:
     /// Only a side that `is_sampled` has stretches.
-    TrainerSide(const Testbed& testbed, const Job& job, bool is_sampled);
+    TrainerSide(const Testbed& testbed, const Job& job, bool is_sampled, const Environment& more = {});
 
     Worker& worker() { return *worker_; }
 

@@ -22,13 +22,13 @@ SideFactory worker_factory(const ResolvedSide& side, const TestbedSettings& sett
     SideFactory factory{.info = side.info, .context = testbed->context(), .testbed = testbed};
     factory.info.worker = factory.context.worker;
     if (side.info.kind == SideKind::worker) factory.cases = testbed->start_worker()->ask(request::Cases{});
-    factory.start = [testbed,
-                     takes_models = factory.cases.empty()](const std::string& id) -> std::unique_ptr<Side> {
-        if (!takes_models || !is_model(id)) return testbed->set_up(id);
+    factory.start = [testbed, takes_models = factory.cases.empty()](
+                        const std::string& id, const Environment& more) -> std::unique_ptr<Side> {
+        if (!takes_models || !is_model(id)) return testbed->set_up(id, {}, more);
         constexpr std::int64_t batches_in_a_pair = 32;
         Job job = testbed->job_for(id);
         job.most_examples = batches_in_a_pair * job.batch;
-        return std::make_unique<TrainerSide>(*testbed, job, false);
+        return std::make_unique<TrainerSide>(*testbed, job, false, more);
     };
     return factory;
 }

@@ -76,10 +76,9 @@ void SlurmRun::write_script(const Work& work) const {
         "#!/bin/sh\nexport BACKLASH_CACHE={}/\"$SLURMD_NODENAME\"\ncase $SLURM_ARRAY_TASK_ID in\n",
         shell_word((probes::installation::cache() / "nodes").string()));
     for (std::size_t shard = 1; shard <= shards_; ++shard) {
-        const std::vector<std::string> own{fmt::format("--shard={}/{}", shard, shards_), "--fail-on=none",
-                                           "--"};
+        const std::vector<std::string> own{fmt::format("--shard={}/{}", shard, shards_), "--fail-on=none"};
         std::vector<std::string> arguments = words(command_.name);
-        for (const auto& part : {flags_, work.flags(shard), own, command_.positional}) {
+        for (const auto& part : {command_.positional, flags_, work.flags(shard), own}) {
             arguments.insert(arguments.end(), part.begin(), part.end());
         }
         script += fmt::format("{}) {} {} ;;\n", shard, shell_word(probes::installation::program().string()),

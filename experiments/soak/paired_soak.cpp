@@ -33,18 +33,19 @@ public:
                std::vector<std::string> passes, bool is_trainer)
         : SideInRole(whose == Whose::base ? "base" : "new"),
           whose_(whose),
-          testbed_(*factory.testbed),
-          job_(factory.trains(planned.id) ? testbed_.job_for(planned.id) : Job{.cases = {{planned.id}}}),
+          factory_(factory),
+          job_(factory.trains(planned.id) ? factory.testbed->job_for(planned.id)
+                                          : Job{.cases = {{planned.id}}}),
           passes_(std::move(passes)),
           is_trainer_(is_trainer) {}
 
     void start(bool has_experiments) {
         on_side(role, [&] {
             if (!is_trainer_) {
-                side = start_loop();
+                side = factory_.start_job ? factory_.start_job() : start_loop();
                 return;
             }
-            auto trainer = std::make_unique<TrainerSide>(testbed_, job_, true);
+            auto trainer = std::make_unique<TrainerSide>(*factory_.testbed, job_, true);
             worker_ = &trainer->worker();
             if (has_experiments) early_.emplace(*worker_);
             side = std::move(trainer);
@@ -68,7 +69,7 @@ public:
                                               const Questions& questions,
                                               const std::function<void(const Entry&)>& keep,
                                               Progress& progress) {
-        analyzers::SoakedJob soaked = soak.job_of(whose_, testbed_.context().machine.cpus.size());
+        analyzers::SoakedJob soaked = soak.job_of(whose_, factory_.context.machine.cpus.size());
         const std::size_t index = soak.plan->index;
         std::vector<Intervention> gains;
         const auto keep_trial = [&](const SoakTrial& trial) {
@@ -83,7 +84,7 @@ public:
         if (is_trainer_) {
             on_side(role, [&] {
                 const Snapshot late(*worker_);
-                intervene(testbed_, {*worker_, early_.value(), late}, soaked, questions,
+                intervene(*factory_.testbed, {*worker_, early_.value(), late}, soaked, questions,
                           {keep_trial, keep_release}, progress);
             });
         } else if (!questions.also.empty() ||
@@ -98,11 +99,11 @@ public:
 
 private:
     std::unique_ptr<PassLoop> start_loop() const {
-        return std::make_unique<PassLoop>(testbed_, job_.cases.at(0).id, passes_);
+        return std::make_unique<PassLoop>(*factory_.testbed, job_.cases.at(0).id, passes_);
     }
 
     Whose whose_;
-    const Testbed& testbed_;
+    const SideFactory& factory_;
     Job job_;
     std::vector<std::string> passes_;
     bool is_trainer_;
@@ -168,8 +169,13 @@ public:
             throw MeasurementError("the two sides' steps have different parts");
         }
         keep_(plan_);
-        const bool is_whole = train();
-        if (request_.has_experiments) run_experiments(is_whole);
+        bool is_whole = false;
+        try {
+            is_whole = train();
+        } catch (const JobEnded& end) {
+            progress_.note(std::string("The soak is short: ") + end.what());
+        }
+        if (request_.has_experiments && compare_.base.kind != SideKind::command) run_experiments(is_whole);
     }
 
 private:

@@ -1,15 +1,21 @@
 #pragma once
 
-// The memory through which the probes of a job send samples to `profile`. Neither side ever waits.
+// The memory through which the probes of a job send samples to backlash. Neither side waits for a letter.
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
+#include <string_view>
+#include <vector>
 
+#include "probes/preload/turnstile.hpp"
 #include "probes/profiler/stack_sample.hpp"
 
 namespace backlash::probes {
 
 inline constexpr const char* mailbox_variable = "BACKLASH_MAILBOX";
+/// Has a job write each line at once, as it would to a terminal.
+inline constexpr const char* lines_variable = "BACKLASH_WHOLE_LINES";
 /// A job ends a step by asking for this file with `access`, which needs no header or module of ours.
 inline constexpr const char* step_mark = "backlash:step";
 
@@ -27,6 +33,16 @@ struct Letter {
     std::atomic<State> state;
     Kind kind;
     StackSample content;
+
+    std::string_view text() const {
+        return {reinterpret_cast<const char*>(content.bytes.data()), content.size};
+    }
+
+    Interpreter interpreter() const {
+        Interpreter announced{};
+        std::memcpy(&announced, content.bytes.data(), sizeof announced);
+        return announced;
+    }
 };
 
 struct Mailbox {
@@ -48,14 +64,27 @@ struct Mailbox {
         return nullptr;
     }
 
-    /// The rest have never been touched, and take no memory.
-    std::span<Letter> in_use() { return std::span(letters).first(std::min(used.load(), letters.size())); }
+    /// In the order in which they were written.
+    template <class Open>
+    void open_letters(const Open& open) {
+        std::vector<Letter*> full;
+        // The rest have never been touched, and take no memory.
+        for (Letter& letter : std::span(letters).first(std::min(used.load(), letters.size()))) {
+            if (letter.state == Letter::State::full) full.push_back(&letter);
+        }
+        std::ranges::sort(full, {}, [](const Letter* letter) { return letter->content.clock_ns; });
+        for (Letter* letter : full) {
+            if (letter->content.size <= letter->content.bytes.size()) open(*letter);
+            letter->state = Letter::State::empty;
+        }
+    }
 
     std::uint64_t magic;
     std::atomic<std::size_t> used;
     std::atomic<std::int64_t> sample_ns;  // of a thread's CPU time; 0 for no samples
     std::atomic<bool> is_closed;
     std::atomic<std::uint64_t> lost;
+    Turnstile turnstile;
     std::array<Letter, 1024> letters;
 };
 

@@ -127,7 +127,9 @@ double monotonic_seconds() {
     errno = earlier_errno;
 }
 
-void post_heap_if_asked() {
+void before_allocating(std::size_t bytes) {
+    constexpr std::size_t large_bytes = 64 << 10;
+    if (bytes >= large_bytes) count_large_block(bytes);
     if (board == nullptr) return;
     const std::uint32_t round = board->round.load(std::memory_order_relaxed);
     if (round != round_answered.load(std::memory_order_relaxed)) post_heap(round);
@@ -237,13 +239,13 @@ extern "C" {
 
 void* malloc(std::size_t size) noexcept {
     static std::atomic<void* (*)(std::size_t)> real;
-    backlash::probes::post_heap_if_asked();
+    backlash::probes::before_allocating(size);
     return backlash::probes::following(real, "malloc")(size);
 }
 
 int posix_memalign(void** memptr, std::size_t alignment, std::size_t size) noexcept {
     static std::atomic<int (*)(void**, std::size_t, std::size_t)> real;
-    backlash::probes::post_heap_if_asked();
+    backlash::probes::before_allocating(size);
     return backlash::probes::following(real, "posix_memalign")(memptr, alignment, size);
 }
 

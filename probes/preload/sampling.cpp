@@ -1,12 +1,14 @@
 #include "probes/preload/sampling.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <ucontext.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -54,6 +56,31 @@ void announce_interpreter() {
     post_bytes(Letter::Kind::interpreter, &interpreter, sizeof interpreter);
 }
 
+bool ends_turn(bool is_mark) {
+    if (mailbox == nullptr || !mailbox->turnstile.is_on) return false;
+    Turnstile& turnstile = mailbox->turnstile;
+    if (pid_t none = 0; turnstile.thread.compare_exchange_strong(none, gettid())) {
+        turnstile.process = getpid();
+        turnstile.goes_by_marks = is_mark;
+    }
+    return turnstile.thread == gettid() && turnstile.goes_by_marks == is_mark && --turnstile.steps_left <= 0;
+}
+
+void await_turn() {
+    Turnstile& turnstile = mailbox->turnstile;
+    const int earlier_errno = errno;
+    turnstile.ended_ns = monotonic_ns();
+    turnstile.set_held(true);
+    while (turnstile.is_held != 0) turnstile.wait_while_held_is(true);
+    if (turnstile.keeps_heap.exchange(false)) {
+        constexpr int largest_in_the_heap = 32 << 20;  // as far as malloc raises it by itself
+        mallopt(M_MMAP_THRESHOLD, largest_in_the_heap);
+        mallopt(M_TRIM_THRESHOLD, -1);
+    }
+    turnstile.began_ns = monotonic_ns();
+    errno = earlier_errno;
+}
+
 Registers registers_in(const mcontext_t& context) {
 #if defined(__x86_64__)
     const auto value = [&](int number) { return static_cast<std::uint64_t>(context.gregs[number]); };
@@ -79,6 +106,7 @@ void* open_shared(const char* variable, std::size_t size, std::uint64_t magic) {
 
 void begin_sampling() {
     mailbox = static_cast<Mailbox*>(open_shared(mailbox_variable, sizeof(Mailbox), Mailbox::expected_magic));
+    if (mailbox != nullptr && std::getenv(lines_variable) != nullptr) setlinebuf(stdout);
 }
 
 void begin_sampling_in_fork() {
@@ -114,11 +142,17 @@ void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator
     });
 }
 
+void count_large_block(std::size_t bytes) {
+    if (mailbox != nullptr) mailbox->turnstile.large_bytes += static_cast<std::int64_t>(bytes);
+}
+
 void post_step_if_marked(const char* path) {
     constexpr std::int64_t ns_between_letters = 2'000'000;
     static std::atomic<std::int64_t> steps;
     static std::atomic<std::int64_t> due_ns;
     if (mailbox == nullptr || path == nullptr || std::strcmp(path, step_mark) != 0) return;
+    if (ends_turn(true)) await_turn();
+    if (mailbox->turnstile.is_on) return;
     ++steps;
     if (monotonic_ns() < due_ns) return;
     post(Letter::Kind::mark, [](StackSample& content) {
@@ -146,6 +180,18 @@ int backlash_post(const char* text, std::size_t size) {
     using namespace backlash::probes;
     post_bytes(Letter::Kind::message, text, size);
     return static_cast<int>(mailbox != nullptr && !mailbox->is_closed);
+}
+
+/// At the end of each step.
+int backlash_ends_turn() {
+    return static_cast<int>(backlash::probes::ends_turn(false));
+}
+
+/// Gives whether the layers are to be timed in that turn.
+int backlash_await_turn() {
+    using namespace backlash::probes;
+    await_turn();
+    return static_cast<int>(mailbox->turnstile.times_layers.load());
 }
 
 }  // extern "C"

@@ -1,7 +1,8 @@
 #pragma once
 
-// The part of the preloaded probe that serves `profile`.
+// The part of the preloaded probe that serves `profile` and `compare`.
 
+#include <cstddef>
 #include <cstdint>
 
 namespace backlash::probes {
@@ -22,6 +23,7 @@ std::int64_t ns_between_samples();
 /// From the handler of a signal. `creator` is the Python state of the thread that started this one.
 void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator);
 
+void count_large_block(std::size_t bytes);
 void post_step_if_marked(const char* path);
 
 }  // namespace backlash::probes

@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <span>
 
+#include "base/text.hpp"
 #include "probes/process/process_files.hpp"
 #include "probes/profiler/function_name.hpp"
 
@@ -117,11 +118,25 @@ std::string name_of_function(Dwarf_Die& function) {
     return "[inlined]";
 }
 
+bool lies_in_a_package(const std::filesystem::path& file) {
+    std::error_code ignored;
+    for (std::filesystem::path folder = file; folder.has_relative_path();) {
+        folder = folder.parent_path();
+        if (is_one_of(folder.filename().string(), {"site-packages", "dist-packages", "libexec"}) ||
+            is_one_of(folder.string(), {"/usr/bin", "/usr/lib", "/usr/lib64", "/lib", "/lib64", "/bin"}) ||
+            std::filesystem::exists(folder / "conda-meta", ignored)) {
+            return true;
+        }
+    }
+    return !file.is_absolute();
+}
+
 }  // namespace
 
 CodeFile::CodeFile(const std::string& path, const std::string& readable)
     : name_(std::filesystem::path(path).filename()),
       is_openmp_(is_openmp_runtime(path)),
+      is_own_(!lies_in_a_package(path)),
       session_(nullptr, dwfl_end) {
     // By build id alone: the standard search would ask a debuginfod server.
     static const Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_build_id_find_debuginfo};
@@ -214,6 +229,7 @@ std::vector<Frame> CodeFile::frames_at(std::uint64_t address) {
     const Symbol* symbol = symbol_at(address);
     std::vector<Frame> frames{symbol != nullptr ? Frame{FrameKind::native, function_name(symbol->name), name_}
                                                 : Frame{FrameKind::unnamed, "[" + name_ + "]", name_}};
+    if (is_own_) frames.front().is_own = true;
     Dwarf_Addr bias = 0;
     Dwarf_Die* unit = module_ != nullptr ? dwfl_module_addrdie(module_, address, &bias) : nullptr;
     if (unit == nullptr) return frames;

@@ -59,6 +59,7 @@ private:
 
     std::string name_;
     bool is_openmp_;
+    bool is_own_;
     std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
     Dwfl_Module* module_ = nullptr;
     std::unordered_map<std::uint64_t, std::optional<UnwindRule>> rules_;

@@ -13,14 +13,16 @@ bool is_in_openmp(const CodeAddress& place) {
     return place.file != nullptr && place.file->is_openmp();
 }
 
-/// A barrier spins in the runtime, and yields or sleeps through libc.
-bool idles_in_openmp(const std::vector<CodeAddress>& frames) {
-    const auto first = std::ranges::find_if_not(frames, [](const CodeAddress& place) {
-        return place.file != nullptr &&
-               (place.file->name().starts_with("libc.so") || place.file->name() == "[vdso]" ||
-                place.file->name().starts_with("libpthread"));
-    });
-    return first != frames.end() && is_in_openmp(*first);
+bool is_plumbing(const CodeAddress& place) {
+    const auto is_in = [&](const char* name) { return place.file->name().starts_with(name); };
+    return place.file != nullptr &&
+           std::ranges::any_of(std::array{"libc.so", "[vdso]", "libpthread", "libbacklash-probe"}, is_in);
+}
+
+/// A barrier spins in the runtime, and yields or sleeps through libc. And a thread starts in libc.
+bool starts_with_openmp(auto first, auto end) {
+    first = std::find_if_not(first, end, is_plumbing);
+    return first != end && is_in_openmp(*first);
 }
 
 std::vector<Frame> frames_at(const CodeAddress& place) {
@@ -46,7 +48,9 @@ StackTable::Unwound StackTable::unwind_sample(const StackSample& sample) {
                                 ? space.locate_running(interpreter->second.layout.state_getter_address).file
                                 : nullptr;
     std::vector<CodeAddress> native = unwind(sample, space, outer);
-    Unwound unwound{.is_idle = idles_in_openmp(native)};
+    Unwound unwound{
+        .is_idle = starts_with_openmp(native.begin(), native.end()),
+        .is_of_team = sample.thread != sample.process && starts_with_openmp(native.rbegin(), native.rend())};
     bool works_for_creator = false;
     if (has_python && sample.has_creators_frames) {
         // Up to the runtime's first frame, a thread of the team only shows how it was started.
@@ -105,10 +109,19 @@ const std::vector<int>& StackTable::frames_of(int site, ProfileNames& news) {
     for (const Frame& frame :
          place != nullptr ? frames_at(*place) : std::vector{std::get<Frame>(*sites_[site])}) {
         const auto [number, is_new_frame] = frame_numbers_.try_emplace(frame, frame_numbers_.size());
-        if (is_new_frame) news.frames.push_back(frame);
+        if (is_new_frame) news.frames.push_back(*frames_.emplace_back(&number->first));
         known->second.push_back(number->second);
     }
     return known->second;
+}
+
+std::vector<const Frame*> StackTable::frames_in(const Sites& sites) {
+    ProfileNames unused;
+    std::vector<const Frame*> frames;
+    for (const int site : sites) {
+        for (const int number : frames_of(site, unused)) frames.push_back(frames_[number]);
+    }
+    return frames;
 }
 
 int StackTable::node_of(const Sites& sites, ProfileNames& news) {

@@ -18,7 +18,8 @@ public:
 
     struct Unwound {
         Sites sites;
-        bool is_idle = false;  // it spins or sleeps in OpenMP
+        bool is_idle = false;     // it spins or sleeps in OpenMP
+        bool is_of_team = false;  // OpenMP started the thread
     };
 
     void add_interpreter(pid_t process, const Interpreter& interpreter);
@@ -31,6 +32,12 @@ public:
 
     /// The stack's node. The frames and nodes that it adds go into `news`.
     int node_of(const Sites& sites, ProfileNames& news);
+
+    /// The outermost first.
+    std::vector<const Frame*> frames_in(const Sites& sites);
+
+    /// Each stays open.
+    std::size_t files() const { return library_.files.size(); }
 
 private:
     using Site = std::variant<CodeAddress, Frame>;
@@ -53,6 +60,7 @@ private:
     std::vector<const Site*> sites_;
     std::map<int, std::vector<int>> frames_of_sites_;
     std::map<Frame, int> frame_numbers_;
+    std::vector<const Frame*> frames_;
     std::map<std::pair<int, int>, int> nodes_;  // by their parent and frame
 };
 

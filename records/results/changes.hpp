@@ -43,6 +43,8 @@ struct PassChange {
     std::vector<double> pair_ratios;
     bool may_leak = false;  // one long pair says so, and another is due
     bool has_parts = false;
+    std::optional<Pacing> pacing;  // of a command
+    bool saw_all_steps = false;    // its jobs ended by themselves
     // For a part of a model's step.
     std::optional<Phase> phase;
     std::optional<std::string> layer;
@@ -50,11 +52,39 @@ struct PassChange {
     std::optional<std::string> base_impl;
     std::optional<std::string> new_impl;
     BACKLASH_FIELDS(case_, pass, ratio, low, high, verdict, base_ms, new_ms, samples, seconds_to_settle,
-                    threshold, stalls, rarest_stall, phase, layer, share, base_impl, new_impl)
+                    threshold, stalls, rarest_stall, pacing, phase, layer, share, base_impl, new_impl)
 
     Ratio size() const { return {ratio, low, high}; }
     double lost_ms() const { return base_ms * (ratio - 1); }
     bool differs() const { return verdict == Verdict::slower || verdict == Verdict::faster; }
+};
+
+/// By how much one function's time in a step has changed, without what it took over from others.
+struct FunctionChange {
+    std::string function;
+    std::optional<std::string> file;
+    std::optional<int> line;
+    std::optional<Phase> phase;
+    double base_ms = 0;
+    double change_ms = 0;
+    double low = 0;
+    double high = 0;
+    bool waits = false;
+    bool runs_model = false;  // the time is that of the layers which it calls
+    BACKLASH_FIELDS(function, file, line, phase, base_ms, change_ms, low, high, waits)
+
+    Place place(double share) const {
+        return {.phase = phase, .share = share, .function = function, .file = file, .line = line};
+    }
+};
+
+/// What the profiles of a pass show.
+struct CodeChange {
+    std::string case_;
+    std::string pass;
+    std::vector<FunctionChange> functions;  // that have surely changed, the largest change first
+    std::vector<FoldedStack> stacks;        // of the new side
+    BACKLASH_FIELDS(case_, pass, functions)
 };
 
 /// In the order of `Verdict`.
@@ -129,7 +159,8 @@ struct CompareResult {
     std::vector<PassChange> parts;   // the phases and layers of models, which explain a step and gate nothing
     std::vector<MemoryChange> memory_changes;
     std::vector<PairedSoakReport> soaks;
-    BACKLASH_FIELDS(cases, changes, memory_changes, soaks, comparison)
+    std::vector<CodeChange> code_changes;
+    BACKLASH_FIELDS(cases, changes, memory_changes, code_changes, soaks, comparison)
 };
 
 /// That of a case, or null.
@@ -195,8 +226,9 @@ struct BisectSearch {
 
 struct BisectResult : BisectSearch {
     CompareResult ends;
+    std::vector<CodeChange> culprits_code;
     std::vector<BisectSearch> also;  // where more than one of time, memory and drift differs
-    BACKLASH_FIELDS(culprit, bisect, also)
+    BACKLASH_FIELDS(culprit, bisect, culprits_code, also)
 
     std::vector<const BisectSearch*> searches() const {
         std::vector<const BisectSearch*> all{this};

@@ -16,6 +16,12 @@ struct Place {
     BACKLASH_FIELDS(function, file, line, layer, phase, pass, share)
 };
 
+struct FoldedStack {
+    std::vector<std::string> frames;  // the outermost first
+    double ms = 0;
+    double gained_ms = 0;  // of that, since the base of a comparison
+};
+
 /// A C++ function's name without its template arguments. One that wraps a lambda is named after the function
 /// in which that was written, which is what a reader knows. Any other name stays as it is.
 std::string brief_name(std::string_view function);

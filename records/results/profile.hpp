@@ -38,11 +38,6 @@ struct RankProfile {
     BACKLASH_FIELDS(rank, steps, step_ms, phase_shares)
 };
 
-struct FoldedStack {
-    std::vector<std::string> frames;  // the outermost first
-    double ms = 0;
-};
-
 struct ProfileReport {
     std::vector<std::string> command;
     Isolation isolation = Isolation::whole;

@@ -11,6 +11,7 @@
 #include "records/samples/history.hpp"
 #include "records/samples/logged.hpp"
 #include "records/samples/machine.hpp"
+#include "records/samples/paired_jobs.hpp"
 #include "records/samples/paired_soak.hpp"
 #include "records/samples/profile.hpp"
 #include "records/samples/protocol.hpp"
@@ -136,10 +137,11 @@ enum class SideKind {
     onednn,  // a library, in the built-in worker
     worker,  // the user's own
     gbench,  // a Google Benchmark program
-    saved    // a file of results
+    saved,   // a file of results
+    command  // any, as the user would run it
 };
 constexpr auto spellings(SideKind) {
-    return std::array{"onednn", "worker", "gbench", "saved"};
+    return std::array{"onednn", "worker", "gbench", "saved", "command"};
 }
 
 /// One of the two things that `compare` compares.
@@ -152,7 +154,8 @@ struct SideInfo {
     std::optional<std::string> build;            // the fingerprint of a program's file
     std::optional<std::string> draft;            // that of a work tree with changes
     std::optional<std::string> build_variables;  // that of CXXFLAGS and the like, where any were set
-    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft, build_variables)
+    std::optional<bool> has_python;              // a library's prefix is also an environment
+    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft, build_variables, has_python)
 };
 
 struct ComparePlan {
@@ -167,9 +170,10 @@ struct ComparePlan {
     bool of_logs = false;                       // a side's samples all come from one run of one process
     std::vector<std::string> changed_settings;  // the keys in which the new side's backlash.toml differs
     bool has_long_pairs = false;
+    bool has_profiles = false;
     std::optional<double> duration_ms;  // of each case's paired soak
     BACKLASH_FIELDS(base, new_, cases, passes, threshold, only_in_base, only_in_new, of_logs,
-                    changed_settings, has_long_pairs, duration_ms)
+                    changed_settings, has_long_pairs, has_profiles, duration_ms)
 };
 
 /// What one process of a pair did.
@@ -179,7 +183,8 @@ struct SideRun {
     Named<ProbeReading> probes;
     std::vector<Part> parts;    // of a model's step
     Named<MemoryTrack> memory;  // of the passes that had a long pair
-    BACKLASH_FIELDS(side, first_ms, probes, parts, memory)
+    std::optional<JobRun> job;
+    BACKLASH_FIELDS(side, first_ms, probes, parts, memory, job)
 };
 
 /// Two fresh processes, one from each side, that took turns. For saved results, all the samples of a case.
@@ -190,7 +195,9 @@ struct Pair {
     SideRun new_;
     std::optional<double> difference;  // between their results, where those were compared
     double seconds = 0;
-    BACKLASH_FIELDS(index, base, new_, difference, seconds)
+    std::optional<Pacing> pacing;
+    Named<PairedProfile> profiles;  // by the pass
+    BACKLASH_FIELDS(index, base, new_, difference, seconds, pacing, profiles)
 };
 
 /// It follows the `ComparePlan` of its ends.

@@ -33,6 +33,8 @@ struct Steps {
     /// times are in nanoseconds.
     std::vector<std::vector<std::int64_t>> rows;
     BACKLASH_FIELDS(source, thread, rows)
+
+    static constexpr std::size_t first_phase = 3;
 };
 
 struct Layer : JobLayer {
@@ -46,6 +48,12 @@ struct LayerTimes {
     bool evaluates = false;
     std::vector<double> ns;
     BACKLASH_FIELDS(evaluates, ns)
+};
+
+struct Loss {
+    static constexpr const char* tag = "loss";
+    double value = 0;
+    BACKLASH_FIELDS(value)
 };
 
 struct Epoch {
@@ -66,8 +74,9 @@ struct Fault {
 
 }  // namespace message
 
-using JobMessage = std::variant<message::Fault, message::Torch, message::Prospect, message::Steps,
-                                message::Layer, message::LayerTimes, message::Epoch, message::Compiled>;
+using JobMessage =
+    std::variant<message::Fault, message::Torch, message::Prospect, message::Steps, message::Layer,
+                 message::LayerTimes, message::Loss, message::Epoch, message::Compiled>;
 
 /// Text that is no message is a fault.
 JobMessage parse_job_message(std::string_view text);

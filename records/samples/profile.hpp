@@ -42,7 +42,8 @@ struct Frame {
     std::optional<std::string> library;
     std::optional<std::string> file;
     std::optional<int> line;
-    BACKLASH_FIELDS(kind, function, library, file, line)
+    std::optional<bool> is_own;  // of native code that is in no installed package
+    BACKLASH_FIELDS(kind, function, library, file, line, is_own)
 
     auto operator<=>(const Frame&) const = default;
 };
@@ -149,6 +150,11 @@ struct JobLayer {
     double bytes = 0;  // of its inputs, outputs and weights
     std::vector<LoggedCase> primitives;
     BACKLASH_FIELDS(rank, number, model, path, class_, inputs, outputs, flops, bytes, primitives)
+
+    std::string name_among(std::size_t models) const {
+        if (path.empty()) return model;
+        return models > 1 ? model + "." + path : path;
+    }
 };
 
 /// What else became known of the job.

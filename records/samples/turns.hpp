@@ -42,7 +42,7 @@ struct Turns {
     double min_ms = 0;                         // of any one execution
     int repeats = 1;                           // executions in a turn
     std::optional<TurnCosts> costs;            // in a long pair, which looks for stalls
-    std::vector<std::vector<double>> part_ms;  // for each part of a step, in any other
+    std::vector<std::vector<double>> part_ms;  // for each part of a step, but in a model's long pair
     BACKLASH_FIELDS(ms, min_ms, repeats, costs, part_ms)
 
     void add(const TurnSample& sample) {
@@ -52,8 +52,12 @@ struct Turns {
         if (costs) {
             costs->mean_ms.push_back(sample.mean_ms.value_or(sample.pace.step_ms));
             costs->waited_ms.push_back(sample.waited_ms);
-            return;
+        } else {
+            add_parts(sample);
         }
+    }
+
+    void add_parts(const TurnSample& sample) {
         part_ms.resize(sample.pace.part_ms.size());
         for (std::size_t part = 0; part < part_ms.size(); ++part) {
             part_ms[part].push_back(sample.pace.part_ms[part]);

@@ -97,10 +97,12 @@ struct Flame {
     int depth = 0;
     double start = 0;
     double width = 0;
+    double gain = 0;  // since the base of a comparison, likewise
 };
 
 struct Flames {
     std::vector<Flame> frames;
+    bool is_differential = false;
 };
 
 struct Chart {

@@ -23,7 +23,12 @@ Flames flames_of(const std::vector<FoldedStack>& stacks) {
             flames.frames.push_back({stack.frames[open.size()], static_cast<int>(open.size()) + 1, start});
             open.push_back(flames.frames.size() - 1);
         }
-        for (const std::size_t place : open) flames.frames[place].width += stack.ms / total_ms;
+        for (const std::size_t place : open) {
+            flames.frames[place].width += stack.ms / total_ms;
+            flames.frames[place].gain += stack.gained_ms / total_ms;
+        }
+        flames.frames.front().gain += stack.gained_ms / total_ms;
+        flames.is_differential = flames.is_differential || stack.gained_ms != 0;
         start += stack.ms / total_ms;
     }
     std::erase_if(flames.frames, [](const Flame& flame) { return !(flame.width >= narrowest); });

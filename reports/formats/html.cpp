@@ -125,6 +125,13 @@ struct HtmlWriter {
     }
 };
 
+bool has_flames(const Document& document) {
+    return std::ranges::any_of(document.blocks, [](const Block& block) {
+        const auto* chart = std::get_if<Chart>(&block);
+        return chart != nullptr && std::holds_alternative<Flames>(chart->content);
+    });
+}
+
 }  // namespace
 
 std::string render_html(const Document& document, const RenderOptions& /*options*/) {
@@ -147,7 +154,7 @@ std::string render_html(const Document& document, const RenderOptions& /*options
 )",
                        markup_text(report.command), markup_text(headline_of(report)), assets::chart_css,
                        assets::page_css, body, titles, assets::tables_js, assets::charts_js,
-                       report.as<ProfileResult>() != nullptr ? assets::flames_js : "");
+                       has_flames(document) ? assets::flames_js : "");
 }
 
 }  // namespace backlash::reports

@@ -145,7 +145,9 @@ void add_what_was_not_seen(const CompareResult& compared, Blocks& blocks) {
     std::optional<double> rarest;
     std::size_t unseen = 0;
     for (const PassChange& change : compared.changes) {
-        if (change.verdict == Verdict::slower || !compared.comparison.paired) continue;
+        // The times of whole runs have their stalls in them.
+        const bool has_all = change.saw_all_steps || change.pacing.value_or(Pacing::steps) != Pacing::steps;
+        if (change.verdict == Verdict::slower || !compared.comparison.paired || has_all) continue;
         if (change.rarest_stall) {
             rarest = std::min(rarest.value_or(*change.rarest_stall), *change.rarest_stall);
         }
@@ -160,7 +162,10 @@ void add_what_was_not_seen(const CompareResult& compared, Blocks& blocks) {
     if (unseen > 0) {
         sentences.push_back(fmt::format("Stalls were not looked for in {}.", counted(unseen, "pass")));
     }
-    if (const std::size_t unchecked = compared.comparison.unchecked.size(); unchecked > 0) {
+    if (const std::size_t unchecked = compared.comparison.unchecked.size();
+        compared.comparison.base.kind == SideKind::command) {
+        if (unchecked > 0) sentences.emplace_back("What the commands compute went unchecked.");
+    } else if (unchecked > 0) {
         sentences.push_back(fmt::format(
             "The results of {} went unchecked: {}.", counted(unchecked, "case"),
             compared.comparison.paired ? "the sides give no checksum" : "saved times have no checksum"));
@@ -189,7 +194,9 @@ std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared) {
 
 void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks) {
     const ComparisonReport& comparison = compared.comparison;
-    if (!compared.changes.empty()) add_table_of_changes(compared, bisect != nullptr, blocks);
+    // A command has one change, which its own section gives.
+    if (!compared.changes.empty() && (bisect != nullptr || !compared.changes.front().pacing))
+        add_table_of_changes(compared, bisect != nullptr, blocks);
     if (const auto& network = comparison.network) {
         blocks.emplace_back(
             Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});

@@ -79,13 +79,16 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
     Callout callout{finding.side == Whose::base ? "BETTER" : label,
                     finding.is_shared() ? Tone::warning : tone, "", in_words(finding.summary)};
+    if (find_in<seen::FunctionGrew>(finding.summary) != nullptr)
+        callout = {"GREW", Tone::warning, "", callout.text};
     if (finding.layer) {
         callout.subject = *finding.layer;
-    } else if (finding.case_) {
+    } else if (finding.case_ != two_commands && finding.case_) {
         callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
-    if (!finding.where.empty()) {
+    const bool is_told = finding.where.size() == 1 && finding.where.front().function && finding.case_;
+    if (!finding.where.empty() && !is_told) {
         std::vector<std::string> places;
         for (const Place& place : finding.where) {
             places.push_back(fmt::format("{} ({})", in_words(place), percent(place.share)));

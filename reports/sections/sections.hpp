@@ -27,6 +27,8 @@ void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks)
 void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks);
 void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks);
 void add_step_parts(const CompareResult& compared, Blocks& blocks);
+void add_code_changes(const std::vector<CodeChange>& changes, Blocks& blocks);
+void add_commands(const CompareResult& compared, Blocks& blocks);
 void add_paired_soaks(const CompareResult& compared, Blocks& blocks);
 void add_bisection(const BisectReport& bisect, Blocks& blocks);
 void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks);

@@ -42,7 +42,7 @@ Table table_of_parts(const PassChange& step, std::vector<PassChange> parts) {
              part.verdict == Verdict::unresolved ? with_interval(part.size()) : change_with_verdict(part)},
             part.differs() ? Tone::plain : Tone::quiet});
         if (part.verdict == Verdict::slower && step.verdict == Verdict::slower) row.tone = Tone::bad;
-        if (has_shares) row.cells.push_back(percent(part.share.value_or(0)));
+        if (has_shares) row.cells.push_back(part.share ? percent(*part.share) : "");
         if (has_impls) row.cells.push_back(has_other_impl(part) ? part.new_impl.value_or("") : "");
     }
     return table;
@@ -56,8 +56,14 @@ void add_step_parts(const CompareResult& compared, Blocks& blocks) {
         std::vector<PassChange> parts;
         std::ranges::copy_if(compared.parts, std::back_inserter(parts),
                              [&](const PassChange& part) { return part.case_ == step.case_; });
+        // What comes before the steps goes after their phases.
+        std::stable_partition(
+            parts.begin(),
+            std::ranges::find_if(parts, [](const PassChange& part) { return part.layer.has_value(); }),
+            [](const PassChange& part) { return part.phase.has_value(); });
         const std::size_t left_out = keep_largest_layers(parts);
-        blocks.emplace_back(Heading{"The step of " + step.case_ + ", part by part"});
+        blocks.emplace_back(
+            Heading{step.pacing ? "Part by part" : "The step of " + step.case_ + ", part by part"});
         blocks.emplace_back(table_of_parts(step, std::move(parts)));
         if (left_out > 0) {
             blocks.emplace_back(Paragraph{fmt::format("--format json has {} of layers that moved less.",

@@ -18,6 +18,10 @@ std::string levels_in_words(const CompareResult& compared) {
         const std::string state =
             verdict == Verdict::same ? "the same within " + threshold : name_of(verdict);
         if (passes == 0) continue;
+        if (const PassChange& only = compared.changes.front(); only.pacing) {
+            return fmt::format("the {} is {}", only.pass == whole_run ? "command" : "step",
+                               only.differs() ? change_in_words(only.size()) : state);
+        }
         if (are_steps && compared.changes.size() == 1) {
             const PassChange& step = compared.changes.front();
             return fmt::format("the step of {} is {}", step.case_,
@@ -83,6 +87,16 @@ void add_what_held(const CompareResult& compared, const Report& report, Phrases&
     }
 }
 
+void add_function(const Report& report, Phrases& phrases) {
+    for (const Finding& finding : report.findings) {
+        if (const auto* most = find_in<seen::MostlyIn>(finding.summary))
+            return phrases.push_back(in_words({*most}));
+        if (const auto* grew = find_in<seen::FunctionGrew>(finding.summary)) {
+            return phrases.push_back(in_words(grew->function.place(1)) + " has grown");
+        }
+    }
+}
+
 std::string whole_in_words(const BisectSearch& search) {
     const double whole = search.whole.value_or(1);
     switch (search.bisect.metric) {
@@ -127,7 +141,12 @@ std::string answer_in_words(const BisectSearch& search, const std::string& ends,
 
 Phrases verdicts_on(const CompareResult& compared, const Report& report) {
     Phrases phrases = decay_in_words(compared);
-    phrases.push_back(levels_in_words(compared));
+    const bool is_of_environments =
+        compared.comparison.base.has_python || compared.comparison.new_.has_python;
+    phrases.push_back((is_of_environments ? "in the environments' libdnnl, " : "") +
+                      levels_in_words(compared));
+    if (is_of_environments) phrases.emplace_back("--commands times a script in each");
+    if (compared.changes.size() == 1 && report.as<CompareResult>() != nullptr) add_function(report, phrases);
     add_what_held(compared, report, phrases);
     add_count(count_of(compared.cases, [](const CaseReport& entry) { return entry.error.has_value(); }),
               "case", "failed", phrases);
@@ -148,6 +167,7 @@ Phrases verdicts_on(const BisectResult& result, const Report& report) {
             phrases.push_back(answer);
         }
     }
+    if (result.culprit && result.also.empty()) add_function(report, phrases);
     if (result.whole) add_doubts_of_soaks(result.ends, phrases);
     return phrases;
 }

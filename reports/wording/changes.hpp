@@ -18,7 +18,8 @@ inline std::string stalls_in_words(const PassChange& change) {
 }
 
 inline std::string subject_of(const PassChange& change) {
-    return change.has_parts ? "the step" : pass::as_subject(change.pass);
+    if (change.pacing && change.pass == whole_run) return "the command";
+    return change.has_parts || change.pacing ? "the step" : pass::as_subject(change.pass);
 }
 
 inline std::string each_in(const MemoryChange& change) {
@@ -45,9 +46,37 @@ struct ChangeWording {
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
-        return {fmt::format("{} changed by about {}{}; {}",
-                            change.has_parts ? subject_of(change) : pass::in_words(change.pass),
-                            change_text(change.ratio), stalls_in_words(change), remedy)};
+        return {
+            fmt::format("{} changed by about {}{}; {}",
+                        change.has_parts || change.pacing ? subject_of(change) : pass::in_words(change.pass),
+                        change_text(change.ratio), stalls_in_words(change), remedy)};
+    }
+
+    Words operator()(const seen::MostlyIn& it) const {
+        return {fmt::format("{} of the {} is in {}", percent(it.place.share), duration(it.change_ms),
+                            in_words(it.place))};
+    }
+
+    Words operator()(const seen::FunctionGrew& it) const {
+        const FunctionChange& one = it.function;
+        return {fmt::format("{} {} {} more {} than the {} before, which is {} of {}", in_words(one.place(1)),
+                            one.waits ? "waits" : "takes", duration(one.change_ms), bounds(one.low, one.high),
+                            duration(one.base_ms), percent(one.change_ms / it.whole.base_ms),
+                            subject_of(it.whole))};
+    }
+
+    Words operator()(const seen::OtherLosses& it) const {
+        const std::string losses = fmt::format(
+            "the sides' losses differ: {:.6g} against {:.6g} in backward pass {}", it.new_, it.base, it.pass);
+        if (!it.by_chance) return {losses, "check that the change is meant to alter what is computed"};
+        return {losses + ", but so do two runs of the base",
+                "seed the script, to have its results checked too"};
+    }
+
+    Words operator()(seen::OnlyTheLibrary /*it*/) const {
+        return {"only the environment's libdnnl was timed, which its PyTorch never calls",
+                "to time your script in each: backlash compare --commands 'ENV1/bin/python train.py' "
+                "'ENV2/bin/python train.py'"};
     }
 
     Words operator()(const seen::Drifted& it) const {
@@ -84,8 +113,8 @@ struct ChangeWording {
     }
 
     Words operator()(const seen::HigherPeak& it) const {
-        return {fmt::format("the new side's memory peaks at {}, against {}, but does not keep growing",
-                            byte_size(it.new_bytes), byte_size(it.base_bytes))};
+        return {fmt::format("the new side's memory peaks at {}, against {}{}", byte_size(it.new_bytes),
+                            byte_size(it.base_bytes), it.is_level ? ", but does not keep growing" : "")};
     }
 
     Words operator()(const seen::Widened& it) const {

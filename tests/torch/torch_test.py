@@ -167,6 +167,17 @@ model = nn.parallel.DistributedDataParallel(model)
         self.assertEqual([rank["rank"] for rank in profile["ranks"]], [0, 1])
         self.assertIn("5.0", [layer["name"] for layer in profile["layers"]])
 
+    def test_two_scripts_have_rows_for_phases_and_layers_and_their_losses_compared(self):
+        Path("old.py").write_text(START + LOOP)
+        Path("new.py").write_text(START + "model[2].p = 0.1\nmodel[2].register_forward_pre_hook(lambda *_: time.sleep(0.05))\n" + LOOP)
+        done = subprocess.run([BACKLASH, "compare", "--format", "json", "--budget", "1ms", "--timeout", "5m", "--commands",
+                               f"{sys.executable} old.py", f"{sys.executable} new.py"], capture_output=True, text=True)
+        report = json.loads(done.stdout)
+        rows = {row["pass"]: row for row in report["changes"]}
+        self.assertLessEqual({"step", "startup", "forward", "backward", "update", "5.0 bwd"}, rows.keys())
+        self.assertTrue(all(rows[name]["new_ms"] > 50 for name in ("step", "forward", "2 fwd")), rows)
+        self.assertIn("losses differ", str(report["findings"]))
+
     def test_a_fault_in_our_module_does_not_reach_the_job(self):
         profile = self.profile("""
 model.named_modules = lambda *_, **__: 1 / 0

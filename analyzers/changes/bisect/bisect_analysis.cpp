@@ -3,7 +3,7 @@
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/changes/bisect/search.hpp"
-#include "analyzers/changes/parts.hpp"
+#include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/soak/paired_findings.hpp"
 
 namespace backlash::analyzers {
@@ -109,16 +109,27 @@ Finding contribution_finding(const Contribution& part, const Effect& whole, cons
     if (own.metric == Metric::time) {
         const Pairs pairs = part.confirmation.pairs();
         finding = change_finding(*ratio, pairs, 1);
-        if (const auto split = split_of(*ratio, pairs, ends)) split->explain(finding);
+        locate(*ratio, pairs, ends, finding);
     } else {
         finding = finding_among(
             judge_paired_soak(PairedSoakView(part.confirmation.soaks.back()), ends, cpus).findings, own);
         if (ratio != nullptr) finding.sized(ratio->size());
     }
-    finding.summary = {seen::CommitsChanged{part.suspects, own.metric, own.change,
-                                            std::min(part_of_whole(part, whole), 1.0)}};
+    std::erase_if(finding.summary,
+                  [](const Observation& one) { return find_in<seen::MostlyIn>({one}) == nullptr; });
+    finding.summary.insert(finding.summary.begin(),
+                           seen::CommitsChanged{part.suspects, own.metric, own.change,
+                                                std::min(part_of_whole(part, whole), 1.0)});
     if (part.suspects.size() == 1) finding.commit = part.suspects.front().id;
     return finding;
+}
+
+void add_culprits_code(const Trail& trail, BisectResult& result) {
+    for (const Contribution& part : trail.contributions) {
+        if (!part.confirmed || part.confirmed->metric != Metric::time) continue;
+        auto code = code_change_of(std::get<PassChange>(part.confirmed->change), part.confirmation.pairs());
+        if (code) result.culprits_code.push_back(std::move(*code));
+    }
 }
 
 }  // namespace
@@ -143,6 +154,7 @@ void analyse_bisection(const Record& record, Report& report) {
                 findings.push_back(contribution_finding(part, trail.lead.whole, *ends, cpus_in(record)));
             }
         }
+        add_culprits_code(trail, result);
         if (findings.empty()) findings.push_back(finding_among(of_ends, trail.lead.whole));
         std::ranges::stable_sort(findings, std::greater(), [](const Finding& finding) {
             return std::abs(finding.lost_ms.value_or(0));

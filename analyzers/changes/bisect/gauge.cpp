@@ -1,5 +1,6 @@
 #include "analyzers/changes/bisect/gauge.hpp"
 
+#include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/soak/paired_drift.hpp"
 #include "analyzers/changes/stalls.hpp"
 #include "base/text.hpp"
@@ -47,6 +48,7 @@ void Gauge::take_pairs(CommitComparison& comparison, const std::vector<std::stri
     while (!comparison.failure && comparison.seconds * 1000 < budgets * plan.budget_ms) {
         request.passes = passes;
         request.long_ms = {};
+        request.profiled.clear();
         std::erase_if(request.passes, [&](const std::string& pass) {
             if (comparison.measured.empty()) return false;
             const PassChange change = change_in(comparison, pass);
@@ -54,7 +56,10 @@ void Gauge::take_pairs(CommitComparison& comparison, const std::vector<std::stri
                                     plan.passes.at(request.index).size()};
             const double ms = with_stalls ? long_pair_ms(change, is_decided(change), ends, budget) : 0;
             request.long_ms[pass] = ms;
-            return is_decided(change) && !awaits_long_pair(change, ms);
+            if (!is_decided(change) || awaits_long_pair(change, ms)) return false;
+            const bool is_culprit = request.stage == BisectStage::confirmation && ends.has_profiles;
+            if (is_culprit && awaits_profile(change, comparison.pairs())) request.profiled.push_back(pass);
+            return !is_one_of(pass, request.profiled);
         });
         if (request.passes.empty()) return;
         request.pairs_so_far = comparison.measured.size();

@@ -19,7 +19,8 @@ struct SampleRequest {
     std::vector<std::string> passes;
     std::size_t pairs_so_far = 0;
     std::size_t suspects = 0;
-    Named<double> long_ms;          // for the passes that look for stalls
+    Named<double> long_ms;  // for the passes that look for stalls
+    std::vector<std::string> profiled;
     std::optional<double> soak_ms;  // if it is a paired soak
 };
 

@@ -88,21 +88,12 @@ void add_shared_drift(const SoakedJob& base, std::vector<Finding>& findings) {
     }
 }
 
-bool has_higher_peak(const MemoryChange& change) {
-    // Two versions of a library differ by less in their code and its tables.
-    constexpr double least_factor = 1.25;
-    constexpr double least_bytes = 32 << 20;
-    return change.base.peak_bytes &&
-           change.new_.peak_bytes >=
-               std::max(least_factor * *change.base.peak_bytes, *change.base.peak_bytes + least_bytes);
-}
-
 void add_memory_findings(const MemoryChange& change, const SoakedJob& changed, JudgedSoak& judged) {
     std::optional<Finding> finding = finding_for(change);
     if (change.verdict == MemoryVerdict::unresolved) {
         judged.doubts.push_back({change.case_, name_of(Metric::memory), {seen::MemoryChanged{change}}});
-    } else if (!finding && has_higher_peak(change)) {
-        finding = {.summary = {seen::HigherPeak{*change.base.peak_bytes, *change.new_.peak_bytes}}};
+    } else if (!finding) {
+        finding = higher_peak(change);
     }
     if (!finding) return;
     if (change.verdict == MemoryVerdict::more) {

@@ -61,6 +61,7 @@ class LayerTimer:
         self.kernels = KernelLog(torch)
         self.next_number = torch.autograd._get_sequence_nr
         self.handles: list[Any] = []
+        self.is_wanted: bool | None = None  # in a comparison, backlash chooses the steps
         self.start_over()
 
     def start_over(self) -> None:
@@ -159,7 +160,7 @@ class LayerTimer:
             rest_ns = max(self.hooks * NS_OF_A_HOOK / SHARE_FOR_HOOKS, 1e9 * (self.timed_steps > ENOUGH_STEPS))
             self.due_ns = self.started_ns + int(rest_ns)
             self.clear()
-        self.is_on = now >= self.due_ns
+        self.is_on = now >= self.due_ns if self.is_wanted is None else self.is_wanted
         self.started_ns = now
 
     def post(self, evaluates: bool) -> None:

@@ -71,6 +71,10 @@ class StepClock:
         if self.since - self.posted >= NS_BETWEEN_POSTS:
             self.flush()
 
+    def resume(self) -> None:
+        """The time since the last step was another job's."""
+        self.since = self.posted = monotonic_ns()
+
     def flush(self) -> None:
         if self.rows:
             self.channel.post("steps", source="backward" if self.leader is None else "optimizer",

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import atexit
 import os
+from contextlib import suppress
 from functools import wraps
+from math import isfinite
 from threading import get_ident
 from typing import Any, Callable
 from weakref import ref
@@ -14,6 +16,8 @@ from .layers import LayerTimer
 from .steps import BACKWARD, DATA, FORWARD, OTHER, UPDATE, StepClock
 
 Hook = Callable[..., object]
+# Training amplifies rounding, so only the first are worth comparing.
+LOSSES_TO_TELL = 3
 
 
 class TorchHooks:
@@ -28,7 +32,8 @@ class TorchHooks:
         self.module_hooks: list[Any] = []
         self.wrapped: list[tuple[Any, str]] = []
         self.iterator: Callable[[], Any] = lambda: None
-        self.has_trained = False
+        self.has_trained = self.has_optimizer = False
+        self.losses_told = 0
         self.has_seen_forward = False
         self.may_compile = self.is_compiled = False
         channel.post("torch", version=str(torch.__version__), rank=int(os.environ.get("RANK", 0)),
@@ -111,11 +116,14 @@ class TorchHooks:
             self.post_epoch()
         if not self.is_training_thread():
             return
+        roots = roots if isinstance(roots, (tuple, list)) else [roots]
+        if roots and self.losses_told < LOSSES_TO_TELL:
+            self.tell_loss(roots[0])
         self.begin(BACKWARD)
         if self.outer_phases[-1] == OTHER and not self.has_seen_forward:
             self.clock.count_unseen_as_forward()
         if self.layers is not None and self.layers.is_on and self.outer_phases[-1] != BACKWARD:
-            self.layers.watch_graph(roots if isinstance(roots, (tuple, list)) else [roots])
+            self.layers.watch_graph(roots)
 
     def end_backward(self) -> None:
         self.end(resumes_forward=False)
@@ -140,9 +148,27 @@ class TorchHooks:
         if self.layers is not None and not self.has_compiled():
             self.layers.end_step(self.clock.evaluates)
         self.clock.end_step()
+        is_whole_step = self.clock.leader is not None or not self.has_optimizer
+        if is_whole_step and self.channel.probe.backlash_ends_turn():
+            self.await_turn()
         self.has_seen_forward = False
         self.ignore_modules()
         self.listen_to_modules()
+
+    def await_turn(self) -> None:
+        self.clock.flush()
+        times_layers = bool(self.channel.probe.backlash_await_turn()) and not self.is_compiled
+        if self.layers is not None:
+            self.layers.is_on = self.layers.is_wanted = times_layers
+        self.clock.resume()
+
+    def tell_loss(self, loss: Any) -> None:
+        self.losses_told += 1
+        if type(loss) is self.torch.Tensor and loss.is_cpu and loss.numel() == 1:
+            # Within torch.func, a tensor may have no value.
+            with suppress(RuntimeError):
+                value = loss.detach().item()
+                self.channel.post("loss", value=value if isinstance(value, float) and isfinite(value) else None)
 
     def listen_to_modules(self) -> None:
         """Any global hook puts every module on a slow path, so they stay only while they are needed."""
@@ -183,6 +209,7 @@ class TorchHooks:
             self.channel.post("prospect", trains=False)
 
     def note_optimizer(self, *_: Any) -> None:
+        self.has_optimizer = True
         if not self.has_trained:
             self.ignore_modules()
             self.channel.post("prospect", trains=True)

@@ -19,6 +19,24 @@ struct Unsettled {
     enum class From { pairs, saved_results, logs } from;
 };
 
+/// Where most of a change lies.
+struct MostlyIn {
+    Place place;
+    double change_ms;
+};
+
+struct FunctionGrew {
+    FunctionChange function;
+    PassChange whole;
+};
+
+struct OtherLosses {
+    std::size_t pass;  // the first that differs, from 1
+    double base;
+    double new_;
+    bool by_chance;  // so do two runs of the base
+};
+
 /// How the ratio of the sides moved during a paired soak.
 struct Drifted {
     PassChange change;
@@ -33,6 +51,7 @@ struct MemoryChanged {
 struct HigherPeak {
     double base_bytes;
     double new_bytes;
+    bool is_level;
 };
 
 /// Backward against forward.
@@ -76,6 +95,9 @@ struct Luck {
     double factor;
 };
 
+/// The side is a Python environment, whose PyTorch has a oneDNN of its own.
+struct OnlyTheLibrary {};
+
 /// The sides are the steps of two runs of a job.
 struct TwoRuns {};
 
@@ -113,7 +135,8 @@ struct OtherBranches {
 };
 
 using ChangeKinds =
-    Kinds<seen::Changed, seen::Unsettled, seen::Drifted, seen::MemoryChanged, seen::HigherPeak, seen::Widened,
+    Kinds<seen::Changed, seen::Unsettled, seen::MostlyIn, seen::FunctionGrew, seen::OtherLosses,
+          seen::OnlyTheLibrary, seen::Drifted, seen::MemoryChanged, seen::HigherPeak, seen::Widened,
           seen::Shared, seen::Replaced, seen::CountMoved, seen::SlowerStart, seen::SidesDiffer, seen::Luck,
           seen::TwoRuns, seen::HowRead, seen::CommitsChanged, seen::SeriesChanged, seen::Wanders,
           seen::LastCommit, seen::OtherBranches>;

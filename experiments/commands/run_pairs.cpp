@@ -1,0 +1,105 @@
+#include "experiments/commands/run_pairs.hpp"
+
+#include "analyzers/profile/sampled_stacks.hpp"
+#include "base/figures.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+/// One side. It starts with its first slice, and its job goes with its last.
+struct Runner {
+    const JobProgram& program;
+    const Launch& launch;
+    const std::optional<ProgressWindow>& window;
+    const char* role;
+    std::unique_ptr<PausedJob> job;
+    double profiled_from_ms = 0;
+    SideRun run;
+    SampledCode code;
+
+    double active_ms() const { return job ? job->active_ms() : 0; }
+    bool is_through() const { return job->has_ended() || (window && job->active_ms() >= window->until_ms); }
+
+    void take_slice(double ms, bool stops) {
+        constexpr double look_ms = 2;
+        if (!job) job = std::make_unique<PausedJob>(program, launch);
+        job->resume();
+        for (double nap_ms = ms; !job->await_end(nap_ms) && !is_through(); nap_ms = look_ms) {
+            if (job->active_ms() > launch.patience_ms) {
+                job->fail(fmt::format("the command has not ended in {}; if it is only slow, raise --timeout",
+                                      clock_time(launch.patience_ms / 1000)));
+            }
+            const probes::Census census = job->look();
+            if (census.can_be_stopped()) break;
+            job->sampler().collect();
+            if (census.running == 0 && !census.sleepers.empty())
+                job->sampler().sample_wait(census.sleepers.back(), nap_ms);
+        }
+        if (stops) job->stop();
+        job->sampler().collect();
+        job->footprint();
+        if (window && job->active_ms() < window->from_ms) {
+            job->sampler().forget_samples();
+            profiled_from_ms = job->active_ms();
+        }
+        if (is_through()) finish();
+    }
+
+    double step_ms() const {
+        for (const LoggedSeries& series : job->output().series()) {
+            if (const auto pace = analyzers::pace_in(series, (window->until_ms - window->from_ms) / 1000))
+                return pace->step_ms;
+        }
+        job->fail("the command has printed too few of its progress lines");
+    }
+
+    void finish() {
+        job->stop();
+        const double ms = window ? step_ms() : job->active_ms();
+        run.side.turns[window ? timed::step : whole_run].add({{ms}});
+        run.job = JobRun{.peak_bytes = job->peak_bytes(), .ended = job->has_ended()};
+        code = job->sampler().code_in((job->active_ms() - profiled_from_ms) / ms);
+        job.reset();
+    }
+};
+
+}  // namespace
+
+Pair measure_runs(const JobPrograms& programs, const Launch& launch, bool in_slices,
+                  const std::optional<ProgressWindow>& window) {
+    constexpr double slice_ms = 10;
+    std::mt19937 random{std::random_device()()};
+    std::array runners{Runner{*programs[0], launch, window, roles[0]},
+                       Runner{*programs[1], launch, window, roles[1]}};
+    std::vector<Runner*> running{&runners.front(), &runners.back()};
+    std::ranges::shuffle(running, random);
+    while (!running.empty()) {
+        // One whose slice went on through a wait lets the other catch up.
+        Runner* next = in_slices ? std::ranges::min(running, {}, &Runner::active_ms) : running.front();
+        // At random, so that the slices do not keep step with the job or with the kernel's tick.
+        const double ms = slice_ms * std::uniform_real_distribution(0.7, 1.3)(random);
+        on_side(next->role, [&] { next->take_slice(ms, in_slices && running.size() > 1); });
+        if (!next->job) std::erase(running, next);
+    }
+    const Pacing pacing = in_slices ? Pacing::slices : Pacing::whole_runs;
+    return {.base = runners[0].run,
+            .new_ = runners[1].run,
+            .pacing = window ? Pacing::progress : pacing,
+            .profiles = {{window ? timed::step : whole_run, {runners[0].code, runners[1].code}}}};
+}
+
+ProgressWindow window_for(PausedJob& job) {
+    constexpr double fewest_rows = 4;
+    constexpr double least_ms = 1000;
+    constexpr double room_for_a_slower_start = 1.25;
+    for (const LoggedSeries& series : job.output().series()) {
+        if (!analyzers::pace_in(series, HUGE_VAL)) continue;
+        const double span_ms = 1000 * (series.seconds.back() - series.seconds.front());
+        const double row_ms = span_ms / static_cast<double>(series.seconds.size() - 1);
+        const double from_ms = room_for_a_slower_start * std::max(job.active_ms() - span_ms, row_ms);
+        return {from_ms, from_ms + std::max(least_ms, fewest_rows * row_ms)};
+    }
+    return {0, job.active_ms()};
+}
+
+}  // namespace backlash::experiments

@@ -1,0 +1,111 @@
+#include "experiments/pairing/code_sampler.hpp"
+
+#include "analyzers/profile/sampled_stacks.hpp"
+#include "base/figures.hpp"
+#include "probes/process/process_files.hpp"
+#include "probes/profiler/waiting.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+/// The user's own frames, those by which a library is entered, and the last.
+std::vector<const Frame*> outline_of(std::vector<const Frame*> frames) {
+    std::erase_if(frames, [](const Frame* frame) { return frame->kind == FrameKind::inlined; });
+    std::vector<const Frame*> kept;
+    for (std::size_t i = 0; i < frames.size(); ++i) {
+        if (i + 1 == frames.size() || analyzers::is_own_function(*frames[i]) ||
+            (i > 0 &&
+             (analyzers::is_own_function(*frames[i - 1]) || frames[i - 1]->library != frames[i]->library))) {
+            kept.push_back(frames[i]);
+        }
+    }
+    return kept;
+}
+
+}  // namespace
+
+std::shared_ptr<probes::StackTable> shared_stack_table() {
+    // Each revision brings files of its own.
+    constexpr std::size_t most_open_files = 300;
+    static std::shared_ptr<probes::StackTable> table;
+    if (!table || table->files() > most_open_files) table = std::make_shared<probes::StackTable>();
+    return table;
+}
+
+CodeSampler::~CodeSampler() {
+    std::ranges::for_each(processes_, remove_perf_map);
+    table_->forget_what_may_be_stale();
+}
+
+void CodeSampler::switch_on() {
+    // Both sides pay alike, so it can be as often as the kernel's tick allows.
+    constexpr std::int64_t period_ns = 1'000'000;
+    mailbox_.content().sample_ns = sample_period_ns(period_ns, probes::cpus_allowed_to(getpid()).size());
+}
+
+void CodeSampler::forget_samples() {
+    ms_.clear();
+    samples_ = 0;
+}
+
+std::vector<std::pair<pid_t, JobMessage>> CodeSampler::collect() {
+    using enum probes::Letter::Kind;
+    std::vector<std::pair<pid_t, JobMessage>> messages;
+    mailbox_.content().open_letters([&](const probes::Letter& letter) {
+        const pid_t process = letter.content.process;
+        processes_.insert(process);
+        if (letter.kind == sample) take(letter.content);
+        if (letter.kind == interpreter) table_->add_interpreter(process, letter.interpreter());
+        if (letter.kind == message) messages.emplace_back(process, parse_job_message(letter.text()));
+    });
+    return messages;
+}
+
+bool CodeSampler::sample_wait(probes::ThreadId waiter, double ms) {
+    const auto python = table_->interpreters().find(waiter.thread);
+    if (!probes::sample_if_waiting(waiter.process, waiter.thread,
+                                   python != table_->interpreters().end() ? &python->second : nullptr,
+                                   *waiting_)) {
+        return false;
+    }
+    waiting_->weight_ns = static_cast<std::int64_t>(ms * 1e6);
+    take(*waiting_);
+    return true;
+}
+
+void CodeSampler::take(const probes::StackSample& sample) {
+    if (team_.contains(sample.thread)) return;
+    probes::StackTable::Unwound unwound = table_->unwind_sample(sample);
+    if (unwound.is_of_team) {
+        team_.insert(sample.thread);
+        return;
+    }
+    const auto tag = static_cast<std::size_t>(sample.python.phase);
+    const bool has_phase = sample.process == turnstile().process && tag < job_phases.size();
+    ms_[{std::move(unwound.sites), sample.is_waiting,
+         has_phase ? std::optional(job_phases[tag]) : std::nullopt}] +=
+        static_cast<double>(sample.weight_ns) / 1e6;
+    ++samples_;
+}
+
+SampledCode CodeSampler::code_in(double executions) {
+    SampledCode code{.samples = samples_};
+    std::map<const Frame*, int> numbers;
+    std::map<Key, double> merged;
+    for (const auto& [key, ms] : ms_) {
+        const auto& [sites, waits, phase] = key;
+        std::vector<int> kept;
+        for (const Frame* frame : outline_of(table_->frames_in(sites))) {
+            const auto [known, is_new] = numbers.try_emplace(frame, numbers.size());
+            if (is_new) code.frames.push_back(*frame);
+            kept.push_back(known->second);
+        }
+        if (!kept.empty()) merged[{kept, waits, phase}] += ms / executions;
+    }
+    for (const auto& [key, ms] : merged) {
+        code.stacks.push_back({std::get<0>(key), rounded(ms), std::get<1>(key), std::get<2>(key)});
+    }
+    return code;
+}
+
+}  // namespace backlash::experiments

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <set>
+
+#include "experiments/profile/probing.hpp"
+#include "probes/preload/shared_memory.hpp"
+#include "probes/process/census.hpp"
+#include "probes/profiler/stack_table.hpp"
+#include "records/samples/paired_jobs.hpp"
+
+namespace backlash::experiments {
+
+/// Reading a large library's symbols takes longer than a pair, so all pairs share them.
+std::shared_ptr<probes::StackTable> shared_stack_table();
+
+/// Hears from the probes of one side of a pair.
+class CodeSampler {
+public:
+    CodeSampler() = default;
+    CodeSampler(const CodeSampler&) = delete;
+    CodeSampler& operator=(const CodeSampler&) = delete;
+    ~CodeSampler();
+
+    const FileHandle& file() const { return mailbox_.file(); }
+    probes::Turnstile& turnstile() const { return mailbox_.content().turnstile; }
+
+    /// A thread hears of it within 50 ms of its own time.
+    void switch_on();
+    void switch_off() { mailbox_.content().sample_ns = 0; }
+    void forget_samples();
+
+    /// Must be called while the side's processes are there to be read. Gives what its Python said.
+    std::vector<std::pair<pid_t, JobMessage>> collect();
+
+    /// Charges the time to where the thread waits. False if it does not.
+    bool sample_wait(probes::ThreadId waiter, double ms);
+
+    SampledCode code_in(double executions);
+
+private:
+    using Key = std::tuple<probes::StackTable::Sites, bool, std::optional<Phase>>;
+
+    void take(const probes::StackSample& sample);
+
+    std::shared_ptr<probes::StackTable> table_ = shared_stack_table();
+    probes::SharedMemory<probes::Mailbox> mailbox_;
+    std::unique_ptr<probes::StackSample> waiting_ = std::make_unique<probes::StackSample>();
+    std::map<Key, double> ms_;
+    std::int64_t samples_ = 0;
+    std::set<pid_t> team_;
+    std::set<pid_t> processes_;
+};
+
+}  // namespace backlash::experiments

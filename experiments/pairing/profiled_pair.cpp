@@ -1,0 +1,73 @@
+#include "experiments/pairing/profiled_pair.hpp"
+
+#include <future>
+
+#include "base/stopwatch.hpp"
+#include "experiments/pairing/alternation.hpp"
+#include "experiments/pairing/code_sampler.hpp"
+#include "experiments/pairing/side_in_role.hpp"
+#include "stats/descriptive.hpp"
+
+namespace backlash::experiments {
+namespace {
+
+struct SampledSide : SideInRole<Side> {
+    SampledSide(const char* name, const SideFactory& factory, const std::string& id) : SideInRole(name) {
+        Environment more;
+        for (const auto& [variable, value] : factory.info.environment) {
+            if (variable == "LD_PRELOAD" || variable == "PYTHONPATH") more[variable] = value;
+        }
+        add_profiler(more, sampler.file());
+        sampler.switch_on();
+        on_side(role, [&] {
+            side = factory.start(id, more);
+            side->first_run();
+        });
+        pause();
+    }
+
+    /// A benchmark's process can only be read while its turn lasts.
+    std::vector<TurnSample> take_turn(const std::string& pass, int repeats) override {
+        constexpr std::chrono::milliseconds nap(20);
+        auto turn = std::async(next_process() != nullptr ? std::launch::deferred : std::launch::async,
+                               [&] { return SideInRole::take_turn(pass, repeats); });
+        while (turn.wait_for(nap) == std::future_status::timeout) sampler.collect();
+        std::vector<TurnSample> samples = turn.get();
+        pause();
+        sampler.collect();
+        return samples;
+    }
+
+    /// The samples give the shares, and the side's own times the whole.
+    SampledCode code_for(const Turns& turns) {
+        double sampled_ms = 0;
+        for (const SampledCode::Stack& stack : sampler.code_in(1).stacks) sampled_ms += stack.ms;
+        return sampler.code_in(sampled_ms / stats::median(turns.ms));
+    }
+
+    CodeSampler sampler;
+};
+
+}  // namespace
+
+PairedProfile profile_pair(const PairSource& source, const std::string& id, const std::string& pass) {
+    constexpr double turn_ms = 10;
+    constexpr double each_ms = 150;
+    SampledSide base("base", source.base, id);
+    SampledSide changed("new", source.new_, id);
+    const double ms = std::max(base.take_turn(pass, 1).front().pace.step_ms,
+                               changed.take_turn(pass, 1).front().pace.step_ms);
+    // A benchmark's turn is a run of repetitions, which take about 4 ms each.
+    const int repeats =
+        repeats_within(base.next_process() != nullptr ? turn_ms / ms : each_ms / std::max(ms, 4.0));
+    Samples before;
+    Samples after;
+    Alternation alternation({.repeats = repeats, .keeps_order = true});
+    alternation.add(base, before, {pass});
+    alternation.add(changed, after, {pass});
+    for (SampledSide* one : {&base, &changed}) one->sampler.forget_samples();
+    for (const Stopwatch watch; watch.ms() < 2 * each_ms;) alternation.time_round();
+    return {base.code_for(before.turns.at(pass)), changed.code_for(after.turns.at(pass))};
+}
+
+}  // namespace backlash::experiments
