@@ -43,7 +43,7 @@ public:
         throw std::out_of_range("nothing is named '" + std::string(name) + "'");
     }
 
-    Value value_or(std::string_view name, Value fallback) const {
+    Value value_or(std::string_view name, const Value& fallback) const {
         const Value* value = find(name);
         return value != nullptr ? *value : fallback;
     }

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """How far `compare` can be trusted with commands. Every second run is beside the bursty neighbour.
 
-Usage: commands_trust.py [--torch PYTHON] [--hyperfine PATH] [TRIAL=RUNS...]. Records are kept in $RECORDS, if it is set.
+Usage: commands_trust.py [--torch PYTHON] [--hyperfine PATH] [TRIAL=RUNS...]. Records are kept in $RECORDS,
+if it is set.
 """
 
 import argparse
@@ -10,7 +11,6 @@ import json
 import math
 import os
 import shutil
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -30,13 +30,15 @@ STRICT = ("--threshold", "1%")
 
 @contextmanager
 def neighbour(is_there: bool) -> Iterator[None]:
-    with subprocess.Popen(["bash", "-c", f". {HERE}/neighbour.sh; bursts" if is_there else "true"]) as process:
+    script = f". {HERE}/neighbour.sh; bursts" if is_there else "true"
+    with subprocess.Popen(["bash", "-c", script]) as process:
         yield
         process.kill()
 
 
 def fingerprint_of_files() -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(Path().rglob("*")) if path.is_file())).hexdigest()
+    files = [path for path in sorted(Path().rglob("*")) if path.is_file()]
+    return hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in files)).hexdigest()
 
 
 def compare(name: str, run: int, base: str, new: str, *flags: str) -> Json:
@@ -52,15 +54,21 @@ def first_function(report: Json) -> str:
     return str(places[0].get("function", "a layer or phase")) if places else "none"
 
 
+def verdict_of(report: Json) -> str:
+    return str(report["changes"][0]["verdict"]) if report["changes"] else "failed"
+
+
 def print_trial(name: str, reports: list[Json]) -> None:
     def tally(describe: Callable[[Json], str]) -> str:
         return ", ".join(f"{count} {word}" for word, count in Counter(map(describe, reports)).most_common())
 
-    seconds = sorted(report["seconds"] for report in reports)
     ratios = [100 * (report["changes"][0]["ratio"] - 1) for report in reports if report["changes"]]
-    print_row(name, tally(lambda report: report["changes"][0]["verdict"] if report["changes"] else "failed"),
-              tally(first_function), f"{min(ratios):+.1f} to {max(ratios):+.1f}",
-              " ".join(f"{one:.0f}" for one in (seconds if len(seconds) <= 10 else seconds[::len(seconds) // 10] + seconds[-1:])))
+    print_row(name, tally(verdict_of), tally(first_function), f"{min(ratios):+.1f} to {max(ratios):+.1f}",
+              *(" ".join(f"{report['seconds']:.0f}" for report in reports[half::2]) for half in (0, 1)))
+
+
+def repeat(name: str, runs: int, *arguments: str) -> None:
+    print_trial(name, [compare(name.replace(" ", "-"), run, *arguments) for run in range(runs)])
 
 
 def seconds_of(*arguments: object) -> float:
@@ -77,10 +85,12 @@ class Trials:
             seconds_of("compute", self.rounds) / seconds_of("compute", 0, 20_000) for _ in range(7))))
         if python:
             self.script = f"{python} {HERE}/torch_lenet.py {BUILT}/libplanted_function.so"
-            self.step_rounds = [float(word) for word in subprocess.check_output(f"{self.script} calibrate", shell=True).split()]
+            calibration = subprocess.check_output(f"{self.script} calibrate", shell=True)
+            self.python_rounds, self.native_rounds = map(float, calibration.split())
 
-    def job(self, python_share: float, native_share: float) -> str:
-        return f"{self.script} {round(python_share * self.step_rounds[0])} {round(native_share * self.step_rounds[1])}"
+    def job(self, python: float = 0.02, native: float = 0.02) -> str:
+        """With those shares of a step in its two functions."""
+        return f"{self.script} {round(python * self.python_rounds)} {round(native * self.native_rounds)}"
 
     def same(self, runs: int) -> None:
         """The last kind is one program, built twice at paths of different lengths."""
@@ -90,19 +100,23 @@ class Trials:
             subprocess.run(["c++", "-std=c++20", "-O2", "-g", source, "-o", f"{folder}/program"], check=True)
         Path("data").write_text("a line of some length\n" * 200_000)
         before = fingerprint_of_files()
-        kinds = {kind: (f"{COMMAND} {kind} {self.rounds // 2} && echo x >>data",) * 2 for kind in ("sleep", "read", "fork", "threads")}
-        kinds["built twice"] = (f"a/program compute {self.rounds // 2}", f"{folder}/program compute {self.rounds // 2}")
+        rounds = self.rounds // 2
+        kinds = {kind: [f"{COMMAND} {kind} {rounds} && echo x >>data"] * 2
+                 for kind in ("sleep", "read", "fork", "threads")}
+        kinds["built twice"] = [f"{place}/program compute {rounds}" for place in ("a", folder)]
         for kind, sides in kinds.items():
-            print_trial(f"Identical, {kind}", [compare(kind, run, *sides) for run in range(runs // len(kinds))])
-        with subprocess.Popen([BACKLASH, "compare", "--record", "/dev/null", "--commands", *kinds["fork"]]) as doomed:
+            repeat(f"Identical, {kind}", runs // len(kinds), *sides)
+        doomed = [BACKLASH, "compare", "--record=/dev/null", "--commands", *kinds["fork"]]
+        with subprocess.Popen(doomed) as ours:
             time.sleep(2)
-            doomed.send_signal(signal.SIGKILL)
-        print_row("After those and a SIGKILL, the files are", "the same" if fingerprint_of_files() == before else "CHANGED")
+            ours.kill()
+        print_row("After those and a SIGKILL, the files are the same", fingerprint_of_files() == before)
 
     def same_torch(self, runs: int) -> None:
         Path("best.pt").write_text("weeks of training")
-        print_trial("Identical, PyTorch", [compare("torch", run, self.job(0.02, 0.02), self.job(0.02, 0.02)) for run in range(runs)])
-        print_row("Its checkpoint is", "the same" if Path("best.pt").read_text() == "weeks of training" else "CHANGED")
+        before = fingerprint_of_files()
+        repeat("Identical, PyTorch", runs, self.job(), self.job())
+        print_row("Its checkpoint is the same", fingerprint_of_files() == before)
 
     def plain(self, runs: int) -> None:
         base = f"{COMMAND} compute {self.rounds}"
@@ -113,14 +127,14 @@ class Trials:
                 factors.append(self.time_of_hyperfine(run, base, reports[-1]))
         print_trial("2% more work in 0.5 s", reports)
         if factors:
-            print_row("hyperfine would take so many times as long", " ".join(f"{one:.1f}" for one in sorted(factors)))
+            print_row("hyperfine takes so many times as long", " ".join(f"{one:.1f}" for one in factors))
 
     def time_of_hyperfine(self, run: int, base: str, ours: Json) -> float:
         """For as narrow an interval, by its own standard errors in a run as long as ours."""
         runs = max(round(ours["seconds"]), 5)
         with neighbour(run % 2 == 1), tempfile.NamedTemporaryFile() as file:
-            subprocess.run([str(self.hyperfine), "-N", "--runs", str(runs), "--export-json", file.name, base, self.slower],
-                           capture_output=True, check=True)
+            subprocess.run([str(self.hyperfine), "-N", "--runs", str(runs), "--export-json", file.name,
+                            base, self.slower], capture_output=True, check=True)
             results = json.load(file)["results"]
         margin = 1.96 * math.hypot(*(one["stddev"] / one["mean"] for one in results)) / math.sqrt(runs)
         change = ours["changes"][0]
@@ -128,13 +142,11 @@ class Trials:
         return float(seconds * (2 * margin / math.log(change["high"] / change["low"])) ** 2 / ours["seconds"])
 
     def torch(self, runs: int) -> None:
-        for kind, slower in (("Python", self.job(0.051, 0.02)), ("native", self.job(0.02, 0.051))):
-            print_trial(f"3% slower in a {kind} function",
-                        [compare(kind, run, self.job(0.02, 0.02), slower, *STRICT) for run in range(runs // 2)])
+        repeat("3% in a Python function", runs // 2, self.job(), self.job(python=0.051), *STRICT)
+        repeat("3% in a native function", runs // 2, self.job(), self.job(native=0.051), *STRICT)
 
     def tiny(self, runs: int) -> None:
-        print_trial("A function grows by 0.5% of the step",
-                    [compare("tiny", run, self.job(0.02, 0.02), self.job(0.025, 0.02), *STRICT, "--budget", "5m") for run in range(runs)])
+        repeat("0.5% in a function", runs, self.job(), self.job(python=0.025), *STRICT, "--budget", "5m")
 
 
 def main() -> None:
@@ -144,7 +156,8 @@ def main() -> None:
     parser.add_argument("trials", nargs="*")
     arguments = parser.parse_args()
     usual = ["same=100", "plain=10", *(["same_torch=30", "torch=10", "tiny=2"] if arguments.torch else [])]
-    print_head("Two commands", "New side", "Verdicts", "First function", "Change, %", "Seconds")
+    print_head("Two commands", "New side", "Verdicts", "First function", "Change, %", "Seconds",
+               "Beside the neighbour")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         trials = Trials(arguments.torch, arguments.hyperfine)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """What profiling costs resnet18. Run it with a Python that has torchvision: profile_cost.py [PY_SPY].
 
-Each way is switched on and off within one process, in random order, until its trimmed mean has a standard error of
-0.3%.
+Each way is switched on and off within one process, in random order, until its trimmed mean has a standard
+error of 0.3%.
 """
 
 import ctypes
@@ -101,28 +101,31 @@ def print_cost(name: str, training: Training, off: Way, on: Way) -> None:
         seconds = {way: turn(way) for way in random.sample([off, on], 2)}
         changes.append(math.log(seconds[on] / seconds[off]))
         error = trimmed_mean(changes)[1] if len(changes) >= FEWEST_ROUNDS else math.inf
-    estimates = trimmed_mean(changes), (statistics.mean(changes), statistics.stdev(changes) / math.sqrt(len(changes)))
-    print_row(name, len(changes), *(f"{math.expm1(size):+.2%} ({error:.2%})" for size, error in estimates))
+    plain = statistics.mean(changes), statistics.stdev(changes) / math.sqrt(len(changes))
+    estimates = [f"{math.expm1(size):+.2%} ({error:.2%})" for size, error in (trimmed_mean(changes), plain)]
+    print_row(name, len(changes), *estimates)
 
 
 def main() -> None:
     is_profiled = "PROFILER" in os.environ
     if not is_profiled:
         print_head("The cost to resnet18, with standard errors", "Way", "Rounds", "Trimmed mean", "Mean")
-        subprocess.run(["sh", "-c", 'PROFILER=$$ exec "$@" 2>&1', "sh", BACKLASH, "profile", "--duration", "1h",
-                        "--record", "/dev/null", "--output", "/dev/null", "--", sys.executable, __file__], check=True)
+        profiling = [BACKLASH, "profile", "--duration=1h", "--record=/dev/null", "--output=/dev/null"]
+        job = [sys.executable, __file__]
+        subprocess.run(["sh", "-c", 'PROFILER=$$ exec "$@" 2>&1', "sh", *profiling, "--", *job], check=True)
     training = Training("resnet18")
     for _ in range(10):
         training.step()
     if is_profiled:
         hooks = next(one for one in gc.get_objects() if type(one).__name__ == "TorchHooks")
         for name, times_layers in (("backlash, samples and phases", False), ("backlash, with layers", True)):
-            print_cost(name, training, partial(without_backlash, hooks), partial(with_backlash, hooks, times_layers))
+            print_cost(name, training, partial(without_backlash, hooks),
+                       partial(with_backlash, hooks, times_layers))
         return
     print_cost("torch.profiler, without its report", training, nullcontext, torch.profiler.profile)
-    for flags in ([], ["--native"]) if len(sys.argv) > 1 else ():
-        print_cost(" ".join(["py-spy", *flags]), training, nullcontext,
-                   partial(with_py_spy, sys.argv[1], "record", *flags))
+    for spy in sys.argv[1:]:
+        print_cost("py-spy", training, nullcontext, partial(with_py_spy, spy, "record"))
+        print_cost("py-spy --native", training, nullcontext, partial(with_py_spy, spy, "record", "--native"))
 
 
 if __name__ == "__main__":

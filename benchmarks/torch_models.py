@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""PyTorch jobs to profile: torch_models.py MODEL [hot-line|slow-loader]. Each step prints its phases, in seconds,
-by timers of its own. With `layers` in that place, it prints each layer's time by torch.profiler, and ends."""
+"""PyTorch jobs to profile: torch_models.py MODEL [hot-line|slow-loader]. Each step prints its phases in
+seconds, by timers of its own. With `layers` in that place, it prints torch.profiler's time for each layer."""
 
 import json
 import statistics
@@ -82,7 +82,7 @@ def layers_in_one_step(training: Training) -> Counter[str]:
         training.step()
     ms: Counter[str] = Counter()
     owners = {}
-    for event in sorted(profiler.events(), key=lambda event: event.time_range.start):
+    for event in sorted(profiler.events(), key=lambda event: float(event.time_range.start)):
         outer = event.cpu_parent
         while outer is not None and not outer.name.startswith("layer "):
             outer = outer.cpu_parent

@@ -58,8 +58,9 @@ std::optional<Ratio> network_change(const CompareResult& result) {
 std::string command_for(const std::string& id, const ComparePlan& plan, const Context& context) {
     std::vector<std::string> arguments = context.arguments;
     // Those of commands hold the sides already.
-    if (plan.base.kind != SideKind::command)
+    if (plan.base.kind != SideKind::command) {
         arguments.insert(arguments.begin(), {plan.base.label, plan.new_.label, id});
+    }
     arguments.insert(arguments.begin(), {"backlash", "compare"});
     return line_to_paste(arguments);
 }
@@ -212,8 +213,9 @@ void analyse_comparison(const Record& record, Report& report) {
         } else if (!plan->duration_ms) {
             judge.add_memory(by_case[index], result);
         }
-        if (!by_case[index].front()->difference && !have_losses(*by_case[index].front()))
+        if (!by_case[index].front()->difference && !have_losses(*by_case[index].front())) {
             unchecked.push_back(result.id);
+        }
     }
     assign_cases(record, report, compared.cases);
     std::vector<Finding>& verdicts = judge.verdicts;

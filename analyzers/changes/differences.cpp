@@ -132,8 +132,9 @@ std::vector<Finding> setting_differences(const ComparePlan& plan) {
     using In = seen::SidesDiffer::In;
     std::vector<Finding> findings;
     if (!is_paired(plan)) findings.push_back({.summary = {seen::SettingRemark::unpaired}});
-    if (plan.base.has_python || plan.new_.has_python)
+    if (plan.base.has_python || plan.new_.has_python) {
         findings.push_back({.summary = {seen::OnlyTheLibrary{}}});
+    }
     if (!plan.changed_settings.empty()) {
         findings.push_back({.summary = {seen::ChangedSettings{plan.changed_settings}}});
     }

@@ -17,8 +17,9 @@ Part part_for(const LayerTime& time) {
 std::pair<Series, Series> on_both_sides(const Pairs& pairs, double (*read)(const JobRun&)) {
     std::pair<Series, Series> both;
     for (const Pair* pair : pairs) {
-        if (!pair->base.job || !pair->new_.job || !(read(*pair->base.job) > 0 && read(*pair->new_.job) > 0))
+        if (!pair->base.job || !pair->new_.job || !(read(*pair->base.job) > 0 && read(*pair->new_.job) > 0)) {
             continue;
+        }
         both.first.push_back(read(*pair->base.job));
         both.second.push_back(read(*pair->new_.job));
     }
@@ -29,8 +30,9 @@ std::optional<std::size_t> first_difference(const Series& one, const Series& oth
     constexpr double rounding = 1e-3;
     for (std::size_t i = 0; i < std::min(one.size(), other.size()); ++i) {
         if (std::isnan(one[i]) != std::isnan(other[i]) ||
-            std::abs(one[i] - other[i]) > rounding * std::abs(one[i]))
+            std::abs(one[i] - other[i]) > rounding * std::abs(one[i])) {
             return i;
+        }
     }
     return std::nullopt;
 }
@@ -72,8 +74,9 @@ std::optional<MemoryChange> with_peaks(std::optional<MemoryChange> change, const
     if (before.empty()) return change;
     // A run that has ended keeps nothing.
     const MemoryVerdict verdict = step.pass == whole_run ? MemoryVerdict::same : MemoryVerdict::unresolved;
-    if (!change)
+    if (!change) {
         change = {.case_ = step.case_, .pass = step.pass, .verdict = verdict, .amount = "peak_bytes"};
+    }
     change->base.peak_bytes = stats::median(before);
     change->new_.peak_bytes = stats::median(after);
     return change;

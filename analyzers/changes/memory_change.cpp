@@ -117,8 +117,9 @@ std::optional<Finding> higher_peak(const MemoryChange& change) {
     constexpr double least_factor = 1.25;
     constexpr double least_bytes = 32 << 20;
     const std::optional<double> before = change.base.peak_bytes;
-    if (!before || change.new_.peak_bytes < std::max(least_factor * *before, *before + least_bytes))
+    if (!before || change.new_.peak_bytes < std::max(least_factor * *before, *before + least_bytes)) {
         return std::nullopt;
+    }
     return Finding{.summary = {seen::HigherPeak{*before, *change.new_.peak_bytes,
                                                 change.verdict != MemoryVerdict::unresolved}}};
 }

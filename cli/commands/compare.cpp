@@ -101,9 +101,10 @@ int compare_commands(const Arguments& arguments) {
         throw InputError(usual_form);
     }
     for (const char* flag : {"repo", "build"}) {
-        if (arguments.has(flag))
+        if (arguments.has(flag)) {
             throw InputError("--{} needs two revisions, as in: backlash compare main . -- python train.py",
                              flag);
+        }
     }
     const Output output(arguments);
     experiments::CompareSettings settings = project.compare_settings(2, true);

@@ -39,8 +39,9 @@ experiments::JobRecipe job_recipe(const Arguments& arguments, std::vector<std::s
 
 void check_job_options(const Arguments& arguments, bool has_job) {
     for (const Option& option : job_options()) {
-        if (!has_job && arguments.has(option.name))
+        if (!has_job && arguments.has(option.name)) {
             throw InputError("--{} is for commands, as in: -- python train.py", option.name);
+        }
     }
     for (const char* flag :
          {"suite", "model", "filter", "driver", "artifact", "executor", "shards", "shard"}) {

@@ -32,14 +32,16 @@ void Project::obey(BaseSettings settings) {
 std::optional<experiments::JobRecipe> Project::job(std::ptrdiff_t skipped) const {
     const bool are_cases_typed = std::ssize(arguments.positional()) > skipped;
     if (!arguments.command().empty()) {
-        if (are_cases_typed)
+        if (are_cases_typed) {
             throw InputError("a command has no cases; leave out '{}'", arguments.positional().back());
+        }
         return job_recipe(arguments, arguments.command());
     }
     const auto is_typed = [&](const char* flag) { return arguments.is_typed(flag); };
     if (!arguments.has("command") || are_cases_typed ||
-        std::ranges::any_of(std::array{"suite", "model", "artifact"}, is_typed))
+        std::ranges::any_of(std::array{"suite", "model", "artifact"}, is_typed)) {
         return std::nullopt;
+    }
     return job_recipe(arguments, through_shell(arguments.text("command")));
 }
 

@@ -84,8 +84,9 @@ private:
                    .patience_ms = settings_.timeout_ms.value_or(settings_.usual_patience_ms)};
         if (settings_.threads) one.environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);
         if (one.reads_output && !has_steps_) {
-            for (const char* variable : {probes::lines_variable, "PYTHONUNBUFFERED"})
+            for (const char* variable : {probes::lines_variable, "PYTHONUNBUFFERED"}) {
                 one.environment[variable] = "1";
+            }
         }
         return one;
     }
@@ -124,8 +125,9 @@ private:
             luck_);
         std::optional<Pair> measured =
             pair.start() == SteppingSide::Start::stepped ? pair.measure() : std::nullopt;
-        if (!measured)
+        if (!measured) {
             pair.sides().front()->job().fail("the commands took fewer steps than they did at first");
+        }
         return *measured;
     }
 
@@ -141,8 +143,9 @@ private:
         Pair pair = runs(in_slices_);
         if (!in_slices_) return pair;
         const PairedProfile& profile = pair.profiles.at(pass());
-        if (watches_the_clock(profile.base) || watches_the_clock(profile.new_))
+        if (watches_the_clock(profile.base) || watches_the_clock(profile.new_)) {
             return runs(in_slices_ = false);
+        }
         const auto are_misleading = [&](const auto& whole_ms) {
             const std::array<double, 2> sliced_ms = run_times_in(pair);
             return are_far_apart(sliced_ms[0], whole_ms[0]) || are_far_apart(sliced_ms[1], whole_ms[1]);
@@ -183,8 +186,9 @@ PairSource open_command_pairs(const ResolvedSide& base, const ResolvedSide& chan
         SideFactory factory{.info = side.info,
                             .context = {.machine = probes::describe_machine(probes::Topology())},
                             .cases = {{side.job->recipe.id, {pairs->pass()}}}};
-        if (pairs->can_soak())
+        if (pairs->can_soak()) {
             factory.start_job = [pairs, program = side.job] { return pairs->start_alone(*program); };
+        }
         return factory;
     };
     return {factory_for(base), factory_for(changed),

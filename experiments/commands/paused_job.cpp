@@ -21,11 +21,13 @@ void pin_thread(pid_t thread, int cpu) {
 /// This runs in the job's own process, with its files.
 Command command_in_job(const JobProgram& program, const Launch& launch, const FileHandle& mailbox) {
     Command command{program.recipe.command, program.environment};
-    if (!program.recipe.prepare.empty())
+    if (!program.recipe.prepare.empty()) {
         run_to_end({{"sh", "-c", program.recipe.prepare}, program.environment}, "--prepare");
+    }
     for (const auto& [name, value] : launch.environment) {
-        if (!command.environment.contains(name) && std::getenv(name.c_str()) == nullptr)
+        if (!command.environment.contains(name) && std::getenv(name.c_str()) == nullptr) {
             command.environment[name] = value;
+        }
     }
     // From within a user namespace, the launcher's descriptors cannot be reached.
     fcntl(mailbox.number(), F_SETFD, 0);
@@ -118,8 +120,9 @@ void PausedJob::read_output() {
     for (ssize_t count = std::ssize(bytes); pipe_ && count == std::ssize(bytes);) {
         count = read(pipe_.number(), bytes.data(), bytes.size());
         if (count == 0) pipe_ = FileHandle();
-        if (count > 0)
+        if (count > 0) {
             output_.add({0, active_ms() / 1000, false, {bytes.data(), static_cast<std::size_t>(count)}});
+        }
     }
 }
 

@@ -20,10 +20,15 @@ struct Runner {
     double active_ms() const { return job ? job->active_ms() : 0; }
     bool is_through() const { return job->has_ended() || (window && job->active_ms() >= window->until_ms); }
 
-    void take_slice(double ms, bool stops) {
+    /// `before` has just been stopped, and is read meanwhile, so that the CPU does not fall idle between
+    /// slices.
+    void take_slice(double ms, bool stops, Runner* before) {
         constexpr double look_ms = 2;
         if (!job) job = std::make_unique<PausedJob>(program, launch);
         job->resume();
+        const Stopwatch watch;
+        if (before != nullptr && before->job) before->read_job();
+        ms -= watch.ms();
         for (double nap_ms = ms; !job->await_end(nap_ms) && !is_through(); nap_ms = look_ms) {
             if (job->active_ms() > launch.patience_ms) {
                 job->fail(fmt::format("the command has not ended in {}; if it is only slow, raise --timeout",
@@ -32,29 +37,34 @@ struct Runner {
             const probes::Census census = job->look();
             if (census.can_be_stopped()) break;
             job->sampler().collect();
-            if (census.running == 0 && !census.sleepers.empty())
+            if (census.running == 0 && !census.sleepers.empty()) {
                 job->sampler().sample_wait(census.sleepers.back(), nap_ms);
+            }
         }
-        if (stops) job->stop();
+        if (stops || is_through()) job->stop();
+        if (is_through()) finish();
+    }
+
+    void read_job() {
         job->sampler().collect();
         job->footprint();
         if (window && job->active_ms() < window->from_ms) {
             job->sampler().forget_samples();
             profiled_from_ms = job->active_ms();
         }
-        if (is_through()) finish();
     }
 
     double step_ms() const {
         for (const LoggedSeries& series : job->output().series()) {
-            if (const auto pace = analyzers::pace_in(series, (window->until_ms - window->from_ms) / 1000))
+            if (const auto pace = analyzers::pace_in(series, (window->until_ms - window->from_ms) / 1000)) {
                 return pace->step_ms;
+            }
         }
         job->fail("the command has printed too few of its progress lines");
     }
 
     void finish() {
-        job->stop();
+        read_job();
         const double ms = window ? step_ms() : job->active_ms();
         run.side.turns[window ? timed::step : whole_run].add({{ms}});
         run.job = JobRun{.peak_bytes = job->peak_bytes(), .ended = job->has_ended()};
@@ -67,18 +77,19 @@ struct Runner {
 
 Pair measure_runs(const JobPrograms& programs, const Launch& launch, bool in_slices,
                   const std::optional<ProgressWindow>& window) {
-    constexpr double slice_ms = 10;
+    const double slice_ms = std::getenv("SLICE") ? atof(std::getenv("SLICE")) : 10;
     std::mt19937 random{std::random_device()()};
     std::array runners{Runner{*programs[0], launch, window, roles[0]},
                        Runner{*programs[1], launch, window, roles[1]}};
     std::vector<Runner*> running{&runners.front(), &runners.back()};
     std::ranges::shuffle(running, random);
-    while (!running.empty()) {
+    for (Runner* last = nullptr; !running.empty();) {
         // One whose slice went on through a wait lets the other catch up.
         Runner* next = in_slices ? std::ranges::min(running, {}, &Runner::active_ms) : running.front();
         // At random, so that the slices do not keep step with the job or with the kernel's tick.
         const double ms = slice_ms * std::uniform_real_distribution(0.7, 1.3)(random);
-        on_side(next->role, [&] { next->take_slice(ms, in_slices && running.size() > 1); });
+        on_side(next->role,
+                [&] { next->take_slice(ms, in_slices && running.size() > 1, std::exchange(last, next)); });
         if (!next->job) std::erase(running, next);
     }
     const Pacing pacing = in_slices ? Pacing::slices : Pacing::whole_runs;

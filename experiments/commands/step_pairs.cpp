@@ -22,7 +22,7 @@ StepPair::StepPair(JobPrograms programs, Launch launch, Rules rules, HeapLuck& l
 void StepPair::start_entrants() {
     using enum SteppingSide::Start;
     for (Entrant* one : present_) {
-        const JobProgram& program = *programs_.at(static_cast<std::size_t>(one - entrants_.data()));
+        const JobProgram& program = one == &entrants_.front() ? *programs_.front() : *programs_.back();
         one->side = on_side(one->role, [&] { return std::make_unique<SteppingSide>(program, launch_); });
     }
     std::vector<Entrant*> starting = present_;
@@ -104,8 +104,9 @@ void StepPair::take_turns() {
 
 double StepPair::untimed_round(int repeats) {
     double step_ms = HUGE_VAL;
-    for (Entrant* one : present_)
+    for (Entrant* one : present_) {
         step_ms = std::min(step_ms, one->take_turn(timed::step, repeats).front().pace.step_ms);
+    }
     return step_ms;
 }
 
@@ -174,8 +175,9 @@ void StepPair::time_steps() {
         alternation.time_round();
         if (chooses_) schedule_.rounds = alternation.rounds();
         for (Entrant* one : present_) {
-            if (rules_.long_ms > 0)
+            if (rules_.long_ms > 0) {
                 one->run.memory[timed::step].add(one->side->steps(), one->side->memory().value());
+            }
         }
     }
 }

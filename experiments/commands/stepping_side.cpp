@@ -60,8 +60,9 @@ std::vector<TurnSample> SteppingSide::take_turn(const std::string& /*pass*/, int
     take_steps(repeats);
     job_.stop();
     TurnSample turn{.waited_ms = waits.total_ms()};
-    if (turnstile.goes_by_marks)
+    if (turnstile.goes_by_marks) {
         phase_ms_ = {static_cast<double>(turnstile.ended_ns - turnstile.began_ns) / 1e6};
+    }
     collect();
     stretch_ms_.resize(phase_ms_.size());
     stretch_steps_ += repeats;
@@ -93,9 +94,10 @@ void SteppingSide::take_steps(int count) {
         const timespec longest{0, static_cast<std::int64_t>(ms * 1e6)};
         turnstile.wait_while_held_is(false, &longest);
         if (is_held()) break;
-        if (job_.await_end(0))
+        if (job_.await_end(0)) {
             throw JobEnded("the command ended after {}",
                            counted(steps_ + count - turnstile.steps_left + 1, "step"));
+        }
         look_for_waits(watch.ms() - std::exchange(looked_ms, watch.ms()));
         if (watch.ms() > collected_ms + ms_for_a_mailbox) {
             collected_ms = watch.ms();

@@ -95,8 +95,9 @@ bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size
             if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
             is_slower = is_slower || (is_done && change.verdict == Verdict::slower);
             if (!is_done) return false;
-            if (settings.seeks_places && analyzers::awaits_profile(change, pairs))
+            if (settings.seeks_places && analyzers::awaits_profile(change, pairs)) {
                 request.profiled.push_back(pass);
+            }
             return !is_one_of(pass, request.profiled) && (change.differs() || !settings.spends_budget);
         });
     }
@@ -236,9 +237,10 @@ std::string fingerprint_of(const BuildRecipe& recipe, const CompareSettings& set
     std::string text =
         fmt::format("{}\n{}\n{}\n{}\n{} {}", recipe.command, recipe.artifact, join(selection.cases, " "),
                     selection.filter, settings.testbed.pin, settings.threshold);
-    if (recipe.job)
+    if (recipe.job) {
         text += fmt::format("\n{}\n{}\n{}", shell_line(recipe.job->command), recipe.job->prepare,
                             recipe.job->is_one_at_a_time);
+    }
     for (const std::string& suite : selection.suites) text += try_read(suite).value_or(suite);
     for (const auto& [pattern, threshold] : settings.case_thresholds) {
         text += fmt::format("\n{} {}", pattern, threshold);

@@ -196,8 +196,9 @@ Pair PairSource::measure(const PairRequest& request) const {
     const Stopwatch watch;
     try {
         Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
-        for (const std::string& pass : request.profiled)
+        for (const std::string& pass : request.profiled) {
             pair.profiles[pass] = profile_pair(*this, request.id, pass);
+        }
         pair.seconds = watch.seconds();
         return pair;
     } catch (const Unsupported& reason) {

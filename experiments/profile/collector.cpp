@@ -55,8 +55,9 @@ double Collector::collect() {
     constexpr int looks_of_suspicion = 100;
     looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;
     if (perf_) perf_->drain([&](const probes::StackSample& sample) { take_sample(sample); });
-    if (mailbox_ != nullptr)
+    if (mailbox_ != nullptr) {
         mailbox_->open_letters([&](const probes::Letter& letter) { open_letter(letter); });
+    }
     stretches_.pass_time(now_ns());
     constexpr double seconds_of_trust = 3;
     if (since_forgetting_.seconds() > seconds_of_trust) {

@@ -25,7 +25,7 @@ void Stretches::add_layer_times(int rank, bool evaluates, std::vector<double> ms
     }
 }
 
-void Stretches::add_step(StepSource source, Step step) {
+void Stretches::add_step(StepSource source, const Step& step) {
     if (!takes_steps_ || source < source_ ||
         (length_.steps && std::ranges::max(measured_.steps) >= *length_.steps)) {
         return;

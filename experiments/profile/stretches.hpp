@@ -37,7 +37,7 @@ public:
         : length_(length), start_ns_(start_ns), open_ns_(start_ns), warming_since_ns_(start_ns) {}
 
     void add_sample(std::int64_t ns, SampleKind kind, probes::StackTable::Sites sites, double ms);
-    void add_step(StepSource source, Step step);
+    void add_step(StepSource source, const Step& step);
     void add_layer_times(int rank, bool evaluates, std::vector<double> ms);
 
     /// Closes a stretch of a job without steps, or one that pauses, if it is due. `at_once` is for the end.

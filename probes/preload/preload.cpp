@@ -181,8 +181,10 @@ void end_thread(void* own) {
 
 /// A fork has none of its parent's timers.
 void begin_fork() {
-    if (const auto* own = static_cast<Timer*>(pthread_getspecific(timer_key)); own != nullptr && has_handler)
+    if (const auto* own = static_cast<Timer*>(pthread_getspecific(timer_key));
+        own != nullptr && has_handler) {
         own->stack.take_back();
+    }
     for (Timer& timer : timers) timer.runs = timer.is_taken = false;
     begin_sampling_in_fork();
     begin_thread();

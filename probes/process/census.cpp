@@ -17,8 +17,9 @@ enum class Activity { running, inner_wait, timed_wait, sleep };
 /// From the number of a system call, and its arguments.
 Activity wait_in(const std::vector<std::string>& call) {
     constexpr std::size_t fields_with_arguments = 7;
-    if (call.size() < fields_with_arguments)
+    if (call.size() < fields_with_arguments) {
         return call == words("running") ? Activity::running : Activity::timed_wait;
+    }
     const auto argument = [&](std::size_t place) {
         return std::strtoull(call[place + 1].c_str(), nullptr, 0);
     };

@@ -28,8 +28,9 @@ std::string home_of_lambda(std::string_view mangled) {
     const std::size_t home = mangled.rfind("ZN", lambda);
     if (lambda == std::string_view::npos || home == std::string_view::npos) return std::string(mangled);
     std::string_view rest = mangled.substr(home + 2);
-    if (rest.starts_with('S'))
+    if (rest.starts_with('S')) {
         rest.remove_prefix(rest.find_first_of("_t") + 1);  // a scope that was named before
+    }
     std::string name;
     for (std::size_t length = 0;;) {
         const auto [start, error] = std::from_chars(rest.begin(), rest.end(), length);

@@ -20,7 +20,7 @@ bool is_plumbing(const CodeAddress& place) {
 }
 
 /// A barrier spins in the runtime, and yields or sleeps through libc. And a thread starts in libc.
-bool starts_with_openmp(auto first, auto end) {
+bool starts_with_openmp(auto first, const auto& end) {
     first = std::find_if_not(first, end, is_plumbing);
     return first != end && is_in_openmp(*first);
 }

@@ -21,8 +21,9 @@ bool sample_if_waiting(pid_t process, pid_t thread, const Interpreter* python, S
     sample.registers = {.pc = from_end(1), .sp = from_end(2)};
     sample.python.phase = sample.python.layer_pass = -1;
     sample.python.depth = 0;
-    if (python != nullptr)
+    if (python != nullptr) {
         read_python_stack(process, python->layout, python->main_state, sample.bytes, sample.python);
+    }
     sample.size = static_cast<std::uint32_t>(read_memory(process, sample.registers.sp, sample.bytes));
     return python == nullptr || sample.python.depth > 0;
 }

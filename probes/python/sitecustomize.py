@@ -1,4 +1,4 @@
-# `backlash profile` puts this folder first on PYTHONPATH. Any Python may meet this file, so it is valid in all.
+# backlash puts this folder first on PYTHONPATH. Any Python may meet this file, so it is valid in all.
 import os
 import sys
 

@@ -180,7 +180,7 @@ CaseAndPass split_benchmark_name(const std::string& name) {
         return is_one_of(part, {"fwd", "bwd_data", "bwd_weights", "bwd", "update"});
     });
     if (pass == parts.end()) return {name, "time"};
-    const std::string found = *pass;
+    const std::string found = std::move(*pass);
     parts.erase(pass);
     std::erase(parts, "manual_time");
     return {join(parts, "/"), found};

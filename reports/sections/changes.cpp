@@ -195,8 +195,9 @@ std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared) {
 void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks) {
     const ComparisonReport& comparison = compared.comparison;
     // A command has one change, which its own section gives.
-    if (!compared.changes.empty() && (bisect != nullptr || !compared.changes.front().pacing))
+    if (!compared.changes.empty() && (bisect != nullptr || !compared.changes.front().pacing)) {
         add_table_of_changes(compared, bisect != nullptr, blocks);
+    }
     if (const auto& network = comparison.network) {
         blocks.emplace_back(
             Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});

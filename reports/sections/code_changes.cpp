@@ -30,9 +30,10 @@ void add_code_changes(const std::vector<CodeChange>& changes, Blocks& blocks) {
                                         ", with intervals that all hold with 95% confidence"});
             blocks.emplace_back(table_of_changed_functions(code));
         }
-        if (!code.stacks.empty())
+        if (!code.stacks.empty()) {
             blocks.emplace_back(Chart{"The new side" + which + ": red has grown, and green has shrunk",
                                       flames_of(code.stacks)});
+        }
     }
 }
 

@@ -79,8 +79,9 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     const auto [label, tone] = known != nullptr ? *known : std::pair("NOTE", Tone::warning);
     Callout callout{finding.side == Whose::base ? "BETTER" : label,
                     finding.is_shared() ? Tone::warning : tone, "", in_words(finding.summary)};
-    if (find_in<seen::FunctionGrew>(finding.summary) != nullptr)
+    if (find_in<seen::FunctionGrew>(finding.summary) != nullptr) {
         callout = {"GREW", Tone::warning, "", callout.text};
+    }
     if (finding.layer) {
         callout.subject = *finding.layer;
     } else if (finding.case_ != two_commands && finding.case_) {

@@ -7,6 +7,12 @@
 namespace backlash::reports {
 namespace {
 
+std::string lone_change_in_words(const PassChange& change, const std::string& state) {
+    const char* subject = change.pass == whole_run ? "command" : "step";
+    return fmt::format("the {}{} is {}", subject, change.pacing ? "" : " of " + change.case_,
+                       change.differs() ? change_in_words(change.size()) : state);
+}
+
 std::string levels_in_words(const CompareResult& compared) {
     const std::string threshold =
         compared.has_one_threshold ? percent(compared.comparison.threshold) : "the threshold";
@@ -18,14 +24,9 @@ std::string levels_in_words(const CompareResult& compared) {
         const std::string state =
             verdict == Verdict::same ? "the same within " + threshold : name_of(verdict);
         if (passes == 0) continue;
-        if (const PassChange& only = compared.changes.front(); only.pacing) {
-            return fmt::format("the {} is {}", only.pass == whole_run ? "command" : "step",
-                               only.differs() ? change_in_words(only.size()) : state);
-        }
-        if (are_steps && compared.changes.size() == 1) {
-            const PassChange& step = compared.changes.front();
-            return fmt::format("the step of {} is {}", step.case_,
-                               step.differs() ? change_in_words(step.size()) : state);
+        if (const PassChange& only = compared.changes.front();
+            only.pacing || (are_steps && compared.changes.size() == 1)) {
+            return lone_change_in_words(only, state);
         }
         parts.push_back(parts.empty() ? fmt::format("{} {} {}", counted(passes, are_steps ? "model" : "pass"),
                                                     passes == 1 ? "is" : "are", state)
@@ -89,8 +90,9 @@ void add_what_held(const CompareResult& compared, const Report& report, Phrases&
 
 void add_function(const Report& report, Phrases& phrases) {
     for (const Finding& finding : report.findings) {
-        if (const auto* most = find_in<seen::MostlyIn>(finding.summary))
+        if (const auto* most = find_in<seen::MostlyIn>(finding.summary)) {
             return phrases.push_back(in_words({*most}));
+        }
         if (const auto* grew = find_in<seen::FunctionGrew>(finding.summary)) {
             return phrases.push_back(in_words(grew->function.place(1)) + " has grown");
         }

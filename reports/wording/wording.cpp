@@ -102,7 +102,7 @@ std::string change_in_words(Metric metric, const HistoryChange& change) {
 std::string in_words(const Place& place) {
     if (place.function) {
         constexpr std::size_t longest = 70;
-        const std::string name = shortened(brief_name(*place.function), longest);
+        std::string name = shortened(brief_name(*place.function), longest);
         if (!place.file) return name;
         return fmt::format("{} ({}:{})", name, place.file->substr(place.file->rfind('/') + 1),
                            place.line.value_or(0));

@@ -51,8 +51,9 @@ std::vector<std::string> functions_named(const MadeUpCode& base, const MadeUpCod
                                          unsigned seed = 1) {
     std::vector<std::string> names;
     for (const Finding& finding : analyse(record_of_jobs(base, changed, seed)).findings) {
-        for (const Place& place : finding.where)
+        for (const Place& place : finding.where) {
             names.push_back(name_of(finding.kind) + " " + place.function.value());
+        }
     }
     return names;
 }

@@ -205,9 +205,9 @@ def cheap(): return sum(range(100000))
 cheap.__code__ = cheap.__code__.replace(co_name={NAME!r}, co_qualname={NAME!r})
 while True: dear() + cheap()
 """)
-        backlash("profile", "--duration", "2s", "--record", "record.jsonl", "--", "/usr/bin/python3", "job.py")
+        backlash("profile", "--duration=2s", "--record=record.jsonl", "--", "/usr/bin/python3", "job.py")
         self.check_page(NAME, "dear (job.py:2)")
-        frames = {self.find("text", frame)[0].get_attribute("textContent"): frame for frame in self.find(".flame")}
+        frames = {self.find("text", one)[0].get_attribute("textContent"): one for one in self.find(".flame")}
         dear, cheap = frames["dear (job.py:2)"], frames[NAME + " (job.py:3)"]
         self.find(".flames input")[0].send_keys("DEAR")
         self.assertEqual(self.find(".flame.found"), [dear])

@@ -21,7 +21,7 @@
 [[gnu::noinline]] void take_step() {
     dear_part();
     cheap_part();
-    access("backlash:step", 0);
+    static_cast<void>(access("backlash:step", 0));
 }
 
 [[noreturn, gnu::noinline]] void in_a_thread() {

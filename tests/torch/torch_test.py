@@ -69,7 +69,8 @@ except AssertionError:
 finally:
     torch.save(model, "best.pt")
 """, "--steps", "5000", "--emit-suite", "model.suite")
-        self.assertEqual((profile["discarded"][0], Path("best.pt").read_text()), ("best.pt", "weeks of training"))
+        self.assertEqual(profile["discarded"][0], "best.pt")
+        self.assertEqual(Path("best.pt").read_text(), "weeks of training")
         self.assertEqual(profile["missing"], "")
         self.assertAlmostEqual(sum(profile["phase_shares"].values()), 1, places=3)
         self.assertAlmostEqual(profile["epoch_seconds"], 32 * profile["step_ms"] / 1000, places=3)
@@ -169,9 +170,13 @@ model = nn.parallel.DistributedDataParallel(model)
 
     def test_two_scripts_have_rows_for_phases_and_layers_and_their_losses_compared(self):
         Path("old.py").write_text(START + LOOP)
-        Path("new.py").write_text(START + "model[2].p = 0.1\nmodel[2].register_forward_pre_hook(lambda *_: time.sleep(0.05))\n" + LOOP)
-        done = subprocess.run([BACKLASH, "compare", "--format", "json", "--budget", "1ms", "--timeout", "5m", "--commands",
-                               f"{sys.executable} old.py", f"{sys.executable} new.py"], capture_output=True, text=True)
+        Path("new.py").write_text(START + """
+model[2].p = 0.1
+model[2].register_forward_pre_hook(lambda *_: time.sleep(0.05))
+""" + LOOP)
+        done = subprocess.run([BACKLASH, "compare", "--format=json", "--budget=1ms", "--timeout=5m",
+                               "--commands", f"{sys.executable} old.py", f"{sys.executable} new.py"],
+                              capture_output=True, text=True)
         report = json.loads(done.stdout)
         rows = {row["pass"]: row for row in report["changes"]}
         self.assertLessEqual({"step", "startup", "forward", "backward", "update", "5.0 bwd"}, rows.keys())

@@ -36,8 +36,9 @@ void drop_moved(std::vector<Gain>& gains, std::vector<Gain>& losses, double alph
         const auto left_over = [&](const Gain& loss) { return std::abs(gain.size() + loss.size()); };
         const auto nearest = std::ranges::min_element(losses, {}, left_over);
         if (nearest == losses.end() ||
-            left_over(*nearest) > std::min(gain.with(*nearest).margin(alpha), gain.size() / 2))
+            left_over(*nearest) > std::min(gain.with(*nearest).margin(alpha), gain.size() / 2)) {
             return false;
+        }
         losses.erase(nearest);
         return true;
     });
@@ -78,8 +79,9 @@ std::vector<FunctionChange> sure_changes(const PassChange& change,
             is_faster ? std::tie(cost.new_ms, cost.base_ms) : std::tie(cost.base_ms, cost.new_ms);
         const Gain gain{&cost, stats::differences_of(after, before), cost.variance};
         if (gain.size() > gain.margin(alpha)) gains.push_back(gain);
-        if (-gain.size() > gain.margin(chance_of_a_false_loss) || std::ranges::max(after) == 0)
+        if (-gain.size() > gain.margin(chance_of_a_false_loss) || std::ranges::max(after) == 0) {
             losses.push_back(gain);
+        }
     }
     std::ranges::sort(gains, std::greater(), &Gain::size);
     drop_moved(gains, losses, alpha);
@@ -110,8 +112,9 @@ std::vector<Place> places_of(const std::vector<FunctionChange>& functions, const
     std::vector<Place> places;
     for (const FunctionChange& one : functions) {
         const double share = std::min(std::abs(one.change_ms) / whole_ms, 1.0);
-        if (share >= least_share && (with_model || !one.runs_model) && places.size() < most_places)
+        if (share >= least_share && (with_model || !one.runs_model) && places.size() < most_places) {
             places.push_back(one.place(share));
+        }
     }
     return places;
 }
@@ -157,8 +160,9 @@ std::vector<Finding> grown_functions(const PassChange& change, const CodeChange&
     std::vector<Finding> findings;
     for (const FunctionChange& one : code.functions) {
         if (change.differs() ||
-            one.change_ms < std::max(least_share_of_whole * change.base_ms, least_growth * one.base_ms))
+            one.change_ms < std::max(least_share_of_whole * change.base_ms, least_growth * one.base_ms)) {
             continue;
+        }
         findings.push_back({.kind = FindingKind::hotspot,
                             .summary = {seen::FunctionGrew{one, change}},
                             .case_ = change.case_,
@@ -175,8 +179,9 @@ bool awaits_profile(const PassChange& change, const Pairs& pairs) {
     const std::vector<const PairedProfile*> profiles = profiles_of(change.pass, pairs);
     // A model of ours is told by its layers.
     if (change.verdict != Verdict::slower || (change.has_parts && !change.pacing) ||
-        profiles.size() >= most_profiles)
+        profiles.size() >= most_profiles) {
         return false;
+    }
     if (profiles.empty()) return true;
     const std::vector<FunctionCost> costs = function_costs(profiles);
     const auto may_be_named = [&](const FunctionCost& cost) {

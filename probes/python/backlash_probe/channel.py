@@ -36,6 +36,6 @@ class Channel:
                 self.is_open = False
             except Exception as error:
                 self.is_open = False
-                self.tags[:] = (-1, -1)
+                self.tags[:] = [-1, -1]
                 self.post("fault", error=repr(error))
         return guarded

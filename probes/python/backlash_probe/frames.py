@@ -1,5 +1,5 @@
-"""Finds where this interpreter keeps its frames, by searching its memory for values that are known. A table of
-offsets would need a row for each release and each way to build it."""
+"""Finds where this interpreter keeps its frames, by searching its memory for values that are known. A table
+of offsets would need a row for each release and each way to build it."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Asks oneDNN which kernels one layer runs. It can only say so on standard output, which is borrowed for that."""
+"""Asks oneDNN which kernels one layer runs. It can only say so on standard output, which is borrowed."""
 
 from __future__ import annotations
 

@@ -132,8 +132,8 @@ class LayerTimer:
     def watch_graph(self, roots: Iterable[Any]) -> None:
         switch = self.channel.harmless(self.switch)
         after = partial(switch, OUTSIDE)
-        waiting = [getattr(root, "grad_fn", None) for root in roots]
-        seen = {None}
+        waiting: list[Any] = [getattr(root, "grad_fn", None) for root in roots]
+        seen: set[Any] = {None}
         while waiting:
             node = waiting.pop()
             if node in seen:
@@ -157,7 +157,8 @@ class LayerTimer:
             self.switch(OUTSIDE)
             self.post(evaluates)
             self.timed_steps += 1
-            rest_ns = max(self.hooks * NS_OF_A_HOOK / SHARE_FOR_HOOKS, 1e9 * (self.timed_steps > ENOUGH_STEPS))
+            least_rest_ns = 1e9 if self.timed_steps > ENOUGH_STEPS else 0
+            rest_ns = max(self.hooks * NS_OF_A_HOOK / SHARE_FOR_HOOKS, least_rest_ns)
             self.due_ns = self.started_ns + int(rest_ns)
             self.clear()
         self.is_on = now >= self.due_ns if self.is_wanted is None else self.is_wanted

@@ -38,7 +38,10 @@ class StepClock:
         now = monotonic_ns()
         ended = self.phase
         self.phase_ns[ended] += now - self.since
-        self.unseen_ns = 0 if ended in (DATA, BACKWARD) else self.unseen_ns + (now - self.since) * (ended == OTHER)
+        if ended == OTHER:
+            self.unseen_ns += now - self.since
+        elif ended in (DATA, BACKWARD):
+            self.unseen_ns = 0
         self.since = now
         self.phase = phase
         self.misses_forward &= phase != FORWARD

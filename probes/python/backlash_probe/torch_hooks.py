@@ -167,8 +167,8 @@ class TorchHooks:
         if type(loss) is self.torch.Tensor and loss.is_cpu and loss.numel() == 1:
             # Within torch.func, a tensor may have no value.
             with suppress(RuntimeError):
-                value = loss.detach().item()
-                self.channel.post("loss", value=value if isinstance(value, float) and isfinite(value) else None)
+                value = loss.detach().item().real
+                self.channel.post("loss", value=value if isfinite(value) else None)
 
     def listen_to_modules(self) -> None:
         """Any global hook puts every module on a slow path, so they stay only while they are needed."""
