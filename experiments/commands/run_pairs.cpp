@@ -77,7 +77,8 @@ struct Runner {
 
 Pair measure_runs(const JobPrograms& programs, const Launch& launch, bool in_slices,
                   const std::optional<ProgressWindow>& window) {
-    const double slice_ms = std::getenv("SLICE") ? atof(std::getenv("SLICE")) : 10;
+    // Pairs scatter a little less than with 10 ms.
+    constexpr double slice_ms = 5;
     std::mt19937 random{std::random_device()()};
     std::array runners{Runner{*programs[0], launch, window, roles[0]},
                        Runner{*programs[1], launch, window, roles[1]}};
