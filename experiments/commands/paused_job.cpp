@@ -87,6 +87,21 @@ void PausedJob::stop() {
     }
 }
 
+bool PausedJob::stop_unless_waiting() {
+    constexpr double patience_ms = 1;
+    stop();
+    const Stopwatch watch;
+    probes::Census census;
+    do {
+        sched_yield();
+        census = probes::take_census(stopped_);
+    } while (census.running > 0 && watch.ms() < patience_ms);
+    if (!census.waits_outside()) return true;
+    earlier_ms_ += watch.ms();
+    resume();
+    return false;
+}
+
 void PausedJob::resume() {
     if (since_resuming_) return;
     since_resuming_.emplace();

@@ -33,6 +33,8 @@ public:
     PausedJob(const JobProgram& program, const Launch& launch);
 
     void stop();
+    /// Also waits until it has. False, and it runs on, if a thread has just begun to wait outside.
+    bool stop_unless_waiting();
     void resume();
     double active_ms() const { return earlier_ms_ + (since_resuming_ ? since_resuming_->ms() : 0); }
 

@@ -16,33 +16,45 @@ struct Runner {
     double profiled_from_ms = 0;
     SideRun run;
     SampledCode code;
+    bool has_waited = false;
 
     double active_ms() const { return job ? job->active_ms() : 0; }
     bool is_through() const { return job->has_ended() || (window && job->active_ms() >= window->until_ms); }
 
-    /// `before` has just been stopped, and is read meanwhile, so that the CPU does not fall idle between
-    /// slices.
+    /// `before` has just been stopped.
     void take_slice(double ms, bool stops, Runner* before) {
         constexpr double look_ms = 2;
         if (!job) job = std::make_unique<PausedJob>(program, launch);
-        job->resume();
-        const Stopwatch watch;
+        // A pinned job's CPU should not fall idle between slices. Any other job may want all CPUs.
+        if (launch.cpu) job->resume();
+        const double until_ms = job->active_ms() + ms;
         if (before != nullptr && before->job) before->read_job();
-        ms -= watch.ms();
-        for (double nap_ms = ms; !job->await_end(nap_ms) && !is_through(); nap_ms = look_ms) {
-            if (job->active_ms() > launch.patience_ms) {
-                job->fail(fmt::format("the command has not ended in {}; if it is only slow, raise --timeout",
-                                      clock_time(launch.patience_ms / 1000)));
-            }
-            const probes::Census census = job->look();
-            if (census.can_be_stopped()) break;
-            job->sampler().collect();
-            if (census.running == 0 && !census.sleepers.empty()) {
-                job->sampler().sample_wait(census.sleepers.back(), nap_ms);
-            }
+        job->resume();
+        for (double nap_ms = until_ms - job->active_ms(); !job->await_end(nap_ms) && !is_through();
+             nap_ms = look_ms) {
+            if (ends_slice(stops, nap_ms)) return;
         }
-        if (stops || is_through()) job->stop();
-        if (is_through()) finish();
+        job->stop();
+        finish();
+    }
+
+    bool ends_slice(bool stops, double nap_ms) {
+        if (job->active_ms() > launch.patience_ms) {
+            job->fail(fmt::format("the command has not ended in {}; if it is only slow, raise --timeout",
+                                  clock_time(launch.patience_ms / 1000)));
+        }
+        const probes::Census census = job->look();
+        if (!census.can_be_stopped()) {
+            has_waited = true;
+            job->sampler().collect();
+            if (census.running == 0 && !census.sleepers.empty())
+                job->sampler().sample_wait(census.sleepers.back(), nap_ms);
+            return false;
+        }
+        if (!stops) return true;
+        if (has_waited || !launch.cpu) return job->stop_unless_waiting();
+        job->stop();
+        return true;
     }
 
     void read_job() {
@@ -77,8 +89,8 @@ struct Runner {
 
 Pair measure_runs(const JobPrograms& programs, const Launch& launch, bool in_slices,
                   const std::optional<ProgressWindow>& window) {
-    // Pairs scatter a little less than with 10 ms.
-    constexpr double slice_ms = 5;
+    // The shorter, the more noise they share. But several threads take a while to spread over the CPUs.
+    const double slice_ms = launch.cpu ? 5 : 10;
     std::mt19937 random{std::random_device()()};
     std::array runners{Runner{*programs[0], launch, window, roles[0]},
                        Runner{*programs[1], launch, window, roles[1]}};

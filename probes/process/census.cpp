@@ -14,9 +14,10 @@ namespace {
 
 enum class Activity { running, inner_wait, timed_wait, sleep };
 
+constexpr std::size_t fields_with_arguments = 7;
+
 /// From the number of a system call, and its arguments.
 Activity wait_in(const std::vector<std::string>& call) {
-    constexpr std::size_t fields_with_arguments = 7;
     if (call.size() < fields_with_arguments) {
         return call == words("running") ? Activity::running : Activity::timed_wait;
     }
@@ -54,6 +55,11 @@ Activity activity_of(const std::string& folder) {
         case 'R': return Activity::running;
         case 'D': return Activity::sleep;
         case 'S': return wait_in(words(try_read(folder + "syscall").value_or("")));
+        case 'T': {
+            // The call that it was stopped in, if any.
+            const std::vector<std::string> call = words(try_read(folder + "syscall").value_or(""));
+            return call.size() < fields_with_arguments ? Activity::inner_wait : wait_in(call);
+        }
         default: return Activity::inner_wait;
     }
 }

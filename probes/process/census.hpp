@@ -19,7 +19,8 @@ struct Census {
     int with_timeouts = 0;           // they wait for another thread, but not for ever
 
     /// A wait for anything outside goes on while a process is stopped, and would seem shorter than it is.
-    bool can_be_stopped() const { return running > 0 && sleepers.empty() && with_timeouts == 0; }
+    bool waits_outside() const { return !sleepers.empty() || with_timeouts > 0; }
+    bool can_be_stopped() const { return running > 0 && !waits_outside(); }
 };
 
 Census take_census(const std::vector<pid_t>& processes);

@@ -46,8 +46,8 @@ void add_commands(const CompareResult& compared, Blocks& blocks) {
                               duration(change.new_ms))},
         {"turns",
          fmt::format("{}, in {} of processes",
-                     pick(*change.pacing, {"step by step", "between progress lines, in slices of about 5 ms",
-                                           "slices of about 5 ms, and longer while one waits", "whole runs"}),
+                     pick(*change.pacing, {"step by step", "between progress lines, in slices of 5 to 10 ms",
+                                           "slices of 5 to 10 ms, and longer while one waits", "whole runs"}),
                      counted(change.samples, "pair"))}};
     const MemoryChange* memory = row_of_case(compared.memory_changes, change.case_);
     if (memory != nullptr && memory->base.peak_bytes && memory->new_.peak_bytes) {
