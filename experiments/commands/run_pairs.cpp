@@ -47,8 +47,9 @@ struct Runner {
         if (!census.can_be_stopped()) {
             has_waited = true;
             job->sampler().collect();
-            if (census.running == 0 && !census.sleepers.empty())
+            if (census.running == 0 && !census.sleepers.empty()) {
                 job->sampler().sample_wait(census.sleepers.back(), nap_ms);
+            }
             return false;
         }
         if (!stops) return true;

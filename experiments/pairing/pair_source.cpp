@@ -6,6 +6,7 @@
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/memory_change.hpp"
 #include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "experiments/commands/command_pairs.hpp"
 #include "experiments/pairing/alternation.hpp"
 #include "experiments/pairing/profiled_pair.hpp"
@@ -195,7 +196,11 @@ Pair PairSource::measure(const PairRequest& request) const {
     if (of_commands) return of_commands(request);
     const Stopwatch watch;
     try {
-        Pair pair = measure_fresh(request, {"base", base}, {"new", new_});
+        PairRequest to_time = request;
+        std::erase_if(to_time.passes,
+                      [&](const std::string& pass) { return is_one_of(pass, request.profiled); });
+        Pair pair = to_time.passes.empty() ? Pair{request.index}
+                                           : measure_fresh(to_time, {"base", base}, {"new", new_});
         for (const std::string& pass : request.profiled) {
             pair.profiles[pass] = profile_pair(*this, request.id, pass);
         }

@@ -11,7 +11,7 @@ struct PairRequest {
     bool is_first = false;            // the first pair also compares results and reads the probes
     double allowance_ms = 0;
     Named<double> long_ms;              // for which each side runs a pass that looks for stalls
-    std::vector<std::string> profiled;  // the passes for which another pair of processes is sampled
+    std::vector<std::string> profiled;  // those of the passes that need only to be sampled
 };
 
 /// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.

@@ -1,6 +1,7 @@
 #include "experiments/pairing/profiled_pair.hpp"
 
 #include <future>
+#include <numeric>
 
 #include "base/stopwatch.hpp"
 #include "experiments/pairing/alternation.hpp"
@@ -10,6 +11,10 @@
 
 namespace backlash::experiments {
 namespace {
+
+double timed_ms_in(const Turns& turns, int repeats) {
+    return std::reduce(turns.ms.begin(), turns.ms.end()) * repeats;
+}
 
 struct SampledSide : SideInRole<Side> {
     SampledSide(const char* name, const SideFactory& factory, const std::string& id) : SideInRole(name) {
@@ -42,6 +47,8 @@ struct SampledSide : SideInRole<Side> {
     SampledCode code_for(const Turns& turns) {
         double sampled_ms = 0;
         for (const SampledCode::Stack& stack : sampler.code_in(1).stacks) sampled_ms += stack.ms;
+        // Then its work is done elsewhere, as on a device.
+        if (sampled_ms < timed_ms_in(turns, next_process() != nullptr ? turns.repeats : 1) / 4) return {};
         return sampler.code_in(sampled_ms / stats::median(turns.ms));
     }
 
@@ -66,7 +73,10 @@ PairedProfile profile_pair(const PairSource& source, const std::string& id, cons
     alternation.add(base, before, {pass});
     alternation.add(changed, after, {pass});
     for (SampledSide* one : {&base, &changed}) one->sampler.forget_samples();
-    for (const Stopwatch watch; watch.ms() < 2 * each_ms;) alternation.time_round();
+    for (const Stopwatch watch;
+         watch.ms() < 2 * each_ms && timed_ms_in(before.turns.at(pass), repeats) < each_ms;) {
+        alternation.time_round();
+    }
     return {base.code_for(before.turns.at(pass)), changed.code_for(after.turns.at(pass))};
 }
 

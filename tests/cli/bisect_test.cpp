@@ -43,7 +43,7 @@ TEST_F(Bisect, GoesOnAfterAnInterruptionWithoutMeasuringAgain) {
     make_commits({"200", "200", "200", "210", "210"});
     const std::string command =
         R"sh(backlash bisect c0 c4 --format json --record ../r.jsonl --build '
-        test "$(git describe --tags)" = "$STOP" && kill -INT $PPID && sleep 60; cp source worker')sh";
+        test "$(git describe --tags)" = "$STOP" && kill -INT $(ps -o ppid= $PPID) && sleep 60; cp source worker')sh";
     const Outcome stopped = in_repository("STOP=c3 " + command);
     EXPECT_EQ(stopped.status, 130);
     EXPECT_EQ(stopped.json()["bisect"]["answer"], "cut_short");

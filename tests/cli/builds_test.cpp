@@ -149,10 +149,10 @@ TEST_F(Builds, UntrackedFilesKeepTheirModesAndAreGoneAfterwards) {
     EXPECT_EQ(leftovers(), "");
     EXPECT_EQ(run("THEN=false backlash compare HEAD .").status, 3);
     EXPECT_EQ(leftovers(), "");
-    EXPECT_EQ(run("THEN='kill -INT $PPID; sleep 60' backlash compare HEAD .").status, 130);
+    EXPECT_EQ(run("THEN='kill -INT $(ps -o ppid= $PPID); sleep 60' backlash compare HEAD .").status, 130);
     EXPECT_EQ(leftovers(), "");
 
-    run("THEN='kill -KILL $PPID' backlash compare HEAD .");
+    run("THEN='kill -KILL $(ps -o ppid= $PPID)' backlash compare HEAD .");
     EXPECT_THAT(leftovers(), HasSubstr(".env"));
     folder.write("cache/builds/0123456789abcdef/checkouts/1/tree/.env", "hunter2");
     prepare("backlash compare HEAD HEAD");

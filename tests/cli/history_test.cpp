@@ -100,7 +100,7 @@ TEST_F(History, BackfillGoesCoarseToFineAndOnFromWhereItStopped) {
     const std::string command =
         R"sh(backlash history backfill c0..c6 --format json --build '
         git describe --tags >>"$BUILDS"
-        test "$(git describe --tags)" = "$STOP" && kill -INT $PPID && sleep 60; cp source worker')sh";
+        test "$(git describe --tags)" = "$STOP" && kill -INT $(ps -o ppid= $PPID) && sleep 60; cp source worker')sh";
     EXPECT_EQ(in_repository("STOP=c4 " + command).status, 130);
     const Outcome resumed = in_repository(command);
     EXPECT_THAT(resumed.err, HasSubstr("3 of 6 commits were measured before"));

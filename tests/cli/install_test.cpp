@@ -70,8 +70,8 @@ TEST_F(Installed, GivesTheHeaderAloneToFetchContent) {
 TEST_F(Installed, HasAManPageWithEveryOption) {
     const Outcome page = shell("groff -man -ww -Tascii -P-cbou prefix/share/man/man1/backlash.1");
     EXPECT_EQ(page.err, "");
-    EXPECT_THAT(page.out, AllOf(HasSubstr("backlash history backfill RANGE"), HasSubstr("--sbatch OPTIONS"),
-                                HasSubstr("--build 'make worker'")));
+    EXPECT_THAT(page.out, AllOf(HasSubstr("backlash history backfill [OPTION...] RANGE"),
+                                HasSubstr("--sbatch OPTIONS"), HasSubstr("--build 'make worker'")));
 }
 
 TEST_F(Installed, CompletesCommandsFlagsAndValues) {

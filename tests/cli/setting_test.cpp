@@ -96,11 +96,12 @@ TEST_F(OtherPrefix, OfAnUnknownVersionGetsAWorkerBuiltOnce) {
     std::filesystem::copy(ONEDNN_HEADERS "/oneapi/dnnl", folder.path() / "prefix/include/oneapi/dnnl");
     // Unoptimised, it is built in half the time.
     folder.write("hasty", "exec \"$@\" -O0");
-    const Outcome first =
-        shell("CMAKE_CXX_COMPILER_LAUNCHER=\"sh;$PWD/hasty\" " + std::string(quick_run) + " --onednn prefix");
+    const std::string line =
+        R"(CMAKE_CXX_COMPILER_LAUNCHER="sh;$PWD/hasty" )" + std::string(quick_run) + " --onednn prefix";
+    const Outcome first = shell(line);
     ASSERT_EQ(first.status, 0) << first.err;
     EXPECT_THAT(first.err, HasSubstr("Building a worker"));
-    const Outcome second = shell(std::string(quick_run) + " --onednn prefix");
+    const Outcome second = shell(line);
     EXPECT_THAT(second.err, Not(HasSubstr("Building a worker")));
     EXPECT_EQ(second.json()["context"]["worker"]["library"]["path"], library.string());
 }

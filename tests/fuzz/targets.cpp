@@ -37,6 +37,7 @@ FileHandle file_with(std::string_view bytes) {
 void render(const Report& report) {
     const reports::Document document = reports::compose(report);
     for (const std::string& name : reports::format_names()) {
+        if (name == "folded" && report.as<ProfileResult>() == nullptr) continue;
         require(!contains(reports::choose_format(name, "").render(document, {}), "\x1b"),
                 "no input steers the terminal");
     }

@@ -65,7 +65,9 @@ void Gauge::take_pairs(CommitComparison& comparison, const std::vector<std::stri
         request.pairs_so_far = comparison.measured.size();
         const BisectSample sample = ask(request);
         // Which pass is followed shows only here, so a pair without it is of no use, like one that failed.
-        if (sample.pair && is_one_of(request.passes.front(), shared_passes(*sample.pair))) {
+        const std::string& pass = request.passes.front();
+        if (sample.pair && (is_one_of(pass, shared_passes(*sample.pair)) ||
+                            (is_one_of(pass, request.profiled) && sample.pair->profiles.contains(pass)))) {
             comparison.seconds += comparison.measured.emplace_back(*sample.pair).seconds;
         } else {
             comparison.failure = sample.failure.value_or(sample.skipped.value_or(""));
