@@ -77,9 +77,9 @@ finally:
         layers = {layer["name"]: layer for layer in profile["layers"]}
         self.assertEqual((layers["5.0"]["type"], layers["5.0"]["inputs"]), ("Linear", [[8, 64]]))
         self.assertTrue(all(layers[name]["backward_ms"] > 0 for name in ("0", "1", "5.0")))
-        self.assertRegex(layers["0"]["case"], r"^conv:mb8ic8ih32oc16")
+        self.assertRegex(layers["0"]["case"], r"^conv:mb8_ic8oc16_ih32")
         listed = subprocess.check_output([BACKLASH, "run", "--suite", "model.suite", "--list"], text=True)
-        self.assertIn("conv:mb8ic8ih32oc16", listed)
+        self.assertIn("conv:mb8_ic8oc16_ih32", listed)
         self.assertNotIn("_verbose", self.done.stderr)
 
     def test_the_losses_are_the_same_to_the_bit(self):
