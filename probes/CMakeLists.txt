@@ -25,7 +25,8 @@ target_link_libraries(backlash_profiler PUBLIC backlash_probes PRIVATE PkgConfig
 add_library(backlash-probe MODULE
     preload/preload.cpp preload/sampling.cpp process/float_mode.cpp process/heap.cpp profiler/python_stack.cpp)
 target_link_libraries(backlash-probe PRIVATE backlash_settings c ${CMAKE_DL_LIBS})
-target_compile_options(backlash-probe PRIVATE -O2 -fno-exceptions -fno-sanitize=all -fvisibility=hidden)
+target_compile_options(backlash-probe PRIVATE
+    -O2 -fno-exceptions -fno-sanitize=all -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
 target_link_options(backlash-probe PRIVATE -nodefaultlibs -fno-sanitize=all LINKER:--no-undefined)
 set_target_properties(backlash-probe PROPERTIES
     UNITY_BUILD OFF LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/backlash)
