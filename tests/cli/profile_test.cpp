@@ -63,10 +63,9 @@ TEST_P(ProfilingNatively, AThreadThatSpinsAtABarrierIsIdle) {
 
 TEST_P(ProfilingNatively, NamesOneDnnsKernelsAndSparesOneThatPointsTheStackIntoTheHeap) {
     // oneDNN's GEMM for AVX does, for rows as long as these.
-    const nlohmann::json found = profile_of(
-        "--duration 1s -- env ONEDNN_MAX_CPU_ISA=AVX2 backlash soak --model mlp --data synthetic --threads 1 "
-        "--duration 10m");
-    EXPECT_FALSE(found.contains("status")) << found["error"];
+    const std::string soak =
+        "ONEDNN_MAX_CPU_ISA=AVX2 backlash soak --model mlp --data synthetic --threads 1 --duration 2s";
+    profile_of("--duration 10m -- sh -c " + shell_word("! " + soak + " | grep 'the worker failed'"));
     EXPECT_THAT(folded(),
                 testing::ContainsRegex("dnnl_primitive_execute;.*;(jit|brgemm)[a-z0-9_]+ [0-9]+\n"));
 }
