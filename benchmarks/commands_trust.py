@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """How far `compare` can be trusted with commands. Every second run is beside the bursty neighbour.
 
-Usage: commands_trust.py [--torch PYTHON] [--hyperfine PATH] [TRIAL=RUNS...]. Records are kept in $RECORDS,
-if it is set.
+Records are kept in $RECORDS, if it is set.
 """
 
 import argparse
@@ -10,6 +9,7 @@ import hashlib
 import json
 import math
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 from common import BACKLASH, Json, print_head, print_row, report_of
@@ -25,6 +25,9 @@ from common import BACKLASH, Json, print_head, print_row, report_of
 HERE = Path(__file__).resolve().parent
 BUILT = Path(BACKLASH).parent.parent / "benchmarks"
 COMMAND = BUILT / "planted_command"
+SCRIPT = HERE / "torch_lenet.py"
+LIBRARY = BUILT / "libplanted_function.so"
+KINDS = ("sleep", "read", "fork", "threads", "twice")
 STRICT = ("--threshold", "1%")
 
 
@@ -77,20 +80,48 @@ def seconds_of(*arguments: object) -> float:
     return time.monotonic() - start
 
 
+def make_editable_repository(python: str, commits: int) -> str:
+    """Gives the commit that triples the work of `augment`. Each of the others moves that function's lines."""
+    def commit() -> str:
+        identity = ("-c", "user.name=backlash", "-c", "user.email=backlash@localhost")
+        subprocess.run(["git", "add", "."], check=True)
+        subprocess.run(["git", *identity, "commit", "--quiet", "--message", "Edit the model"], check=True)
+        return subprocess.check_output(["git", "rev-parse", "HEAD"], text=True).strip()
+
+    module = Path("src/lenet/__init__.py")
+    module.parent.mkdir(parents=True)
+    shutil.copy(SCRIPT, module)
+    Path("train.py").write_text("import lenet\n")
+    Path("pyproject.toml").write_text('[project]\nname = "lenet"\nversion = "1"\n')
+    Path(".gitignore").write_text(".venv\n*.egg-info\n__pycache__\n")
+    for line in ("git init --quiet", f"{python} -m venv --system-site-packages .venv",
+                 ".venv/bin/pip install --quiet --no-index --no-build-isolation --editable ."):
+        subprocess.run(line.split(), check=True)
+    hashes = [commit()]
+    culprit = random.randint(1, commits)
+    for number in range(1, commits + 1):
+        old, new = ("in range(rounds)", "in range(3 * rounds)") if number == culprit else ("\ndef", "\n\ndef")
+        module.write_text(module.read_text().replace(old, new))
+        hashes.append(commit())
+    return hashes[culprit]
+
+
 class Trials:
-    def __init__(self, python: str | None, hyperfine: str | None) -> None:
-        self.python, self.hyperfine = python, hyperfine
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.python, self.hyperfine = options.torch, options.hyperfine
+        self.kinds = options.kind or KINDS
+        self.budget = ("--budget", options.budget) if options.budget else ()
         self.rounds = 10 * round(10 * 0.5 / min(seconds_of("compute", 100) for _ in range(9)))
         self.slower = f"{COMMAND} compute {self.rounds} " + str(round(0.02 * 20_000 * statistics.median(
             seconds_of("compute", self.rounds) / seconds_of("compute", 0, 20_000) for _ in range(7))))
-        if python:
-            self.script = f"{python} {HERE}/torch_lenet.py {BUILT}/libplanted_function.so"
-            calibration = subprocess.check_output(f"{self.script} calibrate", shell=True)
+        if self.python:
+            calibration = subprocess.check_output([self.python, SCRIPT, LIBRARY, "calibrate"])
             self.python_rounds, self.native_rounds = map(float, calibration.split())
 
-    def job(self, python: float = 0.02, native: float = 0.02) -> str:
+    def job(self, python: float = 0.02, native: float = 0.02, script: str = "") -> str:
         """With those shares of a step in its two functions."""
-        return f"{self.script} {round(python * self.python_rounds)} {round(native * self.native_rounds)}"
+        rounds = round(python * self.python_rounds), round(native * self.native_rounds)
+        return f"{script or f'{self.python} {SCRIPT}'} {LIBRARY} {rounds[0]} {rounds[1]}"
 
     def same(self, runs: int) -> None:
         """The last kind is one program, built twice at paths of different lengths."""
@@ -101,12 +132,11 @@ class Trials:
         Path("data").write_text("a line of some length\n" * 200_000)
         before = fingerprint_of_files()
         rounds = self.rounds // 2
-        kinds = {kind: [f"{COMMAND} {kind} {rounds} && echo x >>data"] * 2
-                 for kind in ("sleep", "read", "fork", "threads")}
-        kinds["built twice"] = [f"{place}/program compute {rounds}" for place in ("a", folder)]
-        for kind, sides in kinds.items():
-            repeat(f"Identical, {kind}", runs // len(kinds), *sides)
-        doomed = [BACKLASH, "compare", "--record=/dev/null", "--commands", *kinds["fork"]]
+        sides = {kind: [f"{COMMAND} {kind} {rounds} && echo x >>data"] * 2 for kind in KINDS}
+        sides["twice"] = [f"{place}/program compute {rounds}" for place in ("a", folder)]
+        for kind in self.kinds:
+            repeat(f"Identical, {kind}", runs // len(self.kinds), *sides[kind], *self.budget)
+        doomed = [BACKLASH, "compare", "--record=/dev/null", "--commands", *sides["fork"]]
         with subprocess.Popen(doomed) as ours:
             time.sleep(2)
             ours.kill()
@@ -115,7 +145,7 @@ class Trials:
     def same_torch(self, runs: int) -> None:
         Path("best.pt").write_text("weeks of training")
         before = fingerprint_of_files()
-        repeat("Identical, PyTorch", runs, self.job(), self.job())
+        repeat("Identical, PyTorch", runs, self.job(), self.job(), *self.budget)
         print_row("Its checkpoint is the same", fingerprint_of_files() == before)
 
     def plain(self, runs: int) -> None:
@@ -148,19 +178,33 @@ class Trials:
     def tiny(self, runs: int) -> None:
         repeat("0.5% in a function", runs, self.job(), self.job(python=0.025), *STRICT, "--budget", "5m")
 
+    def bisect(self, runs: int) -> None:
+        for _ in range(runs):
+            with tempfile.TemporaryDirectory() as folder, chdir(folder):
+                culprit = make_editable_repository(self.python, commits=30)
+                start = time.monotonic()
+                job = self.job(script=".venv/bin/python train.py").split()
+                report = report_of("bisect", "HEAD~30", "HEAD", "--record", "/dev/null", "--", *job)
+            print_row("4% in one of 30 commits", "right" if report.get("culprit") == culprit else
+                      report["bisect"]["answer"], first_function(report), "",
+                      f"{time.monotonic() - start:.0f}", "")
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--torch")
-    parser.add_argument("--hyperfine")
-    parser.add_argument("trials", nargs="*")
+    parser.add_argument("--torch", metavar="PYTHON")
+    parser.add_argument("--hyperfine", metavar="PATH")
+    parser.add_argument("--kind", action="append", choices=KINDS, help="of identical commands; default: all")
+    parser.add_argument("--budget", help="for identical sides")
+    parser.add_argument("trials", nargs="*", metavar="TRIAL=RUNS")
     arguments = parser.parse_args()
-    usual = ["same=100", "plain=10", *(["same_torch=30", "torch=10", "tiny=2"] if arguments.torch else [])]
+    with_torch = ["same_torch=30", "torch=10", "tiny=2", "bisect=1"] if arguments.torch else []
+    usual = ["same=100", "plain=10", *with_torch]
     print_head("Two commands", "New side", "Verdicts", "First function", "Change, %", "Seconds",
                "Beside the neighbour")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        trials = Trials(arguments.torch, arguments.hyperfine)
+        trials = Trials(arguments)
         for name, runs in (trial.split("=") for trial in arguments.trials or usual):
             getattr(trials, name)(int(runs))
 

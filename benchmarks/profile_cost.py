@@ -2,7 +2,7 @@
 """What profiling costs resnet18. Run it with a Python that has torchvision: profile_cost.py [PY_SPY].
 
 Each way is switched on and off within one process, in random order, until its trimmed mean has a standard
-error of 0.3%.
+error of 0.3%, or of a twentieth of a large cost.
 """
 
 import ctypes
@@ -95,12 +95,15 @@ def print_cost(name: str, training: Training, off: Way, on: Way) -> None:
         with way():
             return sum(training.step().values())
 
+    def is_known() -> bool:
+        size, error = trimmed_mean(changes)
+        return error <= max(WANTED_ERROR, size / 20)
+
     changes: list[float] = []
-    error, end = math.inf, time.monotonic() + MOST_SECONDS
-    while len(changes) < FEWEST_ROUNDS or (error > WANTED_ERROR and time.monotonic() < end):
+    end = time.monotonic() + MOST_SECONDS
+    while len(changes) < FEWEST_ROUNDS or not (is_known() or time.monotonic() > end):
         seconds = {way: turn(way) for way in random.sample([off, on], 2)}
         changes.append(math.log(seconds[on] / seconds[off]))
-        error = trimmed_mean(changes)[1] if len(changes) >= FEWEST_ROUNDS else math.inf
     plain = statistics.mean(changes), statistics.stdev(changes) / math.sqrt(len(changes))
     estimates = [f"{math.expm1(size):+.2%} ({error:.2%})" for size, error in (trimmed_mean(changes), plain)]
     print_row(name, len(changes), *estimates)

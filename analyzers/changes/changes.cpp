@@ -34,6 +34,12 @@ std::optional<double> time_to_settle(const Ratio& ratio, double threshold, doubl
     return total < longest_worth_saying ? std::optional(total) : std::nullopt;
 }
 
+bool holds_for_a_job(const Pairs& pairs, bool JobRun::*fact) {
+    const auto holds = [&](const SideRun& run) { return run.job && *run.job.*fact; };
+    return std::ranges::any_of(pairs,
+                               [&](const Pair* pair) { return holds(pair->base) || holds(pair->new_); });
+}
+
 }  // namespace
 
 bool is_paired(const ComparePlan& plan) {
@@ -126,10 +132,8 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .may_leak = !plan.duration_ms && may_leak(pass, pairs),
                       .has_parts = has_parts,
                       .pacing = pairs.back()->pacing,
-                      .saw_all_steps = std::ranges::any_of(pairs, [](const Pair* pair) {
-                          return (pair->base.job && pair->base.job->ended) ||
-                                 (pair->new_.job && pair->new_.job->ended);
-                      })};
+                      .saw_all_steps = holds_for_a_job(pairs, &JobRun::ended),
+                      .kept_heap = holds_for_a_job(pairs, &JobRun::kept_heap)};
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {

@@ -37,19 +37,8 @@ std::map<int, std::string> busiest_functions(const SampledStacks& sampled) {
     return busiest;
 }
 
-/// The one that took longest, reorders aside.
-const LoggedCase* main_primitive(const JobLayer& layer) {
-    const auto weight_of = [](const LoggedCase& primitive) {
-        double ms = 0;
-        for (const auto& [name, pass] : primitive.passes) ms += pass.total_ms;
-        return primitive.kind() == LayerKind::reorder ? -1 : ms;
-    };
-    const auto found = std::ranges::max_element(layer.primitives, {}, weight_of);
-    return found != layer.primitives.end() && weight_of(*found) >= 0 ? &*found : nullptr;
-}
-
 void add_kernels(const JobLayer& layer, const std::map<int, std::string>& sampled, LayerProfile& own) {
-    if (const LoggedCase* primitive = main_primitive(layer);
+    if (const LoggedCase* primitive = layer.main_primitive();
         primitive != nullptr && !primitive->passes.empty()) {
         if (primitive->try_layer() != nullptr) own.case_ = primitive->id;
         for (const auto& [name, pass] : primitive->passes) own.impls[name] = pass.impl;
@@ -119,7 +108,7 @@ struct GapRule {
     }
 
     static void add_suspect(const JobLayer& layer, const LayerProfile& own, Finding& finding) {
-        const LoggedCase* primitive = main_primitive(layer);
+        const LoggedCase* primitive = layer.main_primitive();
         if (primitive == nullptr || !own.impl || !own.impls.contains(pass::fwd)) return;
         const seen::Implementation runs{*own.impl, classify(*own.impl, primitive->kind()), Baseline::forward,
                                         own.impls.at(pass::fwd)};

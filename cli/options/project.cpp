@@ -79,7 +79,8 @@ experiments::CompareSettings Project::compare_settings(std::ptrdiff_t skipped, b
     if (of_commands) settings.budget_ms = settings.budget_for_stalls_ms = budget_for_commands_ms;
     if (const auto ms = arguments.duration_ms("budget")) {
         settings.budget_ms = settings.budget_for_stalls_ms = settings.testbed.usual_patience_ms = *ms;
-        settings.spends_budget = of_commands && *ms > budget_for_commands_ms;
+        constexpr double longest_search_ms = 300'000;
+        if (*ms > budget_for_commands_ms) settings.search_ms = std::min(*ms, longest_search_ms);
     }
     settings.duration_ms = arguments.duration_ms("duration");
     std::vector<Job> jobs;

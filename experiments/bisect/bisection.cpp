@@ -81,9 +81,9 @@ public:
             if (wanted.soak_ms) {
                 sample.soak = soak(wanted, ends, progress);
             } else {
-                sample.pair =
-                    source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
-                                      settings_.compare.allowance_ms(), wanted.long_ms, wanted.profiled});
+                sample.pair = source_->measure({wanted.index, id, wanted.passes, wanted.pairs_so_far == 0,
+                                                allowance_in(settings_.compare.budget_ms), wanted.long_ms,
+                                                wanted.profiled});
             }
         } catch (const Unsupported& reason) {
             sample.skipped = reason.what();

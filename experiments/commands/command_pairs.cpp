@@ -10,14 +10,13 @@ namespace {
 bool watches_the_clock(const SampledCode& code) {
     constexpr double least_share = 0.03;
     constexpr double fewest_samples = 3;
-    double all_ms = 0;
     double clock_ms = 0;
     for (const SampledCode::Stack& stack : code.stacks) {
         const Frame& leaf = code.frames[stack.frames.back()];
-        all_ms += stack.ms;
         clock_ms += leaf.library == "[vdso]" || contains(leaf.function, "clock_gettime") ? stack.ms : 0;
     }
-    return clock_ms > all_ms * std::max(least_share, fewest_samples / static_cast<double>(code.samples + 1));
+    return clock_ms >
+           code.total_ms() * std::max(least_share, fewest_samples / static_cast<double>(code.samples + 1));
 }
 
 std::array<double, 2> run_times_in(const Pair& pair) {
@@ -96,7 +95,7 @@ private:
         constexpr std::int64_t fewest_steps = 8;
         constexpr std::int64_t steps_for_each_of_warmup = 4;
         StepPair pair(programs_, launch(true),
-                      {.allowance_ms = settings_.usual_patience_ms / 20,
+                      {.allowance_ms = allowance_in(settings_.usual_patience_ms),
                        .most_warmup_steps = most_warmup_steps_,
                        .cpu = any_cpu()},
                       luck_);

@@ -38,7 +38,7 @@ Command command_in_job(const JobProgram& program, const Launch& launch, const Fi
 
 }  // namespace
 
-PausedJob::PausedJob(const JobProgram& program, const Launch& launch) {
+PausedJob::PausedJob(const JobProgram& program, const Launch& launch) : sampler_(program.recipe.isolation) {
     constexpr int pipe_bytes = 1 << 20;
     const JobRecipe& recipe = program.recipe;
     FileHandle job_end;

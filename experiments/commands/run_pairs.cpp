@@ -68,12 +68,12 @@ struct Runner {
     }
 
     double step_ms() const {
-        for (const LoggedSeries& series : job->output().series()) {
-            if (const auto pace = analyzers::pace_in(series, (window->until_ms - window->from_ms) / 1000)) {
-                return pace->step_ms;
-            }
-        }
-        job->fail("the command has printed too few of its progress lines");
+        const std::optional<LoggedSeries> progress = job->output().progress();
+        const auto pace = progress
+                              ? analyzers::pace_in(*progress, (window->until_ms - window->from_ms) / 1000)
+                              : std::nullopt;
+        if (!pace) job->fail("the command has printed too few of its progress lines");
+        return pace->step_ms;
     }
 
     void finish() {
@@ -117,14 +117,11 @@ ProgressWindow window_for(PausedJob& job) {
     constexpr double fewest_rows = 4;
     constexpr double least_ms = 1000;
     constexpr double room_for_a_slower_start = 1.25;
-    for (const LoggedSeries& series : job.output().series()) {
-        if (!analyzers::pace_in(series, HUGE_VAL)) continue;
-        const double span_ms = 1000 * (series.seconds.back() - series.seconds.front());
-        const double row_ms = span_ms / static_cast<double>(series.seconds.size() - 1);
-        const double from_ms = room_for_a_slower_start * std::max(job.active_ms() - span_ms, row_ms);
-        return {from_ms, from_ms + std::max(least_ms, fewest_rows * row_ms)};
-    }
-    return {0, job.active_ms()};
+    const Series seconds = job.output().progress().value().seconds;
+    const double span_ms = 1000 * (seconds.back() - seconds.front());
+    const double row_ms = span_ms / static_cast<double>(seconds.size() - 1);
+    const double from_ms = room_for_a_slower_start * std::max(job.active_ms() - span_ms, row_ms);
+    return {from_ms, from_ms + std::max(least_ms, fewest_rows * row_ms)};
 }
 
 }  // namespace backlash::experiments

@@ -1,6 +1,5 @@
 #include "experiments/commands/stepping_side.hpp"
 
-#include "analyzers/profile/sampled_stacks.hpp"
 #include "base/figures.hpp"
 #include "stats/descriptive.hpp"
 
@@ -8,13 +7,12 @@ namespace backlash::experiments {
 namespace {
 
 std::optional<std::string> dearest_impl(const JobLayer& layer, bool is_backward) {
+    const LoggedCase* primitive = layer.main_primitive();
+    if (primitive == nullptr) return std::nullopt;
     const LoggedPass* dearest = nullptr;
-    for (const LoggedCase& primitive : layer.primitives) {
-        for (const auto& [name, one] : primitive.passes) {
-            if (primitive.kind() != LayerKind::reorder && (name != pass::fwd) == is_backward &&
-                (dearest == nullptr || one.total_ms > dearest->total_ms)) {
-                dearest = &one;
-            }
+    for (const auto& [name, one] : primitive->passes) {
+        if ((name != pass::fwd) == is_backward && (dearest == nullptr || one.total_ms > dearest->total_ms)) {
+            dearest = &one;
         }
     }
     return dearest != nullptr ? std::optional(dearest->impl) : std::nullopt;
@@ -48,9 +46,7 @@ SteppingSide::Start SteppingSide::follow_start() {
 bool SteppingSide::shows_progress() {
     if (trains_ || job_.active_ms() < progress_due_ms_) return false;
     progress_due_ms_ *= 1.2;
-    return std::ranges::any_of(job_.output().series(), [](const LoggedSeries& series) {
-        return analyzers::pace_in(series, HUGE_VAL).has_value();
-    });
+    return job_.output().progress().has_value();
 }
 
 std::vector<TurnSample> SteppingSide::take_turn(const std::string& /*pass*/, int repeats) {

@@ -68,7 +68,7 @@ bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size
                     const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const std::string& id = plan.cases[index].id;
     PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
-                        settings.allowance_ms()};
+                        allowance_in(settings.budget_ms)};
     const std::size_t passes = request.passes.size();
     std::vector<Pair> measured;
     double budget_ms = settings.budget_ms;
@@ -95,10 +95,12 @@ bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size
             if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
             is_slower = is_slower || (is_done && change.verdict == Verdict::slower);
             if (!is_done) return false;
-            if (settings.seeks_places && analyzers::awaits_profile(change, pairs)) {
-                request.profiled.push_back(pass);
-            }
-            return !is_one_of(pass, request.profiled) && (change.differs() || !settings.spends_budget);
+            const bool searches = plan.cases.size() == 1 && !change.differs() &&
+                                  spent_ms + 1000 * measured.back().seconds <= settings.search_ms;
+            const bool is_sampled =
+                settings.seeks_places && (searches || analyzers::awaits_profile(change, pairs));
+            if (is_sampled) request.profiled.push_back(pass);
+            return !is_sampled;
         });
     }
     return is_slower;

@@ -19,17 +19,14 @@ struct CompareSettings {
     std::optional<double> duration_ms;  // of each case's paired soak
     /// Its soaks stop once a regression is sure, and run experiments. A history wants them all alike.
     bool seeks_a_verdict = true;
-    bool seeks_places = true;    // it goes on until the functions behind a change are known
-    bool spends_budget = false;  // even where the sides are the same, to see one function grow
+    bool seeks_places = true;  // it goes on until the functions behind a change are known
+    double search_ms = 0;  // for which a lone case that has not changed is sampled, to see one function grow
     Named<double> case_thresholds;
     /// The base named no cases, so sides that have their own are compared in all of them.
     bool keeps_usual_cases = false;
     std::vector<std::string> changed_settings;  // of backlash.toml
     /// Beside those of the testbed, that it takes to compare the same sides again.
     std::vector<std::string> flags;
-
-    /// What one pair may take if enough of them are to fit in the budget.
-    double allowance_ms() const { return budget_ms / 20; }
 };
 
 /// The same for equal settings, on any machine.

@@ -28,7 +28,7 @@ private:
 
 Result measure_commit(const ResolvedSide& base, const Commit& commit, const BuildRecipe& recipe,
                       CompareSettings settings, Progress& progress, std::vector<Unjudged>& unjudged) {
-    settings.seeks_a_verdict = settings.seeks_places = settings.spends_budget = false;
+    settings.seeks_a_verdict = settings.seeks_places = false;
     WithoutCount inner(progress);
     Recorder recorder("/dev/null", "compare");
     prepare_comparison(base, side_of_revision(commit.id, recipe, inner), settings, inner)(recorder, inner);

@@ -33,7 +33,7 @@ std::shared_ptr<probes::StackTable> shared_stack_table() {
 }
 
 CodeSampler::~CodeSampler() {
-    std::ranges::for_each(processes_, remove_perf_map);
+    if (isolation_ == Isolation::in_place) std::ranges::for_each(processes_, remove_perf_map);
     table_->forget_what_may_be_stale();
 }
 
@@ -80,12 +80,16 @@ void CodeSampler::take(const probes::StackSample& sample) {
         team_.insert(sample.thread);
         return;
     }
-    const auto tag = static_cast<std::size_t>(sample.python.phase);
-    const bool has_phase = sample.process == turnstile().process && tag < job_phases.size();
-    ms_[{std::move(unwound.sites), sample.is_waiting,
-         has_phase ? std::optional(job_phases[tag]) : std::nullopt}] +=
-        static_cast<double>(sample.weight_ns) / 1e6;
+    const auto phase =
+        sample.process == turnstile().process ? tagged_phase(sample.python.phase) : std::nullopt;
+    ms_[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(sample.weight_ns) / 1e6;
     ++samples_;
+}
+
+double CodeSampler::total_ms() const {
+    double total = 0;
+    for (const auto& [key, ms] : ms_) total += ms;
+    return total;
 }
 
 SampledCode CodeSampler::code_in(double executions) {

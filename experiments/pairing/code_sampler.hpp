@@ -16,7 +16,7 @@ std::shared_ptr<probes::StackTable> shared_stack_table();
 /// Hears from the probes of one side of a pair.
 class CodeSampler {
 public:
-    CodeSampler() = default;
+    explicit CodeSampler(Isolation isolation = Isolation::in_place) : isolation_(isolation) {}
     CodeSampler(const CodeSampler&) = delete;
     CodeSampler& operator=(const CodeSampler&) = delete;
     ~CodeSampler();
@@ -35,6 +35,7 @@ public:
     /// Charges the time to where the thread waits. False if it does not.
     bool sample_wait(probes::ThreadId waiter, double ms);
 
+    double total_ms() const;
     SampledCode code_in(double executions);
 
 private:
@@ -42,6 +43,7 @@ private:
 
     void take(const probes::StackSample& sample);
 
+    Isolation isolation_;
     std::shared_ptr<probes::StackTable> table_ = shared_stack_table();
     probes::SharedMemory<probes::Mailbox> mailbox_;
     std::unique_ptr<probes::StackSample> waiting_ = std::make_unique<probes::StackSample>();

@@ -4,6 +4,11 @@
 
 namespace backlash::experiments {
 
+/// What one pair may take if enough of them are to fit in the budget.
+inline double allowance_in(double budget_ms) {
+    return budget_ms / 20;
+}
+
 struct PairRequest {
     std::size_t index = 0;  // of the case in the plan
     std::string id;

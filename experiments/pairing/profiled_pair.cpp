@@ -45,8 +45,7 @@ struct SampledSide : SideInRole<Side> {
 
     /// The samples give the shares, and the side's own times the whole.
     SampledCode code_for(const Turns& turns) {
-        double sampled_ms = 0;
-        for (const SampledCode::Stack& stack : sampler.code_in(1).stacks) sampled_ms += stack.ms;
+        const double sampled_ms = sampler.total_ms();
         // Then its work is done elsewhere, as on a device.
         if (sampled_ms < timed_ms_in(turns, next_process() != nullptr ? turns.repeats : 1) / 4) return {};
         return sampler.code_in(sampled_ms / stats::median(turns.ms));

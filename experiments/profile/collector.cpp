@@ -122,9 +122,7 @@ void Collector::take_sample(const probes::StackSample& sample) {
     if (trainer != trainers_.end()) {
         kind.rank = trainer->second.rank;
         kind.is_main = sample.thread == trainer->second.thread;
-        if (const auto phase = static_cast<std::size_t>(sample.python.phase); phase < job_phases.size()) {
-            kind.phase = job_phases[phase];
-        }
+        kind.phase = tagged_phase(sample.python.phase);
         if (sample.python.layer_pass >= 0) kind.layer_pass = sample.python.layer_pass;
     }
     // Where the others spin tells nothing.

@@ -1,5 +1,8 @@
 #include "experiments/profile/job_output.hpp"
 
+#include <cmath>
+
+#include "analyzers/profile/sampled_stacks.hpp"
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "readers/log_reader.hpp"
@@ -21,6 +24,13 @@ std::vector<LoggedSeries> JobOutput::series() const {
     } catch (const InputError&) {
         return {};
     }
+}
+
+std::optional<LoggedSeries> JobOutput::progress() const {
+    for (LoggedSeries& one : series()) {
+        if (analyzers::pace_in(one, HUGE_VAL)) return std::move(one);
+    }
+    return std::nullopt;
 }
 
 std::string JobOutput::last_words() const {

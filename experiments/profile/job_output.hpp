@@ -14,6 +14,8 @@ public:
 
     /// What its progress lines count.
     std::vector<LoggedSeries> series() const;
+    /// The first of them that gives a pace.
+    std::optional<LoggedSeries> progress() const;
     /// Indented, after a newline; empty if there are none.
     std::string last_words() const;
 

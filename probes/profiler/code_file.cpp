@@ -38,17 +38,6 @@ bool ends_in_a_call(std::span<const std::uint8_t> code) {
 }
 #endif
 
-std::vector<GElf_Phdr> code_segments(Dwfl_Module* module) {
-    GElf_Addr bias = 0;
-    Elf* elf = module != nullptr ? dwfl_module_getelf(module, &bias) : nullptr;
-    std::vector<GElf_Phdr> segments;
-    GElf_Phdr segment{};
-    for (int i = 0; gelf_getphdr(elf, i, &segment) != nullptr; ++i) {
-        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_X) != 0) segments.push_back(segment);
-    }
-    return segments;
-}
-
 /// Of the few forms that compilers emit. `is_a_place` says that the expression is where the value is stored.
 std::optional<Recovery> recovery_from(std::span<const Dwarf_Op> operations, bool is_a_place) {
     Recovery recovery{.is_stored = is_a_place};
@@ -143,12 +132,20 @@ CodeFile::CodeFile(const std::string& path, const std::string& readable)
     session_.reset(dwfl_begin(&callbacks));
     module_ = dwfl_report_elf(session_.get(), name_.c_str(), readable.c_str(), -1, 0, true);
     dwfl_report_end(session_.get(), nullptr, nullptr);
+    GElf_Addr bias = 0;
+    Elf* elf = module_ != nullptr ? dwfl_module_getelf(module_, &bias) : nullptr;
+    GElf_Phdr header{};
+    for (int i = 0; gelf_getphdr(elf, i, &header) != nullptr; ++i) {
+        if (header.p_type == PT_LOAD && (header.p_flags & PF_X) != 0) {
+            code_segments_.push_back({header.p_vaddr, header.p_offset, header.p_filesz});
+        }
+    }
 }
 
 std::uint64_t CodeFile::address_of(std::uint64_t offset) const {
-    for (const GElf_Phdr& segment : code_segments(module_)) {
+    for (const Segment& segment : code_segments_) {
         // A mapping starts at a whole page, which may be before its segment.
-        if (offset < segment.p_offset + segment.p_filesz) return offset - segment.p_offset + segment.p_vaddr;
+        if (offset < segment.offset + segment.size) return offset - segment.offset + segment.address;
     }
     return offset;
 }
@@ -187,15 +184,15 @@ std::optional<UnwindRule> CodeFile::read_rule(std::uint64_t address) const {
 
 bool CodeFile::follows_a_call(std::uint64_t address) const {
     constexpr std::size_t longest_call = 7;
-    for (const GElf_Phdr& segment : code_segments(module_)) {
-        if (address < segment.p_vaddr + longest_call || address > segment.p_vaddr + segment.p_filesz) {
+    for (const Segment& segment : code_segments_) {
+        if (address < segment.address + longest_call || address > segment.address + segment.size) {
             continue;
         }
         GElf_Addr bias = 0;
         std::size_t size = 0;
         const auto* file =
             reinterpret_cast<const std::uint8_t*>(elf_rawfile(dwfl_module_getelf(module_, &bias), &size));
-        const std::uint64_t offset = address - segment.p_vaddr + segment.p_offset;
+        const std::uint64_t offset = address - segment.address + segment.offset;
         return file != nullptr && offset <= size &&
                ends_in_a_call({file + offset - longest_call, longest_call});
     }

@@ -54,6 +54,12 @@ private:
         const char* name;
     };
 
+    struct Segment {
+        std::uint64_t address;
+        std::uint64_t offset;
+        std::uint64_t size;
+    };
+
     std::optional<UnwindRule> read_rule(std::uint64_t address) const;
     const Symbol* symbol_at(std::uint64_t address);
 
@@ -62,6 +68,7 @@ private:
     bool is_own_;
     std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_;
     Dwfl_Module* module_ = nullptr;
+    std::vector<Segment> code_segments_;
     std::unordered_map<std::uint64_t, std::optional<UnwindRule>> rules_;
     std::optional<std::vector<Symbol>> symbols_;
 };

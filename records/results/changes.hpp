@@ -45,6 +45,7 @@ struct PassChange {
     bool has_parts = false;
     std::optional<Pacing> pacing;  // of a command
     bool saw_all_steps = false;    // its jobs ended by themselves
+    bool kept_heap = false;        // in some pair, malloc gave nothing back while they were timed
     // For a part of a model's step.
     std::optional<Phase> phase;
     std::optional<std::string> layer;

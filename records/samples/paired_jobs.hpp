@@ -33,6 +33,12 @@ struct SampledCode {
     std::vector<Stack> stacks;
     std::int64_t samples = 0;
     BACKLASH_FIELDS(frames, stacks, samples)
+
+    double total_ms() const {
+        double ms = 0;
+        for (const Stack& stack : stacks) ms += stack.ms;
+        return ms;
+    }
 };
 
 struct PairedProfile {

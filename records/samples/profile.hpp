@@ -2,6 +2,7 @@
 
 // The lines of a record of `profile`.
 
+#include <algorithm>
 #include <compare>
 
 #include "cases/training/job.hpp"
@@ -87,6 +88,11 @@ constexpr auto spellings(StepSource) {
 inline constexpr std::array job_phases{Phase::data, Phase::forward, Phase::backward, Phase::update,
                                        Phase::other};
 
+/// From the number with which our Python module tags a sample.
+inline std::optional<Phase> tagged_phase(int tag) {
+    return tag >= 0 && tag < std::ssize(job_phases) ? std::optional(job_phases[tag]) : std::nullopt;
+}
+
 /// The steps of one process within a stretch.
 struct RankSteps {
     int rank = 0;
@@ -154,6 +160,17 @@ struct JobLayer {
     std::string name_among(std::size_t models) const {
         if (path.empty()) return model;
         return models > 1 ? model + "." + path : path;
+    }
+
+    /// The one that took longest, reorders aside. Null if it has none.
+    const LoggedCase* main_primitive() const {
+        const auto weight_of = [](const LoggedCase& primitive) {
+            double ms = 0;
+            for (const auto& [name, pass] : primitive.passes) ms += pass.total_ms;
+            return primitive.kind() == LayerKind::reorder ? -1 : ms;
+        };
+        const auto found = std::ranges::max_element(primitives, {}, weight_of);
+        return found != primitives.end() && weight_of(*found) >= 0 ? &*found : nullptr;
     }
 };
 

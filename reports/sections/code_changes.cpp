@@ -49,6 +49,11 @@ void add_commands(const CompareResult& compared, Blocks& blocks) {
                      pick(*change.pacing, {"step by step", "between progress lines, in slices of 5 to 10 ms",
                                            "slices of 5 to 10 ms, and longer while one waits", "whole runs"}),
                      counted(change.samples, "pair"))}};
+    if (change.kept_heap) {
+        facts.push_back({"heap",
+                         "both sides allocate alike, so malloc was kept from trimming it; your job's own "
+                         "step may be longer"});
+    }
     const MemoryChange* memory = row_of_case(compared.memory_changes, change.case_);
     if (memory != nullptr && memory->base.peak_bytes && memory->new_.peak_bytes) {
         facts.push_back({"peak memory", fmt::format("{} on the base, {} on the new side",

@@ -1,7 +1,6 @@
 #include "analyzers/changes/code/function_costs.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "analyzers/profile/sampled_stacks.hpp"
 #include "base/text.hpp"
@@ -13,11 +12,6 @@ struct CostTally {
     FunctionCost cost;
     std::array<std::map<std::pair<Frame, std::optional<Phase>>, double>, 2> ms_by_line;  // on each side
 };
-
-double total_ms_in(const SampledCode& code) {
-    return std::transform_reduce(code.stacks.begin(), code.stacks.end(), 0.0, std::plus(),
-                                 [](const SampledCode::Stack& stack) { return stack.ms; });
-}
 
 bool enters_model(const Frame& callee) {
     return callee.kind == FrameKind::python && callee.file &&
@@ -59,7 +53,7 @@ std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>
         for (const SampledCode* code : {&profiles[pair]->base, &profiles[pair]->new_}) {
             const bool is_new = code == &profiles[pair]->new_;
             const double sample_ms =
-                total_ms_in(*code) / static_cast<double>(std::max<std::int64_t>(code->samples, 1));
+                code->total_ms() / static_cast<double>(std::max<std::int64_t>(code->samples, 1));
             for (const SampledCode::Stack& stack : code->stacks) {
                 const auto [frame, callee] = blamed_in(*code, stack);
                 CostTally& tally =
