@@ -52,7 +52,8 @@ void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::
     }
     const bool are_all = unresolved > 0 && unresolved == changes.size() && !is_a_part;
     if (are_all || (unresolved > a_few && 2 * unresolved > changes.size())) {
-        all.push_back({Reason::mostly_unresolved});
+        all.push_back({.reason = Reason::mostly_unresolved,
+                       .pass = changes.size() == 1 ? std::optional(changes.front().pass) : std::nullopt});
     }
 }
 

@@ -2,16 +2,14 @@
 
 #include <fmt/core.h>
 
-#include "analyzers/changes/changes.hpp"
-#include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/differences.hpp"
-#include "analyzers/changes/stalls.hpp"
 #include "base/figures.hpp"
 #include "base/fingerprint.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "cases/thresholds.hpp"
 #include "experiments/case_walk.hpp"
+#include "experiments/compare/case_pairs.hpp"
 #include "experiments/soak/paired_soak.hpp"
 #include "probes/machine/placement.hpp"
 #include "probes/machine/system.hpp"
@@ -64,52 +62,9 @@ std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCa
 }
 
 /// Gives whether any pass is slower.
-bool compare_levels(const PairSource& source, const ComparePlan& plan, std::size_t index,
-                    const CompareSettings& settings, Recorder& recorder, Progress& progress) {
-    const std::string& id = plan.cases[index].id;
-    PairRequest request{index, id, passes_of_both(source.base.cases, source.new_.cases, id), true,
-                        allowance_in(settings.budget_ms)};
-    const std::size_t passes = request.passes.size();
-    std::vector<Pair> measured;
-    double budget_ms = settings.budget_ms;
-    bool is_slower = false;
-    double spent_ms = 0;
-    while (!request.passes.empty() &&
-           (measured.empty() || spent_ms + 1000 * measured.back().seconds <= budget_ms)) {
-        progress.activity(fmt::format("{}: pair {}, {} undecided", id, measured.size() + 1,
-                                      counted(request.passes.size(), "pass")));
-        recorder.add(measured.emplace_back(source.measure(request)));
-        request.is_first = false;
-        spent_ms += 1000 * measured.back().seconds;
-
-        analyzers::Pairs pairs;
-        for (const Pair& one : measured) pairs.push_back(&one);
-        budget_ms = settings.budget_ms;
-        request.profiled.clear();
-        std::erase_if(request.passes, [&](const std::string& pass) {
-            const PassChange change = analyzers::change_of(pass, pairs, plan);
-            const bool is_settled = analyzers::is_settled(change);
-            request.long_ms[pass] =
-                analyzers::long_pair_ms(change, is_settled, plan, {settings.budget_ms, spent_ms, passes});
-            const bool is_done = is_settled && !analyzers::awaits_long_pair(change, request.long_ms[pass]);
-            if (!is_done && change.stalls) budget_ms = settings.budget_for_stalls_ms;
-            is_slower = is_slower || (is_done && change.verdict == Verdict::slower);
-            if (!is_done) return false;
-            const bool searches = plan.cases.size() == 1 && !change.differs() &&
-                                  spent_ms + 1000 * measured.back().seconds <= settings.search_ms;
-            const bool is_sampled =
-                settings.seeks_places && (searches || analyzers::awaits_profile(change, pairs));
-            if (is_sampled) request.profiled.push_back(pass);
-            return !is_sampled;
-        });
-    }
-    return is_slower;
-}
-
-/// Likewise.
 bool compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
                   const CompareSettings& settings, Recorder& recorder, Progress& progress) {
-    const bool is_slower = compare_levels(source, plan, index, settings, recorder, progress);
+    const bool is_slower = measure_case(source, plan, index, settings, recorder, progress);
     if (!plan.duration_ms) return is_slower;
     const PairedSoakRequest request{
         .index = index,

@@ -1,5 +1,6 @@
 #include "experiments/profile/collector.hpp"
 
+#include <cmath>
 #include <csignal>
 #include <numeric>
 
@@ -12,8 +13,13 @@ namespace backlash::experiments {
 namespace {
 
 constexpr std::int64_t native_period_ns = 4'000'000;
-/// Such a sample costs more, and the job's phases and layers are timed apart.
-constexpr std::int64_t python_period_ns = 20'000'000;
+
+/// Such a sample costs more, and the job's phases and layers are timed apart. A short profile needs more of
+/// them.
+std::int64_t python_period_ns(const ProfileLength& length) {
+    const bool is_short = length.steps || length.ms.value_or(HUGE_VAL) < longest_usual_profile_ms;
+    return is_short ? 20'000'000 : 40'000'000;
+}
 
 std::int64_t now_ns() {
     return std::chrono::steady_clock::now().time_since_epoch().count();
@@ -103,7 +109,7 @@ void Collector::open_letter(const probes::Letter& letter) {
         case probes::Letter::Kind::interpreter: {
             table_.add_interpreter(content.process, letter.interpreter());
             // Only the probe can read Python's frames at the moment of a sample.
-            if (!std::exchange(ending_.has_python, true)) use_probe(python_period_ns);
+            if (!std::exchange(ending_.has_python, true)) use_probe(python_period_ns(stretches_.length()));
             return;
         }
         case probes::Letter::Kind::message:

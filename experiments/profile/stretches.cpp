@@ -158,7 +158,6 @@ bool Stretches::is_steady() const {
 
 bool Stretches::has_enough(std::int64_t ns, bool awaits_steps) const {
     constexpr double least_usual_ms = 10'000;
-    constexpr double most_usual_ms = 30'000;
     constexpr double patience_ms = 180'000;  // for a job that loads its data, or compiles
     if (!is_measuring()) return false;
     const double ms = static_cast<double>(ns - measured_.since_ns) / ns_in_a_ms;
@@ -166,7 +165,8 @@ bool Stretches::has_enough(std::int64_t ns, bool awaits_steps) const {
     const bool is_waiting = takes_steps_ && steps == 0 && (awaits_steps || has_steps() || length_.steps);
     if (is_waiting && ms < patience_ms) return false;
     if (length_.steps && has_steps()) return steps >= *length_.steps;
-    return length_.ms ? ms >= *length_.ms : ms >= most_usual_ms || (ms >= least_usual_ms && is_steady());
+    return length_.ms ? ms >= *length_.ms
+                      : ms >= longest_usual_profile_ms || (ms >= least_usual_ms && is_steady());
 }
 
 }  // namespace backlash::experiments

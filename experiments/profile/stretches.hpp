@@ -10,6 +10,8 @@
 
 namespace backlash::experiments {
 
+inline constexpr double longest_usual_profile_ms = 30'000;
+
 /// When a profile has enough.
 struct ProfileLength {
     std::optional<double> ms;
@@ -50,6 +52,7 @@ public:
     /// From then on it counts as a job without steps.
     void give_up_steps(std::int64_t ns);
 
+    const ProfileLength& length() const { return length_; }
     bool has_steps() const { return source_.has_value(); }
     bool is_measuring() const { return stage_ == ProfileStage::measured; }
     /// `awaits_steps` is for a job that is likely to take some.

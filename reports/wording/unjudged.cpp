@@ -14,7 +14,8 @@ std::string in_words(const Unjudged& unjudged) {
         case too_short:
             return unjudged.case_ ? "the soak of " + *unjudged.case_ + " is too short"
                                   : "the run is too short";
-        case mostly_unresolved: return "too few passes were resolved";
+        case mostly_unresolved:
+            return unjudged.pass ? "the interval is too wide" : "too few passes were resolved";
         case probably_slower:
             return fmt::format("{}{} is unresolved at {}", unjudged.case_ ? *unjudged.case_ + " " : "the ",
                                unjudged.pass.value_or(""), change_text(unjudged.ratio.value_or(1)));

@@ -91,6 +91,16 @@ TEST(CodeChange, CostThatWasRenamedMovedOrSplitIsNoFinding) {
                 testing::ElementsAre("regression augment"));
 }
 
+TEST(CodeChange, APythonThatNamesNoClassesHasTheSameFunctions) {
+    const Report report =
+        analyse(record_of_jobs(usual_code, {{"Net.learn", 80}, {"Data.load", 18}, {"Data.augment", 6}}));
+    const CodeChange& code = report.as<CompareResult>()->code_changes.at(0);
+    ASSERT_EQ(code.functions.size(), 1);
+    EXPECT_EQ(code.functions[0].function, "Data.augment");
+    EXPECT_NEAR(code.functions[0].change_ms, 4, 0.3);
+    EXPECT_EQ(code.stacks.size(), 3);
+}
+
 TEST(CodeChange, IdenticalSidesHardlyEverNameAFunction) {
     MadeUpCode many;
     for (int function = 1; function <= 20; ++function) many["f" + std::to_string(function)] = function / 2.0;

@@ -44,7 +44,9 @@ def line_of(text):
 
 class Torch(unittest.TestCase):
     def setUp(self):
-        os.chdir(self.enterContext(tempfile.TemporaryDirectory()))
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        os.chdir(folder.name)
 
     def profile(self, script, *flags, python=(), start=START):
         Path("train.py").write_text(start + script)
@@ -84,7 +86,7 @@ finally:
 
     def test_the_losses_are_the_same_to_the_bit(self):
         self.profile("""
-for _, batch in zip(range(60), batches(num_workers=1)):
+for _, batch in zip(range(60), batches(num_workers=1, multiprocessing_context="fork")):
     print("loss", learn(*batch).item().hex())
     update()
 """, "--duration", "10m")
@@ -108,9 +110,10 @@ class Slow(TensorDataset):
     def __getitem__(self, index):
         time.sleep(0.02)
         return super().__getitem__(index)
-for batch in batches(Slow(*data.tensors), num_workers=1):
-    learn(*batch)
-    update()
+if __name__ == "__main__":
+    for batch in batches(Slow(*data.tensors), num_workers=1):
+        learn(*batch)
+        update()
 """)
         self.assertEqual(max(profile["phase_shares"], key=profile["phase_shares"].get), "data")
         self.assertEqual([place["line"] for place in self.findings[0]["where"]],

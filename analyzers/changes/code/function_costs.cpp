@@ -36,6 +36,30 @@ std::pair<const Frame*, const Frame*> blamed_in(const SampledCode& code, const S
     return {&leaf, nullptr};
 }
 
+/// Python names a function's class only from 3.11 on. Against an older one, no side may.
+class SharedNames {
+public:
+    explicit SharedNames(const std::vector<const PairedProfile*>& profiles) {
+        const auto names_classes = [&](SampledCode PairedProfile::*side) {
+            return std::ranges::any_of(profiles, [&](const PairedProfile* profile) {
+                return std::ranges::any_of((profile->*side).frames, [](const Frame& frame) {
+                    return frame.kind == FrameKind::python && contains(frame.function, ".");
+                });
+            });
+        };
+        are_bare_ = names_classes(&PairedProfile::base) != names_classes(&PairedProfile::new_);
+    }
+
+    Frame operator()(Frame frame) const {
+        if (are_bare_ && frame.kind == FrameKind::python)
+            frame.function.erase(0, frame.function.rfind('.') + 1);
+        return frame;
+    }
+
+private:
+    bool are_bare_;
+};
+
 }  // namespace
 
 std::vector<const PairedProfile*> profiles_of(const std::string& pass, const Pairs& pairs) {
@@ -48,6 +72,7 @@ std::vector<const PairedProfile*> profiles_of(const std::string& pass, const Pai
 
 std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>& profiles) {
     const auto pairs = static_cast<double>(profiles.size());
+    const SharedNames shared(profiles);
     std::map<std::tuple<std::string, std::string, bool>, CostTally> tallies;
     for (std::size_t pair = 0; pair < profiles.size(); ++pair) {
         for (const SampledCode* code : {&profiles[pair]->base, &profiles[pair]->new_}) {
@@ -56,8 +81,8 @@ std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>
                 code->total_ms() / static_cast<double>(std::max<std::int64_t>(code->samples, 1));
             for (const SampledCode::Stack& stack : code->stacks) {
                 const auto [frame, callee] = blamed_in(*code, stack);
-                CostTally& tally =
-                    tallies[{frame->function, callee != nullptr ? callee->function : "", stack.waits}];
+                CostTally& tally = tallies[{shared(*frame).function,
+                                            callee != nullptr ? shared(*callee).function : "", stack.waits}];
                 tally.cost.base_ms.resize(profiles.size());
                 tally.cost.new_ms.resize(profiles.size());
                 (is_new ? tally.cost.new_ms : tally.cost.base_ms)[pair] += stack.ms;
@@ -87,12 +112,14 @@ std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>
 }
 
 std::vector<FoldedStack> differential_stacks(const std::vector<const PairedProfile*>& profiles) {
+    const SharedNames shared(profiles);
     std::map<std::vector<std::string>, FoldedStack> merged;
     for (const PairedProfile* profile : profiles) {
         for (const SampledCode* code : {&profile->base, &profile->new_}) {
             for (const SampledCode::Stack& stack : code->stacks) {
                 std::vector<std::string> labels;
-                for (const int frame : stack.frames) labels.push_back(label_of(code->frames[frame], false));
+                for (const int frame : stack.frames)
+                    labels.push_back(label_of(shared(code->frames[frame]), false));
                 if (stack.waits) labels.emplace_back("[waiting]");
                 FoldedStack& folded = merged[labels];
                 const double ms = stack.ms / static_cast<double>(profiles.size());
