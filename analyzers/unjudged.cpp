@@ -52,8 +52,9 @@ void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::
     }
     const bool are_all = unresolved > 0 && unresolved == changes.size() && !is_a_part;
     if (are_all || (unresolved > a_few && 2 * unresolved > changes.size())) {
+        const bool is_lone = changes.size() == 1 || changes.front().pacing;
         all.push_back({.reason = Reason::mostly_unresolved,
-                       .pass = changes.size() == 1 ? std::optional(changes.front().pass) : std::nullopt});
+                       .pass = is_lone ? std::optional(changes.front().pass) : std::nullopt});
     }
 }
 

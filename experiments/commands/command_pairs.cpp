@@ -56,6 +56,7 @@ public:
         auto side = std::make_unique<SteppingSide>(program, launch(true));
         await_step(*side);
         side->begin_profile();
+        side->read_heap();
         return side;
     }
 

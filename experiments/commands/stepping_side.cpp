@@ -164,6 +164,10 @@ TrainingSample SteppingSide::take_stretch() {
         stretch.pace.step_ms += stretch.pace.part_ms.emplace_back(rounded(ms / stretch_steps_));
     }
     stretch_steps_ = 0;
+    if (const std::int64_t bytes = job_.sampler().turnstile().in_use_bytes; bytes > 0) {
+        stretch.allocator.in_use_bytes = static_cast<double>(bytes);
+    }
+    read_heap();
     job_.sampler().switch_off();
     return stretch;
 }

@@ -38,6 +38,9 @@ public:
     HeapUse heap_use() const;
     void keep_heap() { job_.sampler().turnstile().keeps_heap = true; }
 
+    /// After the next turn, for the next stretch.
+    void read_heap() { job_.sampler().turnstile().reads_heap = true; }
+
     void begin_profile();
     SampledCode end_profile();
     /// In the turns from now on. The first of them only describes the layers.

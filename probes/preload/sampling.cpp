@@ -14,6 +14,7 @@
 #include <ctime>
 
 #include "probes/preload/mailbox.hpp"
+#include "probes/process/heap.hpp"
 
 namespace backlash::probes {
 namespace {
@@ -70,6 +71,10 @@ void await_turn() {
     Turnstile& turnstile = mailbox->turnstile;
     const int earlier_errno = errno;
     turnstile.ended_ns = monotonic_ns();
+    if (turnstile.reads_heap.exchange(false)) {
+        turnstile.in_use_bytes =
+            static_cast<std::int64_t>(Heap::find().statistics().in_use_bytes.value_or(0));
+    }
     turnstile.set_held(true);
     while (turnstile.is_held != 0) turnstile.wait_while_held_is(true);
     if (turnstile.keeps_heap.exchange(false)) {

@@ -6,21 +6,22 @@ namespace backlash::reports {
 
 std::string in_words(const Unjudged& unjudged) {
     using enum Unjudged::Reason;
+    const bool names_case = unjudged.case_ && unjudged.case_ != two_commands;
     switch (unjudged.reason) {
         case nothing_measured: return "nothing was measured";
         case failed: return unjudged.error.value_or("the measurement failed");
         case missing_shard: return "a shard is missing";
         case cut_short: return "the record was cut short";
         case too_short:
-            return unjudged.case_ ? "the soak of " + *unjudged.case_ + " is too short"
-                                  : "the run is too short";
+            return names_case ? "the soak of " + *unjudged.case_ + " is too short" : "the run is too short";
         case mostly_unresolved:
             return unjudged.pass ? "the interval is too wide" : "too few passes were resolved";
         case probably_slower:
-            return fmt::format("{}{} is unresolved at {}", unjudged.case_ ? *unjudged.case_ + " " : "the ",
+            return fmt::format("{}{} is unresolved at {}", names_case ? *unjudged.case_ + " " : "the ",
                                unjudged.pass.value_or(""), change_text(unjudged.ratio.value_or(1)));
         case unconfirmed: return "no commit was confirmed";
-        case probably_leaks: return unjudged.case_.value_or("") + " gains memory, unevenly";
+        case probably_leaks:
+            return (names_case ? *unjudged.case_ : "the new side") + " gains memory, unevenly";
         case commit_failed: break;
     }
     return fmt::format("{} failed at {} ({})", unjudged.case_.value_or("the comparison"),

@@ -63,6 +63,16 @@ TEST_F(Commands, AnEndlessJobIsJudgedByItsStepsAndTheFunctionIsNamed) {
     EXPECT_THAT(shell("backlash report r.jsonl --format html").out, HasSubstr("flame grown"));
 }
 
+TEST_F(Commands, AHealthyJobIsSoakedBesideOneThatLeaksInMalloc) {
+    folder.write("train.py", marking("kept = []\ndef step():\n    time.sleep(0.002)\n"
+                                     "    if 'LEAK' in os.environ: kept.append(bytes(4000))\n"));
+    const nlohmann::json memory =
+        shell(std::string(glance) + "--duration 5s --new-env LEAK=1 -- /usr/bin/python3 train.py")
+            .json()["memory_changes"][0];
+    EXPECT_EQ(memory["verdict"], "more");
+    EXPECT_NEAR(memory["new"]["bytes_per_step"], 4050, 1000);
+}
+
 TEST_F(Commands, ALoopThatWatchesTheClockGetsWholeRuns) {
     folder.write("spin.py",
                  "import time\nend = time.monotonic() + 0.3\nwhile time.monotonic() < end: pass\n");
