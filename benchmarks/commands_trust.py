@@ -52,9 +52,10 @@ def compare(name: str, run: int, base: str, new: str, *flags: str) -> Json:
     return {**report, "seconds": time.monotonic() - start}
 
 
-def first_function(report: Json) -> str:
+def functions_named(report: Json) -> str:
+    """The first place of each finding."""
     places = [finding["where"][0] for finding in report["findings"] if finding["where"]]
-    return str(places[0].get("function", "a layer or phase")) if places else "none"
+    return " and ".join(place.get("function", "a layer or phase") for place in places) or "none"
 
 
 def verdict_of(report: Json) -> str:
@@ -66,7 +67,7 @@ def print_trial(name: str, reports: list[Json]) -> None:
         return ", ".join(f"{count} {word}" for word, count in Counter(map(describe, reports)).most_common())
 
     ratios = [100 * (report["changes"][0]["ratio"] - 1) for report in reports if report["changes"]]
-    print_row(name, tally(verdict_of), tally(first_function), f"{min(ratios):+.1f} to {max(ratios):+.1f}",
+    print_row(name, tally(verdict_of), tally(functions_named), f"{min(ratios):+.1f} to {max(ratios):+.1f}",
               *(" ".join(f"{report['seconds']:.0f}" for report in reports[half::2]) for half in (0, 1)))
 
 
@@ -186,7 +187,7 @@ class Trials:
                 job = self.job(script=".venv/bin/python train.py").split()
                 report = report_of("bisect", "HEAD~30", "HEAD", "--record", "/dev/null", "--", *job)
             print_row("4% in one of 30 commits", "right" if report.get("culprit") == culprit else
-                      report["bisect"]["answer"], first_function(report), "",
+                      report["bisect"]["answer"], functions_named(report), "",
                       f"{time.monotonic() - start:.0f}", "")
 
 
@@ -200,7 +201,7 @@ def main() -> None:
     arguments = parser.parse_args()
     with_torch = ["same_torch=30", "torch=10", "tiny=2", "bisect=1"] if arguments.torch else []
     usual = ["same=100", "plain=10", *with_torch]
-    print_head("Two commands", "New side", "Verdicts", "First function", "Change, %", "Seconds",
+    print_head("Two commands", "New side", "Verdicts", "Functions", "Change, %", "Seconds",
                "Beside the neighbour")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

@@ -182,12 +182,15 @@ std::optional<double> length_of_a_stall(const std::vector<LongPair>& pairs, cons
     return last_part_of(lengths, pooled.lost_ms() / 2);
 }
 
-/// All pairs of jobs count their stalls, but only a long one gets beyond their first steps.
-double long_steps_ms(const PassChange& change, double step_ms, double full_ms) {
-    if (change.pacing != Pacing::steps) return 0;
-    const bool has_had_one = change.saw_all_steps || change.rarest_stall.value_or(0) * step_ms > full_ms / 2;
-    return change.stalls || change.may_leak || (!has_had_one && change.verdict != Verdict::slower) ? full_ms
-                                                                                                   : 0;
+/// All pairs of jobs count their stalls, but only a long one gets beyond their first steps. Starting takes so
+/// long that there are few pairs, so it comes late.
+bool needs_long_steps(const PassChange& change, bool is_late, double long_ms) {
+    constexpr std::size_t pairs_for_a_suspicion = 4;
+    if (change.pacing != Pacing::steps) return false;
+    if (change.may_leak || (change.stalls && change.samples >= pairs_for_a_suspicion)) return true;
+    const double step_ms = std::min(change.base_ms, change.new_ms);
+    const bool has_had_one = change.saw_all_steps || change.rarest_stall.value_or(0) * step_ms > long_ms / 2;
+    return is_late && !has_had_one && change.verdict != Verdict::slower;
 }
 
 }  // namespace
@@ -248,7 +251,11 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
                         budget.spent_ms >= latest_share_of_budget * budget.ms;
     if (!plan.has_long_pairs || !is_due) return 0;
     const double ms = std::min(change.base_ms, change.new_ms);
-    if (change.pacing) return long_steps_ms(change, ms, least_share_of_budget * budget.ms);
+    if (change.pacing) {
+        const bool is_late = is_decided || budget.spent_ms >= 2 * latest_share_of_budget * budget.ms;
+        const double long_ms = least_share_of_budget * budget.ms;
+        return needs_long_steps(change, is_late, long_ms) ? long_ms : 0;
+    }
     const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
                                     most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
     if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : full_ms;

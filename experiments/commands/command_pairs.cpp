@@ -57,6 +57,7 @@ public:
         await_step(*side);
         side->begin_profile();
         side->read_heap();
+        if (soak_cpu_) side->set_home(*soak_cpu_);
         return side;
     }
 
@@ -167,6 +168,7 @@ private:
     JobPrograms programs_;
     TestbedSettings settings_;
     std::mt19937 random_{std::random_device()()};
+    std::optional<int> soak_cpu_ = any_cpu();
     bool has_steps_ = false;
     HeapLuck luck_;
     std::int64_t most_warmup_steps_ = INT64_MAX;

@@ -15,11 +15,15 @@ struct HeapUse {
 /// switched off, but only where that hides nothing of the change.
 class HeapLuck {
 public:
+    /// Where only one side has had the faults, fresh processes may show that it was luck.
+    enum class Advice { keep_heap, leave_it, draw_again };
+
     /// Takes in one more pair.
-    bool is_all_that_differs(const HeapUse& base, const HeapUse& changed);
+    Advice advice_after(const HeapUse& base, const HeapUse& changed);
 
 private:
     std::array<double, 2> most_faults_{};
+    int draws_ = 0;
 };
 
 }  // namespace backlash::experiments

@@ -88,6 +88,7 @@ void StepPair::take_turns() {
     };
     try {
         warm_up();
+        settle_heap();
         even_out();
         time_steps();
         end_profiles();
@@ -135,24 +136,43 @@ void StepPair::warm_up() {
     schedule_.repeats = std::max(schedule_.repeats, 2 * schedule_.lead_in);
 }
 
-void StepPair::even_out() {
+HeapLuck::Advice StepPair::heap_advice() {
     const auto later_use = [](const Entrant& one) {
         const HeapUse all = one.side->heap_use();
         return HeapUse{all.large_bytes - one.heap_use.large_bytes,
                        all.page_faults - one.heap_use.page_faults};
     };
-    keeps_heap_ =
-        absent_ == nullptr && luck_.is_all_that_differs(later_use(entrants_[0]), later_use(entrants_[1]));
+    if (absent_ != nullptr) return HeapLuck::Advice::leave_it;
+    return luck_.advice_after(later_use(entrants_[0]), later_use(entrants_[1]));
+}
+
+void StepPair::settle_heap() {
+    using enum HeapLuck::Advice;
+    // Drawing again must not take much of the budget.
+    const bool starts_soon = watch_.ms() < rules_.allowance_ms;
+    HeapLuck::Advice advice = heap_advice();
+    for (; advice == draw_again && starts_soon; advice = heap_advice()) {
+        for (Entrant* one : present_) one->side.reset();
+        schedule_ = {};
+        watch_ = {};
+        start_entrants();
+        warm_up();
+    }
+    keeps_heap_ = advice == keep_heap;
     if (keeps_heap_) {
         constexpr int steps_to_fill_it = 2;
         for (Entrant* one : present_) one->side->keep_heap();
         untimed_round(steps_to_fill_it);
     }
+}
+
+void StepPair::even_out() {
     // The cores of a shared machine differ in speed from moment to moment.
     const bool pins = rules_.cpu && std::ranges::all_of(
                                         present_, [](Entrant* one) { return one->side->job().is_serial(); });
     for (Entrant* one : present_) {
         if (pins) one->side->job().pin_to(*rules_.cpu);
+        if (rules_.cpu && !pins) one->side->set_home(*rules_.cpu);
         one->side->set_lead_in(schedule_.lead_in);
         one->side->begin_profile();
     }

@@ -19,7 +19,7 @@ public:
         double allowance_ms = 0;
         double long_ms = 0;  // for which each side is to step, in a pair that looks for stalls
         std::int64_t most_warmup_steps = INT64_MAX;
-        std::optional<int> cpu;  // for jobs that turn out to have one busy thread
+        std::optional<int> cpu;  // for the threads that step
     };
 
     StepPair(JobPrograms programs, Launch launch, Rules rules, HeapLuck& luck);
@@ -52,6 +52,8 @@ private:
     void start_entrants();
     void take_turns();
     void warm_up();
+    HeapLuck::Advice heap_advice();
+    void settle_heap();
     void even_out();
     void time_steps();
     void time_layers();

@@ -172,6 +172,11 @@ TrainingSample SteppingSide::take_stretch() {
     return stretch;
 }
 
+void SteppingSide::set_home(int cpu) {
+    job_.sampler().turnstile().home_cpu = cpu;
+    job_.sampler().turnstile().has_home = true;
+}
+
 HeapUse SteppingSide::heap_use() const {
     const probes::Turnstile& turnstile = job_.sampler().turnstile();
     HeapUse use{.large_bytes = static_cast<double>(turnstile.large_bytes)};

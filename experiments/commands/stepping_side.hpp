@@ -34,6 +34,9 @@ public:
     /// From now on, each turn begins with so many steps that are not timed.
     void set_lead_in(int steps) { lead_in_ = steps; }
 
+    /// The thread that steps starts each turn there, and is then as free as it was.
+    void set_home(int cpu);
+
     /// Since its start.
     HeapUse heap_use() const;
     void keep_heap() { job_.sampler().turnstile().keeps_heap = true; }

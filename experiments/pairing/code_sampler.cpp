@@ -22,6 +22,19 @@ std::vector<const Frame*> outline_of(std::vector<const Frame*> frames) {
     return kept;
 }
 
+/// A turn's first sample also has the end of the turn before in its weight. A function would then seem to
+/// grow as another one pushed it later into the step.
+std::int64_t in_whole_periods(std::int64_t ns, std::int64_t period_ns) {
+    return period_ns * std::max<std::int64_t>((ns + period_ns / 10) / period_ns, 1);
+}
+
+/// The kernel looks at timers of CPU time no more often.
+std::int64_t tick_ns() {
+    timespec tick{};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    return tick.tv_nsec;
+}
+
 }  // namespace
 
 std::shared_ptr<probes::StackTable> shared_stack_table() {
@@ -39,8 +52,10 @@ CodeSampler::~CodeSampler() {
 
 void CodeSampler::switch_on() {
     // Both sides pay alike, so it can be as often as the kernel's tick allows.
-    constexpr std::int64_t period_ns = 1'000'000;
-    mailbox_.content().sample_ns = sample_period_ns(period_ns, probes::cpus_allowed_to(getpid()).size());
+    constexpr std::int64_t least_ns = 1'000'000;
+    const std::int64_t ns = sample_period_ns(least_ns, probes::cpus_allowed_to(getpid()).size());
+    mailbox_.content().sample_ns = ns;
+    period_ns_ = std::max(ns, tick_ns());
 }
 
 void CodeSampler::forget_samples() {
@@ -82,7 +97,9 @@ void CodeSampler::take(const probes::StackSample& sample) {
     }
     const auto phase =
         sample.process == turnstile().process ? tagged_phase(sample.python.phase) : std::nullopt;
-    ms_[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(sample.weight_ns) / 1e6;
+    const std::int64_t ns =
+        sample.is_waiting ? sample.weight_ns : in_whole_periods(sample.weight_ns, period_ns_);
+    ms_[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(ns) / 1e6;
     ++samples_;
 }
 

@@ -48,6 +48,7 @@ private:
     probes::SharedMemory<probes::Mailbox> mailbox_;
     std::unique_ptr<probes::StackSample> waiting_ = std::make_unique<probes::StackSample>();
     std::map<Key, double> ms_;
+    std::int64_t period_ns_ = 1;
     std::int64_t samples_ = 0;
     std::set<pid_t> team_;
     std::set<pid_t> processes_;

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <ucontext.h>
@@ -67,6 +68,16 @@ bool ends_turn(bool is_mark) {
     return turnstile.thread == gettid() && turnstile.goes_by_marks == is_mark && --turnstile.steps_left <= 0;
 }
 
+/// Gives the CPUs that the calling thread had, if that one is among them.
+std::optional<cpu_set_t> keep_to(int cpu) {
+    cpu_set_t allowed{};
+    cpu_set_t one{};
+    CPU_SET(cpu, &one);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || !CPU_ISSET(cpu, &allowed)) return std::nullopt;
+    sched_setaffinity(0, sizeof one, &one);
+    return allowed;
+}
+
 void await_turn() {
     Turnstile& turnstile = mailbox->turnstile;
     const int earlier_errno = errno;
@@ -75,8 +86,10 @@ void await_turn() {
         turnstile.in_use_bytes =
             static_cast<std::int64_t>(Heap::find().statistics().in_use_bytes.value_or(0));
     }
+    const std::optional<cpu_set_t> allowed = turnstile.has_home ? keep_to(turnstile.home_cpu) : std::nullopt;
     turnstile.set_held(true);
     while (turnstile.is_held != 0) turnstile.wait_while_held_is(true);
+    if (allowed) sched_setaffinity(0, sizeof *allowed, &*allowed);
     if (turnstile.keeps_heap.exchange(false)) {
         constexpr int largest_in_the_heap = 32 << 20;  // as far as malloc raises it by itself
         mallopt(M_MMAP_THRESHOLD, largest_in_the_heap);

@@ -29,6 +29,9 @@ struct Turnstile {
     std::atomic<pid_t> process;
     std::atomic<bool> goes_by_marks;
 
+    std::atomic<bool> has_home;
+    std::atomic<int> home_cpu;  // on which that thread starts each turn
+
     std::atomic<std::int64_t> steps_left;
     std::atomic<bool> times_layers;
     std::atomic<bool> keeps_heap;            // from the next turn on

@@ -5,15 +5,23 @@
 namespace backlash::experiments {
 namespace {
 
+using enum HeapLuck::Advice;
+
 TEST(HeapLuck, IsRemovedOnceBothSidesHaveHadTheBadKind) {
     HeapLuck luck;
-    EXPECT_FALSE(luck.is_all_that_differs({1e7, 2000}, {1e7, 0}));
-    EXPECT_TRUE(luck.is_all_that_differs({1e7, 0}, {1e7, 1500}));
-    EXPECT_TRUE(luck.is_all_that_differs({1e7, 2000}, {1e7, 0}));
+    EXPECT_EQ(luck.advice_after({1e7, 2000}, {1e7, 0}), draw_again);
+    EXPECT_EQ(luck.advice_after({1e7, 0}, {1e7, 1500}), keep_heap);
+    EXPECT_EQ(luck.advice_after({1e7, 2000}, {1e7, 0}), keep_heap);
+}
+
+TEST(HeapLuck, StaysWhereOneSideNeverHasTheFaults) {
+    HeapLuck luck;
+    for (int draw = 0; draw < 3; ++draw) luck.advice_after({1e7, 2000}, {1e7, 0});
+    EXPECT_EQ(luck.advice_after({1e7, 2000}, {1e7, 0}), leave_it);
 }
 
 TEST(HeapLuck, StaysWhereOneSideAllocatesMore) {
-    EXPECT_FALSE(HeapLuck().is_all_that_differs({1e7, 2000}, {1.1e7, 2000}));
+    EXPECT_EQ(HeapLuck().advice_after({1e7, 2000}, {1.1e7, 2000}), leave_it);
 }
 
 }  // namespace
