@@ -1,6 +1,7 @@
 # The profiler is the launcher's alone, so a worker for another oneDNN is built without it.
 file(GLOB profiler CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} profiler/*.cpp)
-backlash_library(probes preload/preload.cpp preload/sampling.cpp process/allocation_counter.cpp ${profiler})
+file(GLOB preloaded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.cpp)
+backlash_library(probes ${preloaded} process/allocation_counter.cpp ${profiler})
 target_link_libraries(backlash_probes
     PUBLIC backlash_records
     PRIVATE PkgConfig::dw PkgConfig::hwloc PkgConfig::papi Threads::Threads ${CMAKE_DL_LIBS})
@@ -22,8 +23,7 @@ target_link_libraries(backlash_profiler PUBLIC backlash_probes PRIVATE PkgConfig
 
 # What `watch` and `profile` preload into a job. It is linked with libc alone, so that any use of the C++ runtime
 # fails to link.
-add_library(backlash-probe MODULE
-    preload/preload.cpp preload/sampling.cpp process/float_mode.cpp process/heap.cpp profiler/python_stack.cpp)
+add_library(backlash-probe MODULE ${preloaded} process/float_mode.cpp process/heap.cpp profiler/python_stack.cpp)
 target_link_libraries(backlash-probe PRIVATE backlash_settings c ${CMAKE_DL_LIBS})
 target_compile_options(backlash-probe PRIVATE
     -O2 -fno-exceptions -fno-sanitize=all -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)

@@ -21,7 +21,8 @@ bool trains(const Stack& stack) {
     return stack.kind->state == SampleKind::State::idle ||
            std::any_of(own, stack.frames.end(), [](const Frame* frame) {
                const std::string library = frame->library.value_or("");
-               return frame->kind == FrameKind::generated || contains(frame->file.value_or(""), "/torch/") ||
+               return frame->kind == FrameKind::generated ||
+                      contains(frame->file.value_or(""), "-packages/torch/") ||
                       library.starts_with("libtorch") || library.starts_with("libc10") ||
                       library.starts_with("libmkl");
            });

@@ -123,6 +123,7 @@ struct GapRule {
 void add_layers(const Record& record, const SampledStacks& sampled, ProfileReport& profile, Report& report) {
     const RankSteps* steps = sampled.leader();
     if (steps == nullptr || steps->layer_ms.empty()) return;
+    profile.judges_gaps = steps->layer_ms.size() >= stats::fewest_for_interval;
     std::map<int, const JobLayer*> layers;
     std::set<std::string> models;
     for (const JobLayer* layer : record.all<JobLayer>()) {

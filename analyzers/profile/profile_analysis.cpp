@@ -104,7 +104,8 @@ void add_missing(const ProfileEnding& ending, ProfileReport& profile) {
         {profile.step_source == StepSource::backward, no_optimizer},
         {ending.is_compiled, compiled},
         {ending.torch && !ending.times_layers, old_torch},
-        {profile.phase_shares && profile.steps < 6 && !ending.is_compiled, short_of_steps}};
+        {profile.phase_shares && ending.times_layers && !profile.judges_gaps && !ending.is_compiled,
+         short_of_steps}};
     for (const auto& [holds, remark] : remarks) {
         if (holds) profile.missing.emplace_back(remark);
     }

@@ -21,9 +21,26 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Builds have no private files, so both sides would import whichever was installed last.
+void check_installs_nothing(const std::string& command) {
+    const auto has_any = [&](std::initializer_list<const char*> phrases) {
+        return std::ranges::any_of(phrases,
+                                   [&](const char* one) { return contains(join(words(command), " "), one); });
+    };
+    if (has_any({"pip install", "pip3 install", "setup.py install", "setup.py develop"}) &&
+        !has_any({"-m venv", "uv venv", "virtualenv ", "--target", "--prefix"})) {
+        throw InputError(
+            "--build would install a temporary checkout into your own Python; build in place, as with "
+            "'python setup.py build_ext --inplace'");
+    }
+}
+
 BuildRecipe recipe_for(const fs::path& tree, BuildRecipe recipe) {
     if (recipe.adapt) recipe.adapt(tree, recipe);
-    if (recipe.job) return recipe;
+    if (recipe.job) {
+        check_installs_nothing(recipe.command);
+        return recipe;
+    }
     if (fs::exists(tree / "include/oneapi/dnnl/dnnl.hpp")) recipe = completed_for_onednn(recipe);
     if (recipe.command.empty() || recipe.artifact.empty()) {
         throw InputError(

@@ -95,40 +95,56 @@ private:
     /// If so, it has also measured the first pair.
     bool finds_steps() {
         constexpr std::int64_t fewest_steps = 8;
-        constexpr std::int64_t steps_for_each_of_warmup = 4;
         StepPair pair(programs_, launch(true),
                       {.allowance_ms = allowance_in(settings_.usual_patience_ms),
-                       .most_warmup_steps = most_warmup_steps_,
+                       .all_steps = all_steps_,
                        .cpu = any_cpu()},
                       luck_);
         if (pair.start() == SteppingSide::Start::stepped) first_ = pair.measure();
         has_steps_ = first_.has_value();
+        const bool knew_steps = all_steps_ < INT64_MAX;
+        note_end_of(pair);
         if (has_steps_) return true;
+        learn_of_runs(pair);
+        // Its steps may have run out in the warm-up.
+        return !knew_steps && all_steps_ >= fewest_steps && all_steps_ < INT64_MAX && finds_steps();
+    }
+
+    void note_end_of(const StepPair& pair) {
+        for (SteppingSide* side : pair.sides()) {
+            if (side->job().has_ended()) all_steps_ = std::min(all_steps_, side->steps());
+        }
+    }
+
+    void learn_of_runs(const StepPair& pair) {
         const std::vector<SteppingSide*> sides = pair.sides();
-        is_serial_ = std::ranges::all_of(sides, [](SteppingSide* side) { return side->job().is_serial(); });
+        const auto holds_for_all = [&](const auto& test) {
+            return std::ranges::all_of(sides, [&](SteppingSide* side) { return test(side->job()); });
+        };
+        // Only whole runs of both show that no part of them wants more CPUs.
+        is_serial_ = sides.size() == 2 &&
+                     holds_for_all([](PausedJob& job) { return job.has_ended() && job.is_serial(); });
+        const bool has_windows =
+            pair.start() == SteppingSide::Start::shows_progress &&
+            holds_for_all([](PausedJob& job) { return job.output().progress().has_value(); });
         for (SteppingSide* side : sides) {
             if (pair.start() == SteppingSide::Start::ended) unsliced_ms_.push_back(side->job().active_ms());
-            if (pair.start() != SteppingSide::Start::shows_progress) continue;
+            if (!has_windows) continue;
             const ProgressWindow own = window_for(side->job());
             if (!window_ || own.until_ms > window_->until_ms) window_ = own;
         }
-        // Its steps ran out in the warm-up.
-        const std::int64_t steps = sides.front()->steps();
-        if (steps < fewest_steps || most_warmup_steps_ < INT64_MAX) return false;
-        most_warmup_steps_ = steps / steps_for_each_of_warmup;
-        return finds_steps();
     }
 
     Pair measure_steps(const PairRequest& request) {
-        StepPair pair(
-            programs_, launch(true),
-            {request.allowance_ms, request.long_ms.value_or(timed::step, 0), most_warmup_steps_, any_cpu()},
-            luck_);
+        StepPair pair(programs_, launch(true),
+                      {request.allowance_ms, request.long_ms.value_or(timed::step, 0), all_steps_, any_cpu()},
+                      luck_);
         std::optional<Pair> measured =
             pair.start() == SteppingSide::Start::stepped ? pair.measure() : std::nullopt;
         if (!measured) {
             pair.sides().front()->job().fail("the commands took fewer steps than they did at first");
         }
+        note_end_of(pair);
         return *measured;
     }
 
@@ -171,7 +187,7 @@ private:
     std::optional<int> soak_cpu_ = any_cpu();
     bool has_steps_ = false;
     HeapLuck luck_;
-    std::int64_t most_warmup_steps_ = INT64_MAX;
+    std::int64_t all_steps_ = INT64_MAX;
     std::optional<ProgressWindow> window_;
     bool is_serial_ = false;
     bool in_slices_ = false;

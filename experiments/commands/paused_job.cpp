@@ -22,7 +22,8 @@ void pin_thread(pid_t thread, int cpu) {
 Command command_in_job(const JobProgram& program, const Launch& launch, const FileHandle& mailbox) {
     Command command{program.recipe.command, program.environment};
     if (!program.recipe.prepare.empty()) {
-        run_to_end({{"sh", "-c", program.recipe.prepare}, program.environment}, "--prepare");
+        run_to_end({{"sh", "-c", program.recipe.prepare}, program.environment}, "--prepare",
+                   launch.patience_ms);
     }
     for (const auto& [name, value] : launch.environment) {
         if (!command.environment.contains(name) && std::getenv(name.c_str()) == nullptr) {

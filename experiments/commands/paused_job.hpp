@@ -45,6 +45,7 @@ public:
     probes::Census look();
     /// Whether nearly all looks found one thread running at most.
     bool is_serial() const;
+    void forget_looks() { looks_ = crowded_looks_ = 0; }
     void pin_to(int cpu) const;
 
     probes::Footprint footprint();

@@ -119,7 +119,7 @@ void StepPair::warm_up() {
     for (const int steps : schedule_.warmup) untimed_round(steps);
     double done_ms = 0;
     for (int steps = 1; chooses_ && (schedule_.warmup.size() < fewest_turns || done_ms < least_ms) &&
-                        present_.front()->side->steps() + steps <= rules_.most_warmup_steps;) {
+                        present_.front()->side->steps() + steps <= rules_.all_steps / 4;) {
         const double step_ms = untimed_round(schedule_.warmup.emplace_back(steps));
         done_ms += steps * step_ms;
         steps = static_cast<int>(std::clamp(std::round(turn_ms / step_ms), 1.0, 4.0 * steps));
@@ -190,8 +190,15 @@ void StepPair::time_steps() {
     const double ms = std::max(usual_ms, rules_.long_ms * static_cast<double>(present_.size()));
     Alternation alternation({.repeats = schedule_.repeats, .keeps_order = true});
     for (Entrant* one : present_) alternation.add_steps(*one, one->turns);
-    for (const Stopwatch watch; chooses_ ? alternation.rounds() < fewest_rounds || watch.ms() < ms
-                                         : alternation.rounds() < schedule_.rounds;) {
+    const auto leaves_steps_for_layers = [&] {
+        constexpr std::int64_t steps_for_layers = 4;
+        const SteppingSide& side = *present_.front()->side;
+        return !side.has_layers() ||
+               side.steps() + schedule_.lead_in + schedule_.repeats + steps_for_layers < rules_.all_steps;
+    };
+    for (const Stopwatch watch;
+         chooses_ ? alternation.rounds() < fewest_rounds || (watch.ms() < ms && leaves_steps_for_layers())
+                  : alternation.rounds() < schedule_.rounds;) {
         alternation.time_round();
         if (chooses_) schedule_.rounds = alternation.rounds();
         for (Entrant* one : present_) {

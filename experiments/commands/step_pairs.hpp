@@ -18,8 +18,8 @@ public:
     struct Rules {
         double allowance_ms = 0;
         double long_ms = 0;  // for which each side is to step, in a pair that looks for stalls
-        std::int64_t most_warmup_steps = INT64_MAX;
-        std::optional<int> cpu;  // for the threads that step
+        std::int64_t all_steps = INT64_MAX;  // of jobs that are known to end
+        std::optional<int> cpu;              // for the threads that step
     };
 
     StepPair(JobPrograms programs, Launch launch, Rules rules, HeapLuck& luck);

@@ -31,10 +31,11 @@ SteppingSide::Start SteppingSide::follow_start() {
     if (has_stepped) {
         startup_ms_ = job_.active_ms();
         job_.stop();
+        job_.forget_looks();
         job_.sampler().switch_on();
         return Start::stepped;
     }
-    if (!trains_) job_.look();
+    job_.look();
     if (shows_progress()) return Start::shows_progress;
     if (job_.active_ms() < patience_ms_) return Start::going_on;
     job_.fail(fmt::format(
@@ -55,7 +56,9 @@ std::vector<TurnSample> SteppingSide::take_turn(const std::string& /*pass*/, int
     const probes::WaitTimer waits(turnstile.process);
     take_steps(repeats);
     job_.stop();
-    TurnSample turn{.waited_ms = waits.total_ms()};
+    // Where a loader's workers crowd the CPUs, that is the job's own doing and no excuse.
+    const bool is_alone = probes::with_descendants(turnstile.process).size() == 1;
+    TurnSample turn{.waited_ms = is_alone ? waits.total_ms() : 0};
     if (turnstile.goes_by_marks) {
         phase_ms_ = {static_cast<double>(turnstile.ended_ns - turnstile.began_ns) / 1e6};
     }
@@ -78,6 +81,7 @@ void SteppingSide::take_steps(int count) {
     constexpr double ms_for_a_mailbox = 300;
     probes::Turnstile& turnstile = job_.sampler().turnstile();
     collect();
+    job_.sampler().keep_samples();
     phase_ms_.assign(job_phases.size(), 0);
     turnstile.steps_left = count;
     turnstile.set_held(false);
@@ -91,6 +95,8 @@ void SteppingSide::take_steps(int count) {
         turnstile.wait_while_held_is(false, &longest);
         if (is_held()) break;
         if (job_.await_end(0)) {
+            // The other side never gets to what this one did after its last step.
+            job_.sampler().forget_recent_samples();
             throw JobEnded("the command ended after {}",
                            counted(steps_ + count - turnstile.steps_left + 1, "step"));
         }
@@ -124,7 +130,10 @@ void SteppingSide::look_for_waits(double ms) {
 void SteppingSide::collect() {
     for (const auto& [process, said] : job_.sampler().collect()) {
         const pid_t stepper = job_.sampler().turnstile().process;
-        if (stepper == 0 || process == stepper) std::visit([&](const auto& one) { take(one); }, said);
+        // Only the first rank tells its losses.
+        if (stepper == 0 || process == stepper || std::holds_alternative<message::Loss>(said)) {
+            std::visit([&](const auto& one) { take(one); }, said);
+        }
     }
 }
 

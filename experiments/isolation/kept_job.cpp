@@ -7,7 +7,7 @@
 namespace backlash::experiments {
 
 KeptJob::KeptJob(const std::function<Command()>& command, const PrivateView* view, const Stopwatch& clock)
-    : relay_(clock, {.keeps_output_free = true}) {
+    : relay_(clock, {.keeps_output_free = true}), is_in_place_(view == nullptr) {
     try {
         process_.emplace(command, view,
                          JobSetup{relay_.job_output(), relay_.job_error(), signals_.earlier_mask()});
@@ -25,7 +25,10 @@ bool KeptJob::follow(double ms, const OutputSink& sink) {
                           pollfd{.fd = process_->descriptor(), .events = POLLIN},
                           pollfd{.fd = relay_.descriptor(), .events = POLLIN}};
         poll(wanted.data(), wanted.size(), whole_ms(ms - watch.ms()));
-        if (wanted[0].revents != 0) return false;
+        if (const auto signal = wanted[0].revents != 0 ? signals_.take() : std::nullopt) {
+            may_be_saving_ = is_in_place_ && signal->ssi_code > SI_USER;
+            return false;
+        }
         if (wanted[1].revents != 0) status_ = shell_status(process_->await_ending());
         if (wanted[2].revents == 0) continue;
         if (const auto piece = relay_.receive()) sink(*piece);
@@ -37,6 +40,12 @@ bool KeptJob::follow(double ms, const OutputSink& sink) {
 }
 
 std::optional<int> KeptJob::finish() {
+    constexpr double nap_ms = 100;
+    if (may_be_saving_) {
+        while (follow(nap_ms, [](const OutputPiece&) {})) {
+        }
+        status_.reset();
+    }
     process_->kill_all();
     relay_.ask_to_finish();
     while (relay_.receive()) {

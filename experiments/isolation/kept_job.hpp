@@ -21,6 +21,8 @@ public:
 private:
     SignalQueue signals_{SIGINT, SIGTERM, SIGHUP};
     Relay relay_;
+    bool is_in_place_;
+    bool may_be_saving_ = false;  // to the user's own files, since the terminal's Ctrl-C has reached it too
     std::optional<KeptProcess> process_;
     std::optional<int> status_;
 };

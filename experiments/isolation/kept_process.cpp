@@ -36,6 +36,7 @@ int start_in(const PrivateView* view, const std::function<Command()>& make_comma
         return fail(refused_view, reason.what());
     }
     try {
+        sigprocmask(SIG_SETMASK, &setup.signal_mask, nullptr);
         const Command command = make_command();
         become_job(command, setup);
         return fail(unknown_program,
@@ -75,6 +76,12 @@ void keep(pid_t job, const FileHandle& line) {
     }
 }
 
+void await_input(int descriptor) {
+    constexpr int nap_ms = 100;
+    for (pollfd wanted{.fd = descriptor, .events = POLLIN}; poll(&wanted, 1, nap_ms) <= 0;)
+        throw_if_interrupted();
+}
+
 }  // namespace
 
 KeptProcess::KeptProcess(const std::function<Command()>& command, const PrivateView* view,
@@ -103,6 +110,12 @@ KeptProcess::KeptProcess(const std::function<Command()>& command, const PrivateV
     keepers_end = FileHandle();
     failures.second = FileHandle();
     id_ = hear_from_keeper().value_or(-1);
+    try {
+        await_input(failures.first.number());
+    } catch (const Interrupted&) {
+        dismiss_keeper();
+        throw;
+    }
     std::array<char, 4096> failure{};
     if (read(failures.first.number(), failure.data(), failure.size() - 1) <= 0) return;
     dismiss_keeper();
@@ -139,12 +152,9 @@ void KeptProcess::kill_all() const {
 }
 
 void run_with_keeper(const Command& command, const std::string& purpose) {
-    constexpr int nap_ms = 100;
     const FileHandle log = memory_file("backlash-output");
     const KeptProcess process([&] { return command; }, nullptr, detached_setup(log.number(), log.number()));
-    for (pollfd wanted{.fd = process.descriptor(), .events = POLLIN}; poll(&wanted, 1, nap_ms) <= 0;) {
-        throw_if_interrupted();
-    }
+    await_input(process.descriptor());
     check_ending(process.await_ending(), command, purpose, try_read(path_of(log)).value_or(""));
 }
 

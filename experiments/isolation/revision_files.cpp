@@ -1,5 +1,7 @@
 #include "experiments/isolation/revision_files.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "base/text.hpp"
@@ -35,6 +37,25 @@ bool are_equal(const fs::path& one, const fs::path& other) {
            try_read(one) == try_read(other);
 }
 
+bool is_environment(const fs::path& folder) {
+    std::error_code error;
+    return fs::exists(folder / "pyvenv.cfg", error) || fs::exists(folder / "conda-meta", error);
+}
+
+bool holds_a_build(const fs::path& path) {
+    constexpr int most_entries = 2000;  // it may be a data set
+    const auto is_built = [](const fs::path& one) {
+        return is_one_of(one.extension().string(), {".so", ".o"}) || one.filename() == "CMakeCache.txt";
+    };
+    std::error_code error;
+    fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error);
+    for (int seen = 0; entry != fs::end(entry) && seen < most_entries; entry.increment(error), ++seen) {
+        if (is_built(*entry)) return true;
+        if (is_environment(*entry)) entry.disable_recursion_pending();
+    }
+    return is_built(path);
+}
+
 }  // namespace
 
 RevisionFiles::RevisionFiles(fs::path root, fs::path checkout)
@@ -60,12 +81,15 @@ RevisionFiles::RevisionFiles(fs::path root, fs::path checkout)
     }
 }
 
-std::optional<fs::path> RevisionFiles::stale_source(const fs::path& program) const {
+std::optional<fs::path> RevisionFiles::stale_source(const std::vector<std::string>& typed) const {
     const auto is_compiled = [&](const fs::path& path) {
-        return path.extension() == ".so" ||
-               (program.has_parent_path() && !program.filename().string().starts_with("python") &&
-                is_within(fs::absolute(program).lexically_normal(), root_ / path) &&
-                !fs::exists(root_ / path / "pyvenv.cfg"));
+        const auto runs_it = [&](const fs::path& word) {
+            return word.has_parent_path() && !word.filename().string().starts_with("python") &&
+                   is_within(fs::absolute(word).lexically_normal(), root_ / path) &&
+                   access(word.c_str(), X_OK) == 0 && fs::is_regular_file(word);
+        };
+        return !is_environment(root_ / path) &&
+               (holds_a_build(root_ / path) || std::ranges::any_of(typed, runs_it));
     };
     const auto differs = std::ranges::find_if(files_, [](const File& file) {
         return !file.equal_at &&

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
 namespace backlash::experiments {
@@ -15,9 +16,9 @@ public:
 
     const std::filesystem::path& root() const { return root_; }
 
-    /// A source that differs, if the work tree has what may have been compiled from it: an extension module,
-    /// or this program.
-    std::optional<std::filesystem::path> stale_source(const std::filesystem::path& program) const;
+    /// A source that differs, if the work tree has what may have been compiled from it: a build, or a
+    /// program among these words.
+    std::optional<std::filesystem::path> stale_source(const std::vector<std::string>& typed) const;
 
 private:
     friend class PrivateView;  // anywhere else, `lay_out` would destroy the user's work

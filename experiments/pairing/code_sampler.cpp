@@ -59,8 +59,13 @@ void CodeSampler::switch_on() {
 }
 
 void CodeSampler::forget_samples() {
-    ms_.clear();
-    samples_ = 0;
+    kept_ = recent_ = {};
+}
+
+void CodeSampler::keep_samples() {
+    for (const auto& [key, ms] : recent_.ms) kept_.ms[key] += ms;
+    kept_.samples += recent_.samples;
+    recent_ = {};
 }
 
 std::vector<std::pair<pid_t, JobMessage>> CodeSampler::collect() {
@@ -99,21 +104,23 @@ void CodeSampler::take(const probes::StackSample& sample) {
         sample.process == turnstile().process ? tagged_phase(sample.python.phase) : std::nullopt;
     const std::int64_t ns =
         sample.is_waiting ? sample.weight_ns : in_whole_periods(sample.weight_ns, period_ns_);
-    ms_[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(ns) / 1e6;
-    ++samples_;
+    recent_.ms[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(ns) / 1e6;
+    ++recent_.samples;
 }
 
-double CodeSampler::total_ms() const {
+double CodeSampler::total_ms() {
+    keep_samples();
     double total = 0;
-    for (const auto& [key, ms] : ms_) total += ms;
+    for (const auto& [key, ms] : kept_.ms) total += ms;
     return total;
 }
 
 SampledCode CodeSampler::code_in(double executions) {
-    SampledCode code{.samples = samples_};
+    keep_samples();
+    SampledCode code{.samples = kept_.samples};
     std::map<const Frame*, int> numbers;
     std::map<Key, double> merged;
-    for (const auto& [key, ms] : ms_) {
+    for (const auto& [key, ms] : kept_.ms) {
         const auto& [sites, waits, phase] = key;
         std::vector<int> kept;
         for (const Frame* frame : outline_of(table_->frames_in(sites))) {

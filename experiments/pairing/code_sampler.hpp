@@ -28,6 +28,9 @@ public:
     void switch_on();
     void switch_off() { mailbox_.content().sample_ns = 0; }
     void forget_samples();
+    /// Those so far are then no longer recent.
+    void keep_samples();
+    void forget_recent_samples() { recent_ = {}; }
 
     /// Must be called while the side's processes are there to be read. Gives what its Python said.
     std::vector<std::pair<pid_t, JobMessage>> collect();
@@ -35,11 +38,16 @@ public:
     /// Charges the time to where the thread waits. False if it does not.
     bool sample_wait(probes::ThreadId waiter, double ms);
 
-    double total_ms() const;
+    double total_ms();
     SampledCode code_in(double executions);
 
 private:
     using Key = std::tuple<probes::StackTable::Sites, bool, std::optional<Phase>>;
+
+    struct Tally {
+        std::map<Key, double> ms;
+        std::int64_t samples = 0;
+    };
 
     void take(const probes::StackSample& sample);
 
@@ -47,9 +55,9 @@ private:
     std::shared_ptr<probes::StackTable> table_ = shared_stack_table();
     probes::SharedMemory<probes::Mailbox> mailbox_;
     std::unique_ptr<probes::StackSample> waiting_ = std::make_unique<probes::StackSample>();
-    std::map<Key, double> ms_;
+    Tally kept_;
+    Tally recent_;
     std::int64_t period_ns_ = 1;
-    std::int64_t samples_ = 0;
     std::set<pid_t> team_;
     std::set<pid_t> processes_;
 };

@@ -89,8 +89,10 @@ bool Collector::sample_waiting_threads() {
     // The newest first: they are the loader's workers, and the oldest only launched the job.
     for (auto one = table_.interpreters().rbegin(); one != table_.interpreters().rend(); ++one) {
         const auto& [process, interpreter] = *one;
-        const bool is_helper = !trainers_.empty() && !trainers_.contains(process);
-        if (!trainers_.contains(process) && ++helpers > most_helpers) continue;
+        const bool is_helper = trainers_.empty() ? process != table_.interpreters().begin()->first
+                                                 : !trainers_.contains(process);
+        // Without steps, nothing tells a pool's idle worker from a wait that matters.
+        if (is_helper && (trainers_.empty() || ++helpers > most_helpers)) continue;
         if (!probes::sample_if_waiting(process, process, &interpreter, sample)) {
             continue;
         }
@@ -207,7 +209,10 @@ void Collector::take(pid_t /*process*/, const message::Fault& fault) {
 }
 
 bool Collector::has_enough() const {
-    return stretches_.has_enough(now_ns(), trains_.value_or(ending_.torch.has_value()));
+    std::optional<StepSource> awaited;
+    if (trains_.value_or(ending_.torch.has_value()))
+        awaited = trains_ ? StepSource::optimizer : StepSource::backward;
+    return stretches_.has_enough(now_ns(), awaited);
 }
 
 void Collector::record_if_due(Recorder& recorder) {

@@ -1,5 +1,6 @@
 #include "experiments/profile/probing.hpp"
 
+#include "base/text.hpp"
 #include "experiments/process/preloading.hpp"
 #include "probes/preload/mailbox.hpp"
 #include "probes/process/installation.hpp"
@@ -17,6 +18,10 @@ void add_profiler(Environment& environment, const FileHandle& mailbox) {
     preload_probe(environment);
     environment[probes::mailbox_variable] = path_of(mailbox);
     put_first(environment, "PYTHONPATH", probes::installation::python_module());
+    for (const char* list : {"LD_PRELOAD", "PYTHONPATH"}) {
+        const std::string ours = split(environment.at(list).value(), ':').front();
+        environment[std::string(probes::kept_item_prefix) + list] = ours;
+    }
     for (const char* variable : {jit_variable, "DNNL_JIT_PROFILE"}) {
         if (std::getenv(jit_variable) == nullptr) environment[variable] = "2";
     }

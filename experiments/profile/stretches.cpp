@@ -27,7 +27,7 @@ void Stretches::add_layer_times(int rank, bool evaluates, std::vector<double> ms
 
 void Stretches::add_step(StepSource source, const Step& step) {
     if (!takes_steps_ || source < source_ ||
-        (length_.steps && std::ranges::max(measured_.steps) >= *length_.steps)) {
+        (source == source_ && length_.steps && std::ranges::max(measured_.steps) >= *length_.steps)) {
         return;
     }
     const int rank = step.amounts.rank;
@@ -156,13 +156,15 @@ bool Stretches::is_steady() const {
            (!has_steps() || std::ranges::max(measured_.steps) >= fewest_steps);
 }
 
-bool Stretches::has_enough(std::int64_t ns, bool awaits_steps) const {
+bool Stretches::has_enough(std::int64_t ns, std::optional<StepSource> awaited) const {
     constexpr double least_usual_ms = 10'000;
     constexpr double patience_ms = 180'000;  // for a job that loads its data, or compiles
     if (!is_measuring()) return false;
     const double ms = static_cast<double>(ns - measured_.since_ns) / ns_in_a_ms;
     const std::int64_t steps = std::ranges::max(measured_.steps);
-    const bool is_waiting = takes_steps_ && steps == 0 && (awaits_steps || has_steps() || length_.steps);
+    const bool accumulates = source_ == StepSource::backward && awaited == StepSource::optimizer;
+    const bool is_waiting =
+        takes_steps_ && (accumulates || (steps == 0 && (awaited || has_steps() || length_.steps)));
     if (is_waiting && ms < patience_ms) return false;
     if (length_.steps && has_steps()) return steps >= *length_.steps;
     return length_.ms ? ms >= *length_.ms

@@ -55,8 +55,8 @@ public:
     const ProfileLength& length() const { return length_; }
     bool has_steps() const { return source_.has_value(); }
     bool is_measuring() const { return stage_ == ProfileStage::measured; }
-    /// `awaits_steps` is for a job that is likely to take some.
-    bool has_enough(std::int64_t ns, bool awaits_steps) const;
+    /// `awaited` is for a job that is likely to take such steps.
+    bool has_enough(std::int64_t ns, std::optional<StepSource> awaited) const;
 
     std::vector<Closed> take_closed() { return std::exchange(closed_, {}); }
 

@@ -97,10 +97,8 @@ JobProgram program_in(const BuiltRevision& built, const BuildRecipe& recipe) {
             "--in-place");
     }
     RevisionFiles files(Repository(recipe.repository).root(), built.folder ? built.folder->tree() : "");
-    const std::vector<std::string> typed =
-        words(job.command.front() == "sh" ? job.command.back() : job.command.front());
     if (const auto source =
-            built.artifact.empty() && !typed.empty() ? files.stale_source(typed.front()) : std::nullopt) {
+            built.artifact.empty() ? files.stale_source(words(join(job.command, " "))) : std::nullopt) {
         throw InputError(
             "{} differs at {}, but the command would use what your work tree has compiled; give --build, or "
             "--build true if that is meant",

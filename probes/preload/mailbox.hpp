@@ -16,6 +16,8 @@ namespace backlash::probes {
 inline constexpr const char* mailbox_variable = "BACKLASH_MAILBOX";
 /// Has a job write each line at once, as it would to a terminal.
 inline constexpr const char* lines_variable = "BACKLASH_WHOLE_LINES";
+/// Before the name of a list, for an item that stays in it though the job sets it anew.
+inline constexpr std::string_view kept_item_prefix = "BACKLASH_FIRST_IN_";
 /// A job ends a step by asking for this file with `access`, which needs no header or module of ours.
 inline constexpr const char* step_mark = "backlash:step";
 

@@ -1,5 +1,6 @@
 #include "probes/preload/sampling.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
@@ -23,6 +24,7 @@ namespace {
 Mailbox* mailbox = nullptr;
 Interpreter interpreter;
 std::atomic<bool> has_interpreter = false;
+bool has_usual_heap = false;
 
 std::int64_t monotonic_ns() {
     timespec now{};
@@ -99,6 +101,17 @@ void await_turn() {
     errno = earlier_errno;
 }
 
+/// Whether it is glibc's, with no settings of the user's.
+bool is_heap_as_usual() {
+    Dl_info owner{};
+    const auto is_set = [](const char* variable) { return std::getenv(variable) != nullptr; };
+    return dladdr(dlsym(RTLD_NEXT, "malloc"), &owner) != 0 &&
+           std::strstr(owner.dli_fname, "/libc.so") != nullptr &&
+           std::ranges::none_of(std::array{"GLIBC_TUNABLES", "MALLOC_TRIM_THRESHOLD_",
+                                           "MALLOC_MMAP_THRESHOLD_", "MALLOC_TOP_PAD_", "MALLOC_MMAP_MAX_"},
+                                is_set);
+}
+
 Registers registers_in(const mcontext_t& context) {
 #if defined(__x86_64__)
     const auto value = [&](int number) { return static_cast<std::uint64_t>(context.gregs[number]); };
@@ -124,6 +137,7 @@ void* open_shared(const char* variable, std::size_t size, std::uint64_t magic) {
 
 void begin_sampling() {
     mailbox = static_cast<Mailbox*>(open_shared(mailbox_variable, sizeof(Mailbox), Mailbox::expected_magic));
+    has_usual_heap = mailbox != nullptr && is_heap_as_usual();
     if (mailbox != nullptr && std::getenv(lines_variable) != nullptr) setlinebuf(stdout);
 }
 
@@ -161,7 +175,7 @@ void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator
 }
 
 void count_large_block(std::size_t bytes) {
-    if (mailbox != nullptr) mailbox->turnstile.large_bytes += static_cast<std::int64_t>(bytes);
+    if (has_usual_heap) mailbox->turnstile.large_bytes += static_cast<std::int64_t>(bytes);
 }
 
 void post_step_if_marked(const char* path) {

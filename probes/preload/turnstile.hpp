@@ -35,7 +35,7 @@ struct Turnstile {
     std::atomic<std::int64_t> steps_left;
     std::atomic<bool> times_layers;
     std::atomic<bool> keeps_heap;            // from the next turn on
-    std::atomic<std::int64_t> large_bytes;   // that were allocated in blocks which malloc may give back
+    std::atomic<std::int64_t> large_bytes;   // in blocks which glibc's malloc, left alone, may give back
     std::atomic<bool> reads_heap;            // once, when the next turn has ended
     std::atomic<std::int64_t> in_use_bytes;  // 0 where the allocator does not tell
     std::atomic<std::int64_t> began_ns;

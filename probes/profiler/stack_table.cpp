@@ -66,15 +66,29 @@ StackTable::Unwound StackTable::unwind_sample(const StackSample& sample) {
     return unwound;
 }
 
+StackTable::Code& StackTable::code_at(pid_t process, const PythonLayout& layout, std::uint64_t address) {
+    const auto [known, is_new] = codes_.try_emplace({process, address});
+    if (is_new) known->second.facts = read_python_code(process, layout, address);
+    return known->second;
+}
+
 void StackTable::add_python_sites(const StackSample& sample, const PythonLayout& layout, Sites& sites) {
     const std::size_t depth = std::min<std::size_t>(sample.python.depth, sample.python.frames.size());
+    const auto lies_in = [&](std::size_t place, const char* file) {
+        const auto [address, offset] = sample.python.frames[place];
+        const std::optional<PythonCode>& facts = code_at(sample.process, layout, address).facts;
+        return facts && contains(facts->file, file);
+    };
+    // Any other code from a string was generated, as for a dataclass or to start a worker.
+    std::size_t outermost = depth - 1;
+    while (outermost > 0 && !lies_in(outermost, "<string>") && !lies_in(outermost, ".py")) --outermost;
+    const bool is_typed_in =
+        lies_in(outermost, "<string>") && !(outermost > 0 && lies_in(outermost - 1, "/multiprocessing/"));
     for (std::size_t place = depth; place-- > 0;) {
         const auto [address, offset] = sample.python.frames[place];
-        const auto [known, is_new] = codes_.try_emplace({sample.process, address});
-        Code& code = known->second;
-        if (is_new) code.facts = read_python_code(sample.process, layout, address);
+        Code& code = code_at(sample.process, layout, address);
         // Our own wrappers show only where they take time.
-        if (!code.facts || code.facts->file == "<shim>" ||
+        if (!code.facts || code.facts->file == "<shim>" || (code.facts->file == "<string>" && !is_typed_in) ||
             (place > 0 && contains(code.facts->file, "/backlash_probe/"))) {
             continue;
         }

@@ -47,6 +47,7 @@ private:
         std::map<std::int64_t, int> sites;  // by the instruction
     };
 
+    Code& code_at(pid_t process, const PythonLayout& layout, std::uint64_t address);
     void add_python_sites(const StackSample& sample, const PythonLayout& layout, Sites& sites);
     int site_for(const Site& site);
     const std::vector<int>& frames_of(int site, ProfileNames& news);

@@ -59,6 +59,7 @@ struct ProfileReport {
     std::optional<double> epoch_seconds;
     std::vector<RankProfile> ranks;
 
+    bool judges_gaps = false;  // the layers were timed in enough steps
     std::vector<LayerProfile> layers;
     std::vector<FunctionProfile> functions;
     std::vector<Place> lines;  // of the user's own, by their share of the main thread's time

@@ -37,9 +37,12 @@ struct ProfileWording {
                     "layers: torch.compile has fused them. All between a batch and its backward pass counts "
                     "as forward"};
             case old_torch: return {"layers: they need PyTorch 2.1 or later"};
-            case short_of_steps: return {"gaps: they need six steps after the warm-up"};
+            case short_of_steps:
+                return {"gaps: they need the layers timed in six steps; give a longer --duration"};
             case needs_network:
-                return {"the network, which the job seems to have asked for: give it with --network"};
+                return {
+                    "the network, which the job seems to have asked for: give it with --network, or with "
+                    "--in-place for a socket file"};
             case needs_own_files:
                 return {
                     "a file that the job could not write in its private view: --in-place gives it your own"};

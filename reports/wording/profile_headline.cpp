@@ -14,7 +14,7 @@ Phrases verdicts_on(const ProfileResult& result, const Report& report) {
     const auto hotspot = std::ranges::find(report.findings, FindingKind::hotspot, &Finding::kind);
     if (hotspot != report.findings.end()) phrases.push_back(in_words(hotspot->summary));
     add_count(gaps, "layer", gaps == 1 ? "has a slow backward pass" : "have a slow backward pass", phrases);
-    if (report.findings.empty() && !profile.layers.empty()) {
+    if (report.findings.empty() && profile.judges_gaps) {
         phrases.emplace_back("no layer has a gap, and no line stands out");
     } else if (report.findings.empty() && !profile.costs.empty()) {
         phrases.push_back(fmt::format("the largest part, {}, is in {}", percent(profile.costs.front().share),

@@ -101,6 +101,18 @@ TEST(CodeChange, APythonThatNamesNoClassesHasTheSameFunctions) {
     EXPECT_EQ(code.stacks.size(), 3);
 }
 
+TEST(CodeChange, FunctionsOfOneNameAreToldApartByTheirFiles) {
+    Record record = record_of_jobs(usual_code, {{"learn", 80}, {"load", 18}, {"augment", 6}});
+    for (Entry& entry : record.entries) {
+        auto* pair = std::get_if<Pair>(&entry);
+        if (pair == nullptr) continue;
+        for (SampledCode* code : {&pair->profiles[timed::step].base, &pair->profiles[timed::step].new_}) {
+            for (Frame& frame : code->frames) frame.file = std::exchange(frame.function, "__call__") + ".py";
+        }
+    }
+    EXPECT_EQ(analyse(record).findings.at(0).where.at(0).file, "augment.py");
+}
+
 TEST(CodeChange, IdenticalSidesHardlyEverNameAFunction) {
     MadeUpCode many;
     for (int function = 1; function <= 20; ++function) many["f" + std::to_string(function)] = function / 2.0;

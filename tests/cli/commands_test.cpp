@@ -174,9 +174,31 @@ TEST_F(Commands, AStaleProgramIsNotTakenForBothRevisions) {
     folder.write("repo/main.c", "old");
     commit();
     folder.write("repo/main.c", "new");
-    const Outcome outcome = shell("cd repo && cp /bin/true program && backlash compare HEAD . -- ./program");
-    EXPECT_EQ(outcome.status, 2);
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("main.c differs"), HasSubstr("--build")));
+    for (const char* line : {"cp /bin/true program && backlash compare HEAD . -- ./program",
+                             "backlash compare HEAD . -- env A=1 ./program",
+                             "mkdir build && : >build/libfast.so && backlash compare HEAD . -- true"}) {
+        const Outcome outcome = shell(std::string("cd repo && ") + line);
+        EXPECT_EQ(outcome.status, 2) << line;
+        EXPECT_THAT(outcome.err, AllOf(HasSubstr("main.c differs"), HasSubstr("--build")));
+    }
+    EXPECT_THAT(shell("cd repo && backlash compare HEAD . --build 'false && pip install -e .' -- true").err,
+                HasSubstr("into your own Python"));
+}
+
+TEST_F(Commands, ASideMaySetItsOwnPathAndPreload) {
+    folder.write("src/work.py", "import time\ndef rest(): time.sleep(0.002)\n");
+    folder.write("train.py", marking("from work import rest as step\n"));
+    const Outcome outcome = shell(std::string(glance) +
+                                  "--commands 'PYTHONPATH=src /usr/bin/python3 train.py' "
+                                  "'env LD_PRELOAD=libm.so.6 PYTHONPATH=src /usr/bin/python3 train.py'");
+    EXPECT_EQ(outcome.json()["changes"][0]["pacing"], "steps") << outcome.err;
+    EXPECT_THAT(contents("r.jsonl"), HasSubstr("work.py"));
+}
+
+TEST_F(Commands, APreparationThatHangsIsEnded) {
+    const Outcome outcome = shell(std::string(compare) + "--timeout 200ms --prepare 'sleep 600' -- true");
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_THAT(outcome.err, HasSubstr("--prepare did not end in time"));
 }
 
 TEST_F(Commands, BisectAndBackfillTakeTheProjectsCommandAndNeedNoBuild) {

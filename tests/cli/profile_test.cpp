@@ -151,6 +151,17 @@ TEST_F(Profiling, ALineThatWaitsIsAHotspotToo) {
     EXPECT_THAT(finding["summary"], HasSubstr("(train.py:6) waits"));
 }
 
+TEST_F(Profiling, APoolsIdleWorkersAreNoHotspot) {
+    folder.write("job.py",
+                 "import multiprocessing\nif __name__ == '__main__':\n"
+                 "    pools = [multiprocessing.get_context(way).Pool(2) for way in ('fork', 'spawn')]\n"
+                 "    while True: sum(range(100000))\n");
+    const nlohmann::json findings =
+        report_of(std::string(profile) + "--duration 3s -- /usr/bin/python3 job.py")["findings"];
+    ASSERT_EQ(findings.size(), 1);
+    EXPECT_EQ(findings[0]["where"][0]["line"], 4);
+}
+
 TEST_F(Profiling, TheUsersOwnSitecustomizeAndPathStillWork) {
     folder.write("site/sitecustomize.py", "import builtins\nbuiltins.greeting = 'hello'\n");
     const std::string python =

@@ -10,7 +10,7 @@ std::vector<ProfileStretch> measured(const ProfileLength& length,
                                      const std::function<double(int)>& ms_of_step) {
     Stretches stretches(length, 0);
     std::int64_t ns = 0;
-    for (int step = 0; !stretches.has_enough(ns, true); ++step) {
+    for (int step = 0; !stretches.has_enough(ns, StepSource::backward); ++step) {
         const double ms = ms_of_step(step);
         ns += static_cast<std::int64_t>(ms * 1e6);
         for (int sample = 0; sample < 25; ++sample) stretches.add_sample(ns, {}, {}, 4);
@@ -49,12 +49,28 @@ TEST(Stretches, TenTimesTheLengthAddsOnlyAFewStretches) {
     EXPECT_LT(count(3600e3), count(360e3) + 250);
 }
 
+TEST(Stretches, AnOptimiserIsAwaitedThroughALongAccumulation) {
+    constexpr std::int64_t second = 1'000'000'000;
+    Stretches stretches({.steps = 2}, 0);
+    std::int64_t ns = 0;
+    const auto take = [&](StepSource source) {
+        stretches.add_step(source, {.end_ns = ns += second, .amounts = {0, 1, 1, 1000}});
+    };
+    for (int batch = 0; batch < 16; ++batch) take(StepSource::backward);
+    EXPECT_TRUE(stretches.has_enough(ns, StepSource::backward));
+    EXPECT_FALSE(stretches.has_enough(ns, StepSource::optimizer));
+    for (int step = 0; step < 5; ++step) take(StepSource::optimizer);
+    EXPECT_TRUE(stretches.has_enough(ns, StepSource::optimizer));
+}
+
 TEST(Stretches, AJobWhoseStepsStopInTheWarmUpIsMeasuredWithoutThem) {
     constexpr std::int64_t second = 1'000'000'000;
     Stretches stretches({.ms = 5000}, 0);
     stretches.add_step(StepSource::backward, {.end_ns = second, .amounts = {0, 1, 1, 1000}});
     std::int64_t ns = second;
-    while (!stretches.has_enough(ns, true) && ns < 1000 * second) stretches.pass_time(ns += second);
+    while (!stretches.has_enough(ns, StepSource::backward) && ns < 1000 * second) {
+        stretches.pass_time(ns += second);
+    }
     EXPECT_LT(ns, 700 * second);
     EXPECT_FALSE(stretches.has_steps());
 }

@@ -140,6 +140,41 @@ for count, batch in enumerate(batches(), 1):
         self.assertGreater(profile["evaluation_share"], 0)
         self.assertEqual(max(profile["phase_shares"], key=profile["phase_shares"].get), "forward")
 
+    def test_checkpoints_penalties_and_a_closure_leave_names_and_phases_right(self):
+        profile = self.profile("""
+from torch.utils.checkpoint import checkpoint
+class Slow(nn.Linear):
+    def forward(self, inputs):
+        time.sleep(0.01)
+        return super().forward(inputs)
+class Task(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.first, self.second = (nn.Sequential(Slow(8, 8), nn.Tanh()) for _ in range(2))
+        self.head = nn.Linear(8, 1)
+    def training_step(self):
+        inputs = torch.ones(4, 8, requires_grad=True)
+        inner = checkpoint(self.first, inputs, use_reentrant=True)
+        inner = checkpoint(self.second, inner, use_reentrant=False)
+        loss = self.head(inner).sum()
+        penalty = torch.autograd.grad(loss, inner, create_graph=True)[0].square().sum()
+        time.sleep(0.03)
+        (loss + penalty).backward()
+class Rule(torch.optim.Optimizer):
+    def step(self, closure):
+        closure()
+        time.sleep(0.03)
+task = Task()
+rule = Rule(task.parameters(), {})
+while True:
+    rule.step(task.training_step)
+""", "--steps", "24")
+        layers = {layer["name"]: layer for layer in profile["layers"]}
+        self.assertTrue(all(layers[name]["forward_ms"] > 20 for name in ("first.0", "second.0")), layers)
+        self.assertLess(max(layer.get("backward_ms", 0) for layer in layers.values()), 10)
+        phase_ms = {phase: share * profile["step_ms"] for phase, share in profile["phase_shares"].items()}
+        self.assertTrue(phase_ms["update"] > 29 and phase_ms["forward"] > 49, phase_ms)
+
     def test_a_compiled_model_has_phases_and_is_compiled_once(self):
         profile = self.profile("""
 def backend(graph, inputs):

@@ -48,7 +48,7 @@ void drop_moved(std::vector<Gain>& gains, std::vector<Gain>& losses, double alph
 void add_change(const Gain& gain, double margin, double sign, std::vector<FunctionChange>& changes) {
     const FunctionChange& about = gain.cost->about;
     auto found = std::ranges::find_if(changes, [&](const FunctionChange& other) {
-        return other.function == about.function && other.waits == about.waits &&
+        return other.function == about.function && other.file == about.file && other.waits == about.waits &&
                other.runs_model == about.runs_model;
     });
     if (found != changes.end()) found->base_ms += about.base_ms;

@@ -1,6 +1,7 @@
 #include "analyzers/changes/code/function_costs.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "analyzers/profile/sampled_stacks.hpp"
 #include "base/text.hpp"
@@ -36,28 +37,53 @@ std::pair<const Frame*, const Frame*> blamed_in(const SampledCode& code, const S
     return {&leaf, nullptr};
 }
 
-/// Python names a function's class only from 3.11 on. Against an older one, no side may.
+/// What tells a function from others, as far as it is the same on both sides.
 class SharedNames {
 public:
     explicit SharedNames(const std::vector<const PairedProfile*>& profiles) {
-        const auto names_classes = [&](SampledCode PairedProfile::*side) {
-            return std::ranges::any_of(profiles, [&](const PairedProfile* profile) {
-                return std::ranges::any_of((profile->*side).frames, [](const Frame& frame) {
-                    return frame.kind == FrameKind::python && contains(frame.function, ".");
-                });
-            });
-        };
-        are_bare_ = names_classes(&PairedProfile::base) != names_classes(&PairedProfile::new_);
+        for (const PairedProfile* profile : profiles) {
+            base_.add(profile->base);
+            new_.add(profile->new_);
+        }
     }
 
+    /// Python names a function's class only from 3.11 on.
     Frame operator()(Frame frame) const {
-        if (are_bare_ && frame.kind == FrameKind::python)
+        if (base_.names_classes != new_.names_classes && frame.kind == FrameKind::python) {
             frame.function.erase(0, frame.function.rfind('.') + 1);
+        }
         return frame;
     }
 
+    /// With its file's name, unless only one side has that, as with old.py and new.py.
+    std::string key_of(const Frame& frame) const {
+        const std::string file = Names::file_of(frame);
+        return (*this)(frame).function +
+               (base_.files.contains(file) && new_.files.contains(file) ? " " + file : "");
+    }
+
 private:
-    bool are_bare_;
+    struct Names {
+        bool names_classes = false;
+        std::set<std::string> files;
+
+        static std::string file_of(const Frame& frame) {
+            return frame.kind == FrameKind::python && frame.file
+                       ? frame.file->substr(frame.file->rfind('/') + 1)
+                       : "";
+        }
+
+        void add(const SampledCode& code) {
+            for (const Frame& frame : code.frames) {
+                names_classes =
+                    names_classes || (frame.kind == FrameKind::python && contains(frame.function, "."));
+                files.insert(file_of(frame));
+            }
+        }
+    };
+
+    Names base_;
+    Names new_;
 };
 
 }  // namespace
@@ -81,7 +107,7 @@ std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>
                 code->total_ms() / static_cast<double>(std::max<std::int64_t>(code->samples, 1));
             for (const SampledCode::Stack& stack : code->stacks) {
                 const auto [frame, callee] = blamed_in(*code, stack);
-                CostTally& tally = tallies[{shared(*frame).function,
+                CostTally& tally = tallies[{shared.key_of(*frame),
                                             callee != nullptr ? shared(*callee).function : "", stack.waits}];
                 tally.cost.base_ms.resize(profiles.size());
                 tally.cost.new_ms.resize(profiles.size());

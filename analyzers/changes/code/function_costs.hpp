@@ -18,7 +18,6 @@ struct FunctionCost {
 
 std::vector<const PairedProfile*> profiles_of(const std::string& pass, const Pairs& pairs);
 
-/// By their names alone, since the sides' files may have other names.
 std::vector<FunctionCost> function_costs(const std::vector<const PairedProfile*>& profiles);
 
 /// Those of the new side, each with what it has gained.

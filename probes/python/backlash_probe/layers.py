@@ -7,10 +7,11 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from time import monotonic_ns
-from typing import Any, Iterable
-from weakref import WeakKeyDictionary
+from typing import Any, Callable, Iterable
+from weakref import WeakKeyDictionary, ref
 
 from .channel import Channel
 from .kernels import KernelLog
@@ -35,6 +36,18 @@ class LayerNames:
         self.numbers: dict[tuple[str, str], int] = {}
         self.facts: list[dict[str, Any]] = []
         self.models: Counter[str] = Counter()
+        self.parents: WeakKeyDictionary[Any, Callable[[], Any]] = WeakKeyDictionary()
+
+    def note_parent(self, parent: Any, _name: str, child: Any) -> None:
+        with suppress(TypeError):  # None, or a module without a hash
+            self.parents[child] = ref(parent)
+
+    def add_outermost(self, module: Any) -> None:
+        """The model itself is never called where a method such as `training_step` calls its parts."""
+        line = [module]
+        while (parent := self.parents.get(line[-1], lambda: None)()) is not None and parent not in line:
+            line.append(parent)
+        self.add_root(next(one for one in reversed(line) if module in one.modules()))
 
     def add_root(self, root: Any) -> None:
         name = type(root).__name__
@@ -105,11 +118,11 @@ class LayerTimer:
         self.switch(tag)
         if self.torch.is_grad_enabled():
             self.first_nodes.append(self.next_number())
-            self.owners.append(tag)
+            self.owners.append(tag if tag == OUTSIDE else tag - tag % 2)
 
     def enter(self, module: Any) -> None:
         if not self.calls and module not in self.names.of_module:
-            self.names.add_root(module)
+            self.names.add_outermost(module)
         number = self.names.of_module.get(module)
         self.calls.append((module, self.tag))
         if number is not None:
@@ -129,6 +142,16 @@ class LayerTimer:
             facts.update(call)
         self.switch_forward(outer)
 
+    def begin_backward(self, roots: Iterable[Any]) -> None:
+        """It may lie within a module, or within another backward pass."""
+        self.calls.append((None, self.tag))
+        self.switch_forward(OUTSIDE)
+        self.watch_graph(roots)
+
+    def end_backward(self) -> None:
+        if self.calls and self.calls[-1][0] is None:
+            self.switch_forward(self.calls.pop()[1])
+
     def watch_graph(self, roots: Iterable[Any]) -> None:
         switch = self.channel.harmless(self.switch)
         after = partial(switch, OUTSIDE)
@@ -142,7 +165,9 @@ class LayerTimer:
             waiting.extend(following for following, _ in node.next_functions)
             # The nodes that add to a parameter's gradient lead nowhere, and outlive the step.
             place = bisect_right(self.first_nodes, node._sequence_nr()) if node.next_functions else 0
-            if place > 0 and self.owners[place - 1] != OUTSIDE:
+            # A checkpoint's node runs whole layers, which are timed by themselves.
+            is_checkpoint = type(node).__name__ == "CheckpointFunctionBackward"
+            if place > 0 and self.owners[place - 1] != OUTSIDE and not is_checkpoint:
                 self.handles += [node.register_prehook(partial(switch, self.owners[place - 1] + 1)),
                                  node.register_hook(after)]
 

@@ -29,6 +29,8 @@ class TorchHooks:
         self.clock = StepClock(channel)
         self.layers = LayerTimer(torch, channel) if hasattr(torch.autograd, "_get_sequence_nr") else None
         self.outer_phases: list[int] = []
+        self.open_updates = 0  # an optimiser may run the model itself, through a closure
+        self.creates_graph = False
         self.module_hooks: list[Any] = []
         self.wrapped: list[tuple[Any, str]] = []
         self.iterator: Callable[[], Any] = lambda: None
@@ -36,8 +38,7 @@ class TorchHooks:
         self.losses_told = 0
         self.has_seen_forward = False
         self.may_compile = self.is_compiled = False
-        channel.post("torch", version=str(torch.__version__), rank=int(os.environ.get("RANK", 0)),
-                     times_layers=self.layers is not None)
+        self.introduce()
 
         loading = torch.utils.data.dataloader
         self.wrap(loading.DataLoader, "__iter__", lambda *_: self.begin(DATA), self.end)
@@ -49,14 +50,24 @@ class TorchHooks:
         self.wrap(torch.nn.Module, "eval", self.note_evaluation, lambda: None)
         self.wrap(optimizer.Optimizer, "__init__", self.note_optimizer, lambda: None)
         self.wrap(torch, "compile", self.hide_from_compiler, lambda: None)
-        optimizer.register_optimizer_step_pre_hook(self.unless_traced(lambda *_: self.begin(UPDATE)))
+        optimizer.register_optimizer_step_pre_hook(self.unless_traced(self.begin_update))
         optimizer.register_optimizer_step_post_hook(self.unless_traced(self.end_update))
         self.before_module = self.unless_traced(self.enter_module)
         self.after_module = self.unless_traced(self.leave_module)
         self.module_hooks.append(
             torch.nn.modules.module.register_module_forward_pre_hook(self.unless_traced(self.note_inference)))
+        if self.layers is not None:
+            torch.nn.modules.module.register_module_module_registration_hook(
+                self.unless_traced(self.layers.names.note_parent))
         os.register_at_fork(after_in_child=channel.harmless(self.restart))
         atexit.register(self.finish)
+
+    def introduce(self) -> None:
+        distributed = self.torch.distributed
+        has_group = distributed.is_available() and distributed.is_initialized()
+        self.rank = distributed.get_rank() if has_group else int(os.environ.get("RANK", 0))
+        self.channel.post("torch", version=str(self.torch.__version__), rank=self.rank,
+                          times_layers=self.layers is not None)
 
     def wrap(self, owner: Any, name: str, before: Hook, after: Hook) -> None:
         original = getattr(owner, name)
@@ -97,7 +108,8 @@ class TorchHooks:
             return
         outer = self.outer_phases.pop()
         has_ended_forward = outer == FORWARD and (self.clock.phase == DATA or not resumes_forward)
-        self.clock.enter(OTHER if has_ended_forward else outer)
+        rest = UPDATE if self.open_updates else OTHER
+        self.clock.enter(rest if has_ended_forward else outer)
         if self.clock.phase in (OTHER, UPDATE):
             self.listen_to_modules()
 
@@ -108,35 +120,49 @@ class TorchHooks:
             self.clock.evaluates |= not self.torch.is_grad_enabled()
             self.iterator = ref(iterator)
 
-    def begin_backward(self, roots: Any = (), *_: Any) -> None:
+    def begin_backward(self, roots: Any = (), *options: Any) -> None:
         if not self.has_trained:
             self.has_trained = True
             self.ignore_modules()
             self.clock.thread = get_ident()
+            self.introduce()
             self.post_epoch()
         if not self.is_training_thread():
             return
         roots = roots if isinstance(roots, (tuple, list)) else [roots]
-        if roots and self.losses_told < LOSSES_TO_TELL:
+        if roots and self.rank == 0 and self.losses_told < LOSSES_TO_TELL:
             self.tell_loss(roots[0])
+        # Such a gradient is a part of the loss, as in a penalty.
+        self.creates_graph = len(options) > 2 and options[2] is True
         self.begin(BACKWARD)
         if self.outer_phases[-1] == OTHER and not self.has_seen_forward:
             self.clock.count_unseen_as_forward()
-        if self.layers is not None and self.layers.is_on and self.outer_phases[-1] != BACKWARD:
-            self.layers.watch_graph(roots)
+        if self.layers is not None and self.layers.is_on:
+            self.layers.begin_backward(roots)
 
     def end_backward(self) -> None:
-        self.end(resumes_forward=False)
-        if not self.is_training_thread() or self.clock.phase == BACKWARD:
+        if not self.is_training_thread():
+            return
+        self.end(resumes_forward=self.creates_graph)
+        if self.layers is not None:
+            self.layers.end_backward()
+        if self.clock.phase == BACKWARD:
             return
         if self.layers is not None:
             self.layers.release_graph()
-        if self.clock.leader is None and not self.outer_phases:
+        if self.clock.leader is None and not self.outer_phases and not self.creates_graph:
             self.end_step()
 
+    def begin_update(self, *_: Any) -> None:
+        self.open_updates += self.is_training_thread()
+        self.begin(UPDATE)
+
     def end_update(self, optimizer: Any, *_: Any) -> None:
+        if not self.is_training_thread():
+            return
+        self.open_updates = max(self.open_updates - 1, 0)
         self.end(resumes_forward=False)
-        if not self.is_training_thread() or self.clock.phase == UPDATE:
+        if self.clock.phase == UPDATE:
             return
         # So far, each backward pass has stood for a step.
         if self.clock.leader is None and self.layers is not None:
@@ -177,7 +203,8 @@ class TorchHooks:
         modules = self.torch.nn.modules.module
         self.module_hooks.append(modules.register_module_forward_pre_hook(self.before_module))
         if self.layers is not None and self.layers.is_on:
-            self.module_hooks.append(modules.register_module_forward_hook(self.after_module))
+            hook = modules.register_module_forward_hook(self.after_module, always_call=True)
+            self.module_hooks.append(hook)
 
     def ignore_modules(self) -> None:
         while self.module_hooks:
@@ -191,14 +218,13 @@ class TorchHooks:
             self.clock.enter(FORWARD)
             self.clock.evaluates |= not self.torch.is_grad_enabled()
             self.has_seen_forward = True
-        if self.clock.phase != FORWARD:
-            return
-        if self.layers is not None and self.layers.is_on:
+        # Within a backward pass, it is a checkpoint that computes its layers again.
+        if self.layers is not None and self.layers.is_on and self.clock.phase in (FORWARD, BACKWARD):
             self.layers.enter(module)
-        else:
+        elif self.clock.phase == FORWARD:
             self.ignore_modules()
 
-    def leave_module(self, module: Any, arguments: object, result: object) -> None:
+    def leave_module(self, module: Any, arguments: object, result: object = None) -> None:
         if self.layers is not None and self.is_training_thread():
             self.layers.leave(module, arguments, result)
 
@@ -250,6 +276,7 @@ class TorchHooks:
         self.ignore_modules()
         self.clock.restart()
         self.outer_phases.clear()
+        self.open_updates = 0
         self.has_trained = False
         if self.layers is not None:
             self.layers.is_on = False
