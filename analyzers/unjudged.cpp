@@ -46,7 +46,7 @@ void add_unsettled(const std::vector<PassChange>& changes, bool is_a_part, std::
         ++unresolved;
         if (!is_probably_far_slower(change)) continue;
         all.push_back({.reason = Reason::probably_slower,
-                       .case_ = change.case_,
+                       .case_ = change.pacing ? std::nullopt : std::optional(change.case_),
                        .pass = change.pass,
                        .ratio = change.ratio});
     }

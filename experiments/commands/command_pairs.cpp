@@ -137,7 +137,8 @@ private:
 
     Pair measure_steps(const PairRequest& request) {
         StepPair pair(programs_, launch(true),
-                      {request.allowance_ms, request.long_ms.value_or(timed::step, 0), all_steps_, any_cpu()},
+                      {request.allowance_ms, request.long_ms.value_or(timed::step, 0), all_steps_, any_cpu(),
+                       request.seeks_small_functions},
                       luck_);
         std::optional<Pair> measured =
             pair.start() == SteppingSide::Start::stepped ? pair.measure() : std::nullopt;

@@ -128,12 +128,21 @@ void StepPair::warm_up() {
             if (schedule_.warmup.size() == 1) one->heap_use = one->side->heap_use();
         }
     }
+    if (chooses_) allow_for_loaders();
+}
+
+void StepPair::allow_for_loaders() {
+    constexpr int most_in_a_burst = 16;
+    int burst = 0;
     for (Entrant* one : present_) {
         // A helper's sleep ends while it is stopped, and the next steps would find its work done for nothing.
         const auto helpers = static_cast<int>(one->side->sleeping_helpers());
-        if (chooses_ && helpers > 0) schedule_.lead_in = std::max(schedule_.lead_in, helpers + 1);
+        if (helpers > 0) schedule_.lead_in = std::max(schedule_.lead_in, helpers + 1);
+        burst = std::clamp(one->side->awaited_children(), burst, most_in_a_burst);
     }
-    schedule_.repeats = std::max(schedule_.repeats, 2 * schedule_.lead_in);
+    schedule_.repeats = std::max({schedule_.repeats, 2 * schedule_.lead_in, 2 * burst});
+    // Or the typical turn would hold none of the waits.
+    if (burst > 0) schedule_.repeats -= schedule_.repeats % burst;
 }
 
 HeapLuck::Advice StepPair::heap_advice() {
@@ -170,7 +179,12 @@ void StepPair::even_out() {
     // The cores of a shared machine differ in speed from moment to moment.
     const bool pins = rules_.cpu && std::ranges::all_of(
                                         present_, [](Entrant* one) { return one->side->job().is_serial(); });
+    const bool is_dense =
+        rules_.seeks_small_functions && absent_ == nullptr && std::ranges::all_of(present_, [](Entrant* one) {
+            return one->side->is_python() && !one->side->often_waits();
+        });
     for (Entrant* one : present_) {
+        if (is_dense) one->side->job().sampler().sample_densely();
         if (pins) one->side->job().pin_to(*rules_.cpu);
         if (rules_.cpu && !pins) one->side->set_home(*rules_.cpu);
         one->side->set_lead_in(schedule_.lead_in);

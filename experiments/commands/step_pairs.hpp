@@ -20,6 +20,7 @@ public:
         double long_ms = 0;  // for which each side is to step, in a pair that looks for stalls
         std::int64_t all_steps = INT64_MAX;  // of jobs that are known to end
         std::optional<int> cpu;              // for the threads that step
+        bool seeks_small_functions = false;
     };
 
     StepPair(JobPrograms programs, Launch launch, Rules rules, HeapLuck& luck);
@@ -52,6 +53,7 @@ private:
     void start_entrants();
     void take_turns();
     void warm_up();
+    void allow_for_loaders();
     HeapLuck::Advice heap_advice();
     void settle_heap();
     void even_out();

@@ -119,12 +119,19 @@ void SteppingSide::look_for_waits(double ms) {
     const bool waits = job_.sampler().sample_wait({turnstile.process, turnstile.thread}, ms);
     looks_since_a_wait_ = waits ? 0 : looks_since_a_wait_ + 1;
     if (steps_before_profile_ > 0) return;
+    ++early_looks_;
+    early_waits_ += waits ? 1 : 0;
     const probes::Census census = job_.look();
     // A helper's sleep costs nothing unless the step waits for it.
     if (waits &&
         std::ranges::count(census.sleepers, turnstile.thread.load(), &probes::ThreadId::thread) == 0) {
         sleeping_helpers_ = std::max(sleeping_helpers_, census.sleepers.size());
     }
+}
+
+int SteppingSide::awaited_children() const {
+    if (!often_waits()) return 0;
+    return static_cast<int>(probes::with_descendants(job_.sampler().turnstile().process).size()) - 1;
 }
 
 void SteppingSide::collect() {

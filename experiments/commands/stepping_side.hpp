@@ -31,6 +31,11 @@ public:
 
     /// The most that were seen at once, of those that work ahead of the step, as a loader's workers do.
     std::size_t sleeping_helpers() const { return sleeping_helpers_; }
+    /// In its steps so far.
+    bool often_waits() const { return 10 * early_waits_ > early_looks_; }
+    bool is_python() const { return job_.sampler().runs_python(job_.sampler().turnstile().process); }
+    /// How many children it has, if it often waits. Their batches then come in bursts.
+    int awaited_children() const;
     /// From now on, each turn begins with so many steps that are not timed.
     void set_lead_in(int steps) { lead_in_ = steps; }
 
@@ -78,6 +83,8 @@ private:
     std::int64_t steps_before_profile_ = 0;
     int lead_in_ = 0;
     int looks_since_a_wait_ = 0;
+    int early_looks_ = 0;
+    int early_waits_ = 0;
     std::size_t sleeping_helpers_ = 0;
     Series phase_ms_;
     Series stretch_ms_;  // of each part

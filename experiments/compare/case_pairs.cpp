@@ -20,7 +20,9 @@ public:
           request_{index, plan.cases[index].id,
                    passes_of_both(source.base.cases, source.new_.cases, plan.cases[index].id), true,
                    allowance_in(settings.budget_ms)},
-          passes_(request_.passes.size()) {}
+          passes_(request_.passes.size()) {
+        request_.seeks_small_functions = settings.seeks_places && settings.search_ms > 0;
+    }
 
     /// Gives whether any pass is slower.
     bool measure(Recorder& recorder, Progress& progress) {

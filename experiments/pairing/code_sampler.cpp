@@ -58,6 +58,11 @@ void CodeSampler::switch_on() {
     period_ns_ = std::max(ns, tick_ns());
 }
 
+void CodeSampler::sample_densely() {
+    period_ns_ = mailbox_.content().sample_ns;
+    turnstile().samples_densely = true;
+}
+
 void CodeSampler::forget_samples() {
     kept_ = recent_ = {};
 }

@@ -24,8 +24,13 @@ public:
     const FileHandle& file() const { return mailbox_.file(); }
     probes::Turnstile& turnstile() const { return mailbox_.content().turnstile; }
 
+    bool runs_python(pid_t process) const { return table_->interpreters().contains(process); }
+
     /// A thread hears of it within 50 ms of its own time.
     void switch_on();
+    /// The thread that steps, from its next turn on. Only for Python, which goes on with a sleep that was
+    /// interrupted.
+    void sample_densely();
     void switch_off() { mailbox_.content().sample_ns = 0; }
     void forget_samples();
     /// Those so far are then no longer recent.

@@ -17,6 +17,7 @@ struct PairRequest {
     double allowance_ms = 0;
     Named<double> long_ms;              // for which each side runs a pass that looks for stalls
     std::vector<std::string> profiled;  // those of the passes that need only to be sampled
+    bool seeks_small_functions = false;
 };
 
 /// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.

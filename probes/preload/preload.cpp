@@ -80,8 +80,24 @@ struct Timer {
     std::int64_t cpu_ns = 0;    // at its last signal
     std::uint64_t creator = 0;  // the Python state of the thread that started this one
     SignalStack stack;
+    clockid_t clock = CLOCK_THREAD_CPUTIME_ID;
+
+    /// For the calling thread.
+    void begin(clockid_t on) {
+        sigevent event{};
+        event.sigev_notify = SIGEV_THREAD_ID;
+        event.sigev_signo = SIGURG;
+        event._sigev_un._tid = gettid();
+        clock = on;
+        period_ns = 0;
+        if (timer_create(clock, &event, &id) != 0) return;
+        set_period();
+        runs = true;
+        if (!has_handler) end();
+    }
 
     void set_period() {
+        if (clock == CLOCK_MONOTONIC) return;
         const std::int64_t for_samples = ns_between_samples();
         const std::int64_t ns = for_samples > 0 ? for_samples : nanoseconds_between_looks;
         const itimerspec period{{0, ns}, {0, ns}};
@@ -140,7 +156,8 @@ void sample(Timer& timer, const void* context) {
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
     const std::int64_t cpu_ns = used.tv_sec * 1'000'000'000 + used.tv_nsec;
     const std::int64_t weight_ns = cpu_ns - std::exchange(timer.cpu_ns, cpu_ns);
-    if (ns_between_samples() > 0) post_sample(context, weight_ns, timer.creator);
+    const bool was_asleep = timer.clock == CLOCK_MONOTONIC && weight_ns < ns_between_samples() / 8;
+    if (ns_between_samples() > 0 && !was_asleep) post_sample(context, weight_ns, timer.creator);
     if (timer.runs) timer.set_period();
 }
 
@@ -161,16 +178,9 @@ void begin_thread(std::uint64_t creator = 0) {
     auto* const timer = std::ranges::find_if(timers, [](Timer& one) { return !one.is_taken.exchange(true); });
     if (timer == timers.end()) return;
     pthread_setspecific(timer_key, timer);
-    sigevent event{};
-    event.sigev_notify = SIGEV_THREAD_ID;
-    event.sigev_signo = SIGURG;
-    event._sigev_un._tid = gettid();
-    if (!timer->stack.lend() || timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer->id) != 0) return;
-    timer->period_ns = timer->cpu_ns = 0;
+    timer->cpu_ns = 0;
     timer->creator = creator;
-    timer->set_period();
-    timer->runs = true;
-    if (!has_handler) timer->end();
+    if (timer->stack.lend()) timer->begin(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void end_thread(void* own) {
@@ -234,6 +244,20 @@ void* start_thread(void* boxed) {
 }
 
 }  // namespace
+
+void sample_by_wall_clock(std::int64_t period_ns) {
+    auto* timer = has_handler ? static_cast<Timer*>(pthread_getspecific(timer_key)) : nullptr;
+    if (timer == nullptr || !timer->runs) return;
+    if (timer->clock != CLOCK_MONOTONIC) {
+        timer->end();
+        timer->begin(CLOCK_MONOTONIC);
+    }
+    // The first comes at random, or each would meet the same place of the step.
+    const auto now_ns = static_cast<std::int64_t>(monotonic_seconds() * 1e9);
+    const itimerspec period{{0, period_ns}, {0, period_ns > 0 ? 1 + now_ns % period_ns : 0}};
+    if (timer->runs) timer_settime(timer->id, 0, &period, nullptr);
+}
+
 }  // namespace backlash::probes
 
 #pragma GCC visibility push(default)

@@ -84,6 +84,7 @@ void await_turn() {
     Turnstile& turnstile = mailbox->turnstile;
     const int earlier_errno = errno;
     turnstile.ended_ns = monotonic_ns();
+    if (turnstile.samples_densely) sample_by_wall_clock(0);
     if (turnstile.reads_heap.exchange(false)) {
         turnstile.in_use_bytes =
             static_cast<std::int64_t>(Heap::find().statistics().in_use_bytes.value_or(0));
@@ -97,6 +98,7 @@ void await_turn() {
         mallopt(M_MMAP_THRESHOLD, largest_in_the_heap);
         mallopt(M_TRIM_THRESHOLD, -1);
     }
+    if (turnstile.samples_densely) sample_by_wall_clock(ns_between_samples());
     turnstile.began_ns = monotonic_ns();
     errno = earlier_errno;
 }

@@ -20,6 +20,10 @@ std::uint64_t python_state();
 /// 0 if no samples are wanted.
 std::int64_t ns_between_samples();
 
+/// For the calling thread, and 0 for a rest. It can be more often than the kernel's tick, but interrupts
+/// sleeps.
+void sample_by_wall_clock(std::int64_t period_ns);
+
 /// From the handler of a signal. `creator` is the Python state of the thread that started this one.
 void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator);
 

@@ -33,6 +33,7 @@ struct Turnstile {
     std::atomic<int> home_cpu;  // on which that thread starts each turn
 
     std::atomic<std::int64_t> steps_left;
+    std::atomic<bool> samples_densely;
     std::atomic<bool> times_layers;
     std::atomic<bool> keeps_heap;            // from the next turn on
     std::atomic<std::int64_t> large_bytes;   // in blocks which glibc's malloc, left alone, may give back
