@@ -44,11 +44,14 @@ def fingerprint_of_files() -> str:
     return hashlib.sha256(b"".join(bytes(path) + path.read_bytes() for path in files)).hexdigest()
 
 
+def record_for(name: str, run: int) -> str:
+    return f"{os.environ['RECORDS']}/{name}-{run}.jsonl" if "RECORDS" in os.environ else "/dev/null"
+
+
 def compare(name: str, run: int, base: str, new: str, *flags: str) -> Json:
-    record = f"{os.environ['RECORDS']}/{name}-{run}.jsonl" if "RECORDS" in os.environ else "/dev/null"
     start = time.monotonic()
     with neighbour(run % 2 == 1):
-        report = report_of("compare", "--commands", base, new, "--record", record, *flags)
+        report = report_of("compare", "--commands", base, new, "--record", record_for(name, run), *flags)
     return {**report, "seconds": time.monotonic() - start}
 
 
@@ -180,12 +183,12 @@ class Trials:
         repeat("0.5% in a function", runs, self.job(), self.job(python=0.025), *STRICT, "--budget", "5m")
 
     def bisect(self, runs: int) -> None:
-        for _ in range(runs):
+        for run in range(runs):
             with tempfile.TemporaryDirectory() as folder, chdir(folder):
                 culprit = make_editable_repository(self.python, commits=30)
                 start = time.monotonic()
                 job = self.job(script=".venv/bin/python train.py").split()
-                report = report_of("bisect", "HEAD~30", "HEAD", "--record", "/dev/null", "--", *job)
+                report = report_of("bisect", "HEAD~30", "HEAD", "--record", record_for("bisect", run), "--", *job)
             print_row("4% in one of 30 commits", "right" if report.get("culprit") == culprit else
                       report["bisect"]["answer"], functions_named(report), "",
                       f"{time.monotonic() - start:.0f}", "")

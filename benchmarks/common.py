@@ -17,7 +17,9 @@ Json = dict[str, Any]
 
 
 def report_of(*arguments: str) -> Json:
-    shown = subprocess.run([BACKLASH, *arguments, "--format", "json", "--fail-on", "none"],
+    end = arguments.index("--") if "--" in arguments else len(arguments)
+    flags = ("--format", "json", "--fail-on", "none")
+    shown = subprocess.run([BACKLASH, *arguments[:end], *flags, *arguments[end:]],
                            capture_output=True, text=True)
     if not shown.stdout:
         raise RuntimeError(f"backlash {' '.join(arguments)} gave no report: {shown.stderr}")
