@@ -47,7 +47,7 @@ Report analyse(const Record& record) {
         {"soak", analyse_soak},        {"explain", analyse_explanation},
         {"watch", analyse_watch},      {"doctor", analyse_checkup},
         {"bisect", analyse_bisection}, {"history", analyse_history},
-        {"profile", analyse_profile}};
+        {"profile", analyse_profile},  {"tune", analyse_tuning}};
     Report report = start_report(record);
     if (!commands.contains(report.command)) {
         throw InputError("the record is of the command '" + report.command +

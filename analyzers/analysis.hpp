@@ -16,6 +16,7 @@ void analyse_soak(const Record& record, Report& report);
 void analyse_explanation(const Record& record, Report& report);
 void analyse_watch(const Record& record, Report& report);
 void analyse_profile(const Record& record, Report& report);
+void analyse_tuning(const Record& record, Report& report);
 void analyse_bisection(const Record& record, Report& report);
 void analyse_history(const Record& record, Report& report);
 void analyse_checkup(const Record& record, Report& report);

@@ -213,6 +213,27 @@ public:
 
     void operator()(const ProcessSample& sample) { check_clock(sample.seconds); }
 
+    void operator()(const ProgressSoFar& progress) const {
+        for (const LoggedSeries& series : progress.series) (*this)(series);
+    }
+
+    void operator()(const BlockCensus& census) const {
+        require(census.kinds.size() == census.bytes.size() &&
+                    std::ranges::all_of(census.bytes, [](double bytes) { return std::isfinite(bytes); }),
+                bad_samples);
+    }
+
+    void operator()(const LiveTrial& live) const {
+        const SoakPlan whole_steps;
+        check_trial(live.trial, &whole_steps);
+    }
+
+    void operator()(const RemedyPair& pair) const {
+        require(pair.error || (are_times(pair.base_ms) && are_times(pair.new_ms) &&
+                               pair.base_ms.size() == pair.new_ms.size()),
+                bad_samples);
+    }
+
     void operator()(const LoggedCase& logged) const {
         for (const auto& [name, pass] : logged.passes) {
             require(pass.ms.empty() || are_times(pass.ms), bad_samples);

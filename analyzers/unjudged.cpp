@@ -23,6 +23,7 @@ bool has_measured(const Report& report) {
     }
     return report.as<SoakResult>() != nullptr || report.as<DoctorResult>() != nullptr ||
            report.as<WatchResult>() != nullptr || report.as<ProfileResult>() != nullptr ||
+           report.as<TuningResult>() != nullptr ||
            std::ranges::any_of(cases_in(report),
                                [](const CaseReport& entry) { return !entry.passes.empty(); });
 }
@@ -118,6 +119,9 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
     if (const auto* profiled = report.as<ProfileResult>(); profiled != nullptr && profiled->profile.error) {
         all.push_back({.reason = Reason::failed, .error = profiled->profile.error});
     }
+    if (const auto* tuned = report.as<TuningResult>(); tuned != nullptr && tuned->tuning.error) {
+        all.push_back({.reason = Reason::failed, .error = tuned->tuning.error});
+    }
     if (!has_measured(report) && all.empty()) all.push_back({Reason::nothing_measured});
     if (report.shards && !report.shards->missing.empty()) all.push_back({Reason::missing_shard});
     if (const auto* compared = report.as<CompareResult>()) {
@@ -130,7 +134,7 @@ std::vector<Unjudged> unjudged_in(const Report& report) {
         (bisected != nullptr && std::ranges::any_of(bisected->searches(), is_cut_short))) {
         all.push_back({Reason::cut_short});
     }
-    if (is_one_of(report.command, {"explain", "watch", "profile"})) accept_doubts(all);
+    if (is_one_of(report.command, {"explain", "watch", "profile", "tune"})) accept_doubts(all);
     return all;
 }
 

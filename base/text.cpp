@@ -161,6 +161,12 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
+std::string printable_lines(std::string_view text) {
+    std::string lines;
+    for (const std::string& line : split(text, '\n')) lines += printable(line) + "\n";
+    return lines;
+}
+
 std::size_t width_of(std::string_view text) {
     std::size_t width = 0;
     while (!text.empty()) width += utf8proc_charwidth(take_character(text).code);

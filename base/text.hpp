@@ -39,6 +39,8 @@ std::string shell_word(std::string_view text);
 std::string shell_line(std::vector<std::string> arguments);
 /// The text with control characters and invalid UTF-8 spelled out, so that it cannot steer a terminal.
 std::string printable(std::string_view text);
+/// The same for each line, each of which then ends in a newline.
+std::string printable_lines(std::string_view text);
 /// The columns that `printable` text takes in a terminal.
 std::size_t width_of(std::string_view text);
 /// As much of its start as fits into that many columns, and one character at least.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/files.hpp"
 #include "cli/gate.hpp"
 #include "cli/options/arguments.hpp"
 #include "reports/formats/formats.hpp"
@@ -22,6 +23,9 @@ public:
     explicit Output(const Arguments& arguments, Stream usual = Stream::output);
 
     const reports::Format& format() const { return format_; }
+
+    /// Whether it is HTML in a file, which can be written again.
+    bool is_a_page() const { return format_.name == "html" && !file_.empty() && !is_stream(file_); }
 
     void fail_on_nothing() { gate_.fail_on_nothing(); }
 

@@ -34,11 +34,7 @@ bool takes_colour(int descriptor) {
 }
 
 void tell(const std::string& message) {
-    std::string text;
-    for (const std::string& line : split(masked(message, TextKind::path), '\n')) {
-        text += printable(line) + "\n";
-    }
-    write_all(STDERR_FILENO, text);
+    write_all(STDERR_FILENO, printable_lines(masked(message, TextKind::path)));
 }
 
 std::string failure_message(const std::exception& error, const std::vector<std::string>& command_line) {

@@ -103,6 +103,11 @@ struct Composer {
         add_setting(report, nullptr, blocks);
     }
 
+    void operator()(const TuningResult& result) const {
+        add_tuning(result.tuning, blocks);
+        add_setting(report, nullptr, blocks);
+    }
+
     void operator()(const DoctorResult& result) const {
         add_findings(report, {}, blocks);
         add_health(result.health, *report.context.machine, blocks);

@@ -24,6 +24,11 @@ struct Paragraph {
     std::string text;
 };
 
+/// Lines to paste, in which spaces matter.
+struct Listing {
+    std::string text;
+};
+
 enum class Style { prose, verbatim, command };
 
 struct Fact {
@@ -72,7 +77,7 @@ struct Table {
 };
 
 /// A chart adds no figure of its own, so a format may leave it out.
-using Block = std::variant<Headline, Heading, Paragraph, Facts, Callout, Table, Chart>;
+using Block = std::variant<Headline, Heading, Paragraph, Listing, Facts, Callout, Table, Chart>;
 
 struct Document {
     Report report;  // for the formats that programs read

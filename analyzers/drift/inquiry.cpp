@@ -6,12 +6,13 @@
 namespace backlash::analyzers {
 namespace {
 
-Status status_after(const Inquiry& inquiry, Intervention what, const Ratio& gain) {
-    const auto taken_back = [&](double speedup) { return share_of(inquiry.slowdown, speedup); };
+Status status_after(const Inquiry& inquiry, Intervention what, const Ratio& gain, double slowdown,
+                    double threshold) {
+    const auto taken_back = [&](double speedup) { return share_of(slowdown, speedup); };
     const bool may_be_luck = what == Intervention::restart && gain.low < beyond_luck;
     const bool is_notable = taken_back(gain.ratio) >= negligible_share;
     if (inquiry.is_jobs_own && !may_be_luck &&
-        (taken_back(*gain.low) >= decisive_share || (is_notable && inquiry.outcomes->matters(gain)))) {
+        (taken_back(*gain.low) >= decisive_share || (is_notable && matters(gain, threshold)))) {
         return Status::confirmed;
     }
     if (taken_back(*gain.high) < negligible_share) return Status::ruled_out;
@@ -39,6 +40,13 @@ Sign Inquiry::by_signal(const Signal& signal, bool has_moved) const {
     return {has_moved ? moved : absent, {seen::Moved{signal.meaning, signal.unit, *shift}}};
 }
 
+Sign Inquiry::by_gain_in(Activity activity) const {
+    if (!symptoms.gained) return {Sign::Course::unread};
+    const double share = symptoms.gained->share_of(activity);
+    return Sign{share > 0 ? Sign::Course::moved : Sign::Course::absent, {seen::GainedIn{activity, share}}}
+        .costing(share * (1 - 1 / slowdown));
+}
+
 Cause Inquiry::weighed(Sign sign) const {
     using enum Sign::Course;
     Cause cause = judged(Status::not_measurable, std::move(sign.evidence));
@@ -58,12 +66,37 @@ Cause Inquiry::weighed(Sign sign) const {
 Cause Inquiry::tested(Cause cause, Intervention what, const std::optional<Ratio>& gain) const {
     if (outcomes == nullptr || cause.status == Status::ruled_out) return cause;
     if (gain) {
-        cause.status = status_after(*this, what, *gain);
+        cause.status = status_after(*this, what, *gain, slowdown, outcomes->soak.threshold);
         cause.taken_back = share_of(slowdown, gain->ratio);
     }
     const SoakTrial* trial = outcomes->trial(what);
     cause.evidence.emplace_back(
         seen::Tried{what, gain, cause.taken_back, trial != nullptr ? trial->dropped : std::nullopt});
+    return cause;
+}
+
+Cause Inquiry::proved(Cause cause, const Sign& sign, Intervention what) const {
+    const auto proof =
+        live != nullptr && cause.status != Status::ruled_out ? live->proof_by(what) : std::nullopt;
+    if (!proof) return cause;
+    if (proof->gain) {
+        const Status status = status_after(*this, what, *proof->gain, proof->slowdown, live->threshold);
+        // One that could not tell leaves the signal's verdict.
+        if (status != Status::not_measurable) cause.status = status;
+        cause.taken_back = share_of(proof->slowdown, proof->gain->ratio);
+        cause.explains = std::max(cause.explains, cause.taken_back);
+        cause.fix.reset();
+        std::erase_if(cause.evidence, [](const Observation& one) {
+            const auto* remark = find_in<seen::DriftRemark>({one});
+            return remark != nullptr && *remark == seen::DriftRemark::cost_unshown;
+        });
+    }
+    cause.evidence.emplace_back(
+        seen::Tried{what, proof->gain, cause.taken_back, proof->trial->trial.dropped, proof->trial->threads});
+    if (cause.is_blamed() && sign.course != Sign::Course::moved && !proof->has_control) {
+        cause.status = Status::not_measurable;
+        cause.evidence.emplace_back(seen::DriftRemark::may_have_cost_before);
+    }
     return cause;
 }
 

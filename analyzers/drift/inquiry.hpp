@@ -1,7 +1,7 @@
 #pragma once
 
 #include "analyzers/blame.hpp"
-#include "analyzers/drift/outcomes.hpp"
+#include "analyzers/drift/live_trials.hpp"
 #include "analyzers/drift/symptoms.hpp"
 
 namespace backlash::analyzers {
@@ -35,6 +35,7 @@ struct Inquiry {
     const Outcomes* outcomes = nullptr;  // null where no experiment can be run
     bool is_jobs_own = true;             // and not the machine's
     bool is_paired = false;              // an experiment showed it, and not only the series
+    const LiveTrials* live = nullptr;
 
     bool has_slowed() const { return slowdown > 1; }
     /// The share of the slowdown that something accounts for which costs this share of the late time.
@@ -53,6 +54,9 @@ struct Inquiry {
         return by_signal(signal, true).costing(symptoms.cost_of(signal.name));
     }
 
+    /// By the share of what some parts of the job gained. Without stacks it has no evidence.
+    Sign by_gain_in(Activity activity) const;
+
     /// The one rule: a suspect has moved with the slowdown, and is shown to be large enough for it.
     Cause weighed(Sign sign) const;
 
@@ -61,6 +65,9 @@ struct Inquiry {
     Cause tested(Cause cause, Intervention what) const {
         return tested(std::move(cause), what, speedup(what));
     }
+
+    /// The same for an experiment on the live job.
+    Cause proved(Cause cause, const Sign& sign, Intervention what) const;
 
     /// Confirms a cause that makes threads wait, if the start of the run waits as well when it is replayed
     /// now.

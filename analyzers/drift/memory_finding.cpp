@@ -7,6 +7,8 @@
 namespace backlash::analyzers {
 namespace {
 
+constexpr double least_creation_share = 0.01;
+
 using Amount = std::optional<double> AllocatorState::*;
 
 double drop_in(Amount amount, const AllocatorState& from, const AllocatorState& to) {
@@ -48,26 +50,55 @@ std::vector<Cause> causes_by_experiment(const MemoryTrial& trial, const Symptoms
             causes::leak.named(of_leak)};
 }
 
-/// Whether new primitives come often enough to hold what the memory gains.
-bool fills_caches(const Symptoms& symptoms) {
+/// Nothing unless new primitives come often enough to hold what the memory gains.
+std::optional<Observation> sign_of_filling_caches(const Symptoms& symptoms) {
     constexpr double largest_primitive_bytes = 4 << 20;  // with its code, and a framework's buffers for it
-    return symptoms.new_primitives.value_or(0) * largest_primitive_bytes >
-           symptoms.resident->bytes_per_second;
+    if (symptoms.new_primitives.value_or(0) * largest_primitive_bytes > symptoms.resident->bytes_per_second) {
+        return seen::NewPrimitives{*symptoms.new_primitives};
+    }
+    if (symptoms.kept) {
+        if (symptoms.kept->most().contents == Contents::primitives) return symptoms.kept->most();
+        if (!symptoms.grows_unused()) return std::nullopt;
+    }
+    if (symptoms.creation_share >= least_creation_share) {
+        return seen::TimeIn{seen::TimeIn::What::creation, *symptoms.creation_share};
+    }
+    return std::nullopt;
+}
+
+Cause leak_of(const KeptMemory& kept) {
+    Cause cause = judged(Status::suspected, {kept.most()});
+    cause.fix = kept.holder || kept.most().contents == Contents::graph
+                    ? "a tensor that outlives its step keeps its whole graph; keep loss.item() or "
+                      "tensor.detach() instead"
+                    : "find what holds on to what is allocated there, and drop it or bound it";
+    return causes::leak.named(cause);
 }
 
 Cause cause_by_signal(const Symptoms& symptoms) {
     using enum seen::DriftRemark;
-    if (fills_caches(symptoms)) {
+    if (const auto sign = sign_of_filling_caches(symptoms)) {
         return causes::primitive_creation.named(
             {.status = Status::suspected,
-             .evidence = {seen::NewPrimitives{*symptoms.new_primitives}},
+             .evidence = {*sign},
              .fix =
                  "pad batches to a few shapes, or turn the caches off with ONEDNN_PRIMITIVE_CACHE_CAPACITY=0 "
                  "and, for PyTorch's own, LRU_CACHE_CAPACITY=1"});
     }
     if (symptoms.creations()) return causes::leak.named(judged(Status::not_measurable, {cache_may_fill}));
     if (symptoms.grows_unused()) {
-        if (symptoms.new_primitives || symptoms.shifts.contains("creations")) {
+        if (symptoms.trimmed_bytes) {
+            Cause cause = by_release(seen::GivenBack::By::trimming, *symptoms.trimmed_bytes,
+                                     symptoms.resident->grown_bytes);
+            // Holes that are too small to give back stay resident too.
+            if (cause.status == Status::ruled_out) cause.status = Status::suspected;
+            if (cause.status == Status::confirmed) {
+                cause.code = "import ctypes\nctypes.CDLL(None).malloc_trim(0)  # now and then";
+            }
+            cause.evidence.emplace(cause.evidence.begin(), free_memory_grows);
+            return causes::allocator.named(cause);
+        }
+        if (symptoms.new_primitives || symptoms.creation_share || symptoms.shifts.contains("creations")) {
             return causes::allocator.named(judged(Status::suspected, {free_memory_grows}));
         }
         // A cache's small entries lie between the buffers, and keep the heap from shrinking.
@@ -76,6 +107,7 @@ Cause cause_by_signal(const Symptoms& symptoms) {
              .fix = "if the job's shapes change, run it with ONEDNN_PRIMITIVE_CACHE_CAPACITY=0 "
                     "LRU_CACHE_CAPACITY=1; watch --onednn-trace shows whether they do"});
     }
+    if (symptoms.kept) return leak_of(*symptoms.kept);
     Observation sign = symptoms.in_use ? growth_outside_malloc : steady_growth;
     if (symptoms.in_use && symptoms.in_use->grown_bytes >= decisive_share * symptoms.resident->grown_bytes) {
         sign = growth_in_malloc;
@@ -102,6 +134,10 @@ std::optional<Finding> memory_finding(const Symptoms& symptoms, const MemoryTria
                     .bytes_per_second = course.bytes_per_second,
                     .causes = causes_of_growth(symptoms, trial)};
     Cause& likeliest = finding.causes.front();
+    if (symptoms.kept && likeliest.cause != causes::allocator.name) {
+        finding.where = symptoms.kept->where;
+        if (symptoms.kept->holder) finding.where.insert(finding.where.begin(), *symptoms.kept->holder);
+    }
     const bool is_cache = likeliest.cause == causes::primitive_creation.name && likeliest.is_blamed();
     if (is_cache && likeliest.status == Status::confirmed) {
         finding.summary.emplace_back(seen::DriftRemark::cache_is_filling);

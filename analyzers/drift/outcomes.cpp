@@ -62,8 +62,8 @@ std::vector<ExperimentReport> Outcomes::reports() const {
     return all;
 }
 
-bool Outcomes::matters(const Ratio& ratio) const {
-    return ratio.ratio >= 1 + soak.threshold && ratio.low >= 1 + soak.threshold / 2;
+bool matters(const Ratio& ratio, double threshold) {
+    return ratio.ratio >= 1 + threshold && ratio.low >= 1 + threshold / 2;
 }
 
 }  // namespace backlash::analyzers

@@ -20,6 +20,9 @@ std::optional<Ratio> speedup_in(const SoakTrial& trial, const SoakPlan& soak,
 /// The share of a slowdown that a speedup takes back, from 0 to 1.
 double share_of(double slowdown, double speedup);
 
+/// Whether a ratio is beyond the threshold, and its interval beyond half of it.
+bool matters(const Ratio& ratio, double threshold);
+
 struct Outcomes {
     const SoakPlan& soak;
     std::vector<const SoakTrial*> trials;
@@ -31,8 +34,7 @@ struct Outcomes {
     const SoakTrial* trial(Intervention what) const;
     std::optional<Ratio> speedup(Intervention what) const;
     std::vector<ExperimentReport> reports() const;
-    /// Whether a ratio is beyond the threshold, and its interval beyond half of it.
-    bool matters(const Ratio& ratio) const;
+    bool matters(const Ratio& ratio) const { return analyzers::matters(ratio, soak.threshold); }
 };
 
 }  // namespace backlash::analyzers

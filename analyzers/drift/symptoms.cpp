@@ -6,6 +6,21 @@
 
 namespace backlash::analyzers {
 
+double GainedTime::total_ms() const {
+    double total = 0;
+    for (const auto& [activity, gained] : ms) total += std::max(gained, 0.0);
+    return total;
+}
+
+double GainedTime::share_of(Activity activity) const {
+    return ms.contains(activity) && ms.at(activity) > 0 ? ms.at(activity) / total_ms() : 0;
+}
+
+seen::KeptAs KeptMemory::most() const {
+    const auto largest = std::ranges::max_element(shares, {}, [](const auto& one) { return one.second; });
+    return {largest->first, std::min(largest->second, 1.0)};
+}
+
 void Symptoms::read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at) {
     constexpr double start_share = 0.2;  // in which any job grows
     const Series& resident_bytes = timeline.signals.at("resident_bytes");
@@ -30,12 +45,14 @@ bool Symptoms::has_more_threads() const {
     return rise_of("busy_threads") >= 1 && late("busy_threads") > static_cast<double>(cpus);
 }
 
-bool Symptoms::crowds_itself() const {
-    // In threads to a CPU. Three on two CPUs are a rise of a half.
+bool Symptoms::is_crowded() const {
     constexpr double crowded = 1.2;
-    constexpr double notable_rise = 0.4;
-    return late("threads_to_a_cpu") > crowded &&
-           (rise_of("threads_to_a_cpu") >= notable_rise || has_moved_threads());
+    return late("threads_to_a_cpu") > crowded;
+}
+
+bool Symptoms::crowds_itself() const {
+    constexpr double notable_rise = 0.4;  // three threads on two CPUs are a rise of a half
+    return is_crowded() && (rise_of("threads_to_a_cpu") >= notable_rise || has_moved_threads());
 }
 
 double Symptoms::starvation() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "analyzers/drift/timeline.hpp"
 
 namespace backlash::analyzers {
@@ -7,6 +9,24 @@ namespace backlash::analyzers {
 /// What the name of a signal starts with: the share of a group of tensors, and a column of a log.
 inline constexpr std::string_view denormals_of_group = "denormal_";
 inline constexpr std::string_view denormals_in_log = "logged ";
+
+/// Where the time went that some parts of a job gained.
+struct GainedTime {
+    std::map<Activity, double> ms;
+    double in_kernels_ms = 0;
+
+    double total_ms() const;
+    double share_of(Activity activity) const;
+};
+
+/// What a job's memory gained while its blocks were followed.
+struct KeptMemory {
+    std::vector<Place> where;     // that allocated it, the largest first
+    std::optional<Place> holder;  // a line that keeps autograd's graphs alive
+    std::map<Contents, double> shares;
+
+    seen::KeptAs most() const;
+};
 
 /// What the signals show by themselves, before any experiment.
 struct Symptoms {
@@ -19,6 +39,11 @@ struct Symptoms {
     bool met_denormals_later = false;  // the slowdown was well under way before the threads met any
     /// In a second, late in a job whose verbose log tells.
     std::optional<double> new_primitives;
+    // These are from a watched job's stacks.
+    std::optional<double> creation_share;  // late in the job
+    std::optional<GainedTime> gained;      // empty where no part grew
+    std::optional<KeptMemory> kept;
+    std::optional<double> trimmed_bytes;
 
     /// Takes the three amounts from this period.
     void read_memory(const Timeline& timeline, const Period& period, std::optional<double> sudden_at);
@@ -32,6 +57,7 @@ struct Symptoms {
     bool has_moved_threads() const;
     /// Whether busy threads were added, so that there are more than CPUs.
     bool has_more_threads() const;
+    bool is_crowded() const;
     /// Whether the job's threads have come to wait for each other.
     bool crowds_itself() const;
     /// The rise in the share of the time that other work or a quota took, and whether it is notable.

@@ -32,6 +32,32 @@ std::string benchdnn_for(const GapInquiry& inquiry) {
         benchdnn_command(inquiry.layer, inquiry.gap.pass, static_cast<int>(major_version.value_or(3))));
 }
 
+/// PyTorch chooses implementations and algorithms by itself, so only some changes have a way there.
+std::optional<std::string> in_pytorch(const Change& change, const Case& layer) {
+    std::vector<std::string> ways;
+    for (const auto& [option, value] : change.options) {
+        if (option.ends_with("via") && layer.problem.kind != LayerKind::matmul &&
+            is_one_of(value, {"nhwc", "nchw"})) {
+            ways.push_back(fmt::format("model.to(memory_format=torch.{})",
+                                       value == "nhwc" ? "channels_last" : "contiguous_format"));
+        } else if (option.ends_with("via") && layer.problem.kind == LayerKind::matmul && value == "nchw") {
+            ways.emplace_back("call .contiguous() on the operands");
+        } else if (option == "expand") {
+            ways.emplace_back("a, b = (t.contiguous() for t in torch.broadcast_tensors(a, b))");
+        } else if (option == "pad") {
+            ways.push_back("give the layer channels in multiples of " + value);
+        } else if (option == "bwd_weights.slice") {
+            ways.emplace_back(
+                "for a depthwise layer, backlash tune tries a drop-in module with that gradient, and prints "
+                "it");
+        }
+    }
+    if (change.threads)
+        ways.push_back(fmt::format("torch.set_num_threads({}), though for all layers", *change.threads));
+    ways.erase(std::unique(ways.begin(), ways.end()), ways.end());
+    return ways.empty() ? std::nullopt : std::optional(join(ways, "; "));
+}
+
 Remedy remedy_from(const Trial& trial, const GapInquiry& inquiry, const RunPlan& plan) {
     const Ratio speedup = speedup_of_step(trial);
     return {.summary = trial.change.summary,
@@ -41,7 +67,8 @@ Remedy remedy_from(const Trial& trial, const GapInquiry& inquiry, const RunPlan&
             .before_ms = stats::median(whole_step(trial.base)),
             .after_ms = stats::median(whole_step(trial.changed)),
             .difference = *trial.difference,
-            .command = command_for(inquiry, plan, trial.change)};
+            .command = command_for(inquiry, plan, trial.change),
+            .pytorch = in_pytorch(trial.change, inquiry.layer)};
 }
 
 Observation why_no_remedy(const GapInquiry& inquiry, const RunPlan& plan) {

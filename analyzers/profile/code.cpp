@@ -122,13 +122,19 @@ void add_code(const SampledStacks& sampled, ProfileReport& profile) {
     };
     const std::vector<const Stack*> busy = in_state(SampleKind::State::busy);
     const auto leading = stacks_where(sampled, [&](const Stack& stack) { return sampled.is_leading(stack); });
-    profile.lines = own_lines_in(leading, total_ms_of(leading));
+    const double leading_ms = total_ms_of(leading);
+    profile.lines = own_lines_in(leading, leading_ms);
     profile.lines.resize(std::min(profile.lines.size(), most_listed));
     profile.stacks = folded(sampled);
     const double busy_ms = total_ms_of(busy);
     if (!(busy_ms > 0)) return;
     const double idle_ms = total_ms_of(in_state(SampleKind::State::idle));
     profile.idle_share = idle_ms / (idle_ms + busy_ms);
+    if (profile.seconds > 0) profile.cpus_in_use = (idle_ms + busy_ms) / profile.seconds / 1000;
+    for (const Stack* stack : leading) {
+        profile.gc_share += stack->kind->is_collecting ? stack->ms / leading_ms : 0;
+        profile.creation_share += stack->creates_primitive() ? stack->ms / leading_ms : 0;
+    }
     profile.functions = functions_in(busy, busy_ms);
     profile.functions.resize(std::min(profile.functions.size(), most_listed));
     add_named_share(busy, busy_ms, profile);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 
 #include "analyzers/profile/parts_of_profile.hpp"
 #include "base/text.hpp"
@@ -65,12 +66,7 @@ std::vector<Place> largest_lines(const std::vector<const Stack*>& stacks) {
 std::optional<Finding> loader_finding(const SampledStacks& sampled, const ProfileReport& profile) {
     const double share = profile.phase_shares ? profile.phase_shares->at(name_of(Phase::data)) : 0;
     if (share < least_hotspot) return std::nullopt;
-    const std::vector<Place> in_workers = largest_lines(stacks_where(sampled, [](const Stack& stack) {
-        const auto is_fetch = [](const Frame* frame) {
-            return contains(frame->file.value_or(""), "/_utils/fetch.py");
-        };
-        return !stack.kind->rank && std::ranges::any_of(stack.frames, is_fetch);
-    }));
+    const std::vector<Place> in_workers = largest_lines(stacks_where(sampled, std::mem_fn(&Stack::fetches)));
     Finding finding = hotspot(seen::LoaderWait{share, !in_workers.empty()}, share, profile);
     finding.where = largest_lines(stacks_where(sampled, [&](const Stack& stack) {
         return sampled.is_leading(stack) && stack.kind->phase == Phase::data;

@@ -80,6 +80,21 @@ const Frame* SampledStacks::Stack::own_line() const {
     return around != frames.rend() ? *around : *found;
 }
 
+bool SampledStacks::Stack::fetches() const {
+    return !kind->rank && std::ranges::any_of(frames, [](const Frame* frame) {
+        return frame->file && frame->file->ends_with("/_utils/fetch.py");
+    });
+}
+
+bool SampledStacks::Stack::creates_primitive() const {
+    return std::ranges::any_of(frames, [](const Frame* frame) {
+        const std::string& name = frame->function;
+        return name.starts_with("Xbyak") || name == "dnnl_primitive_create" ||
+               (name.starts_with("dnnl::") &&
+                (contains(name, "::create_kernel") || contains(name, "::create_primitive")));
+    });
+}
+
 bool SampledStacks::is_leading(const Stack& stack) const {
     return stack.kind->is_main && (leader() == nullptr || stack.kind->rank == leader()->rank);
 }
@@ -117,19 +132,17 @@ void SampledStacks::choose_stretches(const Record& record) {
 
 SampledStacks::SampledStacks(const Record& record) {
     std::vector<const Frame*> frames;
-    std::vector<std::pair<int, const Frame*>> nodes;
-    std::vector<const SampleKind*> kinds;
     for (const ProfileNames* names : record.all<ProfileNames>()) {
         for (const Frame& frame : names->frames) frames.push_back(&frame);
         require_whole(names->parents.size() == names->node_frames.size());
         for (std::size_t i = 0; i < names->parents.size(); ++i) {
-            require_whole((names->parents[i] == no_node || is_place_in(names->parents[i], nodes)) &&
+            require_whole((names->parents[i] == no_node || is_place_in(names->parents[i], nodes_)) &&
                           is_place_in(names->node_frames[i], frames));
-            nodes.emplace_back(names->parents[i], frames[names->node_frames[i]]);
+            nodes_.emplace_back(names->parents[i], frames[names->node_frames[i]]);
         }
         for (const SampleKind& kind : names->kinds) {
-            require_whole(kind.node == no_node || is_place_in(kind.node, nodes));
-            kinds.push_back(&kind);
+            require_whole(kind.node == no_node || is_place_in(kind.node, nodes_));
+            kinds_.push_back(&kind);
         }
     }
     choose_stretches(record);
@@ -137,7 +150,7 @@ SampledStacks::SampledStacks(const Record& record) {
     for (const ProfileStretch* stretch : stretches) {
         require_whole(stretch->kinds.size() == stretch->kind_ms.size());
         for (std::size_t i = 0; i < stretch->kinds.size(); ++i) {
-            require_whole(is_place_in(stretch->kinds[i], kinds) && stretch->kind_ms[i] >= 0);
+            require_whole(is_place_in(stretch->kinds[i], kinds_) && stretch->kind_ms[i] >= 0);
             ms_by_kind[stretch->kinds[i]] += stretch->kind_ms[i];
         }
         for (const RankSteps& steps : stretch->ranks) {
@@ -146,13 +159,17 @@ SampledStacks::SampledStacks(const Record& record) {
             ranks[steps.rank].add(steps);
         }
     }
-    for (const auto& [kind, ms] : ms_by_kind) {
-        Stack& stack = stacks.emplace_back(Stack{kinds[kind], {}, ms});
-        for (int node = stack.kind->node; node != no_node; node = nodes[node].first) {
-            stack.frames.push_back(nodes[node].second);
-        }
-        std::ranges::reverse(stack.frames);
+    for (const auto& [kind, ms] : ms_by_kind) stacks.emplace_back(stack_of(kind)).ms = ms;
+}
+
+SampledStacks::Stack SampledStacks::stack_of(int kind) const {
+    require_whole(is_place_in(kind, kinds_));
+    Stack stack{kinds_[kind], {}, 0};
+    for (int node = stack.kind->node; node != no_node; node = nodes_[node].first) {
+        stack.frames.push_back(nodes_[node].second);
     }
+    std::ranges::reverse(stack.frames);
+    return stack;
 }
 
 }  // namespace backlash::analyzers

@@ -19,6 +19,9 @@ public:
 
         /// The innermost in the user's own code, or null.
         const Frame* own_line() const;
+        /// Whether a loader's worker is making a batch.
+        bool fetches() const;
+        bool creates_primitive() const;
     };
 
     std::vector<const ProfileStretch*> stretches;
@@ -31,8 +34,14 @@ public:
     /// Whether its thread is the one on whose time the step waits.
     bool is_leading(const Stack& stack) const;
 
+    /// With no time. Throws InputError if there is no such kind of sample.
+    Stack stack_of(int kind) const;
+
 private:
     void choose_stretches(const Record& record);
+
+    std::vector<std::pair<int, const Frame*>> nodes_;  // each with its parent
+    std::vector<const SampleKind*> kinds_;
 };
 
 /// Not of an installed package, of the language's own library, or of ours.

@@ -35,6 +35,7 @@ Subcommand soak_command();
 Subcommand explain_command();
 Subcommand watch_command();
 Subcommand profile_command();
+Subcommand tune_command();
 Subcommand doctor_command();
 Subcommand report_command();
 std::vector<Subcommand> all_commands();

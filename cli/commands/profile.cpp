@@ -59,6 +59,7 @@ int profile_job(const Arguments& arguments) {
     int status = exit_status::not_measured;
     try {
         profile->record(recorder);
+        recorder.add(End{.seconds = profile->seconds()});
         const int reported = report_from(recorder, output);
         if (!suite.empty()) emit_model(recorder.record(), suite);
         status = reported;

@@ -12,7 +12,7 @@ std::vector<Subcommand> all_commands() {
     std::vector<Subcommand> commands{run_command(), compare_command(), bisect_command()};
     std::ranges::move(history_commands(), std::back_inserter(commands));
     commands.insert(commands.end(), {soak_command(), explain_command(), watch_command(), profile_command(),
-                                     doctor_command(), report_command()});
+                                     tune_command(), doctor_command(), report_command()});
     return commands;
 }
 

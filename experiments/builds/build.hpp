@@ -19,6 +19,8 @@ struct JobRecipe {
     std::string prepare;
     Isolation isolation = Isolation::whole;
     bool is_one_at_a_time = false;
+    bool is_only_timed = false;           // with no samples, no layers, and its heap as it comes
+    std::filesystem::path shared_folder;  // of ours, which is not private
 };
 
 struct BuildRecipe {

@@ -53,6 +53,7 @@ PausedJob::PausedJob(const JobProgram& program, const Launch& launch) : sampler_
         if (recipe.isolation != Isolation::in_place) {
             view_.emplace(words(join(recipe.command, " ")), recipe.isolation == Isolation::files,
                           program.revision ? &*program.revision : nullptr);
+            view_->share(recipe.shared_folder);
         }
         process_.emplace(
             [&] { return command_in_job(program, launch, sampler_.file()); }, view_ ? &*view_ : nullptr,

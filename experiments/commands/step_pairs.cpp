@@ -151,7 +151,7 @@ HeapLuck::Advice StepPair::heap_advice() {
         return HeapUse{all.large_bytes - one.heap_use.large_bytes,
                        all.page_faults - one.heap_use.page_faults};
     };
-    if (absent_ != nullptr) return HeapLuck::Advice::leave_it;
+    if (absent_ != nullptr || programs_.front()->recipe.is_only_timed) return HeapLuck::Advice::leave_it;
     return luck_.advice_after(later_use(entrants_[0]), later_use(entrants_[1]));
 }
 

@@ -21,7 +21,7 @@ std::optional<std::string> dearest_impl(const JobLayer& layer, bool is_backward)
 }  // namespace
 
 SteppingSide::SteppingSide(const JobProgram& program, const Launch& launch)
-    : job_(program, launch), patience_ms_(launch.patience_ms) {}
+    : job_(program, launch), patience_ms_(launch.patience_ms), is_only_timed_(program.recipe.is_only_timed) {}
 
 SteppingSide::Start SteppingSide::follow_start() {
     constexpr double look_ms = 5;
@@ -32,7 +32,7 @@ SteppingSide::Start SteppingSide::follow_start() {
         startup_ms_ = job_.active_ms();
         job_.stop();
         job_.forget_looks();
-        job_.sampler().switch_on();
+        if (!is_only_timed_) job_.sampler().switch_on();
         return Start::stepped;
     }
     job_.look();
@@ -137,8 +137,9 @@ int SteppingSide::awaited_children() const {
 void SteppingSide::collect() {
     for (const auto& [process, said] : job_.sampler().collect()) {
         const pid_t stepper = job_.sampler().turnstile().process;
-        // Only the first rank tells its losses.
-        if (stepper == 0 || process == stepper || std::holds_alternative<message::Loss>(said)) {
+        // Only the first rank tells what it computed.
+        if (stepper == 0 || process == stepper || std::holds_alternative<message::Loss>(said) ||
+            std::holds_alternative<message::FirstStep>(said)) {
             std::visit([&](const auto& one) { take(one); }, said);
         }
     }
@@ -159,7 +160,7 @@ void SteppingSide::take(const message::Layer& layer) {
 
 void SteppingSide::take(const message::Torch& torch) {
     trains_ = true;
-    has_layers_ = torch.times_layers;
+    has_layers_ = torch.times_layers && !is_only_timed_;
 }
 
 JobPlan SteppingSide::parts() const {
@@ -235,7 +236,7 @@ std::vector<LayerTime> SteppingSide::layer_times() const {
 
 JobRun SteppingSide::run() {
     job_.footprint();
-    return {startup_ms_, job_.peak_bytes(), job_.has_ended(), false, losses_, layer_times()};
+    return {startup_ms_, job_.peak_bytes(), job_.has_ended(), false, losses_, layer_times(), first_step_};
 }
 
 }  // namespace backlash::experiments

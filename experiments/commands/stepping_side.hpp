@@ -66,6 +66,7 @@ private:
     void take(const message::Layer& layer);
     void take(const message::LayerTimes& times) { layer_ns_.push_back(times.ns); }
     void take(const message::Loss& loss) { losses_.push_back(loss.value); }
+    void take(const message::FirstStep& step) { first_step_ = static_cast<const StepSketch&>(step); }
     void take(const message::Torch& torch);
     void take(const message::Prospect& prospect) { trains_ = prospect.trains; }
     void take(const message::Compiled& /*compiled*/) { has_layers_ = false; }
@@ -75,6 +76,7 @@ private:
 
     PausedJob job_;
     double patience_ms_;
+    bool is_only_timed_;
     std::optional<double> startup_ms_;
     double progress_due_ms_ = 3000;
     bool trains_ = false;
@@ -90,6 +92,7 @@ private:
     Series stretch_ms_;  // of each part
     double stretch_steps_ = 0;
     Series losses_;
+    StepSketch first_step_;
     std::map<int, JobLayer> layers_;
     std::vector<Series> layer_ns_;
     std::minstd_rand random_{std::random_device()()};

@@ -36,26 +36,6 @@ std::vector<fs::path> likely_folders(std::vector<std::string> candidates) {
     return folders;
 }
 
-/// An overlay keeps its copies on no network's disk, and on no other overlay.
-fs::path make_scratch() {
-    std::vector<fs::path> places{"/var/tmp", "/tmp"};
-    if (const char* chosen = std::getenv("TMPDIR")) places.insert(places.begin(), chosen);
-    const auto type_of = [](const fs::path& place) {
-        struct statfs facts {};
-        return statfs(place.c_str(), &facts) == 0 ? facts.f_type : 0;
-    };
-    std::erase_if(places, [&](const fs::path& place) {
-        return type_of(place) == OVERLAYFS_SUPER_MAGIC || type_of(place) == NFS_SUPER_MAGIC;
-    });
-    std::stable_partition(places.begin(), places.end(),
-                          [&](const fs::path& place) { return type_of(place) != TMPFS_MAGIC; });
-    for (const fs::path& place : places) {
-        std::string name = through_links(place) / "backlash-private-XXXXXX";
-        if (mkdtemp(name.data()) != nullptr) return name;
-    }
-    throw Unsupported("no local disk for private files; set TMPDIR to one");
-}
-
 FileHandle open_folder(const fs::path& folder) {
     return FileHandle(open(folder.c_str(), O_PATH | O_CLOEXEC));
 }
@@ -104,6 +84,26 @@ void rebuild(const fs::path& folder, const fs::path& original, const fs::path& c
 
 }  // namespace
 
+// An overlay keeps its copies on no network's disk, and on no other overlay.
+fs::path make_scratch() {
+    std::vector<fs::path> places{"/var/tmp", "/tmp"};
+    if (const char* chosen = std::getenv("TMPDIR")) places.insert(places.begin(), chosen);
+    const auto type_of = [](const fs::path& place) {
+        struct statfs facts {};
+        return statfs(place.c_str(), &facts) == 0 ? facts.f_type : 0;
+    };
+    std::erase_if(places, [&](const fs::path& place) {
+        return type_of(place) == OVERLAYFS_SUPER_MAGIC || type_of(place) == NFS_SUPER_MAGIC;
+    });
+    std::stable_partition(places.begin(), places.end(),
+                          [&](const fs::path& place) { return type_of(place) != TMPFS_MAGIC; });
+    for (const fs::path& place : places) {
+        std::string name = through_links(place) / "backlash-private-XXXXXX";
+        if (mkdtemp(name.data()) != nullptr) return name;
+    }
+    throw Unsupported("no local disk for private files; set TMPDIR to one");
+}
+
 PrivateView::PrivateView(std::vector<std::string> arguments, bool keeps_network,
                          const RevisionFiles* revision)
     : keeps_network_(keeps_network), revision_(revision) {
@@ -126,6 +126,7 @@ void PrivateView::enter() const {
     // By descriptors, since each cover hides paths that later ones need, and since an overlay's options
     // cannot spell every name.
     const FileHandle scratch = open_folder(scratch_);
+    const FileHandle shared = open_folder(shared_);
     std::vector<FileHandle> originals;
     for (const Cover& cover : covers_) originals.push_back(open_folder(cover.folder));
     for (std::size_t i = 0; i < covers_.size(); ++i) {
@@ -144,6 +145,10 @@ void PrivateView::enter() const {
         } else if (!overlay(folder, path_of(originals[i]), own) && is_within(current, folder)) {
             check_call(-1, "an overlay of " + folder.string());
         }
+    }
+    if (shared) {
+        mount_at(path_of(shared), shared_);
+        set_read_only(shared_, false);
     }
     if (revision_ != nullptr) revision_->lay_out();
     if (!keeps_network_) enter_own_network(fs::path(path_of(scratch)) / "hosts");

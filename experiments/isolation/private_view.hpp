@@ -5,6 +5,9 @@
 
 namespace backlash::experiments {
 
+/// A new folder on a local disk. Throws Unsupported if there is none.
+std::filesystem::path make_scratch();
+
 /// Files that look like the user's, and of which a job changes only copies. These are on disk, and never
 /// reach the user's own.
 class PrivateView {
@@ -13,6 +16,9 @@ public:
     /// place of the work tree. Throws Unsupported if no disk will do.
     PrivateView(std::vector<std::string> arguments, bool keeps_network,
                 const RevisionFiles* revision = nullptr);
+
+    /// The job writes to that one itself.
+    void share(std::filesystem::path folder) { shared_ = std::move(folder); }
 
     /// For the process that is to become the job. Throws Unsupported, with the kernel's reason.
     void enter() const;
@@ -27,6 +33,7 @@ private:
     std::filesystem::path copies_of(std::size_t cover) const;
 
     std::filesystem::path scratch_;
+    std::filesystem::path shared_;
     std::vector<Cover> covers_;
     bool keeps_network_;
     const RevisionFiles* revision_;

@@ -80,7 +80,7 @@ std::vector<std::pair<pid_t, JobMessage>> CodeSampler::collect() {
         const pid_t process = letter.content.process;
         processes_.insert(process);
         if (letter.kind == sample) take(letter.content);
-        if (letter.kind == interpreter) table_->add_interpreter(process, letter.interpreter());
+        if (letter.kind == interpreter) table_->add_interpreter(process, letter.item<probes::Interpreter>());
         if (letter.kind == message) messages.emplace_back(process, parse_job_message(letter.text()));
     });
     return messages;

@@ -13,6 +13,7 @@ namespace backlash::experiments {
 namespace {
 
 constexpr std::int64_t native_period_ns = 4'000'000;
+constexpr int looks_of_suspicion = 100;  // after a wait
 
 /// Such a sample costs more, and the job's phases and layers are timed apart. A short profile needs more of
 /// them.
@@ -42,6 +43,16 @@ Collector::Collector(pid_t job, const ProfileLength& length, std::size_t cpus)
     use_perf(job);
 }
 
+Collector::Collector(probes::Mailbox& mailbox, std::size_t cpus, LetterSink others)
+    : mailbox_(&mailbox),
+      cpus_(cpus),
+      others_(std::move(others)),
+      stretches_({}, now_ns()),
+      looked_ns_(now_ns()) {
+    mailbox.is_watching = true;
+    use_probe(static_cast<std::int64_t>(watch_sample_ms * 1e6));
+}
+
 void Collector::use_perf(std::optional<pid_t> job) {
     perf_.emplace(job, sample_period_ns(native_period_ns, cpus_));
     stretches_.set_sampler(Sampler::perf);
@@ -57,8 +68,7 @@ double Collector::collect() {
     // Each waking takes a CPU from a job that uses them all. One that waits has some to spare.
     constexpr double ms_while_busy = 100;
     constexpr double ms_for_perf = 25;
-    constexpr double ms_while_waiting = 8;
-    constexpr int looks_of_suspicion = 100;
+    const double ms_while_waiting = is_watching() ? watch_sample_ms : 8;
     looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;
     if (perf_) perf_->drain([&](const probes::StackSample& sample) { take_sample(sample); });
     if (mailbox_ != nullptr) {
@@ -92,7 +102,8 @@ bool Collector::sample_waiting_threads() {
         const bool is_helper = trainers_.empty() ? process != table_.interpreters().begin()->first
                                                  : !trainers_.contains(process);
         // Without steps, nothing tells a pool's idle worker from a wait that matters.
-        if (is_helper && (trainers_.empty() || ++helpers > most_helpers)) continue;
+        const bool may_matter = !trainers_.empty() && looks_since_a_wait_ < looks_of_suspicion;
+        if (is_helper && (!may_matter || ++helpers > most_helpers)) continue;
         if (!probes::sample_if_waiting(process, process, &interpreter, sample)) {
             continue;
         }
@@ -109,21 +120,28 @@ void Collector::open_letter(const probes::Letter& letter) {
         case probes::Letter::Kind::sample: return take_sample(content);
         case probes::Letter::Kind::mark: return take_mark(content);
         case probes::Letter::Kind::interpreter: {
-            table_.add_interpreter(content.process, letter.interpreter());
+            table_.add_interpreter(content.process, letter.item<probes::Interpreter>());
             // Only the probe can read Python's frames at the moment of a sample.
-            if (!std::exchange(ending_.has_python, true)) use_probe(python_period_ns(stretches_.length()));
+            if (!std::exchange(ending_.has_python, true) && !is_watching())
+                use_probe(python_period_ns(stretches_.length()));
             return;
         }
         case probes::Letter::Kind::message:
             std::visit([&](const auto& message) { take(content.process, message); },
                        parse_job_message(letter.text()));
+            return;
+        case probes::Letter::Kind::block:
+        case probes::Letter::Kind::census:
+        case probes::Letter::Kind::turn:
+            if (is_watching()) others_(letter);
     }
 }
 
-void Collector::take_sample(const probes::StackSample& sample) {
+Stretches::Stack Collector::stack_of(const probes::StackSample& sample) {
     auto [sites, is_idle, is_of_team] = table_.unwind_sample(sample);
     const auto trainer = trainers_.find(sample.process);
     SampleKind kind{.is_main = sample.thread == sample.process};
+    if (sample.is_collecting) kind.is_collecting = true;
     if (is_idle || sample.is_waiting) {
         kind.state = is_idle ? SampleKind::State::idle : SampleKind::State::waiting;
     }
@@ -139,6 +157,11 @@ void Collector::take_sample(const probes::StackSample& sample) {
         kind.phase.reset();
         kind.layer_pass.reset();
     }
+    return {kind, std::move(sites)};
+}
+
+void Collector::take_sample(const probes::StackSample& sample) {
+    auto [kind, sites] = stack_of(sample);
     stretches_.add_sample(sample.clock_ns, kind, std::move(sites),
                           static_cast<double>(sample.weight_ns) / 1e6);
 }
@@ -175,7 +198,8 @@ void Collector::take(pid_t process, const message::Steps& steps) {
         for (std::size_t i = first_phase; i < row.size(); ++i) {
             amounts.ms += amounts.phase_ms.emplace_back(static_cast<double>(row[i]) / 1e6);
         }
-        stretches_.add_step(steps.source, {row[0], row[1] != 0, std::move(amounts)});
+        // A checkpoint that grows may well follow an evaluation.
+        stretches_.add_step(steps.source, {row[0], row[1] != 0 && !is_watching(), std::move(amounts)});
     }
 }
 
@@ -216,7 +240,7 @@ bool Collector::has_enough() const {
 }
 
 void Collector::record_if_due(Recorder& recorder) {
-    constexpr double seconds_between = 60;
+    const double seconds_between = is_watching() ? 2 : 60;
     if (since_recording_.seconds() >= seconds_between) record(recorder);
 }
 
@@ -224,22 +248,27 @@ void Collector::record(Recorder& recorder) {
     since_recording_ = {};
     for (const JobLayer& layer : std::exchange(layers_, {})) recorder.add(layer);
     for (Stretches::Closed& closed : stretches_.take_closed()) {
-        ProfileNames news;
-        std::map<int, double> by_kind;
-        for (const auto& [key, ms] : closed.ms) {
-            SampleKind kind = key.first;
-            kind.node = table_.node_of(key.second, news);
-            const auto [known, is_new] = kinds_.try_emplace(kind, kinds_.size());
-            if (is_new) news.kinds.push_back(kind);
-            by_kind[known->second] += ms;
-        }
-        for (const auto& [kind, ms] : by_kind) {
+        for (const auto& [kind, ms] : numbered(closed.ms, recorder)) {
             closed.stretch.kinds.push_back(kind);
             closed.stretch.kind_ms.push_back(rounded(ms));
         }
-        if (!news.kinds.empty()) recorder.add(news);
         recorder.add(closed.stretch);
     }
+}
+
+std::map<int, double> Collector::numbered(const std::map<Stretches::Stack, double>& amounts,
+                                          Recorder& recorder) {
+    ProfileNames news;
+    std::map<int, double> by_kind;
+    for (const auto& [stack, amount] : amounts) {
+        SampleKind kind = stack.first;
+        kind.node = table_.node_of(stack.second, news);
+        const auto [known, is_new] = kinds_.try_emplace(kind, kinds_.size());
+        if (is_new) news.kinds.push_back(kind);
+        by_kind[known->second] += amount;
+    }
+    if (!news.kinds.empty()) recorder.add(news);
+    return by_kind;
 }
 
 void Collector::stop() {

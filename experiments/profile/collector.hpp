@@ -17,6 +17,10 @@ public:
     /// For one that is running. Throws Unsupported if the kernel refuses perf events.
     Collector(pid_t job, const ProfileLength& length, std::size_t cpus);
 
+    using LetterSink = std::function<void(const probes::Letter&)>;
+    /// For a job that is watched to its end. `others` gets its blocks and its turns.
+    Collector(probes::Mailbox& mailbox, std::size_t cpus, LetterSink others);
+
     /// Gives the milliseconds until it is due again.
     double collect();
     bool has_enough() const;
@@ -25,9 +29,14 @@ public:
 
     /// Naming takes a CPU from the job, so it is done seldom, and for the last time with `finish`.
     void record_if_due(Recorder& recorder);
+    void record(Recorder& recorder);
     /// Ends the sampling, while the job is still there to be read.
     void stop();
     ProfileEnding finish(Recorder& recorder);
+
+    Stretches::Stack stack_of(const probes::StackSample& sample);
+    /// By the numbers of their kinds. Those that are new are recorded.
+    std::map<int, double> numbered(const std::map<Stretches::Stack, double>& amounts, Recorder& recorder);
 
     /// Those in which the probe has run.
     const std::set<pid_t>& processes() const { return processes_; }
@@ -49,16 +58,18 @@ private:
     void take(pid_t /*process*/, const message::Epoch& epoch) { ending_.batches_in_epoch = epoch.batches; }
     void take(pid_t /*process*/, const message::Compiled& /*compiled*/) { ending_.is_compiled = true; }
     void take(pid_t /*process*/, const message::Loss& /*loss*/) {}
+    void take(pid_t /*process*/, const message::FirstStep& /*step*/) {}
     void take(pid_t process, const message::Prospect& prospect);
     void take(pid_t process, const message::Fault& fault);
     Trainer& trainer_in(pid_t process, pid_t thread);
     void use_perf(std::optional<pid_t> job);
     void use_probe(std::int64_t period_ns);
     bool sample_waiting_threads();
-    void record(Recorder& recorder);
+    bool is_watching() const { return others_ != nullptr; }
 
     probes::Mailbox* mailbox_ = nullptr;
     std::size_t cpus_;
+    LetterSink others_;
     std::optional<probes::PerfSampler> perf_;
     probes::StackTable table_;
     Stretches stretches_;

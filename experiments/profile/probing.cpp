@@ -14,7 +14,7 @@ constexpr const char* jit_variable = "ONEDNN_JIT_PROFILE";
 
 }  // namespace
 
-void add_profiler(Environment& environment, const FileHandle& mailbox) {
+void add_probes(Environment& environment, const FileHandle& mailbox) {
     preload_probe(environment);
     environment[probes::mailbox_variable] = path_of(mailbox);
     put_first(environment, "PYTHONPATH", probes::installation::python_module());
@@ -22,6 +22,10 @@ void add_profiler(Environment& environment, const FileHandle& mailbox) {
         const std::string ours = split(environment.at(list).value(), ':').front();
         environment[std::string(probes::kept_item_prefix) + list] = ours;
     }
+}
+
+void add_profiler(Environment& environment, const FileHandle& mailbox) {
+    add_probes(environment, mailbox);
     for (const char* variable : {jit_variable, "DNNL_JIT_PROFILE"}) {
         if (std::getenv(jit_variable) == nullptr) environment[variable] = "2";
     }

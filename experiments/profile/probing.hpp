@@ -5,7 +5,9 @@
 
 namespace backlash::experiments {
 
-/// Has a job load the probe and our Python module, and name its generated kernels. Throws InputError.
+/// Has a job load the probe and our Python module. Throws InputError.
+void add_probes(Environment& environment, const FileHandle& mailbox);
+/// And name its generated kernels.
 void add_profiler(Environment& environment, const FileHandle& mailbox);
 
 /// Removes the list of kernels that oneDNN wrote only because we asked it to.

@@ -74,6 +74,12 @@ void Profile::start() {
         job_ = std::make_unique<KeptJob>(as_kept, view_ ? &*view_ : nullptr, clock_);
         progress_.note(start_in_words(settings_.isolation));
     } catch (const Unsupported& reason) {
+        if (settings_.must_be_kept) {
+            throw InputError(
+                "the job cannot get private files here ({}), so it was not started. --in-place lets it write "
+                "to your own",
+                reason.what());
+        }
         view_.reset();
         settings_.isolation = Isolation::refused;
         progress_.note(fmt::format(
@@ -105,7 +111,7 @@ bool Profile::has_shown_its_steps() {
     });
 }
 
-void Profile::record(Recorder& recorder) {
+bool Profile::record(Recorder& recorder) {
     recorder.add(ProfilePlan{settings_.process ? probes::command_of(job_->id()) : settings_.command,
                              settings_.isolation, machine_, settings_.gap});
     bool goes_on = true;
@@ -127,7 +133,7 @@ void Profile::record(Recorder& recorder) {
         for (const LoggedSeries& series : output_.series()) recorder.add(series);
     }
     recorder.add(ending);
-    recorder.add(End{.seconds = clock_.seconds()});
+    return goes_on || status;
 }
 
 void Profile::add_discarded(ProfileEnding& ending) const {

@@ -14,6 +14,7 @@ struct ProfileSettings {
     ProfileLength length;
     Isolation isolation = Isolation::whole;
     double gap = 3;
+    bool must_be_kept = false;  // or else not be started
 };
 
 class Profile {
@@ -24,8 +25,10 @@ public:
     Profile& operator=(const Profile&) = delete;
     ~Profile();
 
-    /// Samples the job until there is enough, and ends it if that can do no harm.
-    void record(Recorder& recorder);
+    /// Samples the job until there is enough, and ends it if that can do no harm. False if a signal cut it
+    /// short.
+    bool record(Recorder& recorder);
+    double seconds() const { return clock_.seconds(); }
 
     /// Waits for a job that was left running.
     void wait_for_user();

@@ -22,10 +22,12 @@ struct ProfileLength {
 /// Times are on the monotonic clock.
 class Stretches {
 public:
+    using Stack = std::pair<SampleKind, probes::StackTable::Sites>;
+
     /// One whose samples are not yet named.
     struct Closed {
         ProfileStretch stretch;
-        std::map<std::pair<SampleKind, probes::StackTable::Sites>, double> ms;
+        std::map<Stack, double> ms;
     };
 
     /// One step, or a few that were marked in quick succession.

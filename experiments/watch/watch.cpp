@@ -1,35 +1,30 @@
 #include "experiments/watch/watch.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 
+#include "analyzers/drift/watch/advice.hpp"
 #include "base/errors.hpp"
-#include "base/text.hpp"
-#include "experiments/process/preloading.hpp"
+#include "experiments/profile/probing.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/process/float_mode.hpp"
-#include "probes/process/job_sampler.hpp"
 
 namespace backlash::experiments {
-namespace {
 
-/// Samples grow rarer as the job goes on, and so that each takes no more than a 500th of the time.
-double ms_to_next_sample(double seconds, double cost_ms) {
-    return std::max(std::clamp(seconds * 1000 / 100, 200.0, 5000.0), 500 * cost_ms);
-}
-
-}  // namespace
+Watch::Inside::Inside(std::size_t cpus, const Stopwatch& clock)
+    : collector(mailbox.content(), cpus, [this, &clock](const probes::Letter& letter) {
+          letter.kind == probes::Letter::Kind::turn ? prover.take(letter)
+                                                    : leaks.take(letter, collector, clock.seconds());
+      }) {}
 
 Watch::Watch(WatchSettings settings)
     : settings_(std::move(settings)),
-      reader_(settings_.reading),
-      splitters_(2, readers::LineSplitter([this](const readers::Line& line) { reader_.read(line); })),
+      progress_(settings_.reading),
       machine_(probes::describe_machine(probes::Topology())) {
     if (settings_.flushes && !probes::flushes_denormals().has_value()) {
         throw InputError("--flush-denormals is for x86-64 only");
     }
-    if (!settings_.process && settings_.probes) board_.emplace();
     clock_ = {};
+    if (!settings_.process && settings_.probes) inside_.emplace(machine_.cpus.size(), clock_);
     job_ = settings_.process ? attach_to(*settings_.process, clock_)
                              : start_job(command(), clock_, {.hides_verbose = settings_.traces});
 }
@@ -37,9 +32,9 @@ Watch::Watch(WatchSettings settings)
 Command Watch::command() const {
     Command command{settings_.command};
     Environment& environment = command.environment;
-    if (board_) {
-        preload_probe(environment);
-        environment[probes::board_variable] = path_of(board_->file());
+    if (inside_) {
+        add_probes(environment, inside_->mailbox.file());
+        environment[probes::board_variable] = path_of(inside_->board.file());
     }
     if (settings_.flushes) environment[probes::flush_variable] = "1";
     if (settings_.threads) environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);
@@ -51,56 +46,97 @@ Command Watch::command() const {
     return command;
 }
 
-void Watch::read(const OutputPiece& piece) {
-    readers::LineSplitter& splitter = splitters_.at(piece.stream);
-    if (piece.follows_loss) {
-        for (readers::LineSplitter& each : splitters_) each.drop_unfinished();
-        reading_trouble_ = "backlash fell behind";
-    }
-    try {
-        splitter.feed(piece.bytes, piece.seconds);
-    } catch (const InputError& error) {
-        reading_trouble_ = error.what();
-    }
+/// All grow rarer as the job goes on.
+std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& recorder,
+                                        const Onlooker& onlooker) {
+    const auto sample = [&, this] {
+        const auto one = sampler.sample(clock_.seconds());
+        if (one && (!inside_ || inside_->prover.take(*one, recorder))) recorder.add(*one);
+        return std::clamp(clock_.seconds() / 100, 0.2, 5.0);
+    };
+    const auto recount_forks = [&] {
+        sampler.recount_forks();
+        return 0.2;
+    };
+    const auto find_runtimes = [&, this] {
+        for (const Runtimes& runtimes : sampler.new_runtimes()) recorder.add(runtimes);
+        return std::clamp(clock_.seconds() / 2, 0.2, 300.0);
+    };
+    const auto save_progress = [&, this] {
+        progress_.record_so_far(recorder);
+        return std::max(clock_.seconds() / 10, 2.0);
+    };
+    const auto show = [&, this] {
+        progress_.record_so_far(recorder);
+        return std::min(clock_.seconds() * (onlooker(recorder.record()) ? 0.25 : 1), 600.0);
+    };
+    std::vector<Chore> all{{sample, 0.002, 0.2, true},
+                           {recount_forks, 1, 0.2},
+                           {find_runtimes, 1, 0.2},
+                           {save_progress, 0.002, 1},
+                           {show, 0.005, 15}};
+    if (inside_) std::ranges::move(chores_inside(recorder), std::back_inserter(all));
+    return all;
 }
 
-void Watch::record(Recorder& recorder) {
+std::vector<Watch::Chore> Watch::chores_inside(Recorder& recorder) {
+    const auto collect = [&, this] {
+        const double ms = inside_->collector.collect();
+        inside_->collector.record_if_due(recorder);
+        inside_->leaks.advance(clock_.seconds(), inside_->collector, recorder);
+        inside_->prover.advance(clock_.seconds(), recorder);
+        return ms / 1000;
+    };
+    const auto take_advice = [&, this] {
+        analyzers::WatchAdvice advice = analyzers::advice_for_watch(recorder.record());
+        inside_->leaks.hear(advice.memory_grows, clock_.seconds());
+        if (settings_.proves) inside_->prover.suspect(std::move(advice.trials), settings_.threshold);
+        return std::max(clock_.seconds() / (settings_.proves ? 12 : 6), 2.0);
+    };
+    return {{.run = collect, .wakes = true}, {take_advice, settings_.proves ? 0.01 : 0.002, 5}};
+}
+
+void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
     const pid_t id = job_->id();
     machine_.cpu_quota = probes::cpu_quota("/", id);
     recorder.add(WatchPlan{settings_.process ? probes::command_of(id) : settings_.command, id,
-                           !settings_.process, board_.has_value(), settings_.flushes, machine_,
-                           settings_.threshold});
+                           !settings_.process, inside_.has_value(), settings_.flushes, machine_,
+                           settings_.threshold, settings_.proves});
     std::vector<int> cpus;
     for (const Cpu& cpu : machine_.cpus) cpus.push_back(cpu.number);
-    probes::JobSampler sampler(id, board_ ? &board_->content() : nullptr, cpus, clock_.seconds());
-
+    probes::JobSampler sampler(id, inside_ ? &inside_->board.content() : nullptr, cpus, clock_.seconds());
+    std::vector<Chore> all = chores(sampler, recorder, onlooker);
     const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
-    double cost_ms = 0;
-    double runtimes_due_ms = 0;
+    const auto ms_to_wait = [&] {
+        double due_ms = end_ms + 50;
+        for (const Chore& chore : all)
+            due_ms = std::min(due_ms, chore.wakes ? 1000 * chore.due_seconds : HUGE_VAL);
+        return std::max(due_ms - clock_.ms(), 1.0);
+    };
     while (clock_.ms() < end_ms &&
-           job_->follow(std::min(ms_to_next_sample(clock_.seconds(), cost_ms), end_ms - clock_.ms() + 50),
-                        [&](const OutputPiece& piece) { read(piece); })) {
-        const double cpu_before = probes::cpu_seconds(0).value_or(0);
-        if (const auto sample = sampler.sample(clock_.seconds())) recorder.add(*sample);
-        cost_ms = 1000 * (probes::cpu_seconds(0).value_or(0) - cpu_before);
-        sampler.recount_forks();
-        if (clock_.ms() < runtimes_due_ms) continue;
-        // Libraries are loaded early, so these looks grow rarer.
-        runtimes_due_ms = std::min(1.5 * clock_.ms(), clock_.ms() + 300'000);
-        for (const Runtimes& runtimes : sampler.new_runtimes()) recorder.add(runtimes);
+           job_->follow(ms_to_wait(), [&](const OutputPiece& piece) { progress_.read(piece); })) {
+        for (Chore& chore : all) {
+            if (clock_.seconds() < chore.due_seconds) continue;
+            const double cpu_before = probes::cpu_seconds(0).value_or(0);
+            const double pause = chore.run();
+            const double cost = probes::cpu_seconds(0).value_or(0) - cpu_before;
+            chore.due_seconds = clock_.seconds() + std::max(pause, cost / chore.most_share);
+        }
+    }
+    if (inside_) {
+        inside_->collector.stop();
+        inside_->prover.end_trial(clock_.seconds(), recorder);
+        if (const ProfileEnding ending = inside_->collector.finish(recorder); ending.fault)
+            recorder.add(ending);
     }
     recorder.add(JobEnding{finish(), sampler.threads()});
-
-    readers::Reading reading{{.name = "the job's output"}};
-    try {
-        for (readers::LineSplitter& splitter : splitters_) splitter.finish();
-        reading = reader_.finish(reading.source.name);
-    } catch (const InputError& error) {
-        reading_trouble_ = error.what();
-    }
-    if (reading_trouble_) reading.source.readings.push_back("some of it was not read: " + *reading_trouble_);
-    reading.add_to(recorder);
+    progress_.finish(recorder);
     recorder.add(End{.seconds = clock_.seconds()});
+}
+
+std::optional<int> Watch::finish() {
+    if (inside_) inside_->mailbox.content().is_closed = true;
+    return job_->finish();
 }
 
 }  // namespace backlash::experiments

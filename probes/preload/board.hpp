@@ -20,6 +20,7 @@ struct BoardSlot {
     std::atomic<bool> flushes;
     std::atomic<std::uint64_t> in_use_bytes;
     std::atomic<std::uint64_t> held_bytes;
+    std::atomic<std::uint64_t> resident_bytes;  // without files, at the end of a step; else 0
     std::array<char, 16> allocator;
 };
 
@@ -29,7 +30,8 @@ struct Board {
     /// Of two threads that meet in one slot, each sees the other's counts as lost, and no more.
     BoardSlot& claim(int id) {
         BoardSlot& slot = slots[static_cast<std::size_t>(id) % slots.size()];
-        if (slot.id.exchange(id) != id) slot.held_bytes = slot.looks = slot.looks_with_denormals = 0;
+        if (slot.id.exchange(id) != id)
+            slot.resident_bytes = slot.held_bytes = slot.looks = slot.looks_with_denormals = 0;
         return slot;
     }
 
@@ -39,7 +41,8 @@ struct Board {
     }
 
     std::uint64_t magic;
-    std::atomic<std::uint32_t> round;  // a new one asks each process for its heap
+    std::atomic<std::uint32_t> round;       // a new one asks each process for its heap
+    std::atomic<std::uint32_t> trim_round;  // in which each first gives back what it can
     std::array<BoardSlot, 16384> slots;
 };
 

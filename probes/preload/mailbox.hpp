@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "probes/preload/trial_plan.hpp"
 #include "probes/preload/turnstile.hpp"
 #include "probes/profiler/stack_sample.hpp"
 
@@ -27,10 +28,17 @@ struct Interpreter {
     std::uint64_t main_state;
 };
 
+/// An item of a census.
+struct LiveBlock {
+    std::uint32_t number;
+    float bytes;  // of all that it stands for
+};
+
 struct Letter {
     enum class State : int { empty, being_written, full };
-    /// All but a sample are in the sample's `bytes`. A mark has the steps since the last as its `weight_ns`.
-    enum class Kind : int { sample, interpreter, message, mark };
+    /// A mark has the steps since the last as its `weight_ns`. A block is the stack that allocated it, with
+    /// its number there. The others but a sample are in the sample's `bytes`.
+    enum class Kind : int { sample, interpreter, message, mark, block, census, turn };
 
     std::atomic<State> state;
     Kind kind;
@@ -40,10 +48,11 @@ struct Letter {
         return {reinterpret_cast<const char*>(content.bytes.data()), content.size};
     }
 
-    Interpreter interpreter() const {
-        Interpreter announced{};
-        std::memcpy(&announced, content.bytes.data(), sizeof announced);
-        return announced;
+    template <class Item>
+    Item item(std::size_t place = 0) const {
+        Item found{};
+        std::memcpy(&found, &content.bytes[place * sizeof found], sizeof found);
+        return found;
     }
 };
 
@@ -86,7 +95,11 @@ struct Mailbox {
     std::atomic<std::int64_t> sample_ns;  // of a thread's CPU time; 0 for no samples
     std::atomic<bool> is_closed;
     std::atomic<std::uint64_t> lost;
+    std::atomic<bool> is_watching;  // a whole job, which is to pay as little as can be
+    std::atomic<std::int64_t> tracks_blocks_until_ns;
+    std::atomic<std::uint32_t> census_round;  // a new one asks each process for its blocks
     Turnstile turnstile;
+    TrialPlan trial;
     std::array<Letter, 1024> letters;
 };
 

@@ -5,10 +5,8 @@
 // - it looks at a thread from a timer of that thread's CPU time, which never interrupts a sleep;
 // - that timer's signal is SIGURG, which does no harm where the handler is gone, and the timers end if
 //   the job takes that signal for itself;
-// - its handler has a stack of its own, since oneDNN's GEMM points the stack pointer into the heap;
-// - it reads the heap from within malloc, where no allocator's lock is held.
+// - its handler has a stack of its own, since oneDNN's GEMM points the stack pointer into the heap.
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,25 +16,26 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <cstring>
 #include <ctime>
 #include <utility>
 
-#include "probes/preload/board.hpp"
+#include "probes/preload/allocation.hpp"
+#include "probes/preload/interposing.hpp"
+#include "probes/preload/kept_blocks.hpp"
+#include "probes/preload/posting.hpp"
 #include "probes/preload/sampling.hpp"
+#include "probes/preload/switches.hpp"
+#include "probes/preload/threads.hpp"
 #include "probes/process/float_mode.hpp"
-#include "probes/process/heap.hpp"
 
 namespace backlash::probes {
 namespace {
 
 constexpr long nanoseconds_between_looks = 50'000'000;
 
-/// Reading a fragmented heap takes long, and gets no more than this share of the time.
-constexpr double heap_reading_share = 0.001;
+/// Code that saves the floating-point mode and sets it again may undo the first few.
+constexpr int looks_to_end_flushing = 20;
 
-Board* board = nullptr;
-Heap heap;
 std::atomic<bool> has_handler = false;
 
 /// It is used again by later threads. One that has a signal stack already keeps that.
@@ -75,6 +74,9 @@ private:
 struct Timer {
     std::atomic<bool> is_taken;
     std::atomic<bool> runs;
+    std::atomic<pid_t> thread;
+    std::atomic<int> looks_to_restore;  // after an experiment has flushed denormals
+    bool flushes_by_itself = false;
     timer_t id{};
     std::int64_t period_ns = 0;
     std::int64_t cpu_ns = 0;    // at its last signal
@@ -104,52 +106,22 @@ struct Timer {
         if (std::exchange(period_ns, ns) != ns) timer_settime(id, 0, &period, nullptr);
     }
 
+    void hurry() const {
+        const itimerspec soon{{0, period_ns}, {0, 1}};
+        if (runs) timer_settime(id, 0, &soon, nullptr);
+    }
+
     void end() {
         if (runs.exchange(false)) timer_delete(id);
     }
 };
 
-constinit std::array<Timer, 4096> timers;
+constinit std::array<Timer, most_threads> timers;
 pthread_key_t timer_key;
 
-std::atomic<std::uint32_t> round_answered;
-std::atomic<double> next_heap_reading;
 bool wants_flushing = false;
+std::atomic<bool> tries_flushing = false;
 std::atomic<sighandler_t (*)(int, sighandler_t)> real_signal;
-
-template <class Function>
-Function* following(std::atomic<Function*>& known, const char* name) {
-    Function* function = known.load(std::memory_order_relaxed);
-    if (function == nullptr) known = function = reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
-    return function;
-}
-
-double monotonic_seconds() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) / 1e9;
-}
-
-[[gnu::noinline]] void post_heap(std::uint32_t round) {
-    const double start = monotonic_seconds();
-    if (round_answered.exchange(round) == round || start < next_heap_reading) return;
-    const int earlier_errno = errno;
-    const HeapStatistics statistics = heap.statistics();
-    BoardSlot& slot = board->claim(getpid());
-    std::strncpy(slot.allocator.data(), statistics.allocator, slot.allocator.size() - 1);
-    slot.in_use_bytes = static_cast<std::uint64_t>(statistics.in_use_bytes.value_or(0));
-    slot.held_bytes = static_cast<std::uint64_t>(statistics.held_bytes.value_or(0));
-    next_heap_reading = start + (monotonic_seconds() - start) / heap_reading_share;
-    errno = earlier_errno;
-}
-
-void before_allocating(std::size_t bytes) {
-    constexpr std::size_t large_bytes = 64 << 10;
-    if (bytes >= large_bytes) count_large_block(bytes);
-    if (board == nullptr) return;
-    const std::uint32_t round = board->round.load(std::memory_order_relaxed);
-    if (round != round_answered.load(std::memory_order_relaxed)) post_heap(round);
-}
 
 void sample(Timer& timer, const void* context) {
     timespec used{};
@@ -161,11 +133,23 @@ void sample(Timer& timer, const void* context) {
     if (timer.runs) timer.set_period();
 }
 
+/// Nothing where the thread is to be left as it is.
+std::optional<bool> flushing_for(Timer* timer) {
+    if (wants_flushing) return true;
+    if (timer == nullptr || timer->looks_to_restore == 0) return std::nullopt;
+    if (tries_flushing) return true;
+    --timer->looks_to_restore;
+    return timer->flushes_by_itself;
+}
+
 void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
-    if (auto* timer = static_cast<Timer*>(pthread_getspecific(timer_key))) sample(*timer, context);
+    auto* timer = static_cast<Timer*>(pthread_getspecific(timer_key));
+    if (timer != nullptr) sample(*timer, context);
     if (board == nullptr && !wants_flushing) return;
-    const auto state = take_interrupted_state(context, wants_flushing);
+    const std::optional<bool> flushing = flushing_for(timer);
+    const auto state = take_interrupted_state(context, flushing);
     if (!state || board == nullptr) return;
+    if (timer != nullptr && !flushing) timer->flushes_by_itself = state->flushes;
     BoardSlot& slot = board->claim(gettid());
     slot.flushes = state->flushes;
     slot.looks_with_denormals += state->met_denormal ? 1 : 0;
@@ -180,6 +164,9 @@ void begin_thread(std::uint64_t creator = 0) {
     pthread_setspecific(timer_key, timer);
     timer->cpu_ns = 0;
     timer->creator = creator;
+    timer->thread = gettid();
+    timer->flushes_by_itself = !tries_flushing && flushes_denormals() == true;
+    timer->looks_to_restore = tries_flushing ? looks_to_end_flushing : 0;
     if (timer->stack.lend()) timer->begin(CLOCK_THREAD_CPUTIME_ID);
 }
 
@@ -195,7 +182,12 @@ void begin_fork() {
         own != nullptr && has_handler) {
         own->stack.take_back();
     }
-    for (Timer& timer : timers) timer.runs = timer.is_taken = false;
+    for (Timer& timer : timers) {
+        if (timer.is_taken) timer.runs = timer.is_taken = false;
+    }
+    await_no_steps();
+    forget_blocks_in_fork();
+    switch_off_in_fork();
     begin_sampling_in_fork();
     begin_thread();
 }
@@ -208,8 +200,8 @@ void before_new_handler(int signal, sighandler_t handler) {
 void begin_process() {
     const int earlier_errno = errno;
     wants_flushing = std::getenv(flush_variable) != nullptr;
-    heap = Heap::find();
     following(real_signal, "signal");  // now, since a handler may be the first to call it
+    heap = Heap::find();
     board = static_cast<Board*>(open_shared(board_variable, sizeof(Board), Board::expected_magic));
     begin_sampling();
     struct sigaction action {};
@@ -253,27 +245,28 @@ void sample_by_wall_clock(std::int64_t period_ns) {
         timer->begin(CLOCK_MONOTONIC);
     }
     // The first comes at random, or each would meet the same place of the step.
-    const auto now_ns = static_cast<std::int64_t>(monotonic_seconds() * 1e9);
-    const itimerspec period{{0, period_ns}, {0, period_ns > 0 ? 1 + now_ns % period_ns : 0}};
+    const itimerspec period{{0, period_ns}, {0, period_ns > 0 ? 1 + monotonic_ns() % period_ns : 0}};
     if (timer->runs) timer_settime(timer->id, 0, &period, nullptr);
+}
+
+pid_t thread_at(std::size_t place) {
+    return timers[place].is_taken ? timers[place].thread.load() : 0;
+}
+
+void flush_other_threads(bool on) {
+    tries_flushing = on;
+    const pid_t own = gettid();
+    for (Timer& timer : timers) {
+        if (!timer.is_taken || timer.thread == own) continue;
+        timer.looks_to_restore = looks_to_end_flushing;
+        timer.hurry();
+    }
 }
 
 }  // namespace backlash::probes
 
 #pragma GCC visibility push(default)
 extern "C" {
-
-void* malloc(std::size_t size) noexcept {
-    static std::atomic<void* (*)(std::size_t)> real;
-    backlash::probes::before_allocating(size);
-    return backlash::probes::following(real, "malloc")(size);
-}
-
-int posix_memalign(void** memptr, std::size_t alignment, std::size_t size) noexcept {
-    static std::atomic<int (*)(void**, std::size_t, std::size_t)> real;
-    backlash::probes::before_allocating(size);
-    return backlash::probes::following(real, "posix_memalign")(memptr, alignment, size);
-}
 
 int sigaction(int sig, const struct sigaction* act, struct sigaction* oact) noexcept {
     static std::atomic<int (*)(int, const struct sigaction*, struct sigaction*)> real;

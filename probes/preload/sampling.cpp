@@ -13,47 +13,22 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
+#include <cwchar>
 
-#include "probes/preload/mailbox.hpp"
+#include "probes/preload/allocation.hpp"
+#include "probes/preload/posting.hpp"
+#include "probes/preload/python_objects.hpp"
+#include "probes/preload/switches.hpp"
+#include "probes/preload/threads.hpp"
 #include "probes/process/heap.hpp"
 
 namespace backlash::probes {
 namespace {
 
-Mailbox* mailbox = nullptr;
 Interpreter interpreter;
 std::atomic<bool> has_interpreter = false;
 bool has_usual_heap = false;
-
-std::int64_t monotonic_ns() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
-}
-
-/// The job's errno stays as it was.
-template <class Fill>
-void post(Letter::Kind kind, const Fill& fill) {
-    Letter* letter = mailbox != nullptr && !mailbox->is_closed ? mailbox->claim() : nullptr;
-    if (letter == nullptr) return;
-    const int earlier_errno = errno;
-    letter->kind = kind;
-    letter->content.process = getpid();
-    letter->content.thread = gettid();
-    letter->content.clock_ns = monotonic_ns();
-    fill(letter->content);
-    letter->state = Letter::State::full;
-    errno = earlier_errno;
-}
-
-void post_bytes(Letter::Kind kind, const void* bytes, std::size_t size) {
-    if (size > sizeof(StackSample::bytes)) return;
-    post(kind, [&](StackSample& content) {
-        std::memcpy(content.bytes.data(), bytes, size);
-        content.size = static_cast<std::uint32_t>(size);
-    });
-}
+std::atomic<pid_t> collecting_thread = 0;
 
 void announce_interpreter() {
     interpreter.main_state = python_state();
@@ -158,21 +133,28 @@ std::int64_t ns_between_samples() {
     return mailbox != nullptr ? mailbox->sample_ns.load() : 0;
 }
 
+void read_stack(const void* context, std::uint64_t creator, std::size_t most_bytes, StackSample& sample) {
+    const std::uint64_t own = python_state();
+    sample.is_waiting = false;
+    sample.is_collecting = collecting_thread == sample.thread;
+    sample.has_creators_frames = own == 0;
+    sample.registers = registers_in(static_cast<const ucontext_t*>(context)->uc_mcontext);
+    sample.python.phase = sample.python.layer_pass = -1;
+    sample.python.depth = 0;
+    if (has_interpreter) {
+        read_python_stack(sample.process, interpreter.layout, own != 0 ? own : creator, sample.bytes,
+                          sample.python);
+    }
+    sample.size = static_cast<std::uint32_t>(
+        read_memory(sample.process, sample.registers.sp, std::span(sample.bytes).first(most_bytes)));
+}
+
 void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator) {
+    // OpenMP's threads only mirror the one that leads them.
+    if (mailbox->is_watching && has_interpreter && python_state() == 0) return;
     post(Letter::Kind::sample, [&](StackSample& sample) {
-        const std::uint64_t own = python_state();
         sample.weight_ns = cpu_ns;
-        sample.is_waiting = false;
-        sample.has_creators_frames = own == 0;
-        sample.registers = registers_in(static_cast<const ucontext_t*>(context)->uc_mcontext);
-        sample.python.phase = sample.python.layer_pass = -1;
-        sample.python.depth = 0;
-        if (has_interpreter) {
-            read_python_stack(sample.process, interpreter.layout, own != 0 ? own : creator, sample.bytes,
-                              sample.python);
-        }
-        sample.size =
-            static_cast<std::uint32_t>(read_memory(sample.process, sample.registers.sp, sample.bytes));
+        read_stack(context, creator, mailbox->is_watching ? inner_stack_bytes : sample.bytes.size(), sample);
     });
 }
 
@@ -187,6 +169,8 @@ void post_step_if_marked(const char* path) {
     if (mailbox == nullptr || path == nullptr || std::strcmp(path, step_mark) != 0) return;
     if (ends_turn(true)) await_turn();
     if (mailbox->turnstile.is_on) return;
+    read_memory_after_step();
+    switch_at_mark();
     ++steps;
     if (monotonic_ns() < due_ns) return;
     post(Letter::Kind::mark, [](StackSample& content) {
@@ -200,6 +184,34 @@ void post_step_if_marked(const char* path) {
 // For probes/python.
 #pragma GCC visibility push(default)
 extern "C" {
+
+std::array<std::int32_t, 2> backlash_tags{-1, -1};
+
+int backlash_is_watching() {
+    using namespace backlash::probes;
+    return static_cast<int>(mailbox != nullptr && mailbox->is_watching);
+}
+
+/// One of `gc.callbacks`. One that was written in Python would swallow a KeyboardInterrupt.
+void backlash_collection(const wchar_t* stage, void* /*facts*/) {
+    using namespace backlash::probes;
+    const bool starts = std::wcscmp(stage, L"start") == 0;
+    collecting_thread = starts ? gettid() : 0;
+    note_collection(starts);
+    follow_python_objects();
+}
+
+/// At the end of each step of a job that is watched. See `switch_after_step`.
+int backlash_switch(int threads, int can_freeze) {
+    using namespace backlash::probes;
+    follow_python_objects();
+    read_memory_after_step();
+    return switch_after_step(threads, can_freeze != 0);
+}
+
+void backlash_switch_off() {
+    backlash::probes::switch_off();
+}
 
 void backlash_python(const std::int64_t* layout, int fields) {
     using namespace backlash::probes;

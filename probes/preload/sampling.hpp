@@ -1,11 +1,16 @@
 #pragma once
 
-// The part of the preloaded probe that serves `profile` and `compare`.
+// The part of the preloaded probe that samples stacks and counts steps.
 
-#include <cstddef>
-#include <cstdint>
+#include "probes/profiler/stack_sample.hpp"
+
+/// The phase and the layer's pass, as probes/python sets them.
+extern "C" [[gnu::visibility("default")]] std::array<std::int32_t, 2> backlash_tags;
 
 namespace backlash::probes {
+
+/// So much of a stack holds its innermost frames.
+inline constexpr std::size_t inner_stack_bytes = 16 << 10;
 
 /// Maps the file that the variable names, if it has that size and starts with that number. Once backlash has
 /// gone, the path may lead to another process's file.
@@ -20,11 +25,10 @@ std::uint64_t python_state();
 /// 0 if no samples are wanted.
 std::int64_t ns_between_samples();
 
-/// For the calling thread, and 0 for a rest. It can be more often than the kernel's tick, but interrupts
-/// sleeps.
-void sample_by_wall_clock(std::int64_t period_ns);
+/// Of the calling thread, which the sample names. `creator` is the Python state of the one that started it.
+void read_stack(const void* context, std::uint64_t creator, std::size_t most_bytes, StackSample& sample);
 
-/// From the handler of a signal. `creator` is the Python state of the thread that started this one.
+/// From the handler of a signal.
 void post_sample(const void* context, std::int64_t cpu_ns, std::uint64_t creator);
 
 void count_large_block(std::size_t bytes);

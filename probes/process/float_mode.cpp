@@ -32,10 +32,11 @@ bool set_flushing(bool on) {
     return true;
 }
 
-std::optional<FloatState> take_interrupted_state(void* context, bool flush) {
+std::optional<FloatState> take_interrupted_state(void* context, std::optional<bool> flush) {
     unsigned& saved = static_cast<ucontext_t*>(context)->uc_mcontext.fpregs->mxcsr;
     const FloatState state{(saved & denormal_flag) != 0, (saved & flush_bits) == flush_bits};
-    saved = (saved & ~denormal_flag) | (flush ? flush_bits : 0);
+    saved &= ~denormal_flag;
+    if (flush && *flush != state.flushes) saved = *flush ? saved | flush_bits : saved & ~flush_bits;
     return state;
 }
 
@@ -53,7 +54,7 @@ bool set_flushing(bool /*on*/) {
     return false;
 }
 
-std::optional<FloatState> take_interrupted_state(void* /*context*/, bool /*flush*/) {
+std::optional<FloatState> take_interrupted_state(void* /*context*/, std::optional<bool> /*flush*/) {
     return std::nullopt;
 }
 

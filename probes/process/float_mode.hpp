@@ -20,7 +20,7 @@ struct FloatState {
 };
 
 /// In a signal handler, which has registers of its own: the state of the code that it interrupted. That
-/// code's flag is cleared, and with `flush` it goes on flushing.
-std::optional<FloatState> take_interrupted_state(void* context, bool flush);
+/// code's flag is cleared, and it goes on with flushing as `flush` says, if that says anything.
+std::optional<FloatState> take_interrupted_state(void* context, std::optional<bool> flush);
 
 }  // namespace backlash::probes

@@ -15,7 +15,9 @@ double anonymous_bytes(pid_t process) {
 }  // namespace
 
 void JobMemory::add(pid_t process, bool is_fork, const BoardSlot* slot, AllocatorState& sum) {
-    const double resident = anonymous_bytes(process);
+    const double resident = slot != nullptr && slot->resident_bytes > 0
+                                ? static_cast<double>(slot->resident_bytes)
+                                : anonymous_bytes(process);
     if (!is_fork) forks_.erase(process);
     Inherited nothing{0, 0, 0};
     Inherited& inherited = is_fork ? forks_.try_emplace(process, Inherited{resident}).first->second : nothing;

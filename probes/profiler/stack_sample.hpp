@@ -19,6 +19,7 @@ struct StackSample {
     std::int64_t clock_ns = 0;  // CLOCK_MONOTONIC
     std::int64_t weight_ns = 0;
     bool is_waiting = false;
+    bool is_collecting = false;        // in Python's garbage collector
     bool has_creators_frames = false;  // it runs no Python, so `python` is of the thread that started it
     Registers registers;
     PythonStack python;

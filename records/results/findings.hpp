@@ -21,8 +21,9 @@ struct Cause {
     std::optional<double> taken_back;  // the share of a drift that its experiment removed
     /// For the user's own code. Of a cause that is not blamed, how to find out.
     std::optional<std::string> fix;
-    std::optional<double> explains;  // the share of a drift that its signal accounts for
-    BACKLASH_FIELDS(cause, status, evidence, taken_back, fix, explains)
+    std::optional<double> explains;   // the share of a drift that its signal accounts for
+    std::optional<std::string> code;  // the fix as lines of Python, where an experiment has tried them
+    BACKLASH_FIELDS(cause, status, evidence, taken_back, fix, explains, code)
 
     bool is_blamed() const { return status == Status::confirmed || status == Status::suspected; }
 };
@@ -58,7 +59,8 @@ struct Remedy {
     double difference = 0;
     std::string command;
     std::optional<JobGain> job;
-    BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command, job)
+    std::optional<std::string> pytorch;  // what comes nearest there
+    BACKLASH_FIELDS(summary, speedup, low, high, before_ms, after_ms, difference, command, job, pytorch)
 };
 
 enum class FindingKind { gap, regression, improvement, drift, memory, environment, hotspot };

@@ -50,8 +50,12 @@ struct JobReport {
     std::optional<Growth> memory;
     std::vector<WatchedThread> threads;
     Named<Shift> signals;
+    std::optional<std::int64_t> steps;  // in which its code was sampled
+    bool proves = false;
+    std::vector<ExperimentReport> experiments;
+    std::optional<std::string> fault;  // of our Python module
     BACKLASH_FIELDS(command, pid, status, seconds, was_given_probe, has_probe, flushes, openmp, memory,
-                    threads, signals)
+                    threads, signals, steps, experiments, fault)
 };
 
 struct WatchResult {

@@ -48,6 +48,9 @@ struct ProfileReport {
     std::int64_t samples = 0;
     std::optional<double> named_share;
     std::optional<double> idle_share;  // of the threads' CPU time
+    double cpus_in_use = 0;
+    double gc_share = 0;        // these two are of the main thread's time
+    double creation_share = 0;  // of oneDNN's primitives
 
     std::optional<StepSource> step_source;
     std::optional<std::int64_t> steps;

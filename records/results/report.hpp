@@ -6,6 +6,7 @@
 #include "records/results/findings.hpp"
 #include "records/results/job.hpp"
 #include "records/results/profile.hpp"
+#include "records/results/tuning.hpp"
 
 namespace backlash::inline records {
 
@@ -99,7 +100,7 @@ struct Report {
     std::vector<Unjudged> unjudged;
     /// The JSON has its fields beside these.
     std::variant<NoResult, RunResult, CompareResult, BisectResult, SoakResult, LogResult, WatchResult,
-                 DoctorResult, HistoryResult, ProfileResult>
+                 DoctorResult, HistoryResult, ProfileResult, TuningResult>
         result;
     std::optional<ShardsReport> shards;
     ReportContext context;

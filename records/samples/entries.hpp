@@ -16,6 +16,7 @@
 #include "records/samples/profile.hpp"
 #include "records/samples/protocol.hpp"
 #include "records/samples/soak.hpp"
+#include "records/samples/tuning.hpp"
 #include "records/samples/turns.hpp"
 #include "records/samples/watched.hpp"
 
@@ -272,7 +273,8 @@ struct End {
 using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
                            Checkup, ComparePlan, Pair, PairedSoakPlan, PairedStretch, PairedTrial, SoakPlan,
                            TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan, Source, Trace,
-                           LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, JobEnding,
+                           LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, ProgressSoFar,
+                           BlockCensus, LiveTrial, JobEnding, TunePlan, JobRemedy, RemedyPair, RemedyChoice,
                            ProfilePlan, ProfileNames, ProfileStretch, JobLayer, ProfileEnding, BisectPlan,
                            BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
 

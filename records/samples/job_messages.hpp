@@ -4,7 +4,7 @@
 
 #include <variant>
 
-#include "records/samples/profile.hpp"
+#include "records/samples/paired_jobs.hpp"
 
 namespace backlash::inline records {
 
@@ -56,6 +56,10 @@ struct Loss {
     BACKLASH_FIELDS(value)
 };
 
+struct FirstStep : StepSketch {
+    static constexpr const char* tag = "first_step";
+};
+
 struct Epoch {
     static constexpr const char* tag = "epoch";
     std::int64_t batches = 0;
@@ -76,7 +80,7 @@ struct Fault {
 
 using JobMessage =
     std::variant<message::Fault, message::Torch, message::Prospect, message::Steps, message::Layer,
-                 message::LayerTimes, message::Loss, message::Epoch, message::Compiled>;
+                 message::LayerTimes, message::Loss, message::FirstStep, message::Epoch, message::Compiled>;
 
 /// Text that is no message is a fault.
 JobMessage parse_job_message(std::string_view text);

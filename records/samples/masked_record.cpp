@@ -22,8 +22,8 @@ void mask_texts(Type& value, TextKind kind) {
     } else if constexpr (json::Struct<Type>) {
         json::for_each_field(value, [](const std::string& key, auto& field) {
             if constexpr (!std::is_scalar_v<std::decay_t<decltype(field)>>) {
-                // These have rules of their own.
-                if (key != "environment" && key != "arguments" && key != "command") {
+                // These have rules of their own, or are all ours.
+                if (!is_one_of(key, {"environment", "arguments", "command", "code", "model_code"})) {
                     mask_texts(field, kind_of_field(key));
                 }
             }

@@ -56,6 +56,13 @@ struct LayerTime {
     BACKLASH_FIELDS(name, pass, ms, impl)
 };
 
+/// What a job's first step computed, as records/samples/sketch.hpp has it.
+struct StepSketch {
+    Named<std::vector<double>> gradients;
+    Named<std::vector<double>> update;
+    BACKLASH_FIELDS(gradients, update)
+};
+
 /// What a command's process showed beside its turns.
 struct JobRun {
     std::optional<double> startup_ms;  // up to the end of its first step
@@ -64,6 +71,7 @@ struct JobRun {
     bool kept_heap = false;  // malloc gave nothing back while it was timed
     std::vector<double> losses;
     std::vector<LayerTime> layers;
+    StepSketch first_step;  // for `tune`, which records only how far they differ
     BACKLASH_FIELDS(startup_ms, peak_bytes, ended, kept_heap, losses, layers)
 };
 

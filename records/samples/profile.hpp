@@ -60,8 +60,9 @@ struct SampleKind {
     std::optional<int> rank;  // of a process that takes steps
     bool is_main = false;     // the thread that takes them, or else its process's first
     std::optional<Phase> phase;
-    std::optional<int> layer_pass;  // twice the layer's number, and one more for backward
-    BACKLASH_FIELDS(node, state, rank, is_main, phase, layer_pass)
+    std::optional<int> layer_pass;      // twice the layer's number, and one more for backward
+    std::optional<bool> is_collecting;  // in Python's garbage collector
+    BACKLASH_FIELDS(node, state, rank, is_main, phase, layer_pass, is_collecting)
 
     auto operator<=>(const SampleKind&) const = default;
 };

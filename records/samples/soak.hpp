@@ -66,11 +66,16 @@ enum class Intervention {
     fixed_shapes,  // every batch at full size
     restart,       // a fresh process
     replay,        // a fresh process and the early state: the start of the run, on the machine as it is now
-    trim           // as restart, after the old process has trimmed its allocator
+    trim,          // as restart, after the old process has trimmed its allocator
+    // Only in a user's live job.
+    freeze,  // Python's collector
+    unpin,   // every thread
+    threads  // fewer of them
 };
 
 constexpr auto spellings(Intervention) {
-    return std::array{"flush", "rewind", "pin", "fixed_shapes", "restart", "replay", "trim"};
+    return std::array{"flush",  "rewind", "pin",    "fixed_shapes", "restart",
+                      "replay", "trim",   "freeze", "unpin",        "threads"};
 }
 
 /// Turns with and without an intervention, in alternation.

@@ -2,9 +2,13 @@
 
 // The lines of a record that hold what `watch` saw of a job from outside.
 
+#include "records/samples/logged.hpp"
 #include "records/samples/soak.hpp"
 
 namespace backlash::inline records {
+
+/// Between two samples of a thread's code.
+inline constexpr double watch_sample_ms = 50;
 
 struct WatchPlan {
     static constexpr const char* tag = "watch";
@@ -15,7 +19,8 @@ struct WatchPlan {
     bool flushes = false;
     Machine machine;  // with the job's quota
     double threshold = 0.05;
-    BACKLASH_FIELDS(command, pid, was_started, has_probe, flushes, machine, threshold)
+    bool proves = false;
+    BACKLASH_FIELDS(command, pid, was_started, has_probe, flushes, machine, threshold, proves)
 };
 
 /// Busy threads that may run only on these CPUs.
@@ -70,6 +75,45 @@ struct Runtimes {
     int process = 0;
     std::vector<std::string> openmp;
     BACKLASH_FIELDS(process, openmp)
+};
+
+/// The rows that the job has printed since the last such line. They count only in a record that was cut off.
+struct ProgressSoFar {
+    static constexpr const char* tag = "progress";
+    bool starts_over = false;  // its earlier rows are now read in another way
+    std::vector<LoggedSeries> series;
+    BACKLASH_FIELDS(starts_over, series)
+
+    bool goes_on_from(const std::vector<LoggedSeries>& earlier) const {
+        const auto is_alike = [](const LoggedColumn& one, const LoggedColumn& other) {
+            return one.name == other.name && one.quantity == other.quantity && one.means.empty();
+        };
+        return std::ranges::equal(earlier, series, [&](const LoggedSeries& old, const LoggedSeries& rows) {
+            return old.axis == rows.axis && std::ranges::equal(old.columns, rows.columns, is_alike) &&
+                   (old.labels.empty() || rows.labels.empty() || old.labels.back() < rows.labels.front());
+        });
+    }
+};
+
+/// What is alive of the blocks that were allocated since a search for a leak began, estimated from a sample.
+struct BlockCensus {
+    static constexpr const char* tag = "block_census";
+    double seconds = 0;
+    int search = 0;
+    std::vector<int> kinds;  // of sample, for the stacks that allocated them
+    std::vector<double> bytes;
+    BACKLASH_FIELDS(seconds, search, kinds, bytes)
+};
+
+/// An experiment on the live job. Nothing else that was measured meanwhile counts.
+struct LiveTrial {
+    static constexpr const char* tag = "live_trial";
+    double from_seconds = 0;
+    double seconds = 0;
+    SoakTrial trial;
+    std::optional<int> threads;
+    std::optional<double> trimmed_bytes;  // that the job no longer had afterwards
+    BACKLASH_FIELDS(from_seconds, seconds, trial, threads, trimmed_bytes)
 };
 
 struct JobEnding {

@@ -23,7 +23,7 @@ struct SignalPanel {
 };
 
 std::vector<SignalPanel> signal_panels() {
-    return {{"phases of a step, ms", {"forward", "backward", "update", "creation"}},
+    return {{"phases of a step, ms", {"forward", "backward", "update", "creation", "data", "other"}},
             {"control kernels, ms", {"arithmetic_control_ms", "memory_control_ms"}},
             {"memory, MiB", {"resident_bytes", "held_bytes", "in_use_bytes"}, 0x1p-20},
             {"denormals, % of values or of looks", {"denormal_*", "met_denormals"}, 100},

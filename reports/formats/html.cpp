@@ -55,6 +55,11 @@ struct HtmlWriter {
     std::string operator()(const Paragraph& paragraph) const {
         return fmt::format("<p>{}</p>", markup_text(paragraph.text));
     }
+    std::string operator()(const Listing& listing) const {
+        std::string lines;
+        for (const std::string& line : split(listing.text, '\n')) lines += markup_text(line) + "\n";
+        return R"(<pre><code class="command">)" + lines + "</code></pre>";
+    }
     std::string operator()(const Facts& facts) const { return facts_in_html(facts.facts); }
 
     std::string operator()(const Callout& callout) const {

@@ -19,11 +19,15 @@ std::string escaped(const std::string& text) {
     return safe;
 }
 
-/// Between more backticks than the text has in a row.
+/// More backticks than the text has in a row.
+std::string fence_for(const std::string& text, std::string fence) {
+    while (contains(text, fence)) fence += '`';
+    return fence;
+}
+
 std::string code(const std::string& text) {
     const std::string shown = printable(text);
-    std::string fence = "`";
-    while (contains(shown, fence)) fence += '`';
+    const std::string fence = fence_for(shown, "`");
     const std::string gap = fence.size() > 1 ? " " : "";
     return fence + gap + shown + gap + fence;
 }
@@ -77,6 +81,10 @@ struct MarkdownWriter {
 
     std::string operator()(const Heading& heading) const { return "### " + escaped(heading.text) + "\n"; }
     std::string operator()(const Paragraph& paragraph) const { return escaped(paragraph.text) + "\n"; }
+    std::string operator()(const Listing& listing) const {
+        const std::string fence = fence_for(listing.text, "```");
+        return fence + "\n" + printable_lines(listing.text) + fence + "\n";
+    }
     std::string operator()(const Facts& facts) const { return list_of(facts.facts); }
 
     std::string operator()(const Callout& callout) const {

@@ -96,6 +96,7 @@ public:
     std::string operator()(const Headline& headline) const { return flowed(headline.text, 0) + "\n\n"; }
     std::string operator()(const Heading& heading) const { return styled(flowed(heading.text, 0), "1"); }
     std::string operator()(const Paragraph& paragraph) const { return flowed(paragraph.text, 0) + "\n\n"; }
+    std::string operator()(const Listing& listing) const { return printable_lines(listing.text) + "\n"; }
     std::string operator()(const Facts& facts) const { return "\n" + lines_of(facts.facts, 2) + "\n"; }
     std::string operator()(const Chart& /*chart*/) const { return ""; }
 

@@ -65,6 +65,7 @@ void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector
          fmt::format("{}: this layer is {}, with all its passes and reorders and the same results ({})",
                      remedy.summary, times_in_words({remedy.speedup, remedy.low, remedy.high}, "faster"),
                      medians_in_words(remedy.after_ms, remedy.before_ms, 1 / remedy.speedup))});
+    if (remedy.pytorch) facts.push_back({"PyTorch", *remedy.pytorch});
     if (remedy.job) facts.push_back({"job", gain_in_words(*remedy.job)});
     facts.push_back({"try", remedy.command, Style::command});
 }
@@ -92,7 +93,12 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     if (!finding.where.empty() && !is_told) {
         std::vector<std::string> places;
         for (const Place& place : finding.where) {
-            places.push_back(fmt::format("{} ({})", in_words(place), percent(place.share)));
+            const bool is_watched = finding.kind == FindingKind::drift && place.function && !finding.side;
+            std::vector<std::string> notes{percent(place.share)};
+            if (is_watched && place.phase && place.phase != Phase::other)
+                notes.push_back("in " + name_of(*place.phase));
+            if (is_watched && place.layer) notes.push_back("layer " + *place.layer);
+            places.push_back(fmt::format("{} ({})", in_words(place), join(notes, ", ")));
         }
         callout.facts.insert(callout.facts.begin(), {"where", listed(places)});
     }
@@ -152,6 +158,10 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
             if ((finding.case_ || finding.layer) && ++of_cases > limit.findings) continue;
             blocks.emplace_back(
                 callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));
+            for (const Cause& cause : finding.causes) {
+                if (cause.code && remedies.insert(*cause.code).second)
+                    blocks.emplace_back(Listing{*cause.code});
+            }
         }
     }
     for (const Doubt& doubt : report.unresolved) {

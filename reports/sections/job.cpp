@@ -16,6 +16,13 @@ Facts job_facts(const JobReport& job) {
         {"command", line_to_paste(job.command), Style::command},
         {"watched", fmt::format("process {} and its children for {}{}", job.pid, clock_time(job.seconds),
                                 job.status ? fmt::format("; its status was {}", *job.status) : "")}};
+    if (job.steps) facts.push_back({"steps", fmt::format("{}, in which its code was sampled", *job.steps)});
+    if (job.fault) facts.push_back({"missing", in_words({seen::ModuleFault{*job.fault}})});
+    if (job.proves && job.experiments.empty()) {
+        facts.push_back(
+            {"--prove", job.steps ? "no suspect's signal showed for long enough, so nothing was switched"
+                                  : "nothing was switched: that needs PyTorch's steps, or marks"});
+    }
     if (job.memory) facts.push_back({"memory", growth_in_words(*job.memory)});
     if (!job.openmp.empty()) facts.push_back({"OpenMP", listed(job.openmp)});
     if (!job.has_probe) {
@@ -27,11 +34,11 @@ Facts job_facts(const JobReport& job) {
         facts.push_back(
             {"probe",
              "it flushed denormals on every thread; hold this run's speed against one without that"});
-    } else if (job.signals.value_or("met_denormals", {}).late >= much_of_the_time) {
-        facts.push_back(
-            {"probe",
-             "it saw denormals, as it does in much healthy training; a run with --flush-denormals shows "
-             "whether they cost time"});
+    } else if (job.signals.value_or("met_denormals", {}).late >= much_of_the_time && !job.proves) {
+        facts.push_back({"probe",
+                         "it saw denormals, as it does in much healthy training; a run with --prove or "
+                         "--flush-denormals shows "
+                         "whether they cost time"});
     }
     return {facts};
 }
@@ -79,6 +86,13 @@ void add_job(const JobReport& job, Blocks& blocks) {
     if (const Table threads = table_of_watched(job); !threads.groups.front().rows.empty()) {
         blocks.emplace_back(Heading{"Its busiest threads"});
         blocks.emplace_back(threads);
+    }
+    if (!job.experiments.empty()) {
+        Table table{"", {{"experiment"}, {"speed-up", true}, {"rounds", true}}, {{}}};
+        std::ranges::transform(job.experiments, std::back_inserter(table.groups.front().rows),
+                               row_of_experiment);
+        blocks.emplace_back(Heading{"Switched on and off between its steps"});
+        blocks.emplace_back(table);
     }
     add_signals(job.signals, blocks);
 }

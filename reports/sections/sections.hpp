@@ -41,6 +41,7 @@ void add_source(const LogResult& log, Blocks& blocks);
 void add_job(const JobReport& job, Blocks& blocks);
 void add_step(const ProfileReport& profile, Blocks& blocks);
 void add_profile(const ProfileReport& profile, Blocks& blocks);
+void add_tuning(const TuningReport& tuning, Blocks& blocks);
 void add_health(const Health& health, const Machine& machine, Blocks& blocks);
 /// `comparison` is null where there are no sides.
 void add_setting(const Report& report, const ComparisonReport* comparison, Blocks& blocks);

@@ -104,7 +104,7 @@ void add_series(const std::vector<SeriesReport>& judged, Blocks& blocks) {
 
 std::array<std::string, 3> cells_of_signal(const std::string& name, const Shift& shift) {
     const bool is_share = contains(name, "denormal") || name.ends_with("pressure") ||
-                          is_one_of(name, {"waiting", "steal", "throttled", "creation_share"});
+                          is_one_of(name, {"waiting", "steal", "throttled", "creation_share", "gc_share"});
     Unit unit = is_share ? Unit::share : Unit::number;
     if (name.ends_with("bytes")) unit = Unit::bytes;
     return {spaced(name) + (name.ends_with("faults") ? " a second" : ""), in_unit(shift.early, unit),

@@ -99,7 +99,8 @@ Row row_of_experiment(const ExperimentReport& tried) {
     const std::string action = tried.what == Intervention::trim
                                    ? "a fresh process, after trimming the old one"
                                    : action_in_words(tried.what);
-    return {{action, tried.speedup ? with_bounds(*tried.speedup) : "failed", std::to_string(tried.rounds)}};
+    const char* without = tried.dropped ? "failed" : "too few rounds";
+    return {{action, tried.speedup ? with_bounds(*tried.speedup) : without, std::to_string(tried.rounds)}};
 }
 
 /// The layers' series come last, and are in the table of parts.

@@ -55,6 +55,11 @@ struct DriftWording {
             case cache_may_fill: return {"oneDNN's cache of primitives may still be filling"};
             case cache_is_filling: return {"it is a cache that is still filling, and will level off"};
             case no_fresh_process: return {"no fresh process could be started"};
+            case all_parts_alike:
+                return {"no part of it grew against the others, and a slower machine does that too"};
+            case may_be_denormals: return {"denormals would slow the same work as much", "", ", but "};
+            case may_have_cost_before:
+                return {"it may have gained as much before the slowdown", "", ", but "};
             case cpus_left_idle: return {"the job's threads wait for CPUs that it does not fill"};
         }
         return {};
@@ -68,7 +73,8 @@ struct DriftWording {
     }
 
     Words operator()(const seen::Tried& it) const {
-        const std::string action = action_in_words(it.what);
+        const std::string action =
+            it.threads ? "running on " + counted(*it.threads, "thread") : action_in_words(it.what);
         if (!it.speedup) return {action + (it.dropped ? " failed: " + *it.dropped : " was not tried")};
         const std::string effect = it.speedup->low > 1
                                        ? " makes the step " + times_in_words(*it.speedup, "faster")
@@ -159,6 +165,35 @@ struct DriftWording {
         }
         return {fmt::format("{} busy threads are squeezed onto {}, of {} CPUs", it.threads,
                             counted(room, "core"), it.cpus)};
+    }
+
+    Words operator()(const seen::PartGrew& it) const {
+        const bool is_phase = it.place.phase && !it.place.function;
+        return {fmt::format("{} went from {} to {} of the step",
+                            is_phase ? "the phase '" + in_words(it.place) + "'" : in_words(it.place),
+                            percent(it.share.early), percent(it.share.late))};
+    }
+
+    Words operator()(const seen::GainedIn& it) const {
+        return {fmt::format("{} of the gained time is in {}", it.share > 0 ? percent(it.share) : "none",
+                            pick(it.activity, {"the job's own work", "Python's collector", "getting batches",
+                                               "reading and writing"}))};
+    }
+
+    Words operator()(const seen::KeptAs& it) const {
+        return {fmt::format("{} of what it keeps is {}", percent(it.share),
+                            pick(it.contents, {"native memory", "tensors and arrays", "Python objects",
+                                               "autograd's graphs", "oneDNN's primitives"}))};
+    }
+
+    Words operator()(const seen::HeldBy& it) const {
+        return {in_words(it.place) + " adds to a graph after its backward pass, and keeps the result"};
+    }
+
+    Words operator()(const seen::TimeIn& it) const {
+        return {fmt::format("{} takes {} of the time",
+                            pick(it.what, {"Python's collector", "creating oneDNN's primitives"}),
+                            percent(it.share))};
     }
 
     Words operator()(const seen::Spell& it) const {

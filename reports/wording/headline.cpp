@@ -111,7 +111,7 @@ std::string no_drift_in(const LogResult& log) {
     double bound = 1;
     for (const SeriesReport& series : log.series) {
         if (series.verdict != SeriesVerdict::none || !series.speaks_for_the_job) continue;
-        names.push_back("'" + series.name + "'");
+        if (!is_one_of("'" + series.name + "'", names)) names.push_back("'" + series.name + "'");
         bound = std::max(bound, *series.none_above);
     }
     if (names.empty()) return "no drift of the job is certain";
@@ -125,7 +125,7 @@ Phrases verdicts_on_log(const LogResult& log, const Report& report) {
     Phrases found;
     Phrases rest;
     if (const Finding* drift = first_of(FindingKind::drift, report)) {
-        found.push_back("drift: " + claim_of(*drift));
+        found.push_back("drift: " + in_a_line(*drift));
     } else if (const auto doubt = std::ranges::find(report.unresolved, timed::step, &Doubt::pass);
                doubt != report.unresolved.end()) {
         rest.push_back("could not tell: " + in_words(doubt->summary));
@@ -152,12 +152,12 @@ Phrases verdicts_on_log(const LogResult& log, const Report& report) {
     }
     for (const Finding& finding : report.findings) {
         if (finding.kind == FindingKind::memory) {
-            found.push_back("memory keeps growing: " + claim_of(finding));
+            found.push_back("memory keeps growing: " + in_a_line(finding));
         }
         if (finding.kind != FindingKind::environment) continue;
         // Its claim alone would read as drift.
         const bool is_workload = find_in<seen::MoreWork>(finding.summary) != nullptr;
-        (is_workload ? rest : found).push_back(is_workload ? in_words(finding.summary) : claim_of(finding));
+        (is_workload ? rest : found).push_back(is_workload ? in_words(finding.summary) : in_a_line(finding));
     }
     found.insert(found.end(), rest.begin(), rest.end());
     return found;
@@ -252,6 +252,14 @@ void add_unjudged(const Report& report, Phrases& phrases) {
 }
 
 }  // namespace
+
+std::string in_a_line(const Finding& finding) {
+    std::string text = claim_of(finding);
+    if (!finding.where.empty()) text += ", in " + in_words(finding.where.front());
+    if (!finding.causes.empty() && finding.causes.front().status == Status::confirmed)
+        text += " " + blame_in(finding);
+    return text;
+}
 
 std::string headline_of(const Report& report) {
     Phrases phrases =

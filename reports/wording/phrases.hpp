@@ -30,6 +30,7 @@ inline std::string first_few(Phrases items) {
 
 Phrases verdicts_on(const CompareResult& compared, const Report& report);
 Phrases verdicts_on(const ProfileResult& result, const Report& report);
+Phrases verdicts_on(const TuningResult& result, const Report& report);
 Phrases verdicts_on(const BisectResult& result, const Report& report);
 
 }  // namespace backlash::reports

@@ -104,8 +104,8 @@ std::string in_words(const Place& place) {
         constexpr std::size_t longest = 70;
         std::string name = shortened(brief_name(*place.function), longest);
         if (!place.file) return name;
-        return fmt::format("{} ({}:{})", name, place.file->substr(place.file->rfind('/') + 1),
-                           place.line.value_or(0));
+        return fmt::format("{} ({}{})", name, place.file->substr(place.file->rfind('/') + 1),
+                           place.line ? fmt::format(":{}", *place.line) : "");
     }
     if (!place.pass) return place.phase ? name_of(*place.phase) : place.layer.value_or("");
     return (place.layer ? *place.layer + " " : "") + pass::in_words(*place.pass);
@@ -181,6 +181,9 @@ std::string action_in_words(Intervention what) {
         case Intervention::fixed_shapes: return "keeping every batch full";
         case Intervention::restart: return "a fresh process with the late state";
         case Intervention::replay: return "a fresh process with the early state";
+        case Intervention::freeze: return "freezing the collector";
+        case Intervention::unpin: return "giving each thread all CPUs";
+        case Intervention::threads: return "running on fewer threads";
         case Intervention::trim: break;
     }
     return "trimming the allocator";

@@ -13,6 +13,9 @@ std::string in_words(const Evidence& evidence);
 std::string in_words(const seen::Unmatched& difference);
 std::string in_words(const Unjudged& unjudged);
 
+/// Its claim, with its place and its proved cause where it has them.
+std::string in_a_line(const Finding& finding);
+
 /// What to do about a finding, where no experiment has tried it.
 std::optional<std::string> advice_for(const Finding& finding);
 

@@ -25,6 +25,12 @@ Cause test_affinity(Cause cause, const Inquiry& inquiry) {
     return inquiry.symptoms.has_moved_threads() ? inquiry.tested(std::move(cause), Intervention::pin) : cause;
 }
 
+bool is_squeezed_late(const Symptoms& symptoms) {
+    const auto cpus = static_cast<double>(symptoms.cpus);
+    return symptoms.is_crowded() &&
+           (symptoms.late("allowed_cpus") < cpus || symptoms.late("busy_threads") <= cpus);
+}
+
 }  // namespace
 
 const DriftCause affinity{
@@ -36,6 +42,12 @@ const DriftCause affinity{
         "find what calls taskset or sched_setaffinity, often a data loader or a second OpenMP runtime, and "
         "give each thread a core",
     .experiment = Intervention::pin,
-    .is_worth_trying = [](const Inquiry& inquiry) { return inquiry.symptoms.has_moved_threads(); }};
+    .is_worth_trying = [](const Inquiry& inquiry) { return inquiry.symptoms.has_moved_threads(); },
+    .live = LiveExperiment{
+        Intervention::unpin, is_squeezed_late, [](const LiveTrial&) -> std::string {
+            return "import os\n"
+                   "for thread in os.listdir(\"/proc/self/task\"):  # after whatever moves them\n"
+                   "    os.sched_setaffinity(int(thread), range(os.cpu_count()))";
+        }}};
 
 }  // namespace backlash::analyzers::causes

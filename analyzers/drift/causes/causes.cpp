@@ -35,6 +35,8 @@ std::vector<Cause> laid_on(Owner owner, std::vector<Cause> verdicts) {
         for (std::size_t i = 0; i < table.size(); ++i) {
             if (is_owners != (table[i].owner == owner)) continue;
             Cause& cause = verdicts[i];
+            // Such a cause needs a kind of sample that this command does not take.
+            if (cause.evidence.empty() && cause.status == Status::not_measurable) continue;
             if (!is_owners && cause.is_blamed()) {
                 cause.status = Status::not_measurable;
                 cause.evidence.emplace_back(owner == Owner::job ? seen::DriftRemark::job_is_likelier
@@ -56,7 +58,12 @@ std::vector<Cause> laid_on(Owner owner, std::vector<Cause> verdicts) {
 }  // namespace
 
 Cause DriftCause::judge(const Inquiry& inquiry) const {
-    Cause cause = inquiry.weighed(sign(inquiry));
+    const Sign shown = sign(inquiry);
+    Cause cause = inquiry.weighed(shown);
+    if (live) cause = inquiry.proved(std::move(cause), shown, live->what);
+    if (live && inquiry.live != nullptr && cause.status == Status::confirmed) {
+        cause.code = live->code(*inquiry.live->proof_by(live->what).value().trial);
+    }
     return test != nullptr ? test(std::move(cause), inquiry) : cause;
 }
 

@@ -8,6 +8,14 @@ namespace backlash::analyzers {
 
 enum class Owner { job, machine };
 
+/// An experiment that `watch --prove` can make on a live job.
+struct LiveExperiment {
+    Intervention what;
+    bool (*is_worth_trying)(const Symptoms&);
+    /// What the experiment did, as lines of Python.
+    std::string (*code)(const LiveTrial&);
+};
+
 /// Something that can slow a job as it runs.
 struct DriftCause {
     const char* name;
@@ -19,6 +27,7 @@ struct DriftCause {
     const char* fix;
     Intervention experiment{};
     bool (*is_worth_trying)(const Inquiry&) = nullptr;
+    std::optional<LiveExperiment> live;
 
     Cause judge(const Inquiry& inquiry) const;
     /// With this name, and with the fix if it is blamed.
@@ -33,6 +42,10 @@ struct DriftCause {
     primitive_creation,       \
     denormals,                \
     workload,                 \
+    gc,                       \
+    data,                     \
+    io,                       \
+    growing_work,             \
     contention,               \
     quota,                    \
     frequency,                \
@@ -44,7 +57,8 @@ struct DriftCause {
 
 namespace causes {
 extern const DriftCause BACKLASH_DRIFT_CAUSES;
-}
+std::vector<DriftCause> all();
+}  // namespace causes
 
 /// The verdicts on all causes, the likeliest first. Only those of the owner that the inquiry names are
 /// blamed.

@@ -4,6 +4,8 @@
 namespace backlash::analyzers::causes {
 namespace {
 
+constexpr double notable_share_of_looks = 0.25;
+
 /// The share of some values that is denormal, from a group of tensors or a log's column. A count has no
 /// total, so it gets a usual one.
 Shift as_share(const std::string& name, const Shift& logged) {
@@ -38,7 +40,6 @@ std::optional<Sign> sign_of_counted_denormals(const Symptoms& symptoms) {
 
 /// The tensors tell most, and the threads' flags least: a single denormal sets them.
 Sign sign_of_denormals(const Inquiry& inquiry) {
-    constexpr double notable_share_of_looks = 0.25;
     const Symptoms& symptoms = inquiry.symptoms;
     if (symptoms.stored_denormals() && !symptoms.stores_denormals()) {
         return {Sign::Course::absent, {seen::DriftRemark::few_denormals}};
@@ -57,7 +58,8 @@ Sign sign_of_denormals(const Inquiry& inquiry) {
     // Most healthy jobs meet some, so work that grows is the better lead.
     if (sign.course != Sign::Course::unread && !symptoms.grows_with_slowdown()) {
         sign.lead =
-            "to see whether denormals cost that time, run the job under backlash watch --flush-denormals";
+            "to see whether denormals cost that time, run the job under backlash watch --prove, or with "
+            "--flush-denormals";
     }
     return sign;
 }
@@ -85,6 +87,15 @@ const DriftCause denormals{
         "set FTZ and DAZ on every thread, inside a parallel region; in PyTorch, call "
         "torch.set_flush_denormal(True) before the first operation, so that its threads inherit it",
     .experiment = Intervention::flush,
-    .is_worth_trying = is_worth_flushing};
+    .is_worth_trying = is_worth_flushing,
+    .live = LiveExperiment{
+        Intervention::flush,
+        [](const Symptoms& symptoms) {
+            return symptoms.late("met_denormals") >= notable_share_of_looks &&
+                   symptoms.late("flushes_denormals") < 1;
+        },
+        [](const LiveTrial&) -> std::string {
+            return "import torch\ntorch.set_flush_denormal(True)  # before the first operation";
+        }}};
 
 }  // namespace backlash::analyzers::causes

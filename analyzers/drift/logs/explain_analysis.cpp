@@ -19,14 +19,13 @@ void keep_the_largest(std::vector<LoggedDrift>& drifts) {
 
 }  // namespace
 
-std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& plan, LogResult& log,
-                                    Report& report) {
+std::vector<LoggedDrift> judge_logs(const Record& record, std::vector<const LoggedSeries*> all,
+                                    const ExplainPlan& plan, LogResult& log, Report& report) {
     if (const auto* source = record.first<Source>()) log.input = *source;
     judge_logged_cases(record, plan.gap, log, report);
     judge_trace(record, log, report);
     std::vector<LoggedDrift> drifts;
     const std::vector<LoggedSeries> in_trace = series_in_trace(record);
-    std::vector<const LoggedSeries*> all = record.all<LoggedSeries>();
     for (const LoggedSeries& series : in_trace) all.push_back(&series);
     for (const LoggedSeries* series : all) {
         // A thousand ranks have no more false alarms than one.
@@ -42,7 +41,7 @@ void analyse_explanation(const Record& record, Report& report) {
     const auto* plan = record.first<ExplainPlan>();
     LogResult& log = report.result.emplace<LogResult>();
     std::vector<LoggedDrift> drifts =
-        judge_logs(record, plan != nullptr ? *plan : ExplainPlan{}, log, report);
+        judge_logs(record, record.all<LoggedSeries>(), plan != nullptr ? *plan : ExplainPlan{}, log, report);
     auto place = report.findings.begin();
     for (LoggedDrift& drift : drifts) {
         Finding& finding = drift.finding;

@@ -16,6 +16,7 @@ struct LoggedDrift {
     bool is_sudden = false;
     double onset_share = 0;  // of the series' length
     std::optional<double> onset_seconds;
+    Track slowdowns;  // against its early level, by the second where those are known
 };
 
 /// Adds the shape of each column, and memory that grows. The slowdowns are left to the caller, which may know
@@ -35,9 +36,9 @@ std::vector<LoggedSeries> series_in_trace(const Record& record);
 /// Gives the gaps what `--replay` found.
 void add_replay(const Record& record, LogResult& log, Report& report);
 
-/// All of the above but the replay.
-std::vector<LoggedDrift> judge_logs(const Record& record, const ExplainPlan& plan, LogResult& log,
-                                    Report& report);
+/// All of the above but the replay, for the record's trace and those series.
+std::vector<LoggedDrift> judge_logs(const Record& record, std::vector<const LoggedSeries*> all,
+                                    const ExplainPlan& plan, LogResult& log, Report& report);
 
 /// The cases that are worth a replay, the worst first.
 std::vector<PlannedCase> worst_cases(const std::vector<LoggedCase>& cases, double gap);

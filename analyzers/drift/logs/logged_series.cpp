@@ -22,6 +22,11 @@ Scale scale_of(const LoggedColumn& column) {
     return {column.is_in_ms, column.is_in_ms || column.quantity == Quantity::duration ? nullptr : &column};
 }
 
+Track slowdowns_in(const SeriesReport& row) {
+    if (row.seconds.empty() || row.fit.y.empty()) return {};
+    return {row.seconds, stats::ratios_of(row.track.y, Series(row.track.y.size(), row.fit.y.front()))};
+}
+
 class SeriesJudge {
 public:
     SeriesJudge(const LoggedSeries& series, const LoggedTimeline& timeline, double threshold, Report& report)
@@ -256,7 +261,8 @@ private:
             .signals = timeline_.shifts(periods_around(row)),
             .is_sudden = row.shape != SeriesShape::ramp,
             .onset_share = share_done(*row.onset),
-            .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds};
+            .onset_seconds = series_.axis == "second" ? row.onset : row.onset_seconds,
+            .slowdowns = slowdowns_in(row)};
     }
 
     Observation doubt_in(std::size_t index) const {

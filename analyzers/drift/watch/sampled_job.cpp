@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "analyzers/blame.hpp"
+#include "analyzers/drift/watch/progress.hpp"
+
 namespace backlash::analyzers {
 namespace {
 
@@ -53,7 +56,10 @@ std::optional<double> waiting_share(const ProcessSample& sample) {
 SampledJob::SampledJob(const Record& record)
     : plan(*record.first<WatchPlan>()),
       samples(without_ending(record.all<ProcessSample>())),
-      new_primitives(rate_of_new_primitives(record)) {
+      new_primitives(rate_of_new_primitives(record)),
+      progress(progress_in(record)),
+      steps(record, progress),
+      trials(record.all<LiveTrial>()) {
     using Value = std::optional<double>;
     timeline = timeline_of(
         samples,
@@ -79,15 +85,41 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     // Progress is printed late, so the early period ends a little before the onset.
     constexpr Period shares_of_onset{0.5, 0.95};
     constexpr double late_share = 1.0 / 3;  // of the time after it
-    Symptoms symptoms{timeline.shifts({{shares_of_onset.from * onset, shares_of_onset.to * onset},
-                                       {.from = seconds() - late_share * (seconds() - onset)}}),
-                      plan.machine.cpus.size()};
+    const Periods periods{{shares_of_onset.from * onset, shares_of_onset.to * onset},
+                          {.from = seconds() - late_share * (seconds() - onset)}};
+    Symptoms symptoms{timeline.shifts(periods), plan.machine.cpus.size()};
+    using Stack = SampledSteps::Stack;
+    const auto is_collecting = [](const Stack& stack) { return stack.kind->is_collecting.has_value(); };
+    // An experiment may have taken up all of the job's end.
+    const Period sampled_late{.from =
+                                  steps.spans.empty() ? 0 : (1 - late_share) * steps.spans.back().seconds};
+    if (const auto late = steps.share_of(is_collecting, sampled_late)) {
+        symptoms.shifts["gc_share"] = {steps.share_of(is_collecting, periods.early).value_or(0), *late};
+    }
+    symptoms.creation_share =
+        steps.share_of([](const Stack& stack) { return stack.creates_primitive(); }, sampled_late);
     symptoms.met_denormals_later = timeline.mean_of(timeline.signals.at("met_denormals"),
                                                     {onset, onset + late_share * (seconds() - onset)}) == 0;
     symptoms.new_primitives = new_primitives;
+    // A trim breaks the memory's course.
+    Period untrimmed = last(1 - start_share);
+    for (const LiveTrial* trial : trials) {
+        if (!trial->trimmed_bytes) continue;
+        symptoms.trimmed_bytes = trial->trimmed_bytes;
+        untrimmed = {start_share * trial->from_seconds, trial->from_seconds};
+    }
     if (seconds() >= shortest_job_seconds) {
-        symptoms.read_memory(timeline, last(1 - start_share),
-                             is_sudden ? std::optional(onset) : std::nullopt);
+        symptoms.read_memory(timeline, untrimmed, is_sudden ? std::optional(onset) : std::nullopt);
+    }
+    // What malloc gives back and takes again can hide a leak.
+    if (symptoms.resident && !is_growing(symptoms.resident)) {
+        const Series unused =
+            stats::differences_of(timeline.signals.at("held_bytes"), timeline.signals.at("in_use_bytes"));
+        const auto alive = timeline.growth_of(
+            stats::differences_of(timeline.signals.at("resident_bytes"), unused), untrimmed);
+        const double rise = symptoms.rise_of("resident_bytes");
+        const double unused_rise = symptoms.rise_of("held_bytes") - symptoms.rise_of("in_use_bytes");
+        if (is_growing(alive) && rise >= decisive_share * (rise - unused_rise)) symptoms.resident = alive;
     }
     return symptoms;
 }

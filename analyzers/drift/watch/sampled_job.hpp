@@ -1,6 +1,7 @@
 #pragma once
 
 #include "analyzers/drift/symptoms.hpp"
+#include "analyzers/drift/watch/sampled_steps.hpp"
 #include "records/results/findings.hpp"
 #include "records/samples/record.hpp"
 
@@ -14,6 +15,9 @@ struct SampledJob {
     std::vector<const ProcessSample*> samples;  // without those of its ending
     Timeline timeline;
     std::optional<double> new_primitives;  // in a second, late in the job
+    std::vector<LoggedSeries> progress;
+    SampledSteps steps;
+    std::vector<const LiveTrial*> trials;
 
     double seconds() const { return samples.empty() ? 0 : samples.back()->seconds; }
     /// The last share of its time.
@@ -31,6 +35,6 @@ inline double resident_in(const ProcessSample* sample) {
 std::optional<double> waiting_share(const ProcessSample& sample);
 
 /// What is wrong however the job's speed goes: too many threads, a squeeze, other work.
-std::vector<Finding> standing_findings(const SampledJob& job, const Record& record);
+std::vector<Finding> standing_findings(const SampledJob& job, const Symptoms& symptoms, const Record& record);
 
 }  // namespace backlash::analyzers

@@ -120,9 +120,16 @@ void judge_crowding(const SampledJob& job, std::vector<Finding>& findings) {
 
 }  // namespace
 
-std::vector<Finding> standing_findings(const SampledJob& job, const Record& record) {
+std::vector<Finding> standing_findings(const SampledJob& job, const Symptoms& symptoms,
+                                       const Record& record) {
+    constexpr double notable_creation = 0.1;
     std::vector<Finding> findings;
     judge_crowding(job, findings);
+    // A trace has a finding of its own.
+    if (symptoms.creation_share >= notable_creation && record.first<Trace>() == nullptr) {
+        findings.push_back({.summary = {seen::TimeIn{seen::TimeIn::What::creation, *symptoms.creation_share}},
+                            .causes = {causes::primitive_creation.named(judged(Status::suspected, {}))}});
+    }
     for (const Runtimes* runtimes : record.all<Runtimes>()) {
         if (runtimes->openmp.size() < 2) continue;
         findings.push_back(note_on(causes::oversubscription.name,

@@ -1,13 +1,11 @@
-// `watch` runs no experiment and no control kernel, so a cause is suspected at most.
-
 #include <algorithm>
 #include <cmath>
 
 #include "analyzers/analysis.hpp"
 #include "analyzers/drift/causes/causes.hpp"
-#include "analyzers/drift/logs/log_findings.hpp"
 #include "analyzers/drift/memory_finding.hpp"
-#include "analyzers/drift/watch/sampled_job.hpp"
+#include "analyzers/drift/watch/kept_memory.hpp"
+#include "analyzers/drift/watch/watched_drift.hpp"
 #include "base/text.hpp"
 
 namespace backlash::analyzers {
@@ -35,6 +33,15 @@ JobReport describe_job(const Record& record, const SampledJob& sampled, const Sy
             if (!is_one_of(path, job.openmp)) job.openmp.push_back(path);
         }
     }
+    job.proves = plan.proves;
+    if (sampled.steps.is_counted && !sampled.steps.spans.empty())
+        job.steps = std::llround(sampled.steps.spans.back().label);
+    for (const LiveTrial* one : sampled.trials) {
+        if (one->trial.what == Intervention::trim) continue;
+        job.experiments.push_back(
+            {one->trial.what, speedup_in(*one), one->trial.changed.size(), one->trial.dropped});
+    }
+    if (const auto* ending = record.first<ProfileEnding>()) job.fault = ending->fault;
     if (symptoms.resident) job.memory = symptoms.resident->growth;
     return job;
 }
@@ -46,53 +53,65 @@ std::optional<double> bytes_left_to(const SampledJob& job) {
     return *available + counted_already - resident_in(job.samples.back());
 }
 
-/// Gives a slowdown its causes and its kind, by what moved with it. Or says why it stays in doubt.
-std::optional<Observation> attribute(LoggedDrift& drift, const SampledJob& job) {
-    Finding& finding = drift.finding;
-    Symptoms symptoms =
-        job.symptoms_at(drift.onset_seconds.value_or(drift.onset_share * job.seconds()), drift.is_sudden);
-    for (const auto& [name, shift] : drift.signals) symptoms.shifts[name] = shift;
-    Blame blame = blame_by_signals({symptoms, *finding.ratio});
-    finding.causes = std::move(blame.causes);
-    if (!blame.owner && !drift.is_relative && finding.low < beyond_luck) {
-        return seen::DriftRemark::no_signal_moved;
-    }
-    if (blame.owner != Owner::machine) return std::nullopt;
-
-    const Cause& likeliest = finding.causes.front();
-    const double share = likeliest.explains.value();
-    if (share < decisive_share && std::pow(finding.low.value_or(1), 1 - share) >= beyond_luck) {
-        return seen::MachinesPart{likeliest.cause, share};
-    }
-    finding.kind = FindingKind::environment;
-    return std::nullopt;
+bool is_confirmed_in(const Report& report, const DriftCause& candidate) {
+    return std::ranges::any_of(report.findings, [&](const Finding& finding) {
+        return std::ranges::any_of(finding.causes, [&](const Cause& cause) {
+            return cause.cause == candidate.name && cause.status == Status::confirmed;
+        });
+    });
 }
 
-/// The slowdowns come first. They are not the job's in one series and the machine's in another.
-void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, Report& report) {
-    const auto leave_open = [&](Finding& finding, const Observation& why) {
-        finding.summary.push_back(why);
-        report.unresolved.push_back({"", timed::step, finding.summary});
-    };
-    std::vector<Finding> of_job;
-    std::vector<Finding> of_machine;
-    for (LoggedDrift& drift : drifts) {
-        if (const auto doubt = attribute(drift, job)) {
-            leave_open(drift.finding, *doubt);
-        } else {
-            (drift.finding.kind == FindingKind::drift ? of_job : of_machine)
-                .push_back(std::move(drift.finding));
+/// What an experiment gains counts also where no slowdown was seen to begin.
+void add_standing_proofs(const SampledJob& job, const Symptoms& symptoms, Report& report) {
+    for (const DriftCause& candidate : causes::all()) {
+        const LiveTrial* trial = candidate.live ? last_trial(job.trials, candidate.live->what) : nullptr;
+        const auto gain = trial != nullptr ? speedup_in(*trial) : std::nullopt;
+        if (!gain || !matters(*gain, job.plan.threshold)) continue;
+        auto note = std::ranges::find_if(report.findings, [&](const Finding& finding) {
+            return !finding.ratio && !finding.causes.empty() &&
+                   finding.causes.front().cause == candidate.name &&
+                   find_in<seen::Crowded>(finding.summary) != nullptr;
+        });
+        if (note == report.findings.end()) {
+            // Fewer threads also win beside other work, so there the crowding must have been seen.
+            const bool is_gc = candidate.name == std::string(causes::gc.name);
+            if (is_confirmed_in(report, candidate) || (!is_gc && trial->trial.what != Intervention::flush))
+                continue;
+            const Observation claim =
+                is_gc ? Observation(seen::TimeIn{seen::TimeIn::What::collector, symptoms.late("gc_share")})
+                      : seen::Denormals{};
+            note = report.findings.insert(note, {.summary = {claim}, .causes = {{}}});
         }
+        Cause& cause = note->causes.front();
+        cause.status = Status::confirmed;
+        cause.evidence.emplace_back(
+            seen::Tried{.what = trial->trial.what, .speedup = gain, .threads = trial->threads});
+        cause.code = candidate.live->code(*trial);
+        cause = candidate.named(cause);
     }
-    for (Finding& finding : of_machine) {
-        if (of_job.empty()) {
-            finding.summary.insert(finding.summary.begin(), seen::DriftRemark::machine_slowed_it);
-        } else {
-            leave_open(finding, seen::DriftRemark::job_or_machine);
-        }
+}
+
+/// The job's own lines and our count of its steps show the same slowdown twice.
+std::vector<LoggedDrift> drifts_in_series(const SampledJob& job, const Record& record, LogResult& log,
+                                          Report& report) {
+    const auto* replayed_as = record.first<ExplainPlan>();
+    const ExplainPlan plan =
+        replayed_as != nullptr ? *replayed_as : ExplainPlan{.threshold = job.plan.threshold};
+    std::vector<const LoggedSeries*> printed;
+    for (const LoggedSeries& series : job.progress) printed.push_back(&series);
+    std::vector<LoggedDrift> drifts = judge_logs(record, printed, plan, log, report);
+    if (!job.steps.is_counted || job.steps.spans.empty()) return drifts;
+    const bool has_bound = std::ranges::any_of(
+        log.series, [](const SeriesReport& one) { return one.speaks_for_the_job && one.none_above; });
+    Report own;
+    std::vector<LoggedDrift> counted = judge_series(job.steps.series(), {plan.threshold}, log, own);
+    if (!drifts.empty()) return drifts;
+    // The counted steps have the better word, unless they can tell nothing and the printed ones can.
+    if (!has_bound || log.series.back().verdict != SeriesVerdict::unsure) {
+        std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+        std::ranges::move(own.unresolved, std::back_inserter(report.unresolved));
     }
-    const std::vector<Finding>& sure = of_job.empty() ? of_machine : of_job;
-    report.findings.insert(report.findings.begin(), sure.begin(), sure.end());
+    return counted;
 }
 
 }  // namespace
@@ -101,24 +120,24 @@ void analyse_watch(const Record& record, Report& report) {
     constexpr double early_share = 0.4;  // where there is no slowdown to divide the job
     if (record.first<WatchPlan>() == nullptr) return;
     const SampledJob job(record);
-    const Symptoms symptoms = job.symptoms_at(early_share * job.seconds(), false);
+    Symptoms symptoms = job.symptoms_at(early_share * job.seconds(), false);
+    symptoms.kept = kept_memory_in(job, record);
     WatchResult& result = report.result.emplace<WatchResult>(
         WatchResult{{}, describe_job(record, job, symptoms), job.samples.size(), job.timeline.tracks()});
+    for (const auto& [name, track] : job.steps.phases()) result.signals[name] = track;
     // A replay has named its own.
     if (!report.context.machine) report.context.machine = job.plan.machine;
-    std::ranges::move(standing_findings(job, record), std::back_inserter(report.findings));
+    std::ranges::move(standing_findings(job, symptoms, record), std::back_inserter(report.findings));
     const auto growth = memory_finding(symptoms, nullptr, bytes_left_to(job));
     if (growth) report.findings.insert(report.findings.begin(), *growth);
-    const auto* replayed_as = record.first<ExplainPlan>();
-    const ExplainPlan plan =
-        replayed_as != nullptr ? *replayed_as : ExplainPlan{.threshold = job.plan.threshold};
-    std::vector<LoggedDrift> drifts = judge_logs(record, plan, result.output, report);
+    std::vector<LoggedDrift> drifts = drifts_in_series(job, record, result.output, report);
     // A column of the log tells of the same growth, and less of whose it is.
     std::erase_if(report.findings, [&](const Finding& finding) {
         return growth && finding.kind == FindingKind::memory && !finding.bytes_per_second;
     });
     add_replay(record, result.output, report);
-    add_watched_drifts(std::move(drifts), job, report);
+    add_watched_drifts(std::move(drifts), job, record, result.output, report);
+    add_standing_proofs(job, symptoms, report);
 }
 
 }  // namespace backlash::analyzers

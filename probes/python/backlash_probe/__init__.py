@@ -3,6 +3,7 @@ Python keeps its frames, and reports PyTorch's steps and layers."""
 
 from __future__ import annotations
 
+import os
 import sys
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
@@ -45,4 +46,17 @@ class AfterImport:
 def start() -> None:
     channel = Channel()
     channel.announce(frame_layout())
-    sys.meta_path.insert(0, AfterImport("torch", channel.harmless(lambda torch: TorchHooks(torch, channel))))
+    code = os.environ.get("BACKLASH_TUNING")
+    if code is not None:
+        from . import tuning
+
+    def hook(torch: ModuleType) -> None:
+        if code is not None:
+            tuning.FirstStep(torch, channel)
+        TorchHooks(torch, channel)
+        if code and "torch" in code:
+            tuning.run_code(code)
+
+    sys.meta_path.insert(0, AfterImport("torch", channel.harmless(hook)))
+    if code and "torch" not in code:
+        channel.harmless(tuning.run_code)(code)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import gc
 import json
 from typing import Any, Callable
 
@@ -13,8 +14,11 @@ class Channel:
         self.probe = ctypes.PyDLL(None)
         self.probe.backlash_post.argtypes = (ctypes.c_char_p, ctypes.c_size_t)
         # The phase and the layer's pass, which the probe copies into each sample.
-        self.tags = (ctypes.c_int32 * 2)(-1, -1)
+        self.tags = (ctypes.c_int32 * 2).in_dll(self.probe, "backlash_tags")
         self.is_open = True
+        self.is_watching = bool(self.probe.backlash_is_watching())
+        self.probe.backlash_collection.argtypes = (ctypes.c_wchar_p, ctypes.py_object)
+        gc.callbacks.append(self.probe.backlash_collection)
 
     def announce(self, layout: list[int]) -> None:
         fields = [ctypes.addressof(self.tags), *layout]

@@ -11,10 +11,10 @@ STANDARD_OUTPUT = 1
 
 
 class KernelLog:
-    def __init__(self, torch: Any) -> None:
+    def __init__(self, torch: Any, is_wanted: bool) -> None:
         # The lines of a job that logs them itself are its own.
         is_taken = any(os.environ.get(name, "0") != "0" for name in ("ONEDNN_VERBOSE", "DNNL_VERBOSE"))
-        can_log = torch.backends.mkldnn.is_available() and not is_taken
+        can_log = is_wanted and torch.backends.mkldnn.is_available() and not is_taken
         self.set_verbose = torch._C._verbose.mkldnn_set_verbose if can_log else None
         self.libc = ctypes.PyDLL(None)  # conda's `os` has no memfd_create
         self.borrowed: int | None = None

@@ -20,6 +20,7 @@ from .work import describe_call
 # A tag is twice a layer's number, and one more for its backward pass.
 OUTSIDE = -1
 NS_OF_A_HOOK = 10_000
+NODES_FOR_A_HOOK = 4  # that can be walked in that time
 SHARE_FOR_HOOKS = 0.02
 # After so many steps the medians are known, and one step a second will do.
 ENOUGH_STEPS = 60
@@ -71,7 +72,8 @@ class LayerTimer:
         self.torch = torch
         self.channel = channel
         self.names = LayerNames()
-        self.kernels = KernelLog(torch)
+        self.kernels = KernelLog(torch, is_wanted=not channel.is_watching)
+        self.share_for_hooks = SHARE_FOR_HOOKS / 20 if channel.is_watching else SHARE_FOR_HOOKS
         self.next_number = torch.autograd._get_sequence_nr
         self.handles: list[Any] = []
         self.is_wanted: bool | None = None  # in a comparison, backlash chooses the steps
@@ -170,6 +172,7 @@ class LayerTimer:
             if place > 0 and self.owners[place - 1] != OUTSIDE and not is_checkpoint:
                 self.handles += [node.register_prehook(partial(switch, self.owners[place - 1] + 1)),
                                  node.register_hook(after)]
+        self.hooks += len(seen) // NODES_FOR_A_HOOK
 
     def release_graph(self) -> None:
         while self.handles:
@@ -183,7 +186,7 @@ class LayerTimer:
             self.post(evaluates)
             self.timed_steps += 1
             least_rest_ns = 1e9 if self.timed_steps > ENOUGH_STEPS else 0
-            rest_ns = max(self.hooks * NS_OF_A_HOOK / SHARE_FOR_HOOKS, least_rest_ns)
+            rest_ns = max(self.hooks * NS_OF_A_HOOK / self.share_for_hooks, least_rest_ns)
             self.due_ns = self.started_ns + int(rest_ns)
             self.clear()
         self.is_on = now >= self.due_ns if self.is_wanted is None else self.is_wanted

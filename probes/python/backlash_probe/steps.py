@@ -11,6 +11,8 @@ DATA, FORWARD, BACKWARD, UPDATE, OTHER = range(5)
 UNKNOWN = -1
 # Posting every step would slow a small model.
 NS_BETWEEN_POSTS = 20_000_000
+NS_BETWEEN_POSTS_OF_A_WATCH = 200_000_000
+MOST_ROWS = 400  # that fit in a message
 # An optimiser that rests for so many steps of others no longer leads.
 STEPS_TO_TAKE_OVER = 32
 
@@ -18,6 +20,7 @@ STEPS_TO_TAKE_OVER = 32
 class StepClock:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
+        self.ns_between_posts = NS_BETWEEN_POSTS_OF_A_WATCH if channel.is_watching else NS_BETWEEN_POSTS
         self.restart()
 
     def restart(self) -> None:
@@ -71,7 +74,7 @@ class StepClock:
         self.phase_ns = [0] * 5
         self.unseen_ns = self.batches = 0
         self.evaluates = False
-        if self.since - self.posted >= NS_BETWEEN_POSTS:
+        if self.since - self.posted >= self.ns_between_posts or len(self.rows) >= MOST_ROWS:
             self.flush()
 
     def resume(self) -> None:

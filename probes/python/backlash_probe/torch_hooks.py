@@ -14,6 +14,7 @@ from weakref import ref
 from .channel import Channel
 from .layers import LayerTimer
 from .steps import BACKWARD, DATA, FORWARD, OTHER, UPDATE, StepClock
+from .switches import Switches
 
 Hook = Callable[..., object]
 # Training amplifies rounding, so only the first are worth comparing.
@@ -28,6 +29,7 @@ class TorchHooks:
         self.channel = channel
         self.clock = StepClock(channel)
         self.layers = LayerTimer(torch, channel) if hasattr(torch.autograd, "_get_sequence_nr") else None
+        self.switches = Switches(torch, channel)
         self.outer_phases: list[int] = []
         self.open_updates = 0  # an optimiser may run the model itself, through a closure
         self.creates_graph = False
@@ -175,7 +177,9 @@ class TorchHooks:
             self.layers.end_step(self.clock.evaluates)
         self.clock.end_step()
         is_whole_step = self.clock.leader is not None or not self.has_optimizer
-        if is_whole_step and self.channel.probe.backlash_ends_turn():
+        if is_whole_step and self.channel.is_watching:
+            self.switches.after_step()
+        elif is_whole_step and self.channel.probe.backlash_ends_turn():
             self.await_turn()
         self.has_seen_forward = False
         self.ignore_modules()
@@ -274,6 +278,7 @@ class TorchHooks:
     def restart(self) -> None:
         """In a fork, which is mostly a loader's worker."""
         self.ignore_modules()
+        self.switches.put_back()
         self.clock.restart()
         self.outer_phases.clear()
         self.open_updates = 0
@@ -283,6 +288,7 @@ class TorchHooks:
 
     def finish(self) -> None:
         self.ignore_modules()
+        self.switches.finish()
         if self.layers is not None:
             self.layers.kernels.end()
         if self.channel.is_open:

@@ -3,11 +3,18 @@
 // What can be seen of the causes that slow a job over time.
 
 #include "records/results/drift.hpp"
+#include "records/results/place.hpp"
 #include "records/results/seen/kinds.hpp"
 
 namespace backlash::inline records {
 
 enum class Unit { number, share, bytes };
+
+/// What a thread's time goes into.
+enum class Activity { work, gc, data, io };
+
+/// What a block of memory holds.
+enum class Contents { native, tensors, objects, graph, primitives };
 
 namespace seen {
 
@@ -46,7 +53,10 @@ enum class DriftRemark {
     cache_may_fill,
     cache_is_filling,
     no_fresh_process,
-    cpus_left_idle
+    cpus_left_idle,
+    all_parts_alike,
+    may_be_denormals,
+    may_have_cost_before
 };
 
 /// A signal before a slowdown and during it.
@@ -62,6 +72,7 @@ struct Tried {
     std::optional<Ratio> speedup;
     std::optional<double> taken_back;
     std::optional<std::string> dropped;
+    std::optional<int> threads;
 };
 
 struct PhaseGain {
@@ -136,10 +147,39 @@ struct Spell {
     std::optional<double> waiting;
 };
 
-using DriftKinds = Kinds<seen::DriftRemark, seen::Moved, seen::Tried, seen::PhaseGain, seen::UnderThreshold,
-                         seen::AlsoRemoves, seen::ReplayWaits, seen::Denormals, seen::NewPrimitives,
-                         seen::MachinesPart, seen::Creations, seen::NanLoss, seen::Grown, seen::RunsOut,
-                         seen::GivenBack, seen::Crowded, seen::Spell>;
+/// A part of a job against the rest, as shares of the step.
+struct PartGrew {
+    Place place;
+    Shift share;
+};
+
+/// How much of the time that the grown parts gained goes into this.
+struct GainedIn {
+    Activity activity;
+    double share;
+};
+
+/// Of the growth of the memory.
+struct KeptAs {
+    Contents contents;
+    double share;
+};
+
+struct HeldBy {
+    Place place;
+};
+
+/// Of the main thread's time, late in the job.
+struct TimeIn {
+    enum class What { collector, creation } what;
+    double share;
+};
+
+using DriftKinds =
+    Kinds<seen::DriftRemark, seen::Moved, seen::Tried, seen::PhaseGain, seen::UnderThreshold,
+          seen::AlsoRemoves, seen::ReplayWaits, seen::Denormals, seen::NewPrimitives, seen::MachinesPart,
+          seen::Creations, seen::NanLoss, seen::Grown, seen::RunsOut, seen::GivenBack, seen::Crowded,
+          seen::Spell, seen::PartGrew, seen::GainedIn, seen::KeptAs, seen::HeldBy, seen::TimeIn>;
 
 }  // namespace seen
 }  // namespace backlash::inline records

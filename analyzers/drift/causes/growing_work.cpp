@@ -1,0 +1,31 @@
+#include "analyzers/drift/causes/causes.hpp"
+
+namespace backlash::analyzers::causes {
+namespace {
+
+/// Denormals make the same work slower, though only that of a kernel.
+Cause test_growing_work(Cause cause, const Inquiry& inquiry) {
+    const Symptoms& symptoms = inquiry.symptoms;
+    if (!cause.is_blamed() || symptoms.gained->in_kernels_ms < decisive_share * symptoms.gained->total_ms())
+        return cause;
+    const Cause flushed = denormals.judge(inquiry);
+    const bool are_confirmed = flushed.status == Status::confirmed && flushed.taken_back >= decisive_share;
+    if (are_confirmed || (flushed.status != Status::ruled_out && !symptoms.grows_with_slowdown())) {
+        cause.status = are_confirmed ? Status::ruled_out : Status::not_measurable;
+        cause.evidence.emplace_back(seen::DriftRemark::may_be_denormals);
+    }
+    return cause;
+}
+
+}  // namespace
+
+const DriftCause growing_work{
+    .name = "growing_work",
+    .owner = Owner::job,
+    .sign = [](const Inquiry& inquiry) { return inquiry.by_gain_in(Activity::work); },
+    .test = test_growing_work,
+    .fix =
+        "look there for something that each step adds to and goes through again: a list that is summed, a "
+        "tensor that is concatenated, a hook that is registered anew, or a state that is never detached"};
+
+}  // namespace backlash::analyzers::causes

@@ -1,0 +1,257 @@
+#include "analyzers/drift/watch/grown_code.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analyzers/blame.hpp"
+#include "base/text.hpp"
+
+namespace backlash::analyzers {
+namespace {
+
+using Stack = SampledStacks::Stack;
+using Span = SampledSteps::Span;
+
+struct CodePart {
+    Place place;
+    std::set<int> kinds;
+    std::vector<std::size_t> phases;  // where timers measured it
+    bool is_whole_model = false;
+};
+
+Place place_at(const Frame& frame) {
+    return {.function = frame.function, .file = frame.file, .line = frame.line};
+}
+
+/// A wait at one of OpenMP's barriers is another thread's doing.
+bool is_own_time(const SampledSteps& steps, const Stack& stack) {
+    return steps.sampled.is_leading(stack) && stack.kind->state != SampleKind::State::idle;
+}
+
+PartTimes times_of(const CodePart& part, const SampledSteps& steps) {
+    PartTimes times{.sample_ms = part.phases.empty() ? watch_sample_ms : 0};
+    for (const Span& span : steps.spans) {
+        double& part_ms = times.part_ms.emplace_back();
+        double& whole_ms = times.whole_ms.emplace_back(part.phases.empty() ? 0 : span.ms);
+        for (const std::size_t phase : part.phases) part_ms += span.phase_ms[phase];
+        for (auto one = span.kind_ms.begin(); part.phases.empty() && one != span.kind_ms.end(); ++one) {
+            if (steps.sampled.is_leading(steps.stacks.at(one->first))) whole_ms += one->second;
+            if (part.kinds.contains(one->first)) part_ms += one->second;
+        }
+    }
+    return times;
+}
+
+CodePart part_of_phases(const SampledSteps& steps, const std::vector<Phase>& phases) {
+    CodePart part{.place = {.phase = phases.back()}, .is_whole_model = phases.size() > 1};
+    for (const Phase phase : phases) {
+        part.phases.push_back(
+            static_cast<std::size_t>(std::ranges::find(job_phases, phase) - job_phases.begin()));
+        for (const auto& [kind, stack] : steps.stacks) {
+            if (stack.kind->phase == phase && is_own_time(steps, stack)) part.kinds.insert(kind);
+        }
+    }
+    if (part.is_whole_model) part.place = {.layer = "the model"};
+    return part;
+}
+
+/// Its lines and functions that have that share towards the end, the collector, and its phases.
+std::vector<CodePart> parts_of(const SampledSteps& steps, double least_share) {
+    if (steps.spans.empty()) return {};
+    std::map<std::tuple<std::string, std::optional<std::string>, std::optional<int>>, CodePart> by_place;
+    for (const auto& [kind, stack] : steps.stacks) {
+        const Frame* frame = place_of(stack);
+        if (frame == nullptr || !is_own_time(steps, stack)) continue;
+        const auto add = [&, number = kind](const Place& place) {
+            by_place.try_emplace({place.function.value_or(""), place.file, place.line}, CodePart{place})
+                .first->second.kinds.insert(number);
+        };
+        // Any line may be the one that sets it off.
+        if (stack.kind->is_collecting) {
+            add({.layer = "Python's collector"});
+            continue;
+        }
+        add(place_at(*frame));
+        add({.function = frame->function, .file = frame->file});
+    }
+    std::map<int, double> late_ms;
+    double whole_ms = 0;
+    for (const Span& span : steps.within({.from = steps.spans.back().seconds * 2 / 3})) {
+        for (const auto& [kind, ms] : span.kind_ms) late_ms[kind] += ms;
+        whole_ms += span.ms;
+    }
+    std::vector<CodePart> parts;
+    for (auto one = by_place.rbegin(); one != by_place.rend(); ++one) {
+        double ms = 0;
+        for (const int kind : one->second.kinds) ms += late_ms[kind];
+        // A part that grew only in the last tenth has a third of its share here.
+        if (ms >= least_share / 3 * whole_ms) parts.push_back(one->second);
+    }
+    if (std::ranges::all_of(steps.spans, [](const Span& span) { return !span.phase_ms.empty(); })) {
+        for (const Phase phase : job_phases) parts.push_back(part_of_phases(steps, {phase}));
+        parts.push_back(part_of_phases(steps, {Phase::forward, Phase::backward}));
+    }
+    return parts;
+}
+
+/// Threads that meet at barriers lose far more than one of them waits.
+bool may_be_waiting(const SampledJob& job, const PartGrowth& growth) {
+    constexpr double amplification = 4;
+    const Symptoms symptoms{job.timeline.shifts({growth.early, growth.late})};
+    const double rise =
+        std::max({symptoms.rise_of("waiting"), symptoms.rise_of("steal"), symptoms.rise_of("throttled")});
+    return amplification * rise > 1 - 1 / growth.slowdown.ratio;
+}
+
+struct Gain {
+    double ms = 0;
+    double variance = 0;
+    std::map<std::optional<Phase>, double> by_phase;
+};
+
+/// The lines that surely gained, each with its share of what all did.
+std::vector<Place> largest_gains(const std::map<const Frame*, Gain>& gains) {
+    constexpr double least_share = 0.1;
+    constexpr double deviations = 2.5;
+    double total_ms = 0;
+    for (const auto& [frame, gain] : gains) total_ms += gain.ms;
+    std::vector<Place> places;
+    for (const auto& [frame, gain] : gains) {
+        if (!(total_ms > 0) ||
+            gain.ms < std::max(least_share * total_ms, deviations * std::sqrt(gain.variance)))
+            continue;
+        Place& place = places.emplace_back(place_at(*frame));
+        place.share = std::min(gain.ms / total_ms, 1.0);
+        place.phase =
+            std::ranges::max_element(gain.by_phase, {}, [](const auto& one) { return one.second; })->first;
+    }
+    std::ranges::sort(places, std::greater(),
+                      [](const Place& one) { return std::tie(one.share, one.file, one.line); });
+    return places;
+}
+
+bool is_in_kernel(const Stack& stack) {
+    const Frame* leaf = stack.frames.empty() ? nullptr : stack.frames.back();
+    return leaf != nullptr && leaf->kind != FrameKind::python &&
+           !leaf->library.value_or("").starts_with("libc.so");
+}
+
+/// Each stack's late time is held against its early one, for as much work of the other parts.
+void add_places(const std::function<bool(int)>& is_culprit, const SampledSteps& steps, GrownCode& grown) {
+    std::map<int, Shift> by_kind;
+    for (const auto& [period, end] :
+         {std::pair(grown.growth.early, &Shift::early), std::pair(grown.growth.late, &Shift::late)}) {
+        for (const Span& span : steps.within(period)) {
+            for (const auto& [kind, ms] : span.kind_ms) by_kind[kind].*end += ms;
+        }
+    }
+    const auto wall_ms = [&](const Period& period) {
+        double ms = 0;
+        for (const Span& span : steps.within(period)) ms += span.ms;
+        return ms;
+    };
+    const double scale =
+        wall_ms(grown.growth.late) / grown.growth.slowdown.ratio / wall_ms(grown.growth.early);
+    std::map<const Frame*, Gain> own;
+    std::map<const Frame*, Gain> in_workers;
+    for (const auto& [kind, ms] : by_kind) {
+        const Stack& stack = steps.stacks.at(kind);
+        if (place_of(stack) == nullptr || (!is_culprit(kind) && !stack.fetches())) continue;
+        const double gained_ms = ms.late - scale * ms.early;
+        Gain& gain = (stack.fetches() ? in_workers : own)[place_of(stack)];
+        gain.ms += gained_ms;
+        gain.variance += watch_sample_ms * (ms.late + scale * scale * ms.early);
+        gain.by_phase[stack.fetches() ? Phase::data : stack.kind->phase] += gained_ms;
+        if (stack.fetches()) continue;
+        grown.gained.ms[activity_of(stack)] += gained_ms;
+        if (is_in_kernel(stack)) grown.gained.in_kernels_ms += gained_ms;
+    }
+    grown.where = largest_gains(own);
+    if (grown.gained.share_of(Activity::data) < decisive_share) return;
+    // The line that waits for a batch is not the one to mend.
+    const std::vector<Place> workers = largest_gains(in_workers);
+    grown.where.insert(grown.where.begin(), workers.begin(), workers.end());
+}
+
+/// Names the layer whose pass gained most of the time.
+void add_layer(const Record& record, const SampledSteps& steps, GrownCode& grown) {
+    constexpr std::size_t fewest_steps = 2;
+    const auto shares_in = [&](const Period& period, std::size_t pass) {
+        Series shares;
+        for (const Span& span : steps.within(period)) {
+            for (const Series& ms : span.layer_ms)
+                shares.push_back(pass < ms.size() ? ms[pass] * span.steps / span.ms : 0);
+        }
+        return shares;
+    };
+    Place& first = grown.where.front();
+    if ((first.phase != Phase::forward && first.phase != Phase::backward) ||
+        grown.gained.share_of(Activity::work) < decisive_share)
+        return;
+    const double slowdown = grown.growth.slowdown.ratio;
+    for (const JobLayer* layer : record.all<JobLayer>()) {
+        if (!steps.is_counted || layer->rank != steps.sampled.leader()->rank || layer->number < 0) continue;
+        const std::size_t pass =
+            2 * static_cast<std::size_t>(layer->number) + (first.phase == Phase::backward ? 1 : 0);
+        const Series early = shares_in(grown.growth.early, pass);
+        const Series late = shares_in(grown.growth.late, pass);
+        if (!early.empty() && late.size() >= fewest_steps &&
+            stats::median(late) * slowdown - stats::median(early) >=
+                decisive_share * first.share * (slowdown - 1)) {
+            first.layer = layer->name_among(1);
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<GrownCode> find_grown_code(const SampledJob& job, const Record& record) {
+    // One kind of work can feel a slow spell of the machine this much more than another.
+    constexpr double least_factor = 1.5;
+    const SampledSteps& steps = job.steps;
+    const std::vector<CodePart> parts = parts_of(steps, job.plan.threshold);
+    std::optional<GrownCode> grown;
+    std::vector<const CodePart*> culprits;
+    for (const CodePart& part : parts) {
+        // The two passes together are for work that grows in both.
+        if (part.is_whole_model && grown) continue;
+        const PartTimes times = times_of(part, steps);
+        GrowthRule rule{job.plan.threshold,
+                        stats::chance_of_a_false_change / static_cast<double>(parts.size()), least_factor};
+        auto growth = growth_of(times, steps, rule);
+        if (!growth) continue;
+        // With fewer threads, each has more to do.
+        const Shift busy =
+            job.timeline.shifts({growth->early, growth->late}).value_or("busy_threads", Shift{1, 1});
+        if (const double fewer = busy.early / std::max(busy.late, 1.0); fewer > beyond_luck) {
+            rule.least_factor *= fewer;
+            growth = growth_of(times, steps, rule);
+        }
+        if (!growth || may_be_waiting(job, *growth)) continue;
+        culprits.push_back(&part);
+        if (!grown || growth->slowdown.low > grown->growth.slowdown.low) {
+            grown = {*growth, part.place, {}, {}, course_of(times, steps, growth->late)};
+        }
+    }
+    if (!grown) return std::nullopt;
+    const auto is_culprit = [&](int kind) {
+        return std::ranges::any_of(culprits,
+                                   [&](const CodePart* part) { return part->kinds.contains(kind); });
+    };
+    add_places(is_culprit, steps, *grown);
+    if (grown->where.empty()) grown->where = {Place{.phase = grown->largest.phase, .share = 1}};
+    add_layer(record, steps, *grown);
+    return grown;
+}
+
+bool has_several_parts(const SampledSteps& steps) {
+    constexpr double notable_share = 0.1;
+    return std::ranges::any_of(parts_of(steps, notable_share), [&](const CodePart& part) {
+        const PartTimes times = times_of(part, steps);
+        const double share = stats::mean(times.part_ms) / stats::mean(times.whole_ms);
+        return share >= notable_share && share <= 1 - notable_share;
+    });
+}
+
+}  // namespace backlash::analyzers

@@ -1,0 +1,38 @@
+#pragma once
+
+// Whether a part of a job grew against the rest, which shares its machine.
+
+#include "analyzers/drift/watch/sampled_steps.hpp"
+#include "records/results/ratio.hpp"
+
+namespace backlash::analyzers {
+
+/// The time of one part of a job, and of all of it, in each of its spans.
+struct PartTimes {
+    Series part_ms;
+    Series whole_ms;
+    double sample_ms = 0;  // 0 where they were timed
+};
+
+/// A part that has come to take longer, and more of the step.
+struct PartGrowth {
+    Period early;
+    Period late;
+    Shift share;
+    Ratio slowdown;  // of the step, had the rest stayed as it was
+};
+
+struct GrowthRule {
+    double threshold = 0;
+    double chance = 0;
+    double least_factor = 0;  // by which the part grows, by itself and against the rest
+};
+
+/// Nothing unless it is sure, and lasts.
+std::optional<PartGrowth> growth_of(const PartTimes& times, const SampledSteps& steps,
+                                    const GrowthRule& rule);
+
+/// The step's time over that of the rest, by the second, in bins that each hold some of the part's bursts.
+Track course_of(const PartTimes& times, const SampledSteps& steps, const Period& late);
+
+}  // namespace backlash::analyzers
