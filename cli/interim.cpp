@@ -7,12 +7,25 @@
 #include "reports/wording/wording.hpp"
 
 namespace backlash::cli {
+namespace {
+
+/// Its growth is then no leak, though it looks like one.
+bool may_be_loading(const WatchResult& watched) {
+    constexpr double longest_loading_seconds = 1200;
+    return watched.job.seconds < longest_loading_seconds &&
+           std::ranges::none_of(watched.output.series, [&](const SeriesReport& series) {
+               return !series.seconds.empty() && series.seconds.front() < watched.job.seconds / 2;
+           });
+}
+
+}  // namespace
 
 bool InterimReports::operator()(const Record& record) {
     const Report report = analyzers::analyse(record);
     const std::set<std::string> earlier = std::exchange(seen_, {});
     bool is_awaited = false;
     for (const Finding& finding : report.findings) {
+        if (finding.kind == FindingKind::memory && may_be_loading(*report.as<WatchResult>())) continue;
         const Cause first =
             finding.causes.empty() || !finding.causes.front().is_blamed() ? Cause{} : finding.causes.front();
         const std::string key = join(

@@ -79,10 +79,12 @@ Cause Inquiry::proved(Cause cause, const Sign& sign, Intervention what) const {
     const auto proof =
         live != nullptr && cause.status != Status::ruled_out ? live->proof_by(what) : std::nullopt;
     if (!proof) return cause;
-    if (proof->gain) {
-        const Status status = status_after(*this, what, *proof->gain, proof->slowdown, live->threshold);
-        // One that could not tell leaves the signal's verdict.
-        if (status != Status::not_measurable) cause.status = status;
+    // One that could not tell leaves the signal's verdict.
+    if (const Status status = proof->gain
+                                  ? status_after(*this, what, *proof->gain, proof->slowdown, live->threshold)
+                                  : Status::not_measurable;
+        status != Status::not_measurable) {
+        cause.status = status;
         cause.taken_back = share_of(proof->slowdown, proof->gain->ratio);
         cause.explains = std::max(cause.explains, cause.taken_back);
         cause.fix.reset();

@@ -41,29 +41,35 @@ bool is_decided(const LiveTrial& live, double threshold) {
                     (matters(*gain, threshold) && 1 - 1 / *gain->low >= most_of_it * (1 - 1 / gain->ratio)));
 }
 
-const LiveTrial* last_trial(const std::vector<const LiveTrial*>& trials, Intervention what) {
+const LiveTrial* last_trial(const std::vector<const LiveTrial*>& trials, Intervention what,
+                            double threshold) {
+    const auto worth_of = [&](const LiveTrial& one) {
+        const std::optional<Ratio> gain = speedup_in(one);
+        return std::tuple(gain && (matters(*gain, threshold) || is_decided(one, threshold)), gain.has_value(),
+                          one.trial.dropped.has_value());
+    };
     const LiveTrial* last = nullptr;
     for (const LiveTrial* one : trials) {
-        if (one->trial.what == what && (last == nullptr || speedup_in(*one) || !speedup_in(*last)))
-            last = one;
+        if (one->trial.what == what && (last == nullptr || worth_of(*one) >= worth_of(*last))) last = one;
     }
     return last;
 }
 
 std::optional<LiveTrials::Proof> LiveTrials::proof_by(Intervention what) const {
-    std::optional<Ratio> control;
-    std::optional<Proof> proof;
+    std::vector<const LiveTrial*> before;
+    std::vector<const LiveTrial*> during;
     for (const LiveTrial* one : all) {
-        const std::optional<Ratio> gain = speedup_in(*one);
-        if (one->trial.what != what || (!gain && (proof || !one->trial.dropped))) continue;
         const double slowdown = slowdown_around(slowdowns, *one);
-        if (slowdown >= 1 + threshold) {
-            proof = {one, gain, control.has_value(), slowdown};
-            if (gain && control && control->ratio > 1) proof->gain = stats::scaled(*gain, 1 / control->ratio);
-        } else if (!proof && slowdown < 1 + threshold / 2) {
-            control = gain;
-        }
+        if (slowdown >= 1 + threshold) during.push_back(one);
+        if (slowdown < 1 + threshold / 2 && during.empty()) before.push_back(one);
     }
+    const LiveTrial* trial = last_trial(during, what, threshold);
+    if (trial == nullptr || (!speedup_in(*trial) && !trial->trial.dropped)) return std::nullopt;
+    const LiveTrial* earlier = last_trial(before, what, threshold);
+    const std::optional<Ratio> control = earlier != nullptr ? speedup_in(*earlier) : std::nullopt;
+    Proof proof{trial, speedup_in(*trial), control.has_value(), slowdown_around(slowdowns, *trial)};
+    if (proof.gain && control && control->ratio > 1)
+        proof.gain = stats::scaled(*proof.gain, 1 / control->ratio);
     return proof;
 }
 

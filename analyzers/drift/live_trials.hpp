@@ -26,7 +26,7 @@ std::optional<Ratio> speedup_in(const LiveTrial& live);
 /// Whether more rounds would add little.
 bool is_decided(const LiveTrial& live, double threshold);
 
-/// The last of its kind that has a result, or else that was dropped. Null if there is none.
-const LiveTrial* last_trial(const std::vector<const LiveTrial*>& trials, Intervention what);
+/// The last of its kind that could tell, or else that came nearest to it. Null if there is none.
+const LiveTrial* last_trial(const std::vector<const LiveTrial*>& trials, Intervention what, double threshold);
 
 }  // namespace backlash::analyzers

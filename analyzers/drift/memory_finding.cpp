@@ -7,8 +7,6 @@
 namespace backlash::analyzers {
 namespace {
 
-constexpr double least_creation_share = 0.01;
-
 using Amount = std::optional<double> AllocatorState::*;
 
 double drop_in(Amount amount, const AllocatorState& from, const AllocatorState& to) {
@@ -60,6 +58,8 @@ std::optional<Observation> sign_of_filling_caches(const Symptoms& symptoms) {
         if (symptoms.kept->most().contents == Contents::primitives) return symptoms.kept->most();
         if (!symptoms.grows_unused()) return std::nullopt;
     }
+    // A cache's entries lie between the buffers, so a few of them keep much free memory from going back.
+    const double least_creation_share = symptoms.grows_unused() ? 0.01 : 0.1;
     if (symptoms.creation_share >= least_creation_share) {
         return seen::TimeIn{seen::TimeIn::What::creation, *symptoms.creation_share};
     }
@@ -68,6 +68,7 @@ std::optional<Observation> sign_of_filling_caches(const Symptoms& symptoms) {
 
 Cause leak_of(const KeptMemory& kept) {
     Cause cause = judged(Status::suspected, {kept.most()});
+    if (kept.holder) cause.evidence.emplace_back(seen::HeldBy{*kept.holder});
     cause.fix = kept.holder || kept.most().contents == Contents::graph
                     ? "a tensor that outlives its step keeps its whole graph; keep loss.item() or "
                       "tensor.detach() instead"

@@ -14,6 +14,7 @@ inline constexpr std::string_view denormals_in_log = "logged ";
 struct GainedTime {
     std::map<Activity, double> ms;
     double in_kernels_ms = 0;
+    double in_update_ms = 0;
 
     double total_ms() const;
     double share_of(Activity activity) const;

@@ -32,14 +32,26 @@ std::string rival_in(const RemedyPair& pair) {
     return gone != pair.base.end() ? *gone : "";
 }
 
-bool is_within_rounding(const RemedyPair& pair, bool is_loose) {
+/// `of_job` shows what rounding does to this job's gradients, if that has been tried.
+bool is_within_rounding(const RemedyPair& pair, bool is_loose, const RemedyPair* of_job) {
     // Rounding can flip a ReLU, and that unit's whole gradient with it. Adam's first update is only the
     // gradients' signs, and the smallest flip freely.
     constexpr StepDifference usual{1e-3, 2e-2, 0.5};
     constexpr StepDifference with_other_arithmetic{5e-2, 0.75, 1.2};
-    const StepDifference most = is_loose ? with_other_arithmetic : usual;
+    constexpr double scatter = 3;
+    StepDifference most = is_loose ? with_other_arithmetic : usual;
+    if (of_job != nullptr && of_job->difference && of_job->difference->gradients) {
+        most.gradients = std::max(*most.gradients, scatter * *of_job->difference->gradients);
+    }
     return pair.difference && pair.difference->loss <= most.loss &&
            pair.difference->gradients <= most.gradients && pair.difference->update <= most.update;
+}
+
+/// Otherwise no remedy's fault could be told from the job's own whims.
+bool is_repeatable(const RemedyPair& of_job) {
+    constexpr StepDifference most{1e-3, 0.05};
+    return of_job.difference && of_job.difference->loss <= most.loss &&
+           of_job.difference->gradients <= most.gradients;
 }
 
 }  // namespace
@@ -87,7 +99,7 @@ bool Screening::has_enough_pairs() const {
 Sameness sameness_of(const std::vector<JobRemedy>& remedies, const std::optional<std::string>& remedy,
                      const RemedyPairs& all) {
     const auto is_of_torch = [](const JobRemedy& one) {
-        return !one.model_code.empty() || contains(one.code, "torch.");
+        return !one.model_code.empty() || contains(join(one.code, ""), "torch.");
     };
     const Sameness if_unknown =
         std::ranges::any_of(remedies, is_of_torch) ? Sameness::unchecked : Sameness::same;
@@ -99,15 +111,18 @@ Sameness sameness_of(const std::vector<JobRemedy>& remedies, const std::optional
         if (pair->new_.empty()) {
             of_job = pair;
         } else if (pair->remedy == remedy && (pair->purpose == RemedyPair::Purpose::check || !pair->error)) {
-            (pair->purpose == RemedyPair::Purpose::check ? check : timed) = pair;
+            const RemedyPair*& own = pair->purpose == RemedyPair::Purpose::check ? check : timed;
+            if (own == nullptr) own = pair;
         }
     }
     if (timed == nullptr || !timed->difference) return if_unknown;
-    if (is_within_rounding(*timed, is_loose)) return Sameness::same;
-    if (check == nullptr) return Sameness::needs_check;
-    if (is_within_rounding(*check, is_loose)) return Sameness::same;
+    if (is_within_rounding(*timed, is_loose, nullptr)) return Sameness::same;
     if (of_job == nullptr) return Sameness::needs_check_of_job;
-    return is_within_rounding(*of_job, false) && !check->error ? Sameness::other : if_unknown;
+    if (!is_repeatable(*of_job)) return if_unknown;
+    if (is_within_rounding(*timed, is_loose, of_job)) return Sameness::same;
+    if (check == nullptr) return Sameness::needs_check;
+    if (check->error) return if_unknown;
+    return is_within_rounding(*check, is_loose, of_job) ? Sameness::same : Sameness::other;
 }
 
 std::optional<Ratio> confirmed_speedup(const RemedyPairs& all) {

@@ -8,7 +8,8 @@
 namespace backlash::analyzers {
 namespace {
 
-TriedRemedy describe_remedy(const JobRemedy& remedy, const RemedyPairs& pairs, double threshold) {
+TriedRemedy describe_remedy(const JobRemedy& remedy, const JobRemedies& all, const RemedyPairs& pairs,
+                            double threshold) {
     const Screening screening(remedy, pairs, threshold);
     TriedRemedy tried{.name = remedy.name,
                       .summary = remedy.summary,
@@ -26,7 +27,9 @@ TriedRemedy describe_remedy(const JobRemedy& remedy, const RemedyPairs& pairs, d
         }
     }
     const Sameness sameness =
-        tried.outcome == RemedyOutcome::kept ? sameness_of({remedy}, remedy.name, pairs) : Sameness::same;
+        tried.outcome == RemedyOutcome::kept
+            ? sameness_of(named_in(all, screening.pairs.back()->new_), remedy.name, pairs)
+            : Sameness::same;
     if (sameness != Sameness::same)
         tried.outcome = sameness == Sameness::other ? RemedyOutcome::other_results : RemedyOutcome::unchecked;
     if (tried.error) tried.outcome = RemedyOutcome::failed;
@@ -35,10 +38,10 @@ TriedRemedy describe_remedy(const JobRemedy& remedy, const RemedyPairs& pairs, d
 
 void add_choice(const JobRemedies& chosen, const RemedyPairs& pairs, double threshold, TuningReport& tuning) {
     Series before;
-    bool has_failed = false;
+
     for (const RemedyPair* pair : pairs) {
         if (pair->remedy || pair->new_.empty()) continue;
-        has_failed = has_failed || pair->error;
+        if (pair->error && !pair->base_failed) tuning.failure = pair->error;
         if (pair->difference && (!tuning.difference || pair->purpose == RemedyPair::Purpose::check))
             tuning.difference = pair->difference;
         if (pair->purpose == RemedyPair::Purpose::confirm && !pair->error)
@@ -46,7 +49,7 @@ void add_choice(const JobRemedies& chosen, const RemedyPairs& pairs, double thre
     }
     tuning.pairs = before.size();
     const std::optional<Ratio> speedup = confirmed_speedup(pairs);
-    if (!speedup || has_failed || !matters(*speedup, threshold) ||
+    if (!speedup || tuning.failure || !matters(*speedup, threshold) ||
         sameness_of(chosen, std::nullopt, pairs) != Sameness::same) {
         tuning.unconfirmed = speedup;
         return;
@@ -80,16 +83,18 @@ void analyse_tuning(const Record& record, Report& report) {
     const std::vector<std::string> chosen = choice != nullptr ? choice->names : std::vector<std::string>{};
     add_choice(named_in(all, chosen), pairs, plan->threshold, tuning);
     for (const JobRemedy& remedy : all) {
-        TriedRemedy& tried = tuning.tried.emplace_back(describe_remedy(remedy, pairs, plan->threshold));
+        TriedRemedy& tried = tuning.tried.emplace_back(describe_remedy(remedy, all, pairs, plan->threshold));
         if (is_one_of(remedy.name, chosen)) {
             tried.kept = tuning.helps();
-            tried.outcome = tried.kept ? RemedyOutcome::kept : RemedyOutcome::unconfirmed;
+            const bool differs = sameness_of(named_in(all, chosen), std::nullopt, pairs) == Sameness::other;
+            tried.outcome = tried.kept ? RemedyOutcome::kept
+                            : differs  ? RemedyOutcome::other_results
+                                       : RemedyOutcome::unconfirmed;
         } else if (tried.outcome == RemedyOutcome::kept) {
             tried.outcome = choice != nullptr ? RemedyOutcome::replaced : RemedyOutcome::unconfirmed;
         }
     }
-    if (!pairs.empty() &&
-        std::ranges::all_of(pairs, [](const RemedyPair* pair) { return pair->error.has_value(); })) {
+    if (!pairs.empty() && std::ranges::all_of(pairs, &RemedyPair::base_failed)) {
         tuning.error = pairs.front()->error;
     }
 }

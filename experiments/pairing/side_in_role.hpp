@@ -7,6 +7,14 @@
 
 namespace backlash::experiments {
 
+class SideFailure : public MeasurementError {
+public:
+    SideFailure(std::string_view role, const MeasurementError& error)
+        : MeasurementError("on the {} side, {}", role, error.what()), is_of_base(role == "base") {}
+
+    bool is_of_base;
+};
+
 /// Says which side an error came from.
 template <class Action>
 auto on_side(const char* role, const Action& action) {
@@ -17,7 +25,7 @@ auto on_side(const char* role, const Action& action) {
     } catch (const JobEnded& end) {
         throw JobEnded("on the {} side, {}", role, end.what());
     } catch (const MeasurementError& error) {
-        throw MeasurementError("on the {} side, {}", role, error.what());
+        throw SideFailure(role, error);
     }
 }
 

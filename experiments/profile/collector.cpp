@@ -72,6 +72,7 @@ double Collector::collect() {
     looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;
     if (perf_) perf_->drain([&](const probes::StackSample& sample) { take_sample(sample); });
     if (mailbox_ != nullptr) {
+        mailbox_->opened_ns = now_ns();
         mailbox_->open_letters([&](const probes::Letter& letter) { open_letter(letter); });
     }
     stretches_.pass_time(now_ns());

@@ -5,12 +5,19 @@
 #include "base/figures.hpp"
 #include "base/stopwatch.hpp"
 #include "experiments/isolation/private_view.hpp"
+#include "experiments/pairing/side_in_role.hpp"
 #include "probes/preload/board.hpp"
 #include "records/samples/sketch.hpp"
 #include "stats/descriptive.hpp"
 
 namespace backlash::experiments {
 namespace {
+
+/// By as much as another order of a product's sum would.
+constexpr const char* nudging = R"(
+for weight in model.parameters():
+    weight.data.mul_(1 + 1e-6 * torch.arange(weight.numel()).sin().view(weight.shape))
+)";
 
 std::optional<StepDifference> difference_between(const JobRun& base, const JobRun& changed) {
     constexpr double beyond_compare = 2;
@@ -55,8 +62,7 @@ RemedyPairSource::~RemedyPairSource() {
     if (!recipe_.shared_folder.empty()) remove_tree(recipe_.shared_folder);
 }
 
-ResolvedSide RemedyPairSource::side_with(const std::vector<std::string>& names, bool is_check) const {
-    const analyzers::JobRemedies remedies = analyzers::named_in(remedies_, names);
+ResolvedSide RemedyPairSource::side_with(const analyzers::JobRemedies& remedies, bool is_check) const {
     Named<std::string> environment = analyzers::environment_of(remedies);
     environment["BACKLASH_TUNING"] = analyzers::code_of(remedies);
     if (is_check) environment["BACKLASH_WITHOUT_CHANCE"] = "1";
@@ -77,13 +83,18 @@ const RemedyPair& RemedyPairSource::measure(RemedyPair pair, double allowance_ms
         const std::tuple key{pair.purpose, pair.base, pair.new_};
         if (!sources_.contains(key)) {
             const bool is_check = pair.purpose == RemedyPair::Purpose::check;
+            const analyzers::JobRemedies changed = pair.new_.empty()
+                                                       ? analyzers::JobRemedies{{.model_code = nudging}}
+                                                       : analyzers::named_in(remedies_, pair.new_);
             sources_[key] = open_pair_source(
-                side_with(pair.base, is_check), side_with(pair.new_, is_check),
+                side_with(analyzers::named_in(remedies_, pair.base), is_check), side_with(changed, is_check),
                 {.timeout_ms = patience_ms, .usual_patience_ms = allowance_ms / allowance_in(1)});
         }
         fill_in(sources_.at(key).measure({.allowance_ms = allowance_ms}), pair);
     } catch (const MeasurementError& error) {
         pair.error = error.what();
+        const auto* of_side = dynamic_cast<const SideFailure*>(&error);
+        pair.base_failed = of_side != nullptr && of_side->is_of_base;
     }
     pair.seconds = rounded(watch.seconds());
     recorder_.add(pair);

@@ -23,7 +23,7 @@ public:
     const analyzers::RemedyPairs& all() const { return all_; }
 
 private:
-    ResolvedSide side_with(const std::vector<std::string>& names, bool is_check) const;
+    ResolvedSide side_with(const analyzers::JobRemedies& remedies, bool is_check) const;
 
     JobRecipe recipe_;
     analyzers::JobRemedies remedies_;

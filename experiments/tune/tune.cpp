@@ -59,14 +59,15 @@ public:
         constexpr std::size_t usual_pairs = 8;
         constexpr double narrow = 1.04;
         RemedyPair request{.purpose = RemedyPair::Purpose::confirm, .new_ = kept_};
+        constexpr double longest_overrun = 0.1;
+        if (analyzers::fewest_fresh_pairs * pair_ms_ > ms_left() + longest_overrun * settings_.plan.budget_ms)
+            return;
         double pair_ms = 0;
         for (std::size_t done = 0;
              !kept_.empty() && (done < analyzers::fewest_fresh_pairs || pair_ms < ms_left()); ++done) {
             progress_.activity(fmt::format("all that was kept, in fresh pair {}", done + 1));
             const RemedyPair& pair = source_.measure(request, allowance_ms(), patience_ms());
-            if (pair.error ||
-                (done == 0 && !gives_same_results(request, analyzers::named_in(remedies_, kept_))))
-                return;
+            if (pair.error || (done == 0 && !gives_same_results(request))) return;
             pair_ms = 1000 * pair.seconds;
             const std::optional<Ratio> speedup = analyzers::confirmed_speedup(source_.all());
             if (done + 1 >= usual_pairs && *speedup->high / *speedup->low < narrow) return;
@@ -76,13 +77,12 @@ public:
 private:
     double ms_left() const { return settings_.plan.budget_ms - watch_.ms(); }
     double allowance_ms() const { return settings_.plan.budget_ms / 80; }
-    double patience_ms() const {
-        return settings_.timeout_ms.value_or(std::max(settings_.plan.budget_ms / 3, 120'000.0));
-    }
+    double patience_ms() const { return settings_.timeout_ms.value_or(std::max(ms_left(), 60'000.0)); }
 
     double ms_for_confirming() const {
         constexpr double pairs = 7;
-        return std::min(pairs * pair_ms_, settings_.plan.budget_ms / 2);
+        return std::clamp(settings_.plan.budget_ms / 2, analyzers::fewest_fresh_pairs * pair_ms_,
+                          pairs * pair_ms_);
     }
 
     /// For one more pair of the search, and that much.
@@ -117,7 +117,7 @@ private:
     bool decides(const JobRemedy& remedy, bool is_last) {
         const RemedyOutcome outcome = screening_of(remedy).by_speed(is_last);
         const RemedyPair request = request_for(remedy);
-        if (outcome == RemedyOutcome::kept && gives_same_results(request, {remedy})) kept_ = request.new_;
+        if (outcome == RemedyOutcome::kept && gives_same_results(request)) kept_ = request.new_;
         return is_last || outcome != RemedyOutcome::unsure;
     }
 
@@ -135,7 +135,8 @@ private:
         }
     }
 
-    bool gives_same_results(RemedyPair request, const analyzers::JobRemedies& remedies) {
+    bool gives_same_results(RemedyPair request) {
+        const analyzers::JobRemedies remedies = analyzers::named_in(remedies_, request.new_);
         using enum analyzers::Sameness;
         const std::optional<std::string> name = request.remedy;
         request.purpose = RemedyPair::Purpose::check;

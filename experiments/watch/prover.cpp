@@ -24,11 +24,12 @@ bool Prover::begin_trial(Intervention what, double seconds) {
     constexpr double share_of_time = 0.2;  // for each suspect
     constexpr double seconds_in_advance = 2;
     constexpr double fewest_rounds = 7;
+    constexpr double longest_trim_seconds = 60;
     constexpr double settling_ms = 8;     // for the other threads to follow
     constexpr double long_step_ms = 100;  // beside which that is nothing
     if (what == Intervention::trim) {
         board_.trim_round = board_.round + 1;
-        deadline_ = HUGE_VAL;
+        deadline_ = seconds + longest_trim_seconds;
         return true;
     }
     if (!step_ms_) return false;
@@ -48,6 +49,7 @@ bool Prover::begin_trial(Intervention what, double seconds) {
     if (rounds < fewest_rounds || seconds_left < least_seconds) return false;
     plan_.what = what;
     plan_.rounds = static_cast<int>(rounds);
+    plan_.longest_turn_ns = std::llround(1e9 * (2 * round_seconds + 1));
     plan_.order = random_();
     plan_.is_refused = false;
     sched_getaffinity(0, sizeof plan_.cpus, &plan_.cpus);
@@ -76,9 +78,10 @@ bool Prover::take(const ProcessSample& sample, Recorder& recorder) {
     const bool is_clear = !trial_ && std::exchange(last_sample_, sample.seconds) >= last_end_;
     if (!trial_ || trial_->trial.what != Intervention::trim) return is_clear;
     const double bytes = sample.allocator.resident_bytes.value_or(0);
-    if (!untrimmed_bytes_) untrimmed_bytes_ = bytes;
-    if (sample.seconds >= trial_->from_seconds + seconds_to_settle) {
-        trial_->trimmed_bytes = std::max(*untrimmed_bytes_ - bytes, 0.0);
+    if (!untrimmed_) untrimmed_ = {bytes, sample.seconds, plan_.steps};
+    if (sample.seconds >= untrimmed_->seconds + seconds_to_settle &&
+        (plan_.steps == 0 || plan_.steps > untrimmed_->steps + 1)) {
+        trial_->trimmed_bytes = std::max(untrimmed_->bytes - bytes, 0.0);
         end_trial(sample.seconds, recorder);
     }
     return false;
@@ -107,7 +110,7 @@ void Prover::end_trial(double seconds, Recorder& recorder) {
     SoakTrial& trial = trial_->trial;
     if (plan_.first_step != 0 && plan_.is_refused) {
         trial.dropped = trial.what == Intervention::threads
-                            ? "OpenMP has one thread"
+                            ? "it has one OpenMP thread, or would compile anew"
                             : "that needs PyTorch's steps, and a job that freezes nothing itself";
     } else if (trial.what == Intervention::threads) {
         trial_->threads = plan_.threads;
@@ -116,11 +119,11 @@ void Prover::end_trial(double seconds, Recorder& recorder) {
     // The step that is under way may yet have the change.
     trial_->seconds = last_end_ = seconds + step_ms_.value_or(0) / 1000;
     spent_seconds_[trial.what] += seconds - trial_->from_seconds;
-    next_seconds_[trial.what] =
-        trial.dropped || trial.what == Intervention::trim ? HUGE_VAL : later * seconds;
+    next_seconds_[trial.what] = trial.dropped ? HUGE_VAL : later * seconds;
     recorder.add(*std::exchange(trial_, {}));
     last_turn_.reset();
     witness_.reset();
+    untrimmed_.reset();
 }
 
 }  // namespace backlash::experiments

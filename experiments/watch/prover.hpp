@@ -28,6 +28,12 @@ public:
     void end_trial(double seconds, Recorder& recorder);
 
 private:
+    struct Untrimmed {
+        double bytes;
+        double seconds;
+        std::int64_t steps;
+    };
+
     bool begin_trial(Intervention what, double seconds);
     void note_pace(double seconds);
 
@@ -39,7 +45,7 @@ private:
     std::optional<LiveTrial> trial_;
     std::optional<probes::TimedTurn> last_turn_;
     std::optional<pid_t> witness_;  // the first of the ranks to tell of a turn
-    std::optional<double> untrimmed_bytes_;
+    std::optional<Untrimmed> untrimmed_;
     double deadline_ = 0;
     double threshold_ = 0;
     double last_end_ = -1;

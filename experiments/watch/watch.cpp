@@ -16,6 +16,16 @@ Watch::Inside::Inside(std::size_t cpus, const Stopwatch& clock)
                                                     : leaks.take(letter, collector, clock.seconds());
       }) {}
 
+double Watch::Chore::attempt(double seconds) const {
+    try {
+        return run();
+    } catch (const std::exception&) {
+        // The samples must go on. Whatever stops an early analysis stops the last one too, which says why.
+        if (wakes) throw;
+        return seconds;
+    }
+}
+
 Watch::Watch(WatchSettings settings)
     : settings_(std::move(settings)),
       progress_(settings_.reading),
@@ -118,7 +128,7 @@ void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
         for (Chore& chore : all) {
             if (clock_.seconds() < chore.due_seconds) continue;
             const double cpu_before = probes::cpu_seconds(0).value_or(0);
-            const double pause = chore.run();
+            const double pause = chore.attempt(clock_.seconds());
             const double cost = probes::cpu_seconds(0).value_or(0) - cpu_before;
             chore.due_seconds = clock_.seconds() + std::max(pause, cost / chore.most_share);
         }

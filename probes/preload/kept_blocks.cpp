@@ -65,6 +65,9 @@ struct Countdown {
 
 [[gnu::tls_model("initial-exec")]] thread_local std::array<Countdown, strata> countdowns;
 
+/// A handler of the job's own may allocate meanwhile.
+[[gnu::tls_model("initial-exec")]] thread_local volatile bool holds_lock;
+
 Tracker* tracker = nullptr;
 std::atomic<bool> is_tracking;
 std::atomic<bool> is_census_due;
@@ -78,12 +81,14 @@ std::uint64_t random_state = 1;
 
 struct Lock {
     Lock() {
+        holds_lock = true;
         while (is_locked.test_and_set(std::memory_order_acquire)) sched_yield();
     }
     Lock(const Lock&) = delete;
     Lock& operator=(const Lock&) = delete;
     ~Lock() {
         is_locked.clear(std::memory_order_release);
+        holds_lock = false;
         errno = earlier_errno;
     }
 
@@ -166,7 +171,7 @@ void take_census() {
 }
 
 [[gnu::noinline]] void answer(std::uint32_t round) {
-    if (census_answered.exchange(round) == round) return;
+    if (holds_lock || census_answered.exchange(round) == round) return;
     const Lock lock;
     const bool was_tracking = is_tracking;
     if (!follow_lease() || !was_tracking) return;
@@ -196,6 +201,7 @@ std::uint32_t draw_next(Stratum& stratum, Countdown& countdown) {
 }
 
 [[gnu::noinline]] void sample_block(void* block, std::size_t bytes, std::size_t stratum) {
+    if (holds_lock) return;
     const Lock lock;
     if (!follow_lease()) return;
     const std::uint32_t blocks =
@@ -234,7 +240,7 @@ void note_block(void* block, std::size_t bytes) {
 void forget_block(void* block) {
     if (!tracks_blocks() || block == nullptr) return;
     const std::size_t place = Tracker::place_of(block);
-    if (tracker->addresses[place].load(std::memory_order_relaxed) != block) return;
+    if (tracker->addresses[place].load(std::memory_order_relaxed) != block || holds_lock) return;
     const Lock lock;
     if (tracker->addresses[place] == block) tracker->drop(place);
 }

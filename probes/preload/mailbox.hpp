@@ -94,6 +94,7 @@ struct Mailbox {
     std::atomic<std::size_t> used;
     std::atomic<std::int64_t> sample_ns;  // of a thread's CPU time; 0 for no samples
     std::atomic<bool> is_closed;
+    std::atomic<std::int64_t> opened_ns;  // when backlash last looked, if it is watching
     std::atomic<std::uint64_t> lost;
     std::atomic<bool> is_watching;  // a whole job, which is to pay as little as can be
     std::atomic<std::int64_t> tracks_blocks_until_ns;

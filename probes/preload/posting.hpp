@@ -20,11 +20,20 @@ inline std::int64_t monotonic_ns() {
     return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+/// A watched job may outlive backlash by days.
+inline void close_if_abandoned() {
+    constexpr std::int64_t patience_ns = 120'000'000'000;
+    if (mailbox == nullptr || !mailbox->is_watching || monotonic_ns() < mailbox->opened_ns + patience_ns)
+        return;
+    mailbox->is_closed = true;
+    mailbox->sample_ns = 0;
+}
+
 /// The job's errno stays as it was.
 template <class Fill>
 void post(Letter::Kind kind, const Fill& fill) {
     Letter* letter = mailbox != nullptr && !mailbox->is_closed ? mailbox->claim() : nullptr;
-    if (letter == nullptr) return;
+    if (letter == nullptr) return close_if_abandoned();
     const int earlier_errno = errno;
     letter->kind = kind;
     letter->content.process = getpid();

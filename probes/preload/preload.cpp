@@ -146,6 +146,7 @@ void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
     auto* timer = static_cast<Timer*>(pthread_getspecific(timer_key));
     if (timer != nullptr) sample(*timer, context);
     if (board == nullptr && !wants_flushing) return;
+    switch_off_if_overdue();
     const std::optional<bool> flushing = flushing_for(timer);
     const auto state = take_interrupted_state(context, flushing);
     if (!state || board == nullptr) return;
@@ -253,13 +254,17 @@ pid_t thread_at(std::size_t place) {
     return timers[place].is_taken ? timers[place].thread.load() : 0;
 }
 
-void flush_other_threads(bool on) {
+void flush_all_threads(bool on, bool caller_flushes_by_itself) {
     tries_flushing = on;
     const pid_t own = gettid();
     for (Timer& timer : timers) {
-        if (!timer.is_taken || timer.thread == own) continue;
+        if (!timer.is_taken) continue;
         timer.looks_to_restore = looks_to_end_flushing;
-        timer.hurry();
+        if (timer.thread == own) {
+            timer.flushes_by_itself = caller_flushes_by_itself;
+        } else {
+            timer.hurry();
+        }
     }
 }
 

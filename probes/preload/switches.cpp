@@ -18,6 +18,8 @@ struct Placement {
 std::int64_t steps_done = 0;
 TimedTurn timed;  // while it lasts, `ns` is its start
 std::optional<Intervention> active;
+std::atomic<pid_t> switching_thread;
+std::atomic<std::int64_t> deadline_ns;  // 0 while there is nothing to put back, or that is being done
 
 bool flushed_before = false;
 std::array<Placement, most_threads> placements;
@@ -26,8 +28,8 @@ cpu_set_t all_cpus;
 
 void set_flushing_everywhere(bool on) {
     if (on) flushed_before = flushes_denormals() == true;
+    flush_all_threads(on, flushed_before);
     if (!flushed_before) set_flushing(on);
-    flush_other_threads(on);
 }
 
 void unpin_threads() {
@@ -77,6 +79,7 @@ int fewer_threads(int threads, const TrialPlan& plan) {
 int switch_after_step(int threads, bool can_freeze) {
     if (mailbox == nullptr) return 0;
     TrialPlan& plan = mailbox->trial;
+    deadline_ns = 0;
     plan.steps = ++steps_done;
     const std::int64_t first_step = plan.first_step;
     if (first_step == 0 || steps_done < first_step) {
@@ -98,7 +101,12 @@ int switch_after_step(int threads, bool can_freeze) {
     if (done == plan.lead_in && turn < 2 * std::int64_t{plan.rounds}) {
         timed = {first_step, turn, monotonic_ns()};
     }
-    if (active == Intervention::freeze) return keep_frozen;
+    if (active) {
+        switching_thread = gettid();
+        deadline_ns = monotonic_ns() + plan.longest_turn_ns;
+    }
+    if (plan.what == Intervention::freeze && turn < 2 * std::int64_t{plan.rounds})
+        return active ? keep_frozen : keep_thawed;
     return active == Intervention::threads ? plan.threads.load() : 0;
 }
 
@@ -120,7 +128,13 @@ void switch_at_mark() {
 }
 
 void switch_off() {
+    deadline_ns = 0;
+    timed.first_step = 0;
     switch_to(std::nullopt);
+}
+
+void switch_off_if_overdue() {
+    if (deadline_ns != 0 && monotonic_ns() > deadline_ns && switching_thread == gettid()) switch_off();
 }
 
 void switch_off_in_fork() {

@@ -19,6 +19,6 @@ pid_t thread_at(std::size_t place);
 void sample_by_wall_clock(std::int64_t period_ns);
 
 /// Each follows within a tick of its own CPU time. Without flushing, each is as the job had it.
-void flush_other_threads(bool on);
+void flush_all_threads(bool on, bool caller_flushes_by_itself);
 
 }  // namespace backlash::probes

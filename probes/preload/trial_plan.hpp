@@ -24,7 +24,8 @@ struct TrialPlan {
     int lead_in;
     int timed_steps;
     int rounds;
-    std::uint64_t order;  // a random bit for each round
+    std::int64_t longest_turn_ns;  // for a job that stops stepping
+    std::uint64_t order;           // a random bit for each round
     cpu_set_t cpus;
     std::atomic<std::int64_t> first_step;  // 0 for no experiment; it is written last
 

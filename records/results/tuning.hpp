@@ -44,16 +44,17 @@ struct TuningReport {
     double high = 1;
     Named<std::string> environment;
     std::string code;
-    std::size_t pairs = 0;             // that tried the whole choice afresh
-    std::optional<Ratio> unconfirmed;  // what they gave, if it was too little
+    std::size_t pairs = 0;               // that tried the whole choice afresh
+    std::optional<Ratio> unconfirmed;    // what they gave, if it was too little
+    std::optional<std::string> failure;  // of one of them
     std::optional<double> before_ms;
     std::optional<double> after_ms;
     bool has_steps = false;
     std::optional<StepDifference> difference;
     std::vector<TriedRemedy> tried;
     std::optional<std::string> error;
-    BACKLASH_FIELDS(command, speedup, low, high, environment, code, pairs, unconfirmed, before_ms, after_ms,
-                    difference, tried, error)
+    BACKLASH_FIELDS(command, speedup, low, high, environment, code, pairs, unconfirmed, failure, before_ms,
+                    after_ms, difference, tried, error)
 
     bool helps() const { return speedup > 1; }
 };

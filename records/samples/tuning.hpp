@@ -23,8 +23,8 @@ struct JobRemedy {
     std::string summary;
     std::string instead;  // of the remedies that have the same here, one at most is kept
     Named<std::string> environment;
-    std::string code;
-    std::string model_code;  // lines that work on `model`
+    std::vector<std::string> code;  // paragraphs, which remedies may share
+    std::string model_code;         // lines that work on `model`
     bool changes_arithmetic = false;
     bool compiles = false;
     bool needs_our_flush = false;  // its code is C, for which the probe stands in
@@ -40,7 +40,8 @@ struct StepDifference {
     BACKLASH_FIELDS(loss, gradients, update)
 };
 
-/// Two fresh jobs with these remedies.
+/// Two fresh jobs with these remedies. In a check with none, the new side has its weights nudged as rounding
+/// would.
 struct RemedyPair {
     static constexpr const char* tag = "remedy_pair";
     enum class Purpose { screen, check, confirm };  // a check has no dropout, and only its first step counts
@@ -54,8 +55,10 @@ struct RemedyPair {
     std::optional<double> later_start_ms;
     std::optional<StepDifference> difference;
     std::optional<std::string> error;
+    bool base_failed = false;
     double seconds = 0;
-    BACKLASH_FIELDS(purpose, remedy, base, new_, base_ms, new_ms, later_start_ms, difference, error, seconds)
+    BACKLASH_FIELDS(purpose, remedy, base, new_, base_ms, new_ms, later_start_ms, difference, error,
+                    base_failed, seconds)
 };
 constexpr auto spellings(RemedyPair::Purpose) {
     return std::array{"screen", "check", "confirm"};

@@ -20,8 +20,9 @@ Facts job_facts(const JobReport& job) {
     if (job.fault) facts.push_back({"missing", in_words({seen::ModuleFault{*job.fault}})});
     if (job.proves && job.experiments.empty()) {
         facts.push_back(
-            {"--prove", job.steps ? "no suspect's signal showed for long enough, so nothing was switched"
-                                  : "nothing was switched: that needs PyTorch's steps, or marks"});
+            {"--prove", job.steps
+                            ? "nothing was switched: no suspect's signal showed, or its steps were too few"
+                            : "nothing was switched: that needs PyTorch's steps, or marks"});
     }
     if (job.memory) facts.push_back({"memory", growth_in_words(*job.memory)});
     if (!job.openmp.empty()) facts.push_back({"OpenMP", listed(job.openmp)});

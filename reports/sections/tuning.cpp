@@ -38,7 +38,7 @@ void add_pasting(const TuningReport& tuning, Blocks& blocks) {
     if (tuning.code.empty()) return;
     blocks.emplace_back(Paragraph{tuning.code.starts_with("#include")
                                       ? "Put this into the program:"
-                                      : "Paste this after the script's imports:"});
+                                      : "Paste this into the script, right after any import torch:"});
     blocks.emplace_back(Listing{tuning.code});
 }
 
@@ -61,6 +61,7 @@ Table table_of_tried(const TuningReport& tuning) {
 
 void add_tuning(const TuningReport& tuning, Blocks& blocks) {
     if (tuning.error) blocks.emplace_back(failure_callout("", *tuning.error));
+    if (tuning.failure) blocks.emplace_back(failure_callout("all that seemed to help", *tuning.failure));
     if (tuning.helps()) add_pasting(tuning, blocks);
     if (tuning.tried.empty()) return;
     blocks.emplace_back(Heading{"What was tried, each on top of those kept before it"});

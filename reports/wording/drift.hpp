@@ -56,7 +56,7 @@ struct DriftWording {
             case cache_is_filling: return {"it is a cache that is still filling, and will level off"};
             case no_fresh_process: return {"no fresh process could be started"};
             case all_parts_alike:
-                return {"no part of it grew against the others, and a slower machine does that too"};
+                return {"no part of it surely grew against the others, and a slower machine does that too"};
             case may_be_denormals: return {"denormals would slow the same work as much", "", ", but "};
             case may_have_cost_before:
                 return {"it may have gained as much before the slowdown", "", ", but "};
@@ -177,7 +177,7 @@ struct DriftWording {
     Words operator()(const seen::GainedIn& it) const {
         return {fmt::format("{} of the gained time is in {}", it.share > 0 ? percent(it.share) : "none",
                             pick(it.activity, {"the job's own work", "Python's collector", "getting batches",
-                                               "reading and writing"}))};
+                                               "reading and writing", "creating primitives"}))};
     }
 
     Words operator()(const seen::KeptAs& it) const {

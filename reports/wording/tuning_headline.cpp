@@ -27,7 +27,14 @@ Phrases verdicts_on(const TuningResult& result, const Report& report) {
     if (tuning.unconfirmed) {
         phrases.push_back("what seemed best gave " + with_bounds(*tuning.unconfirmed) + " in fresh pairs");
     }
-    if (const std::size_t left = tuning.tried.size() - tried; left > 0 && report.complete && !tuning.error) {
+    const auto is_unconfirmed = [](const TriedRemedy& one) {
+        return one.outcome == RemedyOutcome::unconfirmed;
+    };
+    if (!tuning.unconfirmed && !tuning.failure && report.complete &&
+        count_of(tuning.tried, is_unconfirmed) > 0) {
+        phrases.emplace_back("what seemed best could not be tried afresh within the --budget");
+    } else if (const std::size_t left = tuning.tried.size() - tried;
+               left > 0 && report.complete && !tuning.error) {
         phrases.push_back(fmt::format("a larger --budget would try {} more", left));
     }
     if (!report.complete) phrases.emplace_back("the search was cut short");

@@ -10,7 +10,10 @@ Cause test_growing_work(Cause cause, const Inquiry& inquiry) {
         return cause;
     const Cause flushed = denormals.judge(inquiry);
     const bool are_confirmed = flushed.status == Status::confirmed && flushed.taken_back >= decisive_share;
-    if (are_confirmed || (flushed.status != Status::ruled_out && !symptoms.grows_with_slowdown())) {
+    // An optimiser's work stays the same, whatever else the job keeps.
+    const bool has_more_to_do = symptoms.grows_with_slowdown() &&
+                                symptoms.gained->in_update_ms < decisive_share * symptoms.gained->total_ms();
+    if (are_confirmed || (flushed.status != Status::ruled_out && !has_more_to_do)) {
         cause.status = are_confirmed ? Status::ruled_out : Status::not_measurable;
         cause.evidence.emplace_back(seen::DriftRemark::may_be_denormals);
     }

@@ -4,6 +4,7 @@ namespace backlash::analyzers::causes {
 namespace {
 
 Sign sign_of_creation(const Inquiry& inquiry) {
+    if (inquiry.symptoms.gained) return inquiry.by_gain_in(Activity::creation);
     // Fixed shapes also help a job that has been creating primitives at the same cost all along.
     Sign sign = inquiry.by_share_of_time({"creation_share", "the share of a step that creates primitives"});
     if (sign.course == Sign::Course::unread) return sign;

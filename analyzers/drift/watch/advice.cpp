@@ -8,7 +8,7 @@ namespace backlash::analyzers {
 
 WatchAdvice advice_for_watch(const Record& record) {
     constexpr double lately = 0.4;
-    constexpr double least_seconds_for_a_trim = 20;  // there is only one, and it ends the memory's course
+    constexpr double least_seconds_for_a_trim = 20;  // it breaks the memory's course
     const SampledJob job(record);
     const Symptoms symptoms = job.symptoms_at(lately * job.seconds(), false);
     WatchAdvice advice{is_growing(symptoms.resident) || is_growing(symptoms.in_use)};

@@ -13,6 +13,9 @@ namespace {
 using Stack = SampledStacks::Stack;
 using Span = SampledSteps::Span;
 
+/// One kind of work can feel a slow spell of the machine this much more than another.
+constexpr double least_factor = 1.5;
+
 struct CodePart {
     Place place;
     std::set<int> kinds;
@@ -99,8 +102,8 @@ std::vector<CodePart> parts_of(const SampledSteps& steps, double least_share) {
 bool may_be_waiting(const SampledJob& job, const PartGrowth& growth) {
     constexpr double amplification = 4;
     const Symptoms symptoms{job.timeline.shifts({growth.early, growth.late})};
-    const double rise =
-        std::max({symptoms.rise_of("waiting"), symptoms.rise_of("steal"), symptoms.rise_of("throttled")});
+    const double rise = std::max({symptoms.rise_of("waiting"), symptoms.rise_of("steal"),
+                                  symptoms.rise_of("throttled"), symptoms.rise_of("memory_pressure")});
     return amplification * rise > 1 - 1 / growth.slowdown.ratio;
 }
 
@@ -137,35 +140,76 @@ bool is_in_kernel(const Stack& stack) {
            !leaf->library.value_or("").starts_with("libc.so");
 }
 
-/// Each stack's late time is held against its early one, for as much work of the other parts.
-void add_places(const std::function<bool(int)>& is_culprit, const SampledSteps& steps, GrownCode& grown) {
-    std::map<int, Shift> by_kind;
-    for (const auto& [period, end] :
-         {std::pair(grown.growth.early, &Shift::early), std::pair(grown.growth.late, &Shift::late)}) {
-        for (const Span& span : steps.within(period)) {
-            for (const auto& [kind, ms] : span.kind_ms) by_kind[kind].*end += ms;
+/// The time of each kind of sample. The early one is for as much work of the other parts as the late one.
+struct HeldAgainst {
+    std::map<int, Shift> ms;
+    double scale = 1;
+    Shift step_ms;
+
+    HeldAgainst(const PartGrowth& growth, const SampledSteps& steps) {
+        Shift wall_ms;
+        for (const auto& [period, end] :
+             {std::pair(growth.early, &Shift::early), std::pair(growth.late, &Shift::late)}) {
+            double count = 0;
+            for (const Span& span : steps.within(period)) {
+                for (const auto& [kind, own_ms] : span.kind_ms) ms[kind].*end += own_ms;
+                wall_ms.*end += span.ms;
+                count += span.steps;
+            }
+            step_ms.*end = wall_ms.*end / count;
+        }
+        scale = wall_ms.late / growth.slowdown.ratio / wall_ms.early;
+        for (auto& [kind, one] : ms) one.early *= scale;
+    }
+};
+
+/// As from a loop that warms up to the main one, or from a model that got faster to the wait for its data.
+bool has_only_moved(const CodePart& part, const PartGrowth& growth, const SampledSteps& steps) {
+    constexpr double fewest_samples = 5;
+    constexpr double vanishing = 3;
+    const HeldAgainst held(growth, steps);
+    std::map<const Frame*, Shift> others;
+    double gained_ms = 0;
+    double waited_ms = 0;
+    for (const auto& [kind, ms] : held.ms) {
+        const Stack& stack = steps.stacks.at(kind);
+        if (part.kinds.contains(kind)) {
+            gained_ms += ms.late - ms.early;
+            waited_ms += stack.kind->state == SampleKind::State::waiting ? ms.late - ms.early : 0;
+        } else if (is_own_time(steps, stack)) {
+            others[place_of(stack)].early += ms.early;
+            others[place_of(stack)].late += ms.late;
         }
     }
-    const auto wall_ms = [&](const Period& period) {
-        double ms = 0;
-        for (const Span& span : steps.within(period)) ms += span.ms;
-        return ms;
-    };
-    const double scale =
-        wall_ms(grown.growth.late) / grown.growth.slowdown.ratio / wall_ms(grown.growth.early);
+    double lost_ms = 0;
+    for (const auto& [frame, ms] : others) {
+        const bool has_gone =
+            ms.early >= std::max(fewest_samples * watch_sample_ms * held.scale, vanishing * ms.late);
+        lost_ms += has_gone ? ms.early - ms.late : 0;
+    }
+    const double slowdown = held.step_ms.late / held.step_ms.early;
+    const bool must_show =
+        waited_ms >= decisive_share * gained_ms || growth.slowdown.ratio / slowdown > least_factor;
+    return (lost_ms > 0 && lost_ms >= decisive_share * gained_ms) ||
+           (must_show && slowdown < std::sqrt(growth.slowdown.ratio));
+}
+
+void add_places(const std::function<bool(int)>& is_culprit, const SampledSteps& steps, GrownCode& grown) {
+    const HeldAgainst held(grown.growth, steps);
     std::map<const Frame*, Gain> own;
     std::map<const Frame*, Gain> in_workers;
-    for (const auto& [kind, ms] : by_kind) {
+    for (const auto& [kind, ms] : held.ms) {
         const Stack& stack = steps.stacks.at(kind);
         if (place_of(stack) == nullptr || (!is_culprit(kind) && !stack.fetches())) continue;
-        const double gained_ms = ms.late - scale * ms.early;
+        const double gained_ms = ms.late - ms.early;
         Gain& gain = (stack.fetches() ? in_workers : own)[place_of(stack)];
         gain.ms += gained_ms;
-        gain.variance += watch_sample_ms * (ms.late + scale * scale * ms.early);
+        gain.variance += watch_sample_ms * (ms.late + held.scale * ms.early);
         gain.by_phase[stack.fetches() ? Phase::data : stack.kind->phase] += gained_ms;
         if (stack.fetches()) continue;
         grown.gained.ms[activity_of(stack)] += gained_ms;
         if (is_in_kernel(stack)) grown.gained.in_kernels_ms += gained_ms;
+        if (stack.kind->phase == Phase::update) grown.gained.in_update_ms += gained_ms;
     }
     grown.where = largest_gains(own);
     if (grown.gained.share_of(Activity::data) < decisive_share) return;
@@ -207,8 +251,6 @@ void add_layer(const Record& record, const SampledSteps& steps, GrownCode& grown
 }  // namespace
 
 std::optional<GrownCode> find_grown_code(const SampledJob& job, const Record& record) {
-    // One kind of work can feel a slow spell of the machine this much more than another.
-    constexpr double least_factor = 1.5;
     const SampledSteps& steps = job.steps;
     const std::vector<CodePart> parts = parts_of(steps, job.plan.threshold);
     std::optional<GrownCode> grown;
@@ -228,7 +270,7 @@ std::optional<GrownCode> find_grown_code(const SampledJob& job, const Record& re
             rule.least_factor *= fewer;
             growth = growth_of(times, steps, rule);
         }
-        if (!growth || may_be_waiting(job, *growth)) continue;
+        if (!growth || may_be_waiting(job, *growth) || has_only_moved(part, *growth, steps)) continue;
         culprits.push_back(&part);
         if (!grown || growth->slowdown.low > grown->growth.slowdown.low) {
             grown = {*growth, part.place, {}, {}, course_of(times, steps, growth->late)};
@@ -247,11 +289,12 @@ std::optional<GrownCode> find_grown_code(const SampledJob& job, const Record& re
 
 bool has_several_parts(const SampledSteps& steps) {
     constexpr double notable_share = 0.1;
-    return std::ranges::any_of(parts_of(steps, notable_share), [&](const CodePart& part) {
-        const PartTimes times = times_of(part, steps);
-        const double share = stats::mean(times.part_ms) / stats::mean(times.whole_ms);
-        return share >= notable_share && share <= 1 - notable_share;
-    });
+    return steps.spans.size() >= 3 * fewest_spans &&
+           std::ranges::any_of(parts_of(steps, notable_share), [&](const CodePart& part) {
+               const PartTimes times = times_of(part, steps);
+               const double share = stats::mean(times.part_ms) / stats::mean(times.whole_ms);
+               return share >= notable_share && share <= 1 - notable_share;
+           });
 }
 
 }  // namespace backlash::analyzers

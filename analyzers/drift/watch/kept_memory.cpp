@@ -10,6 +10,10 @@ namespace {
 
 using Censuses = std::vector<const BlockCensus*>;
 
+constexpr std::size_t fewest_censuses = 6;
+/// Blocks that replace older ones seem to grow at first, and much of a growth may have no block at all.
+constexpr double widest_misfit = 3;
+
 bool is_of_allocator(const Frame& frame) {
     const std::string library = frame.library.value_or("");
     return library.starts_with("libbacklash-probe") || library.starts_with("libc.so") ||
@@ -41,11 +45,8 @@ struct Keeper {
 };
 
 std::optional<KeptMemory> kept_in(const Censuses& all, const SampledJob& job) {
-    constexpr std::size_t fewest_censuses = 6;
     constexpr double least_share = 0.1;
-    // Blocks that replace older ones seem to grow at first, and much of a growth may have no block at all.
-    constexpr double widest_misfit = 3;
-    if (all.size() < fewest_censuses) return std::nullopt;
+
     const std::size_t third = all.size() / 3;
     const auto gain_in = [&](const Series& values) {
         return stats::mean(stats::slice(values, all.size() - third, all.size())) -
@@ -109,10 +110,20 @@ std::optional<KeptMemory> kept_in(const Censuses& all, const SampledJob& job) {
 std::optional<KeptMemory> kept_memory_in(const SampledJob& job, const Record& record) {
     std::map<int, Censuses> searches;
     for (const BlockCensus* census : record.all<BlockCensus>()) searches[census->search].push_back(census);
-    for (auto search = searches.rbegin(); search != searches.rend(); ++search) {
-        if (auto kept = kept_in(search->second, job)) return kept;
-    }
-    return std::nullopt;
+    std::erase_if(searches, [](const auto& search) { return search.second.size() < fewest_censuses; });
+    if (searches.empty()) return std::nullopt;
+    // An old one speaks for a later growth only if that has kept its pace.
+    const Censuses& last = searches.rbegin()->second;
+    const auto pace_in = [&](const Period& period) {
+        const Track track = job.timeline.track_of(job.timeline.signals.at("resident_bytes"), period);
+        return track.x.size() < 2 ? 0
+                                  : (track.y.back() - track.y.front()) / (track.x.back() - track.x.front());
+    };
+    const Period judged = job.last(0.5);
+    const double change = pace_in(judged) / pace_in({last.front()->seconds, last.back()->seconds});
+    const bool is_stale =
+        last.back()->seconds < judged.from && !(change > 1 / widest_misfit && change < widest_misfit);
+    return is_stale ? std::nullopt : kept_in(last, job);
 }
 
 }  // namespace backlash::analyzers

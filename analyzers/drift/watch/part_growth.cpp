@@ -10,8 +10,6 @@
 namespace backlash::analyzers {
 namespace {
 
-constexpr std::size_t fewest_spans = 6;
-
 struct Range {
     std::size_t from = 0;
     std::size_t to = 0;
@@ -165,7 +163,9 @@ std::optional<PartGrowth> growth_of(const PartTimes& times, const SampledSteps& 
         const Period early{start, start + length};
         if (scale > 0 && !judge.between(early, {start + 2 * length, start + 3 * length})) continue;
         for (const double late_share : {1.0 / 3, 0.1}) {
-            const auto growth = judge.between(early, {.from = end - late_share * (end - start)});
+            const double from = std::min(end - late_share * (end - start),
+                                         steps.spans[steps.spans.size() - fewest_spans - 1].seconds);
+            const auto growth = from >= early.to ? judge.between(early, {.from = from}) : std::nullopt;
             if (growth && (!best || growth->slowdown.low > best->slowdown.low)) best = growth;
         }
     }

@@ -7,6 +7,9 @@
 
 namespace backlash::analyzers {
 
+/// In each of the periods that are compared.
+inline constexpr std::size_t fewest_spans = 6;
+
 /// The time of one part of a job, and of all of it, in each of its spans.
 struct PartTimes {
     Series part_ms;

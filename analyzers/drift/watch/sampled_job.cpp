@@ -104,7 +104,7 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     // A trim breaks the memory's course.
     Period untrimmed = last(1 - start_share);
     for (const LiveTrial* trial : trials) {
-        if (!trial->trimmed_bytes) continue;
+        if (!trial->trimmed_bytes || trial->seconds < start_share * seconds()) continue;
         symptoms.trimmed_bytes = trial->trimmed_bytes;
         untrimmed = {start_share * trial->from_seconds, trial->from_seconds};
     }

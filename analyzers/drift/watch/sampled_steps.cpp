@@ -122,10 +122,17 @@ std::optional<double> SampledSteps::share_of(bool (*holds)(const Stack&), const 
 
 LoggedSeries SampledSteps::series() const {
     LoggedSeries series{.axis = axis, .columns = {{.name = timed::step, .is_in_ms = true}}};
+    // Spans grow with the job, and longer ones would more often have an evaluation in them.
+    constexpr double most_points = 100;
+    double ms = 0;
+    double steps = 0;
     for (const Span& span : spans) {
+        ms += span.ms;
+        steps += span.steps;
+        if (ms < 1000 * spans.back().seconds / most_points) continue;
         series.labels.push_back(span.label);
         series.seconds.push_back(span.seconds);
-        series.columns.front().values.push_back(span.ms / span.steps);
+        series.columns.front().values.push_back(std::exchange(ms, 0) / std::exchange(steps, 0));
     }
     return series;
 }
@@ -152,6 +159,7 @@ const Frame* place_of(const SampledStacks::Stack& stack) {
 Activity activity_of(const SampledStacks::Stack& stack) {
     if (stack.kind->is_collecting) return Activity::gc;
     if (stack.kind->phase == Phase::data) return Activity::data;
+    if (stack.creates_primitive()) return Activity::creation;
     return std::ranges::any_of(stack.frames, reads_or_writes) ? Activity::io : Activity::work;
 }
 

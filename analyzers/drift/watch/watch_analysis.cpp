@@ -64,7 +64,8 @@ bool is_confirmed_in(const Report& report, const DriftCause& candidate) {
 /// What an experiment gains counts also where no slowdown was seen to begin.
 void add_standing_proofs(const SampledJob& job, const Symptoms& symptoms, Report& report) {
     for (const DriftCause& candidate : causes::all()) {
-        const LiveTrial* trial = candidate.live ? last_trial(job.trials, candidate.live->what) : nullptr;
+        const LiveTrial* trial =
+            candidate.live ? last_trial(job.trials, candidate.live->what, job.plan.threshold) : nullptr;
         const auto gain = trial != nullptr ? speedup_in(*trial) : std::nullopt;
         if (!gain || !matters(*gain, job.plan.threshold)) continue;
         auto note = std::ranges::find_if(report.findings, [&](const Finding& finding) {

@@ -71,7 +71,9 @@ Finding finding_of(const GrownCode& grown, const SampledJob& job, LogResult& log
         series.none_above.reset();
     }
     const SeriesReport& series = log.series.emplace_back(series_of(grown, job));
-    Symptoms symptoms = job.symptoms_at(std::max(series.onset_seconds.value_or(0), growth.early.to), false);
+    Symptoms symptoms = job.symptoms_at(
+        std::max(series.onset_seconds.value_or(growth.early.to), job.steps.spans[fewest_spans].seconds),
+        false);
     symptoms.gained = grown.gained;
     LiveTrials live{job.trials, job.plan.threshold, grown.course};
     for (double& slowdown : live.slowdowns.y) slowdown *= 1 - growth.share.early;
@@ -99,8 +101,19 @@ void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, 
         finding.summary.push_back(why);
         report.unresolved.push_back({"", timed::step, finding.summary});
     };
-    if (const std::optional<GrownCode> grown = find_grown_code(job, record)) {
+    const bool has_more_work =
+        std::ranges::count(log.series, SeriesVerdict::workload, &SeriesReport::verdict) > 0;
+    if (const std::optional<GrownCode> grown = has_more_work ? std::nullopt : find_grown_code(job, record)) {
         std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+        // The series have that slowdown too, and the machine may have added its own.
+        for (LoggedDrift& drift : drifts) {
+            if (drift.finding.low < beyond_luck * *grown->growth.slowdown.high || attribute(drift, job) ||
+                drift.finding.kind == FindingKind::drift) {
+                continue;
+            }
+            drift.finding.summary.insert(drift.finding.summary.begin(), seen::DriftRemark::machine_slowed_it);
+            report.findings.insert(report.findings.begin(), drift.finding);
+        }
         report.findings.insert(report.findings.begin(), finding_of(*grown, job, log));
         return;
     }

@@ -11,9 +11,12 @@ JobRemedies channels_last(const TunedJob& job) {
     if (!job.has_torch ||
         (!job.profile.layers.empty() && std::ranges::none_of(job.profile.layers, has_images)))
         return {};
-    return {{.name = "channels_last",
-             .summary = "keep the model in channels_last",
-             .model_code = "model.to(memory_format=torch.channels_last)"}};
+    return {
+        {.name = "channels_last",
+         .summary = "keep the model in channels_last",
+         .code = {matching_layouts},
+         .model_code =
+             "model.to(memory_format=torch.channels_last)  # safetensors then needs weight.contiguous()"}};
 }
 
 }  // namespace backlash::analyzers::remedies

@@ -31,13 +31,14 @@ class DepthwiseConvolution(torch.autograd.Function):
 
     @staticmethod
     def backward(context, gradient):
-        (inputs, weight), stride, padding = context.saved_tensors, context.stride, context.padding
+        inputs, weight = (tensor.to(gradient.dtype) for tensor in context.saved_tensors)
+        stride, padding = context.stride, context.padding
         of_inputs = torch.ops.aten.convolution_backward(gradient, inputs, weight, None, stride, padding, (1, 1),
                                                         False, (0, 0), len(weight), (True, False, False))[0]
         return (of_inputs, depthwise_weight_gradient(inputs, gradient, weight, stride, padding),
                 gradient.sum((0, 2, 3)) if context.has_bias else None, None, None)
 
-class DepthwiseConv2d(torch.nn.Conv2d):
+class DepthwiseConv2d(torch.nn.Conv2d):  # Its state_dict is that of a Conv2d.
     def suits(self):
         return (self.groups == self.in_channels == self.out_channels > 1 and self.kernel_size[1] > 3
                 and self.dilation == (1, 1) and self.padding_mode == "zeros" and type(self.padding) is tuple)
@@ -62,7 +63,7 @@ JobRemedies depthwise_gradient(const TunedJob& job) {
         return JobRemedy{.name = name,
                          .summary = std::string("compute wide depthwise layers' weight gradient ") + way,
                          .instead = "depthwise",
-                         .code = std::string(function) + depthwise_module,
+                         .code = {function, depthwise_module},
                          .model_code =
                              "for layer in model.modules():\n"
                              "    if type(layer) is torch.nn.Conv2d and DepthwiseConv2d.suits(layer):\n"

@@ -27,13 +27,13 @@ JobRemedies expanded_broadcast(const TunedJob& job) {
     if (types.empty()) return {};
     return {{.name = "expanded_broadcast",
              .summary = "expand the inputs of layers that broadcast them",
-             .code = R"(
+             .code = {R"(
 def expand_inputs(layer, inputs):
     return tuple(tensor.contiguous() for tensor in torch.broadcast_tensors(*inputs))
-)",
+)"},
              .model_code = fmt::format(R"(
 for layer in model.modules():
-    if type(layer).__name__ in ({}) and expand_inputs not in layer._forward_pre_hooks.values():
+    if type(layer).__name__ in ({}):
         layer.register_forward_pre_hook(expand_inputs)
 )",
                                        join({types.begin(), types.end()}, " "))}};

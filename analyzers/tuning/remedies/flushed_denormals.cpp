@@ -10,7 +10,7 @@ JobRemedies flushed_denormals(const TunedJob& job) {
         "_mm_setcsr(_mm_getcsr() | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);";
     return {{.name = "flushed_denormals",
              .summary = "take denormals for zero",
-             .code = job.has_torch ? "torch.set_flush_denormal(True)" : in_c,
+             .code = {job.has_torch ? "torch.set_flush_denormal(True)" : in_c},
              .needs_our_flush = !job.has_torch}};
 }
 

@@ -9,25 +9,27 @@ JobRemedies fused_optimiser(const TunedJob& job) {
     if (job.share_of(Phase::update) < notable_share) return {};
     JobRemedies both;
     for (const std::string option : {"fused", "foreach"}) {
-        both.push_back(
-            {.name = option + "_optimiser",
-             .summary = fmt::format("give the optimiser {}=True", option),
-             .instead = "optimiser",
-             .code = fmt::format(R"(
-from torch.optim.optimizer import register_optimizer_step_pre_hook
+        both.push_back({.name = option + "_optimiser",
+                        .summary = fmt::format("give the optimiser {}=True", option),
+                        .instead = "optimiser",
+                        .code = {matching_layouts, fmt::format(R"(
+{0}_groups = []
 
-def use_{0}(optimizer, *_):
+def begin_{0}(optimizer, *_):  # as {0}=True would, but no checkpoint gets that flag
     for group in optimizer.param_groups:
-        if not group.get("{0}", True) and not group.get("fused"):
-            group.update({1})
-            for weight in group["params"]:  # A state that was loaded must have its weight's layout.
-                for value in optimizer.state.get(weight, {{}}).values():
-                    if torch.is_tensor(value) and value.dim() > 1 and value.shape == weight.shape:
-                        value.data = torch.empty_like(weight, dtype=value.dtype).copy_(value)
+        have_state = {{weight in optimizer.state for weight in group["params"] if weight.grad is not None}}
+        if group.get("{0}", True) is None and not group.get("fused") and len(have_state) < 2:
+            group["{0}"] = True
+            {0}_groups.append(group)
 
-register_optimizer_step_pre_hook(use_{0})
+def end_{0}(*_):
+    while {0}_groups:
+        {0}_groups.pop()["{0}"] = None
+
+register_optimizer_step_pre_hook(begin_{0})
+register_optimizer_step_post_hook(end_{0})
 )",
-                                 option, option == "fused" ? "fused=True, foreach=None" : "foreach=True")});
+                                                               option)}});
     }
     return both;
 }

@@ -7,7 +7,7 @@ JobRemedies lazy_collector(const TunedJob& job) {
     if (job.profile.gc_share < notable_share) return {};
     return {{.name = "lazy_collector",
              .summary = "give Python's collector less to do",
-             .code = "import gc\ngc.set_threshold(100_000)",
+             .code = {"import gc\ngc.set_threshold(100_000)"},
              .model_code = job.has_torch ? "gc.freeze()" : ""}};
 }
 

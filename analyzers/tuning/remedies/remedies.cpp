@@ -8,24 +8,30 @@ namespace backlash::analyzers {
 namespace {
 
 constexpr const char* tuning_each_model = R"(
-# The rest tunes each model up to the first update. Leave it out if you call tune_model(model) yourself.
+# The rest tunes each model as it first runs. Leave it out if you call tune_model(model) yourself.
+import weakref
 from torch.optim.optimizer import register_optimizer_step_post_hook
 
 def tune_and_call(model, *inputs, **options):
     if not torch.is_grad_enabled() or next(model.parameters(), None) is None:
         return untuned_call(model, *inputs, **options)
     torch.nn.Module.__call__ = untuned_call
-    tune_model(model)
+    if model not in already_tuned:
+        already_tuned.add(model)
+        tune_model(model)
     outputs = untuned_call(model, *inputs, **options)
     torch.nn.Module.__call__ = tune_and_call
     return outputs
 
-def end_tuning(*_):
-    if torch.nn.Module.__call__ is tune_and_call:
-        torch.nn.Module.__call__ = untuned_call
+def look_for_models(optimizer, *_):  # only while an optimiser is new
+    call = untuned_call if optimizer in already_tuned else tune_and_call
+    already_tuned.add(optimizer)
+    if torch.nn.Module.__call__ is not call:
+        torch.nn.Module.__call__ = call
 
-untuned_call, torch.nn.Module.__call__ = torch.nn.Module.__call__, tune_and_call
-register_optimizer_step_post_hook(end_tuning)
+already_tuned, untuned_call = weakref.WeakSet(), torch.nn.Module.__call__
+torch.nn.Module.__call__ = tune_and_call
+register_optimizer_step_post_hook(look_for_models)
 )";
 
 }  // namespace
@@ -57,7 +63,9 @@ std::string code_of(const JobRemedies& remedies) {
     std::vector<std::string> paragraphs;
     std::string on_model;
     for (const JobRemedy& remedy : remedies) {
-        if (!remedy.code.empty()) paragraphs.push_back(trimmed(remedy.code));
+        for (const std::string& paragraph : remedy.code) {
+            if (!is_one_of(trimmed(paragraph), paragraphs)) paragraphs.push_back(trimmed(paragraph));
+        }
         for (const std::string& line : words(remedy.model_code, "\n")) on_model += "\n    " + line;
     }
     if (!on_model.empty()) {

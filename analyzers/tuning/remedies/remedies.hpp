@@ -54,6 +54,20 @@ using JobRemedies = std::vector<JobRemedy>;
 // clang-format on
 
 namespace remedies {
+
+/// A fused update takes its tensors to lie alike, and a state that was loaded may not.
+inline constexpr const char* matching_layouts = R"(
+from torch.optim.optimizer import register_optimizer_step_post_hook, register_optimizer_step_pre_hook
+
+def match_layouts(optimizer, *_):  # for a checkpoint that was saved in another one
+    for weight, state in optimizer.state.items():
+        for value in state.values() if torch.is_tensor(weight) and weight.dim() == 4 else ():
+            if torch.is_tensor(value) and value.shape == weight.shape and value.stride() != weight.stride():
+                value.data = torch.empty_like(weight, dtype=value.dtype).copy_(value)
+
+register_optimizer_step_pre_hook(match_layouts)
+)";
+
 #define BACKLASH_DECLARE_REMEDY(name) JobRemedies name(const TunedJob& job);
 BACKLASH_JOB_REMEDIES(BACKLASH_DECLARE_REMEDY)
 #undef BACKLASH_DECLARE_REMEDY

@@ -31,7 +31,7 @@ JobRemedies without_onednn(const TunedJob& job) {
                             [](const LayerProfile& one) { return one.type == "LSTM" && one.share >= 0.1; })) {
         all.push_back({.name = "lstm_without_onednn",
                        .summary = "run the LSTM on PyTorch's own kernels",
-                       .code = native_lstm,
+                       .code = {native_lstm},
                        .model_code = "for layer in model.modules():\n"
                                      "    if type(layer) is torch.nn.LSTM:\n"
                                      "        layer.__class__ = NativeLSTM"});
@@ -46,7 +46,7 @@ JobRemedies without_onednn(const TunedJob& job) {
             {.name = "convolution_without_onednn",
              .summary =
                  "run the backward pass of convolutions with a weight of " + weight + " without oneDNN",
-             .code = native_convolution,
+             .code = {native_convolution},
              .model_code = fmt::format("for layer in model.modules():\n"
                                        "    if type(layer) is torch.nn.Conv2d and layer.weight.shape == {}:\n"
                                        "        layer.__class__ = NativeConv2d",

@@ -87,6 +87,11 @@ class LayerTimer:
         self.started_ns = self.due_ns = 0
         self.clear()
 
+    def give_up_step(self) -> None:
+        self.due_ns = monotonic_ns() + int(self.hooks * NS_OF_A_HOOK / self.share_for_hooks)
+        self.is_on = False
+        self.clear()
+
     def clear(self) -> None:
         self.tag = self.channel.tags[1] = OUTSIDE
         self.since = monotonic_ns()

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 from contextlib import suppress
 from functools import wraps
 from math import isfinite
 from threading import get_ident
+from traceback import walk_stack
 from typing import Any, Callable
 from weakref import ref
 
@@ -19,6 +21,13 @@ from .switches import Switches
 Hook = Callable[..., object]
 # Training amplifies rounding, so only the first are worth comparing.
 LOSSES_TO_TELL = 3
+# Beyond that, a watched job has gone on to something else.
+MOST_HOOKS_IN_A_STEP = 20_000
+
+
+def updates_on_stack() -> int:
+    codes = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
+    return sum(code.co_name == "wrapper" and code.co_filename.endswith("optimizer.py") for code in codes)
 
 
 class TorchHooks:
@@ -119,7 +128,8 @@ class TorchHooks:
         self.begin(DATA)
         if self.is_training_thread():
             self.clock.batches += 1
-            self.clock.evaluates |= not self.torch.is_grad_enabled()
+            if not self.torch.is_grad_enabled():
+                self.note_evaluation()
             self.iterator = ref(iterator)
 
     def begin_backward(self, roots: Any = (), *options: Any) -> None:
@@ -156,6 +166,11 @@ class TorchHooks:
             self.end_step()
 
     def begin_update(self, *_: Any) -> None:
+        if self.open_updates and self.is_training_thread() and updates_on_stack() <= 1:
+            # The last one raised an error, and the job has caught that.
+            self.open_updates = 0
+            self.outer_phases.clear()
+            self.clock.enter(OTHER)
         self.open_updates += self.is_training_thread()
         self.begin(UPDATE)
 
@@ -178,7 +193,7 @@ class TorchHooks:
         self.clock.end_step()
         is_whole_step = self.clock.leader is not None or not self.has_optimizer
         if is_whole_step and self.channel.is_watching:
-            self.switches.after_step()
+            self.switches.after_step(self.may_compile)
         elif is_whole_step and self.channel.probe.backlash_ends_turn():
             self.await_turn()
         self.has_seen_forward = False
@@ -222,6 +237,8 @@ class TorchHooks:
             self.clock.enter(FORWARD)
             self.clock.evaluates |= not self.torch.is_grad_enabled()
             self.has_seen_forward = True
+        if self.channel.is_watching and self.layers is not None and self.layers.hooks > MOST_HOOKS_IN_A_STEP:
+            self.layers.give_up_step()
         # Within a backward pass, it is a checkpoint that computes its layers again.
         if self.layers is not None and self.layers.is_on and self.clock.phase in (FORWARD, BACKWARD):
             self.layers.enter(module)
@@ -246,6 +263,8 @@ class TorchHooks:
 
     def note_evaluation(self, *_: Any) -> None:
         self.clock.evaluates = True
+        if self.channel.is_watching and self.is_training_thread():
+            self.switches.interrupt()
 
     def hide_from_compiler(self, *_: Any) -> None:
         if self.may_compile:
@@ -288,7 +307,8 @@ class TorchHooks:
 
     def finish(self) -> None:
         self.ignore_modules()
-        self.switches.finish()
+        if self.is_training_thread():
+            self.switches.interrupt()
         if self.layers is not None:
             self.layers.kernels.end()
         if self.channel.is_open:

@@ -36,6 +36,11 @@ def remove_chance(torch: Any) -> None:
     usual = [getattr(owner, name) for owner, name in seeders(torch)]
     for (owner, name), seed in zip(seeders(torch), usual):
         setattr(owner, name, lambda *_, seed=seed, **__: seed(0))
+    with suppress(ImportError):
+        numpy: Any = import_module("numpy.random")
+        numpy.default_rng = lambda *_, usual=numpy.default_rng, **__: usual(0)
+    with suppress(ImportError):
+        setattr(import_module("torch._inductor.config"), "fallback_random", True)
     functional = torch.nn.functional
     for name in ("dropout", "dropout1d", "dropout2d", "dropout3d", "alpha_dropout"):
         setattr(functional, name, lambda input, *_, **__: input)

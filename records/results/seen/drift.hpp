@@ -11,7 +11,7 @@ namespace backlash::inline records {
 enum class Unit { number, share, bytes };
 
 /// What a thread's time goes into.
-enum class Activity { work, gc, data, io };
+enum class Activity { work, gc, data, io, creation };
 
 /// What a block of memory holds.
 enum class Contents { native, tensors, objects, graph, primitives };
