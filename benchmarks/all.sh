@@ -3,14 +3,14 @@
 set -euo pipefail
 here=$(realpath "$(dirname "$0")")
 backlash=${BACKLASH:-$here/../build/bin/backlash}
-parts=(run compare commands paired soak drift explain watch profile history bisect reports)
+parts=(run compare commands paired soak drift explain watch profile tune history bisect reports)
 
 usage() {
     cat <<END
 usage: ./dev bench [PART...] [PEER PATH]...
 
 Parts: ${parts[*]}
-All of them take about six hours, and need the machine to themselves.
+All of them take about nine hours, and need the machine to themselves.
 
 What needs a peer is left out without it:
   --benchdnn PATH     benchdnn, linked with the system's oneDNN
@@ -78,7 +78,8 @@ bench_drift() {
     "$here/series_trust.py" "${noise[@]}"
 }
 bench_explain() { "$here/explain_speed.py" ${peer[converter]+"${peer[converter]}"}; }
-bench_watch() { if has torch; then "${peer[torch]}" "$here/watch_cost.py"; fi; }
+bench_watch() { if has torch; then "$here/watch_trust.py" "${peer[torch]}" && "${peer[torch]}" "$here/watch_cost.py"; fi; }
+bench_tune() { if has torch; then "$here/tune_trust.py" "${peer[torch]}"; fi; }
 bench_profile() {
     local refusal
     for refusal in "" --refuse-perf; do

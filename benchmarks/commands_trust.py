@@ -188,7 +188,8 @@ class Trials:
                 culprit = make_editable_repository(self.python, commits=30)
                 start = time.monotonic()
                 job = self.job(script=".venv/bin/python train.py").split()
-                report = report_of("bisect", "HEAD~30", "HEAD", "--record", record_for("bisect", run), "--", *job)
+                record = record_for("bisect", run)
+                report = report_of("bisect", "HEAD~30", "HEAD", "--record", record, "--", *job)
             print_row("4% in one of 30 commits", "right" if report.get("culprit") == culprit else
                       report["bisect"]["answer"], functions_named(report), "",
                       f"{time.monotonic() - start:.0f}", "")

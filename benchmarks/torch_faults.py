@@ -35,8 +35,9 @@ def steps() -> Iterator[int]:
 
 
 def batches(dataset: Any = None, size: int = 64, workers: int = 0) -> Iterator[Any]:
+    examples = dataset or TensorDataset(IMAGES, LABELS)
     while True:
-        yield from DataLoader(dataset or TensorDataset(IMAGES, LABELS), size, shuffle=True, num_workers=workers)
+        yield from DataLoader(examples, size, shuffle=True, num_workers=workers)
 
 
 class Classifier:
@@ -81,9 +82,10 @@ def growing_tensor() -> None:
 
 
 def hook_in_each_step() -> None:
-    job, norms = Classifier(), {}
+    job = Classifier()
+    head = job.model[7]
     for _ in steps():
-        job.model[7].register_forward_hook(lambda *call: norms.update(last=call[2].norm()))  # hook_in_each_step
+        head.register_forward_hook(lambda *call: setattr(head, "norm", call[2].norm()))  # hook_in_each_step
         job.learn()
 
 
@@ -105,7 +107,7 @@ def ever_more_objects() -> None:
     job, history = Classifier(), []
     for step in steps():
         job.learn()
-        history += [{"step": step, "scores": scores} for scores in job.outputs.tolist()]
+        history += [{"step": step, "scores": row} for row in job.outputs.tolist()]  # ever_more_objects
         if step % 20 == 0:
             gc.collect()  # ever_more_objects
 
@@ -116,7 +118,7 @@ def growing_checkpoint() -> None:
         for step in steps():
             job.learn()
             predictions.append(job.outputs.detach().argmax(1))
-            if step % 100 == 0:
+            if step % 25 == 0:
                 state = {"model": job.model.state_dict(), "predictions": predictions}
                 torch.save(state, f"{folder}/last.pt")  # growing_checkpoint
 
@@ -126,7 +128,7 @@ def growing_dataset() -> None:
         seen: list[int] = []
 
         def __getitem__(self, index: int) -> Any:
-            if index % 16 == 0 and self.seen.count(index) < 1000:  # growing_dataset
+            if index % 4 == 0 and self.seen.count(index) < 1000:  # growing_dataset
                 self.seen.append(index)
             return super().__getitem__(index)
 

@@ -115,7 +115,7 @@ def main() -> None:
     if "layers" in sys.argv:
         return print(json.dumps(layers_by_profiler(training)))
     additions = 1000 * ("hot-line" in sys.argv)
-    while True:
+    while "--in-turns" not in sys.argv or sys.stdin.readline():
         seconds = training.step(additions)
         print(json.dumps(seconds), flush=True)
         # The line is to take 30% of the step, on any machine.

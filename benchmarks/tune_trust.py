@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Holds `tune` to its word on the models of torch_models.py: tune_trust.py PYTHON [MODEL...].
 
-What it prints is pasted into a copy of the script, which `compare` times against the untouched one and against
-an expert's: channels_last, a fused optimiser and malloc's settings. `again` tunes the last such copy once more.
+What it prints is pasted into a copy of the script. `compare` times that against the untouched one, and
+against an expert's: channels_last, a fused optimiser and malloc's settings. `again` tunes the last copy.
 """
 
 import os

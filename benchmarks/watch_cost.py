@@ -1,7 +1,9 @@
 #!/usr/bin/env python3
-"""How much `backlash watch` slows torch_job.py. Run it with a Python that has PyTorch: watch_cost.py [PAIRS].
+"""How much `backlash watch` slows a job. With a Python that has torchvision: watch_cost.py [JOB=PAIRS...].
 
 A watched and a plain job take turns in random order, and the idle one is stopped together with its watcher.
+The watcher's clock goes on meanwhile, so it does more for each step than it would otherwise. malloc keeps its
+heap, since that is most of the luck of a process.
 """
 
 import math
@@ -14,20 +16,24 @@ import sys
 import time
 from pathlib import Path
 
-from common import BACKLASH
+from common import BACKLASH, print_head, print_row
 
 HERE = Path(__file__).parent
-JOB = [sys.executable, str(HERE / "torch_job.py"), "--in-turns"]
+MLP = [str(HERE / "torch_job.py"), "--steps=100000"]
+JOBS = {"resnet18": [str(HERE / "torch_models.py"), "resnet18"], "mlp": MLP, "leaking_mlp": [*MLP, "--leak"]}
 WATCH = [BACKLASH, "watch", "--record", "/dev/null", "--output", "/dev/null", "--"]
-ROUNDS = 40
+HEAP = {"MALLOC_TRIM_THRESHOLD_": str(1 << 34), "MALLOC_MMAP_THRESHOLD_": str(1 << 30)}
+# By then the symbols are read, and the search for a leak has begun.
+WARMUP_SECONDS = 9
+SECONDS = 16
 
 
 class Job:
     def __init__(self, command: list[str]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
-                                        start_new_session=True)
-        self.turn(b"")  # its header
-        self.turn()
+                                        start_new_session=True, env=os.environ | HEAP)
+        if MLP[0] in command:
+            self.turn(b"")  # its header
 
     def turn(self, request: bytes = b"\n") -> float:
         assert self.process.stdin and self.process.stdout
@@ -40,40 +46,38 @@ class Job:
         os.killpg(self.process.pid, signal.SIGSTOP)
         return seconds
 
-    def share_of_watcher(self) -> float:
-        """The CPU time of backlash and its relay, over that of the job."""
-        def nanoseconds(pid: int) -> int:
-            files = Path(f"/proc/{pid}/task").glob("*/schedstat")
-            return sum(int(file.read_text().split()[0]) for file in files)
-        own = self.process.pid
-        family = [own, *map(int, Path(f"/proc/{own}/task/{own}/children").read_text().split())]
-        ours = sum(nanoseconds(pid) for pid in family if os.path.samefile(f"/proc/{pid}/exe", BACKLASH))
-        return ours / (sum(map(nanoseconds, family)) - ours)
-
     def end(self) -> None:
         os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
 
-def play_pair() -> tuple[float, float]:
-    """The log ratio of the times, and the watcher's share."""
-    commands = {"watched": WATCH + JOB, "plain": JOB}
-    jobs = {name: Job(commands[name]) for name in random.sample(list(commands), 2)}
+def play_pair(arguments: list[str]) -> tuple[float, float]:
+    """The log ratio of the times: of the median round, and of all."""
+    command = [sys.executable, *arguments, "--in-turns"]
+    watched, plain = jobs = [Job(WATCH + command), Job(command)]
+
+    def rounds_for(seconds: float) -> list[dict[Job, float]]:
+        rounds, end = [], time.monotonic() + seconds
+        while time.monotonic() < end:
+            rounds.append({job: job.turn() for job in random.sample(jobs, 2)})
+        return rounds
+
     try:
-        rounds = [{name: jobs[name].turn() for name in random.sample(list(jobs), 2)} for _ in range(ROUNDS)]
-        share = jobs["watched"].share_of_watcher()
+        rounds_for(WARMUP_SECONDS)
+        rounds = rounds_for(SECONDS)
     finally:
-        for job in jobs.values():
+        for job in jobs:
             job.end()
-    return statistics.median(math.log(turns["watched"] / turns["plain"]) for turns in rounds), share
+    return (statistics.median(math.log(turns[watched] / turns[plain]) for turns in rounds),
+            math.log(sum(turns[watched] for turns in rounds) / sum(turns[plain] for turns in rounds)))
 
 
 def main() -> None:
-    pairs, shares = zip(*(play_pair() for _ in range(int(sys.argv[1]) if len(sys.argv) > 1 else 12)))
-    error = statistics.stdev(pairs) / math.sqrt(len(pairs))
-    print("Pairs:", " ".join(f"{pair:+.1%}" for pair in sorted(pairs)))
-    print(f"Watched, the job takes {statistics.mean(pairs):+.2%} time, with a standard error of {error:.2%}.")
-    print(f"The watcher itself uses {max(shares):.2%} of the job's CPU time at most.")
+    print_head("The cost of watching, with standard errors", "Job", "Pairs", "Median turn", "All turns")
+    for name, count in (word.split("=") for word in sys.argv[1:] or [f"{name}=12" for name in JOBS]):
+        pairs = [play_pair(JOBS[name]) for _ in range(int(count))]
+        estimates = [(statistics.mean(one), statistics.stdev(one) / len(one) ** 0.5) for one in zip(*pairs)]
+        print_row(name, count, *(f"{size:+.1%} ({error:.1%})" for size, error in estimates))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """What `watch --prove` says of the loops in torch_faults.py: watch_trust.py PYTHON [TRIAL=RUNS...].
 
-A trial is a loop, `neighbour` or `sweep`. With RECORDS set to a folder, the records are kept there, and one that
-is there already is judged again in place of a run."""
+A trial is a loop, `neighbour` or `sweep`. With RECORDS set to a folder, the records are kept there, and one
+that is there already is judged again in place of a run."""
 
 import os
 import subprocess
@@ -16,9 +16,10 @@ from common import BACKLASH, Json, print_head, print_row, report_of
 SCRIPT = Path(__file__).resolve().parent / "torch_faults.py"
 SECONDS = 60
 CAUSES = {"total_loss": "leak", "summed_list": "growing_work", "growing_tensor": "growing_work",
-          "hook_in_each_step": "growing_work", "kept_graph": "growing_work", "varied_shapes": "primitive_creation",
-          "ever_more_objects": "gc", "growing_checkpoint": "io", "growing_dataset": "data", "denormals": "denormals",
-          "too_many_threads": "oversubscription", "changed_affinity": "affinity", "neighbour": "contention"}
+          "hook_in_each_step": "growing_work", "kept_graph": "growing_work",
+          "varied_shapes": "primitive_creation", "ever_more_objects": "gc", "growing_checkpoint": "io",
+          "growing_dataset": "data", "denormals": "denormals", "too_many_threads": "oversubscription",
+          "changed_affinity": "affinity", "neighbour": "contention"}
 
 
 def watch(trial: str, run: int, size: float, folder: str) -> Json:
@@ -40,9 +41,9 @@ def first_finding(report: Json, loop: str) -> str:
     cause = next((one for one in finding["causes"] if one["status"] in ("confirmed", "suspected")), None)
     place = (finding["where"] or [{}])[0]
     is_its_line = place.get("file") == str(SCRIPT) and (
-        SCRIPT.read_text().splitlines()[place["line"] - 1].endswith(f"# {loop}"))
-    return (f"{finding['kind']}: {cause['cause']} {cause['status']}" if cause else finding["kind"]) + (
-        " at its line" if is_its_line else "")
+        f"# {loop}" in SCRIPT.read_text().splitlines()[place["line"] - 1])
+    blame = f": {cause['cause']} {cause['status']}" if cause else ""
+    return f"{finding['kind']}{blame}{' at its line' if is_its_line else ''}"
 
 
 def wrongly_confirmed(report: Json, trial: str) -> list[str]:
@@ -51,7 +52,8 @@ def wrongly_confirmed(report: Json, trial: str) -> list[str]:
 
 
 def late_over_early(report: Json) -> str:
-    return " ".join(f"{finding['ratio']:.2f}" for finding in report["findings"][:1] if "ratio" in finding) or "-"
+    first = (report["findings"] or [{}])[0]
+    return f"{first['ratio']:.2f}" if "ratio" in first else "-"
 
 
 def main() -> None:
@@ -63,7 +65,8 @@ def main() -> None:
             sizes = {"healthy": numbers, "neighbour": [0] * len(numbers),
                      "sweep": [0.5 ** (number + 1) for number in numbers]}.get(trial, [1] * len(numbers))
             reports = [watch(trial, run, size, folder) for run, size in zip(numbers, sizes)]
-            firsts = Counter(first_finding(report, trial.replace("sweep", "summed_list")) for report in reports)
+            loop = "summed_list" if trial == "sweep" else trial
+            firsts = Counter(first_finding(report, loop) for report in reports)
             wrong = [cause for report in reports for cause in wrongly_confirmed(report, trial)]
             print_row(trial, ", ".join(f"{count} {words}" for words, count in firsts.most_common()),
                       ", ".join(wrong) or "none", " ".join(map(late_over_early, reports)))

@@ -15,7 +15,7 @@ endfunction()
 
 # The tests that look at how threads fare need the machine to themselves. The others share it, and so
 # must not spin.
-set(alone Program.*:Watching.*:Soaking.*:PairedSoaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
+set(alone Program.*:Watching.*:WatchingInside.Proving*:Soaking.*:PairedSoaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
 
 add_custom_target(test_programs)
 

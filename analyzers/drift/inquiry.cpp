@@ -80,12 +80,12 @@ Cause Inquiry::proved(Cause cause, const Sign& sign, Intervention what) const {
         live != nullptr && cause.status != Status::ruled_out ? live->proof_by(what) : std::nullopt;
     if (!proof) return cause;
     // One that could not tell leaves the signal's verdict.
-    if (const Status status = proof->gain
-                                  ? status_after(*this, what, *proof->gain, proof->slowdown, live->threshold)
-                                  : Status::not_measurable;
+    if (const Status status = proof->trial.gain ? status_after(*this, what, *proof->trial.gain,
+                                                               proof->slowdown, live->threshold)
+                                                : Status::not_measurable;
         status != Status::not_measurable) {
         cause.status = status;
-        cause.taken_back = share_of(proof->slowdown, proof->gain->ratio);
+        cause.taken_back = share_of(proof->slowdown, proof->trial.gain->ratio);
         cause.explains = std::max(cause.explains, cause.taken_back);
         cause.fix.reset();
         std::erase_if(cause.evidence, [](const Observation& one) {
@@ -93,8 +93,8 @@ Cause Inquiry::proved(Cause cause, const Sign& sign, Intervention what) const {
             return remark != nullptr && *remark == seen::DriftRemark::cost_unshown;
         });
     }
-    cause.evidence.emplace_back(
-        seen::Tried{what, proof->gain, cause.taken_back, proof->trial->trial.dropped, proof->trial->threads});
+    cause.evidence.emplace_back(seen::Tried{what, proof->trial.gain, cause.taken_back,
+                                            proof->trial.live->trial.dropped, proof->trial.live->threads});
     if (cause.is_blamed() && sign.course != Sign::Course::moved && !proof->has_control) {
         cause.status = Status::not_measurable;
         cause.evidence.emplace_back(seen::DriftRemark::may_have_cost_before);

@@ -34,42 +34,39 @@ std::optional<Ratio> speedup_in(const LiveTrial& live) {
                  std::exp(interval->low), std::exp(interval->high)};
 }
 
-bool is_decided(const LiveTrial& live, double threshold) {
+bool is_decided(const std::optional<Ratio>& gain, double threshold) {
     constexpr double most_of_it = 0.7;
-    const std::optional<Ratio> gain = speedup_in(live);
     return gain && (gain->high < 1 + threshold ||
                     (matters(*gain, threshold) && 1 - 1 / *gain->low >= most_of_it * (1 - 1 / gain->ratio)));
 }
 
-const LiveTrial* last_trial(const std::vector<const LiveTrial*>& trials, Intervention what,
-                            double threshold) {
-    const auto worth_of = [&](const LiveTrial& one) {
-        const std::optional<Ratio> gain = speedup_in(one);
-        return std::tuple(gain && (matters(*gain, threshold) || is_decided(one, threshold)), gain.has_value(),
-                          one.trial.dropped.has_value());
+std::optional<JudgedTrial> last_trial(const std::vector<JudgedTrial>& trials, Intervention what,
+                                      double threshold) {
+    const auto worth_of = [&](const JudgedTrial& one) {
+        const bool has_told = one.gain && (matters(*one.gain, threshold) || is_decided(one.gain, threshold));
+        return std::tuple(one.has_cured, has_told, one.gain.has_value(), one.live->trial.dropped.has_value());
     };
-    const LiveTrial* last = nullptr;
-    for (const LiveTrial* one : trials) {
-        if (one->trial.what == what && (last == nullptr || worth_of(*one) >= worth_of(*last))) last = one;
+    std::optional<JudgedTrial> last;
+    for (const JudgedTrial& one : trials) {
+        if (one.live->trial.what == what && (!last || worth_of(one) >= worth_of(*last))) last = one;
     }
     return last;
 }
 
 std::optional<LiveTrials::Proof> LiveTrials::proof_by(Intervention what) const {
-    std::vector<const LiveTrial*> before;
-    std::vector<const LiveTrial*> during;
-    for (const LiveTrial* one : all) {
-        const double slowdown = slowdown_around(slowdowns, *one);
+    std::vector<JudgedTrial> before;
+    std::vector<JudgedTrial> during;
+    for (const JudgedTrial& one : all) {
+        const double slowdown = slowdown_around(slowdowns, *one.live);
         if (slowdown >= 1 + threshold) during.push_back(one);
         if (slowdown < 1 + threshold / 2 && during.empty()) before.push_back(one);
     }
-    const LiveTrial* trial = last_trial(during, what, threshold);
-    if (trial == nullptr || (!speedup_in(*trial) && !trial->trial.dropped)) return std::nullopt;
-    const LiveTrial* earlier = last_trial(before, what, threshold);
-    const std::optional<Ratio> control = earlier != nullptr ? speedup_in(*earlier) : std::nullopt;
-    Proof proof{trial, speedup_in(*trial), control.has_value(), slowdown_around(slowdowns, *trial)};
-    if (proof.gain && control && control->ratio > 1)
-        proof.gain = stats::scaled(*proof.gain, 1 / control->ratio);
+    const std::optional<JudgedTrial> trial = last_trial(during, what, threshold);
+    if (!trial || (!trial->gain && !trial->live->trial.dropped)) return std::nullopt;
+    const std::optional<Ratio> control = last_trial(before, what, threshold).value_or(JudgedTrial{}).gain;
+    Proof proof{*trial, control || trial->has_cured, slowdown_around(slowdowns, *trial->live)};
+    if (trial->gain && control && control->ratio > 1)
+        proof.trial.gain = stats::scaled(*trial->gain, 1 / control->ratio);
     return proof;
 }
 

@@ -90,10 +90,11 @@ RemedyOutcome Screening::by_speed(bool is_last) const {
 
 bool Screening::has_enough_pairs() const {
     constexpr std::size_t usual_pairs = 4;
+    constexpr std::size_t most_pairs = 16;
     constexpr double seconds_for_quick_ones = 20;
     double seconds = 0;
     for (const RemedyPair* pair : pairs) seconds += pair->seconds;
-    return pairs.size() >= usual_pairs && seconds >= seconds_for_quick_ones;
+    return pairs.size() >= most_pairs || (pairs.size() >= usual_pairs && seconds >= seconds_for_quick_ones);
 }
 
 Sameness sameness_of(const std::vector<JobRemedy>& remedies, const std::optional<std::string>& remedy,

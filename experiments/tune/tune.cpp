@@ -1,5 +1,6 @@
 #include "experiments/tune/tune.hpp"
 
+#include <cmath>
 #include <csignal>
 
 #include "analyzers/analysis.hpp"
@@ -58,6 +59,7 @@ public:
     void confirm() {
         constexpr std::size_t usual_pairs = 8;
         constexpr double narrow = 1.04;
+        constexpr double share_of_gain = 0.2;
         RemedyPair request{.purpose = RemedyPair::Purpose::confirm, .new_ = kept_};
         constexpr double longest_overrun = 0.1;
         if (analyzers::fewest_fresh_pairs * pair_ms_ > ms_left() + longest_overrun * settings_.plan.budget_ms)
@@ -70,7 +72,9 @@ public:
             if (pair.error || (done == 0 && !gives_same_results(request))) return;
             pair_ms = 1000 * pair.seconds;
             const std::optional<Ratio> speedup = analyzers::confirmed_speedup(source_.all());
-            if (done + 1 >= usual_pairs && *speedup->high / *speedup->low < narrow) return;
+            if (done + 1 >= usual_pairs &&
+                *speedup->high / *speedup->low < std::max(narrow, std::pow(speedup->ratio, share_of_gain)))
+                return;
         }
     }
 

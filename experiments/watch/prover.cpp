@@ -29,7 +29,7 @@ bool Prover::begin_trial(Intervention what, double seconds) {
     constexpr double long_step_ms = 100;  // beside which that is nothing
     if (what == Intervention::trim) {
         board_.trim_round = board_.round + 1;
-        deadline_ = seconds + longest_trim_seconds;
+        usual_end_ = deadline_ = seconds + longest_trim_seconds;
         return true;
     }
     if (!step_ms_) return false;
@@ -48,7 +48,8 @@ bool Prover::begin_trial(Intervention what, double seconds) {
     constexpr double least_seconds = 2;
     if (rounds < fewest_rounds || seconds_left < least_seconds) return false;
     plan_.what = what;
-    plan_.rounds = static_cast<int>(rounds);
+    plan_.rounds = std::min(static_cast<int>(2 * rounds), probes::TrialPlan::most_rounds);
+    usual_end_ = seconds + seconds_left;
     plan_.longest_turn_ns = std::llround(1e9 * (2 * round_seconds + 1));
     plan_.order = random_();
     plan_.is_refused = false;
@@ -72,11 +73,11 @@ void Prover::take(const probes::Letter& turn) {
     }
 }
 
-bool Prover::take(const ProcessSample& sample, Recorder& recorder) {
+void Prover::take(const ProcessSample& sample, Recorder& recorder) {
     // The job needs some of what it gave back again at once.
     constexpr double seconds_to_settle = 1;
-    const bool is_clear = !trial_ && std::exchange(last_sample_, sample.seconds) >= last_end_;
-    if (!trial_ || trial_->trial.what != Intervention::trim) return is_clear;
+
+    if (!trial_ || trial_->trial.what != Intervention::trim) return;
     const double bytes = sample.allocator.resident_bytes.value_or(0);
     if (!untrimmed_) untrimmed_ = {bytes, sample.seconds, plan_.steps};
     if (sample.seconds >= untrimmed_->seconds + seconds_to_settle &&
@@ -84,7 +85,6 @@ bool Prover::take(const ProcessSample& sample, Recorder& recorder) {
         trial_->trimmed_bytes = std::max(untrimmed_->bytes - bytes, 0.0);
         end_trial(sample.seconds, recorder);
     }
-    return false;
 }
 
 void Prover::advance(double seconds, Recorder& recorder) {
@@ -93,7 +93,10 @@ void Prover::advance(double seconds, Recorder& recorder) {
         const bool is_over =
             plan_.first_step != 0 &&
             (plan_.is_refused || plan_.steps > plan_.first_step + 2 * plan_.steps_in_a_turn() * plan_.rounds);
-        if (is_over || seconds > deadline_ || analyzers::is_decided(*trial_, threshold_))
+        const std::optional<Ratio> gain = analyzers::speedup_in(*trial_);
+        const bool is_promising = !gain || gain->ratio >= 1 + threshold_;
+        if (is_over || seconds > (is_promising ? deadline_ : usual_end_) ||
+            analyzers::is_decided(gain, threshold_))
             end_trial(seconds, recorder);
         return;
     }

@@ -21,8 +21,7 @@ public:
         threshold_ = threshold;
     }
     void take(const probes::Letter& turn);
-    /// Gives whether the sample is clear of all experiments.
-    bool take(const ProcessSample& sample, Recorder& recorder);
+    void take(const ProcessSample& sample, Recorder& recorder);
     void advance(double seconds, Recorder& recorder);
     /// Also one that is under way.
     void end_trial(double seconds, Recorder& recorder);
@@ -46,10 +45,10 @@ private:
     std::optional<probes::TimedTurn> last_turn_;
     std::optional<pid_t> witness_;  // the first of the ranks to tell of a turn
     std::optional<Untrimmed> untrimmed_;
+    double usual_end_ = 0;  // unless it looks like a gain
     double deadline_ = 0;
     double threshold_ = 0;
     double last_end_ = -1;
-    double last_sample_ = 0;
 
     double paced_at_ = 0;
     std::int64_t paced_steps_ = 0;

@@ -61,7 +61,8 @@ std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& r
                                         const Onlooker& onlooker) {
     const auto sample = [&, this] {
         const auto one = sampler.sample(clock_.seconds());
-        if (one && (!inside_ || inside_->prover.take(*one, recorder))) recorder.add(*one);
+        if (one) recorder.add(*one);
+        if (one && inside_) inside_->prover.take(*one, recorder);
         return std::clamp(clock_.seconds() / 100, 0.2, 5.0);
     };
     const auto recount_forks = [&] {

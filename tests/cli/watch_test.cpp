@@ -249,8 +249,9 @@ TEST_F(Watching, ARecordWithoutATraceSaysWhatAReplayNeeds) {
 }
 
 TEST_F(Watching, BadUsageStartsNothingAndLeavesNoRecord) {
-    for (const char* arguments : {"", "-- no-such-program", "--pid 2147483647", "--pid 1 --flush-denormals",
-                                  "--pattern '(' -- touch ran"}) {
+    for (const char* arguments :
+         {"", "-- no-such-program", "--pid 2147483647", "--pid 1 --flush-denormals", "--pid 1 --prove",
+          "--prove --no-probe -- touch ran", "--pattern '(' -- touch ran"}) {
         EXPECT_EQ(shell(std::string(watch) + arguments).status, 2) << arguments;
     }
     EXPECT_FALSE(std::filesystem::exists(folder.path() / "ran"));

@@ -69,6 +69,7 @@ int main(int argc, char** argv) {
         spin(mode == "denormals");
         std::printf("step %d took 10.0 ms\n", step);
         std::fflush(stdout);
+        if (mode == "threads") static_cast<void>(access("backlash:step", 0));
     }
     is_over = true;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""`backlash profile` on real PyTorch: PYTHON torch_test.py BACKLASH [TEST...], with a Python that has it.
+"""backlash on real PyTorch: PYTHON torch_test.py BACKLASH [TEST...], with a Python that has it.
 
 Where a test needs a phase to dominate, its job sleeps there, which no load on the machine can shorten."""
 
@@ -220,6 +220,65 @@ model[2].register_forward_pre_hook(lambda *_: time.sleep(0.05))
         self.assertLessEqual({"step", "startup", "forward", "backward", "update", "5.0 bwd"}, rows.keys())
         self.assertTrue(all(rows[name]["new_ms"] > 50 for name in ("step", "forward", "2 fwd")), rows)
         self.assertIn("losses differ", str(report["findings"]))
+
+    def test_watch_names_the_line_that_grows_and_changes_no_loss(self):
+        Path("train.py").write_text(START + """
+model[3].register_forward_pre_hook(lambda *_: time.sleep(0.02 + (step > 160) * 0.08))
+for step, batch in zip(range(210), batches()):
+    print("loss", learn(*batch).item().hex())
+    update()
+""")
+        done = subprocess.run([BACKLASH, "watch", "--output=report.json", "--", sys.executable, "train.py"],
+                              capture_output=True, text=True, check=True)
+        report = json.loads(Path("report.json").read_text())
+        self.assertEqual(report["job"]["steps"], 210)
+        place = next(one for one in report["findings"] if one["kind"] == "drift")["where"][0]
+        self.assertEqual((place["line"], place["phase"]), (line_of("time.sleep"), "forward"))
+        Path("train.py").write_text(Path("train.py").read_text().replace("time.sleep(", "None and ("))
+        self.assertEqual(subprocess.check_output([sys.executable, "train.py"], text=True), done.stdout)
+
+    def test_what_tune_offers_to_paste_trains_alike(self):
+        script = START + """
+import itertools, sys
+class Slow(TensorDataset):
+    def __getitems__(self, indices):
+        time.sleep(0.01)
+        return [self[index] for index in indices]
+model = nn.Sequential(nn.Conv2d(8, 8, 7, 2, 3, groups=8), nn.Conv2d(8, 8, (3, 5), groups=8),
+                      nn.Conv2d(8, 16, 1), nn.AdaptiveAvgPool2d(8), nn.Flatten(), nn.Linear(1024, 500),
+                      nn.Linear(500, 10))
+optimizer = torch.optim.SGD(model.parameters(), 0.1, momentum=0.9)
+for batch in itertools.islice(batches(Slow(*data.tensors)), *map(eval, sys.argv[1:])):
+    learn(*batch)
+    update()
+print([weight.double().square().sum().item() for weight in model.parameters()])
+"""
+        Path("train.py").write_text(script)
+        subprocess.run([BACKLASH, "tune", "--budget=1ms", "--timeout=5m", "--record=r.jsonl", "--",
+                        sys.executable, "train.py", "None"], capture_output=True, check=True)
+        lines = [json.loads(line) for line in Path("r.jsonl").read_text().splitlines()]
+        pair = next(line for line in lines if line["type"] == "remedy_pair")
+        self.assertEqual(pair["difference"], {"loss": 0, "gradients": 0, "update": 0})
+
+        def code_for(names):
+            fresh = {**pair, "purpose": "confirm", "new": names, "base_ms": [2], "new_ms": [1]}
+            del fresh["remedy"]
+            made_up = [{**one, "names": names} if one["type"] == "remedy_choice" else one for one in lines]
+            Path("made.jsonl").write_text("".join(json.dumps(line) + "\n" for line in made_up + 4 * [fresh]))
+            shown = subprocess.check_output([BACKLASH, "report", "made.jsonl", "--format=json"])
+            return json.loads(shown)["tuning"]["code"]
+
+        def weights_with(code):
+            Path("pasted.py").write_text(code + "\n" + script)
+            return json.loads(subprocess.check_output([sys.executable, "pasted.py", "4"]))
+
+        untouched = weights_with("")
+        for names, signs in ((["channels_last", "fused_optimiser", "convolved_gradient"], "fused planes"),
+                             (["loader_workers", "foreach_optimiser", "sliced_gradient"], "workers reach")):
+            code = code_for(names)
+            self.assertTrue(all(sign in code for sign in signs.split()), code)
+            for ours, theirs in zip(weights_with(code), untouched):
+                self.assertAlmostEqual(ours / theirs, 1, places=5)
 
     def test_a_fault_in_our_module_does_not_reach_the_job(self):
         profile = self.profile("""

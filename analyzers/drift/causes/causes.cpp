@@ -62,7 +62,7 @@ Cause DriftCause::judge(const Inquiry& inquiry) const {
     Cause cause = inquiry.weighed(shown);
     if (live) cause = inquiry.proved(std::move(cause), shown, live->what);
     if (live && inquiry.live != nullptr && cause.status == Status::confirmed) {
-        cause.code = live->code(*inquiry.live->proof_by(live->what).value().trial);
+        cause.code = live->code(*inquiry.live->proof_by(live->what).value().trial.live);
     }
     return test != nullptr ? test(std::move(cause), inquiry) : cause;
 }

@@ -2,7 +2,7 @@
 
 #include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/memory_finding.hpp"
-#include "analyzers/drift/watch/sampled_job.hpp"
+#include "analyzers/drift/watch/grown_code.hpp"
 
 namespace backlash::analyzers {
 
@@ -11,9 +11,19 @@ WatchAdvice advice_for_watch(const Record& record) {
     constexpr double least_seconds_for_a_trim = 20;  // it breaks the memory's course
     const SampledJob job(record);
     const Symptoms symptoms = job.symptoms_at(lately * job.seconds(), false);
-    WatchAdvice advice{is_growing(symptoms.resident) || is_growing(symptoms.in_use)};
+    // Any job grows while it starts.
+    constexpr double usual_start_seconds = 30;
+    const double begun = job.steps.spans.empty() ? usual_start_seconds : job.steps.spans.front().seconds;
+    WatchAdvice advice{job.seconds() >= 2 * begun &&
+                       (is_growing(symptoms.resident) || is_growing(symptoms.in_use))};
     for (const DriftCause& cause : causes::all()) {
         if (cause.live && cause.live->is_worth_trying(symptoms)) advice.trials.push_back(cause.live->what);
+    }
+    // A flush also clears the denormals that are building up, so an early one would cure the job unseen.
+    constexpr double seconds_without_a_sign = 40;
+    if (std::ranges::count(advice.trials, Intervention::flush) > 0 &&
+        job.seconds() < seconds_without_a_sign && !find_grown_code(job, record)) {
+        std::erase(advice.trials, Intervention::flush);
     }
     if (is_growing(symptoms.resident) && !symptoms.trimmed_bytes &&
         job.seconds() >= least_seconds_for_a_trim &&

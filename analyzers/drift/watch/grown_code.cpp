@@ -13,14 +13,10 @@ namespace {
 using Stack = SampledStacks::Stack;
 using Span = SampledSteps::Span;
 
-/// One kind of work can feel a slow spell of the machine this much more than another.
-constexpr double least_factor = 1.5;
-
 struct CodePart {
     Place place;
     std::set<int> kinds;
-    std::vector<std::size_t> phases;  // where timers measured it
-    bool is_whole_model = false;
+    std::vector<Phase> phases;  // where timers measured it
 };
 
 Place place_at(const Frame& frame) {
@@ -33,29 +29,26 @@ bool is_own_time(const SampledSteps& steps, const Stack& stack) {
 }
 
 PartTimes times_of(const CodePart& part, const SampledSteps& steps) {
-    PartTimes times{.sample_ms = part.phases.empty() ? watch_sample_ms : 0};
+    if (!part.phases.empty()) return times_in_phases(steps, part.phases);
+    PartTimes times{.sample_ms = watch_sample_ms};
     for (const Span& span : steps.spans) {
         double& part_ms = times.part_ms.emplace_back();
-        double& whole_ms = times.whole_ms.emplace_back(part.phases.empty() ? 0 : span.ms);
-        for (const std::size_t phase : part.phases) part_ms += span.phase_ms[phase];
-        for (auto one = span.kind_ms.begin(); part.phases.empty() && one != span.kind_ms.end(); ++one) {
-            if (steps.sampled.is_leading(steps.stacks.at(one->first))) whole_ms += one->second;
-            if (part.kinds.contains(one->first)) part_ms += one->second;
+        double& whole_ms = times.whole_ms.emplace_back();
+        for (const auto& [kind, ms] : span.kind_ms) {
+            if (steps.sampled.is_leading(steps.stacks.at(kind))) whole_ms += ms;
+            if (part.kinds.contains(kind)) part_ms += ms;
         }
     }
     return times;
 }
 
 CodePart part_of_phases(const SampledSteps& steps, const std::vector<Phase>& phases) {
-    CodePart part{.place = {.phase = phases.back()}, .is_whole_model = phases.size() > 1};
-    for (const Phase phase : phases) {
-        part.phases.push_back(
-            static_cast<std::size_t>(std::ranges::find(job_phases, phase) - job_phases.begin()));
-        for (const auto& [kind, stack] : steps.stacks) {
-            if (stack.kind->phase == phase && is_own_time(steps, stack)) part.kinds.insert(kind);
-        }
+    CodePart part{
+        phases.size() > 1 ? Place{.layer = "the model"} : Place{.phase = phases.front()}, {}, phases};
+    for (const auto& [kind, stack] : steps.stacks) {
+        if (std::ranges::count(phases, stack.kind->phase) > 0 && is_own_time(steps, stack))
+            part.kinds.insert(kind);
     }
-    if (part.is_whole_model) part.place = {.layer = "the model"};
     return part;
 }
 
@@ -91,10 +84,8 @@ std::vector<CodePart> parts_of(const SampledSteps& steps, double least_share) {
         // A part that grew only in the last tenth has a third of its share here.
         if (ms >= least_share / 3 * whole_ms) parts.push_back(one->second);
     }
-    if (std::ranges::all_of(steps.spans, [](const Span& span) { return !span.phase_ms.empty(); })) {
-        for (const Phase phase : job_phases) parts.push_back(part_of_phases(steps, {phase}));
-        parts.push_back(part_of_phases(steps, {Phase::forward, Phase::backward}));
-    }
+    for (const std::vector<Phase>& phases : timed_parts(steps))
+        parts.push_back(part_of_phases(steps, phases));
     return parts;
 }
 
@@ -189,7 +180,7 @@ bool has_only_moved(const CodePart& part, const PartGrowth& growth, const Sample
     }
     const double slowdown = held.step_ms.late / held.step_ms.early;
     const bool must_show =
-        waited_ms >= decisive_share * gained_ms || growth.slowdown.ratio / slowdown > least_factor;
+        waited_ms >= decisive_share * gained_ms || growth.slowdown.ratio / slowdown > beyond_a_spell;
     return (lost_ms > 0 && lost_ms >= decisive_share * gained_ms) ||
            (must_show && slowdown < std::sqrt(growth.slowdown.ratio));
 }
@@ -257,10 +248,10 @@ std::optional<GrownCode> find_grown_code(const SampledJob& job, const Record& re
     std::vector<const CodePart*> culprits;
     for (const CodePart& part : parts) {
         // The two passes together are for work that grows in both.
-        if (part.is_whole_model && grown) continue;
+        if (part.phases.size() > 1 && grown) continue;
         const PartTimes times = times_of(part, steps);
         GrowthRule rule{job.plan.threshold,
-                        stats::chance_of_a_false_change / static_cast<double>(parts.size()), least_factor};
+                        stats::chance_of_a_false_change / static_cast<double>(parts.size())};
         auto growth = growth_of(times, steps, rule);
         if (!growth) continue;
         // With fewer threads, each has more to do.

@@ -172,6 +172,32 @@ std::optional<PartGrowth> growth_of(const PartTimes& times, const SampledSteps& 
     return best;
 }
 
+std::optional<PartGrowth> growth_between(const Periods& periods, const PartTimes& times,
+                                         const SampledSteps& steps, const GrowthRule& rule) {
+    return GrowthJudge{times, steps, rule}.between(periods.early, periods.late);
+}
+
+PartTimes times_in_phases(const SampledSteps& steps, const std::vector<Phase>& phases) {
+    PartTimes times;
+    for (const SampledSteps::Span& span : steps.spans) {
+        times.whole_ms.push_back(span.ms);
+        double& ms = times.part_ms.emplace_back();
+        for (std::size_t i = 0; i < job_phases.size(); ++i)
+            ms += std::ranges::count(phases, job_phases[i]) > 0 ? span.phase_ms[i] : 0;
+    }
+    return times;
+}
+
+std::vector<std::vector<Phase>> timed_parts(const SampledSteps& steps) {
+    if (std::ranges::any_of(steps.spans,
+                            [](const SampledSteps::Span& span) { return span.phase_ms.empty(); }))
+        return {};
+    std::vector<std::vector<Phase>> parts;
+    for (const Phase phase : job_phases) parts.push_back({phase});
+    parts.push_back({Phase::forward, Phase::backward});
+    return parts;
+}
+
 Track course_of(const PartTimes& times, const SampledSteps& steps, const Period& late) {
     constexpr double most_bins = 48;
     constexpr double least_rest = 1e-3;

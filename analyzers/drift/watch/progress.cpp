@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/drift/live_trials.hpp"
+
 namespace backlash::analyzers {
 namespace {
 
@@ -31,6 +33,16 @@ std::vector<LoggedSeries> joined_progress(const Record& record) {
 
 }  // namespace
 
+std::vector<const LiveTrial*> disturbing_trials(const Record& record) {
+    constexpr double unnoticed = 0.025;
+    std::vector<const LiveTrial*> trials = record.all<LiveTrial>();
+    std::erase_if(trials, [](const LiveTrial* one) {
+        const std::optional<Ratio> gain = speedup_in(*one);
+        return one->trial.what == Intervention::flush && gain && std::abs(gain->ratio - 1) < unnoticed;
+    });
+    return trials;
+}
+
 bool meets_a_trial(const std::vector<const LiveTrial*>& trials, double from, double to) {
     return std::ranges::any_of(
         trials, [&](const LiveTrial* one) { return from < one->seconds && to > one->from_seconds; });
@@ -40,7 +52,7 @@ std::vector<LoggedSeries> progress_in(const Record& record) {
     std::vector<LoggedSeries> all;
     for (const LoggedSeries* series : record.all<LoggedSeries>()) all.push_back(*series);
     if (record.first<Source>() == nullptr) all = joined_progress(record);
-    const std::vector<const LiveTrial*> trials = record.all<LiveTrial>();
+    const std::vector<const LiveTrial*> trials = disturbing_trials(record);
     for (LoggedSeries& series : all) {
         for (std::size_t row = 1; row < series.seconds.size() && row < series.labels.size(); ++row) {
             if (!meets_a_trial(trials, series.seconds[row - 1], series.seconds[row])) continue;

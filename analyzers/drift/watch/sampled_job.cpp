@@ -4,6 +4,7 @@
 
 #include "analyzers/blame.hpp"
 #include "analyzers/drift/watch/progress.hpp"
+#include "analyzers/drift/watch/trial_gains.hpp"
 
 namespace backlash::analyzers {
 namespace {
@@ -46,6 +47,28 @@ std::optional<double> rate_of_new_primitives(const Record& record) {
                                                                            : std::optional(fewest / width);
 }
 
+/// What malloc gives back and takes again can hide a leak, and can look like growth.
+void allow_for_swings(const Timeline& timeline, const Period& judged, const Period& early,
+                      Symptoms& symptoms) {
+    constexpr double notable_share = 0.1;
+    const Series& resident = timeline.signals.at("resident_bytes");
+    const Series unused =
+        stats::differences_of(timeline.signals.at("held_bytes"), timeline.signals.at("in_use_bytes"));
+    const auto alive = timeline.growth_of(stats::differences_of(resident, unused), judged);
+    const Series early_bytes = timeline.track_of(resident, early).y;
+    if (!alive || early_bytes.empty()) return;
+    const double rise = symptoms.rise_of("resident_bytes");
+    const double alive_rise = rise - symptoms.rise_of("held_bytes") + symptoms.rise_of("in_use_bytes");
+    if (is_growing(alive) && !is_growing(symptoms.resident) && rise >= decisive_share * alive_rise)
+        symptoms.resident = alive;
+    const double swing = std::ranges::max(early_bytes) - std::ranges::min(early_bytes);
+    const bool is_slight = rise < std::max(notable_share * symptoms.late("resident_bytes"), swing);
+    if (is_growing(symptoms.resident) && !is_growing(alive) && !is_growing(symptoms.in_use) && is_slight &&
+        alive_rise < std::max(decisive_share * rise, 2 * least_growth_bytes)) {
+        symptoms.resident->growth = Growth::unsettled;
+    }
+}
+
 }  // namespace
 
 std::optional<double> waiting_share(const ProcessSample& sample) {
@@ -59,7 +82,7 @@ SampledJob::SampledJob(const Record& record)
       new_primitives(rate_of_new_primitives(record)),
       progress(progress_in(record)),
       steps(record, progress),
-      trials(record.all<LiveTrial>()) {
+      trials(judged_trials(record, steps, plan.threshold)) {
     using Value = std::optional<double>;
     timeline = timeline_of(
         samples,
@@ -76,6 +99,31 @@ SampledJob::SampledJob(const Record& record)
          {"ipc", &ProcessSample::ipc},
          {"met_denormals", &ProcessSample::met_denormals},
          {"flushes_denormals", &ProcessSample::flushing}});
+    // An experiment moves every signal but the memory.
+    const std::vector<const LiveTrial*> all_trials = record.all<LiveTrial>();
+    std::vector<const ProcessSample*> clear;
+    for (std::size_t row = 0; row < samples.size(); ++row) {
+        if (!meets_a_trial(all_trials, timeline.seconds[row - std::min<std::size_t>(row, 1)],
+                           timeline.seconds[row])) {
+            clear.push_back(samples[row]);
+            continue;
+        }
+        for (const std::string& name : timeline.signals.names()) {
+            if (!name.ends_with("bytes")) timeline.signals[name][row] = NAN;
+        }
+    }
+    samples = clear;
+}
+
+SampledJob SampledJob::up_to(double end) const {
+    SampledJob job = *this;
+    std::erase_if(job.samples, [&](const ProcessSample* one) { return one->seconds > end; });
+    job.steps.spans.resize(steps.within({.to = end}).size());
+    std::erase_if(job.timeline.seconds, [&](double one) { return one > end; });
+    job.timeline.positions = job.timeline.labels = job.timeline.seconds;
+    for (const std::string& name : timeline.signals.names())
+        job.timeline.signals[name].resize(job.timeline.seconds.size());
+    return job;
 }
 
 Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
@@ -103,7 +151,8 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     symptoms.new_primitives = new_primitives;
     // A trim breaks the memory's course.
     Period untrimmed = last(1 - start_share);
-    for (const LiveTrial* trial : trials) {
+    for (const JudgedTrial& one : trials) {
+        const LiveTrial* trial = one.live;
         if (!trial->trimmed_bytes || trial->seconds < start_share * seconds()) continue;
         symptoms.trimmed_bytes = trial->trimmed_bytes;
         untrimmed = {start_share * trial->from_seconds, trial->from_seconds};
@@ -111,16 +160,7 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     if (seconds() >= shortest_job_seconds) {
         symptoms.read_memory(timeline, untrimmed, is_sudden ? std::optional(onset) : std::nullopt);
     }
-    // What malloc gives back and takes again can hide a leak.
-    if (symptoms.resident && !is_growing(symptoms.resident)) {
-        const Series unused =
-            stats::differences_of(timeline.signals.at("held_bytes"), timeline.signals.at("in_use_bytes"));
-        const auto alive = timeline.growth_of(
-            stats::differences_of(timeline.signals.at("resident_bytes"), unused), untrimmed);
-        const double rise = symptoms.rise_of("resident_bytes");
-        const double unused_rise = symptoms.rise_of("held_bytes") - symptoms.rise_of("in_use_bytes");
-        if (is_growing(alive) && rise >= decisive_share * (rise - unused_rise)) symptoms.resident = alive;
-    }
+    if (symptoms.resident) allow_for_swings(timeline, untrimmed, periods.early, symptoms);
     return symptoms;
 }
 

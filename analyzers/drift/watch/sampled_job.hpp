@@ -1,5 +1,6 @@
 #pragma once
 
+#include "analyzers/drift/live_trials.hpp"
 #include "analyzers/drift/symptoms.hpp"
 #include "analyzers/drift/watch/sampled_steps.hpp"
 #include "records/results/findings.hpp"
@@ -12,16 +13,19 @@ struct SampledJob {
     explicit SampledJob(const Record& record);
 
     const WatchPlan& plan;
-    std::vector<const ProcessSample*> samples;  // without those of its ending
+    std::vector<const ProcessSample*> samples;  // without those of its ending, or of an experiment
     Timeline timeline;
     std::optional<double> new_primitives;  // in a second, late in the job
     std::vector<LoggedSeries> progress;
     SampledSteps steps;
-    std::vector<const LiveTrial*> trials;
+    std::vector<JudgedTrial> trials;
 
-    double seconds() const { return samples.empty() ? 0 : samples.back()->seconds; }
+    double seconds() const { return timeline.seconds.empty() ? 0 : timeline.seconds.back(); }
     /// The last share of its time.
     Period last(double share) const { return {.from = (1 - share) * seconds()}; }
+
+    /// As it was then, but with all its trials.
+    SampledJob up_to(double end) const;
 
     /// From some way into the job up to `onset`, against the job's end.
     Symptoms symptoms_at(double onset, bool is_sudden) const;

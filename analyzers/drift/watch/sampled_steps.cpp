@@ -44,7 +44,7 @@ bool reads_or_writes(const Frame* frame) {
 
 SampledSteps::SampledSteps(const Record& record, const std::vector<LoggedSeries>& progress)
     : sampled(record) {
-    const std::vector<const LiveTrial*> trials = record.all<LiveTrial>();
+    const std::vector<const LiveTrial*> trials = disturbing_trials(record);
     is_counted = sampled.leader() != nullptr;
     const auto printed = std::ranges::find_if(
         progress, [](const LoggedSeries& series) { return pace_in(series, HUGE_VAL).has_value(); });

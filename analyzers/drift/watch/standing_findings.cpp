@@ -36,9 +36,9 @@ std::optional<Spell> spell_of(const SampledJob& job, const std::function<bool(co
         held += length;
         matches.push_back(sample);
     }
-    const bool holds_lately =
-        job.timeline.mean_of(column_of(job.samples, holds), job.last(last_part)) >= most &&
-        matches.size() >= fewest_late_samples;
+    const bool holds_lately = Timeline{column_of(job.samples, &ProcessSample::seconds)}.mean_of(
+                                  column_of(job.samples, holds), job.last(last_part)) >= most &&
+                              matches.size() >= fewest_late_samples;
     if (matches.size() < fewest_samples || held <= 0 || (held < much_of_the_job * busy && !holds_lately)) {
         return std::nullopt;
     }

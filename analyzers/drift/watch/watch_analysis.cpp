@@ -36,10 +36,10 @@ JobReport describe_job(const Record& record, const SampledJob& sampled, const Sy
     job.proves = plan.proves;
     if (sampled.steps.is_counted && !sampled.steps.spans.empty())
         job.steps = std::llround(sampled.steps.spans.back().label);
-    for (const LiveTrial* one : sampled.trials) {
-        if (one->trial.what == Intervention::trim) continue;
-        job.experiments.push_back(
-            {one->trial.what, speedup_in(*one), one->trial.changed.size(), one->trial.dropped});
+    for (const JudgedTrial& one : sampled.trials) {
+        const SoakTrial& trial = one.live->trial;
+        if (trial.what != Intervention::trim)
+            job.experiments.push_back({trial.what, one.gain, trial.changed.size(), trial.dropped});
     }
     if (const auto* ending = record.first<ProfileEnding>()) job.fault = ending->fault;
     if (symptoms.resident) job.memory = symptoms.resident->growth;
@@ -64,9 +64,9 @@ bool is_confirmed_in(const Report& report, const DriftCause& candidate) {
 /// What an experiment gains counts also where no slowdown was seen to begin.
 void add_standing_proofs(const SampledJob& job, const Symptoms& symptoms, Report& report) {
     for (const DriftCause& candidate : causes::all()) {
-        const LiveTrial* trial =
-            candidate.live ? last_trial(job.trials, candidate.live->what, job.plan.threshold) : nullptr;
-        const auto gain = trial != nullptr ? speedup_in(*trial) : std::nullopt;
+        const auto tried =
+            candidate.live ? last_trial(job.trials, candidate.live->what, job.plan.threshold) : std::nullopt;
+        const auto [trial, gain, has_cured] = tried.value_or(JudgedTrial{});
         if (!gain || !matters(*gain, job.plan.threshold)) continue;
         auto note = std::ranges::find_if(report.findings, [&](const Finding& finding) {
             return !finding.ratio && !finding.causes.empty() &&

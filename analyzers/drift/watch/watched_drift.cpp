@@ -117,6 +117,15 @@ void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, 
         report.findings.insert(report.findings.begin(), finding_of(*grown, job, log));
         return;
     }
+    for (const JudgedTrial& trial : job.trials) {
+        if (!trial.has_cured) continue;
+        const SampledJob uncured = job.up_to(trial.live->from_seconds);
+        if (const std::optional<GrownCode> grown = find_grown_code(uncured, record)) {
+            std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+            report.findings.insert(report.findings.begin(), finding_of(*grown, uncured, log));
+            return;
+        }
+    }
     std::vector<Finding> of_job;
     std::vector<Finding> of_machine;
     for (LoggedDrift& drift : drifts) {

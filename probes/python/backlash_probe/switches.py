@@ -21,7 +21,8 @@ class Switches:
 
     def after_step(self, may_compile: bool) -> None:
         # Another number of threads would have the model compiled again.
-        wanted = self.probe.backlash_switch(0 if may_compile else self.torch.get_num_threads(), self.can_freeze)
+        threads = 0 if may_compile else self.torch.get_num_threads()
+        wanted = self.probe.backlash_switch(threads, self.can_freeze)
         if wanted == self.state and (wanted != AS_IT_WAS or not self.has_frozen):
             return
         self.put_back()
