@@ -27,6 +27,15 @@ target_compile_options(backlash_settings INTERFACE
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>
     $<$<BOOL:${BACKLASH_WARNINGS_AS_ERRORS}>:-Werror>)
 
+# For code that never handles raw memory. A third of a sanitized build would go into checking its pointers, whose
+# misuse AddressSanitizer sees too.
+add_library(backlash_without_raw_memory INTERFACE)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_compile_options(backlash_without_raw_memory INTERFACE
+        -fno-sanitize=null,alignment,vptr,pointer-overflow,object-size
+        --param=asan-instrumentation-with-call-threshold=0)
+endif()
+
 # One library for each folder, so that a use of a folder that it must not depend on fails to link. It has
 # every source in the folder but those that follow its name.
 function(backlash_library folder)
@@ -37,5 +46,8 @@ function(backlash_library folder)
     # These wait for others, or leave the arithmetic to stats, so more optimisation would only lengthen the build.
     if(folder MATCHES "analyzers|cli|experiments|reports")
         target_compile_options(backlash_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
+    if(folder MATCHES "analyzers|cli|experiments|records|reports|store")
+        target_link_libraries(backlash_${folder} PRIVATE backlash_without_raw_memory)
     endif()
 endfunction()

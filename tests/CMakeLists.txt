@@ -8,7 +8,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 function(backlash_test_program folder)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
     add_executable(${folder}_test ${sources})
-    target_link_libraries(${folder}_test PRIVATE GTest::gmock_main ${ARGN})
+    target_link_libraries(${folder}_test PRIVATE GTest::gmock_main backlash_without_raw_memory ${ARGN})
     # For a short build; the libraries do the work.
     target_compile_options(${folder}_test PRIVATE $<$<CONFIG:Release>:-O0>)
 endfunction()

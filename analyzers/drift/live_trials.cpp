@@ -65,8 +65,9 @@ std::optional<LiveTrials::Proof> LiveTrials::proof_by(Intervention what) const {
     if (!trial || (!trial->gain && !trial->live->trial.dropped)) return std::nullopt;
     const std::optional<Ratio> control = last_trial(before, what, threshold).value_or(JudgedTrial{}).gain;
     Proof proof{*trial, control || trial->has_cured, slowdown_around(slowdowns, *trial->live)};
-    if (trial->gain && control && control->ratio > 1)
+    if (trial->gain && control && control->ratio > 1) {
         proof.trial.gain = stats::scaled(*trial->gain, 1 / control->ratio);
+    }
     return proof;
 }
 

@@ -52,8 +52,9 @@ std::optional<std::string> in_pytorch(const Change& change, const Case& layer) {
                 "it");
         }
     }
-    if (change.threads)
+    if (change.threads) {
         ways.push_back(fmt::format("torch.set_num_threads({}), though for all layers", *change.threads));
+    }
     ways.erase(std::unique(ways.begin(), ways.end()), ways.end());
     return ways.empty() ? std::nullopt : std::optional(join(ways, "; "));
 }

@@ -30,8 +30,9 @@ TriedRemedy describe_remedy(const JobRemedy& remedy, const JobRemedies& all, con
         tried.outcome == RemedyOutcome::kept
             ? sameness_of(named_in(all, screening.pairs.back()->new_), remedy.name, pairs)
             : Sameness::same;
-    if (sameness != Sameness::same)
+    if (sameness != Sameness::same) {
         tried.outcome = sameness == Sameness::other ? RemedyOutcome::other_results : RemedyOutcome::unchecked;
+    }
     if (tried.error) tried.outcome = RemedyOutcome::failed;
     return tried;
 }
@@ -42,10 +43,12 @@ void add_choice(const JobRemedies& chosen, const RemedyPairs& pairs, double thre
     for (const RemedyPair* pair : pairs) {
         if (pair->remedy || pair->new_.empty()) continue;
         if (pair->error && !pair->base_failed) tuning.failure = pair->error;
-        if (pair->difference && (!tuning.difference || pair->purpose == RemedyPair::Purpose::check))
+        if (pair->difference && (!tuning.difference || pair->purpose == RemedyPair::Purpose::check)) {
             tuning.difference = pair->difference;
-        if (pair->purpose == RemedyPair::Purpose::confirm && !pair->error)
+        }
+        if (pair->purpose == RemedyPair::Purpose::confirm && !pair->error) {
             before.push_back(stats::mean(pair->base_ms));
+        }
     }
     tuning.pairs = before.size();
     const std::optional<Ratio> speedup = confirmed_speedup(pairs);

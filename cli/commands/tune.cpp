@@ -9,8 +9,9 @@ namespace {
 
 int tune_job(const Arguments& arguments) {
     const Output output(arguments);
-    if (arguments.positional().empty())
+    if (arguments.positional().empty()) {
         throw InputError("tune takes a command, as in: backlash tune -- python train.py");
+    }
     experiments::TuneSettings settings{.recipe = job_recipe(arguments, arguments.positional()),
                                        .timeout_ms = arguments.duration_ms("timeout"),
                                        .may_change_arithmetic = arguments.has("change-arithmetic")};

@@ -26,8 +26,9 @@ experiments::WatchSettings read_watch_settings(const Arguments& arguments) {
     if (settings.flushes && !settings.probes) {
         throw InputError("it is the probe that flushes denormals; leave out --no-probe");
     }
-    if (settings.proves && !settings.probes)
+    if (settings.proves && !settings.probes) {
         throw InputError("it is the probe that makes experiments; leave out --no-probe");
+    }
     if (!arguments.has("pid")) {
         if (settings.longest_ms) {
             throw InputError("--duration is for --pid; a job that backlash starts is watched to its end");

@@ -78,8 +78,9 @@ void keep(pid_t job, const FileHandle& line) {
 
 void await_input(int descriptor) {
     constexpr int nap_ms = 100;
-    for (pollfd wanted{.fd = descriptor, .events = POLLIN}; poll(&wanted, 1, nap_ms) <= 0;)
+    for (pollfd wanted{.fd = descriptor, .events = POLLIN}; poll(&wanted, 1, nap_ms) <= 0;) {
         throw_if_interrupted();
+    }
 }
 
 }  // namespace

@@ -123,8 +123,9 @@ void Collector::open_letter(const probes::Letter& letter) {
         case probes::Letter::Kind::interpreter: {
             table_.add_interpreter(content.process, letter.item<probes::Interpreter>());
             // Only the probe can read Python's frames at the moment of a sample.
-            if (!std::exchange(ending_.has_python, true) && !is_watching())
+            if (!std::exchange(ending_.has_python, true) && !is_watching()) {
                 use_probe(python_period_ns(stretches_.length()));
+            }
             return;
         }
         case probes::Letter::Kind::message:
@@ -235,8 +236,9 @@ void Collector::take(pid_t /*process*/, const message::Fault& fault) {
 
 bool Collector::has_enough() const {
     std::optional<StepSource> awaited;
-    if (trains_.value_or(ending_.torch.has_value()))
+    if (trains_.value_or(ending_.torch.has_value())) {
         awaited = trains_ ? StepSource::optimizer : StepSource::backward;
+    }
     return stretches_.has_enough(now_ns(), awaited);
 }
 

@@ -46,8 +46,9 @@ void fill_in(const Pair& measured, RemedyPair& pair) {
     for (Series* side : {&pair.base_ms, &pair.new_ms}) std::ranges::transform(*side, side->begin(), rounded);
     const JobRun& base = measured.base.job.value();
     const JobRun& changed = measured.new_.job.value();
-    if (base.startup_ms && changed.startup_ms)
+    if (base.startup_ms && changed.startup_ms) {
         pair.later_start_ms = rounded(*changed.startup_ms - *base.startup_ms);
+    }
     pair.difference = difference_between(base, changed);
 }
 
@@ -67,8 +68,9 @@ ResolvedSide RemedyPairSource::side_with(const analyzers::JobRemedies& remedies,
     environment["BACKLASH_TUNING"] = analyzers::code_of(remedies);
     if (is_check) environment["BACKLASH_WITHOUT_CHANCE"] = "1";
     if (std::ranges::any_of(remedies, &JobRemedy::needs_our_flush)) environment[probes::flush_variable] = "1";
-    if (std::ranges::any_of(remedies, &JobRemedy::compiles))
+    if (std::ranges::any_of(remedies, &JobRemedy::compiles)) {
         environment["TORCHINDUCTOR_CACHE_DIR"] = recipe_.shared_folder;
+    }
     return side_of_command("", recipe_, environment);
 }
 

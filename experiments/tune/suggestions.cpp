@@ -13,19 +13,23 @@ namespace {
 Named<std::string> installed_allocators(const std::filesystem::path& program) {
     namespace fs = std::filesystem;
     std::vector<fs::path> folders{"/usr/local/lib"};
-    if (program.has_parent_path())
+    if (program.has_parent_path()) {
         folders.insert(folders.begin(), fs::absolute(program).parent_path().parent_path() / "lib");
-    if (const char* prefix = std::getenv("CONDA_PREFIX"))
+    }
+    if (const char* prefix = std::getenv("CONDA_PREFIX")) {
         folders.insert(folders.begin(), fs::path(prefix) / "lib");
-    if (Dl_info libc{}; dladdr(gnu_get_libc_version(), &libc) != 0)
+    }
+    if (Dl_info libc{}; dladdr(gnu_get_libc_version(), &libc) != 0) {
         folders.push_back(fs::path(libc.dli_fname).parent_path());
+    }
     Named<std::string> found;
     for (const auto& [name, file] : Named<std::string>{{"tcmalloc", "libtcmalloc_minimal.so.4"},
                                                        {"jemalloc", "libjemalloc.so.2"},
                                                        {"mimalloc", "libmimalloc.so.2"}}) {
         for (const fs::path& folder : folders) {
-            if (std::error_code error; !found.contains(name) && fs::exists(folder / file, error))
+            if (std::error_code error; !found.contains(name) && fs::exists(folder / file, error)) {
                 found[name] = folder / file;
+            }
         }
     }
     return found;

@@ -52,8 +52,9 @@ public:
         const double spared_ms =
             compiler != remedies_.end() ? share_for_compiling * settings_.plan.budget_ms : 0;
         settle(open, spared_ms);
-        if (compiler != remedies_.end() && has_time(spared_ms / 2) && try_once(*compiler))
+        if (compiler != remedies_.end() && has_time(spared_ms / 2) && try_once(*compiler)) {
             settle({&*compiler}, 0);
+        }
     }
 
     void confirm() {
@@ -62,8 +63,10 @@ public:
         constexpr double share_of_gain = 0.2;
         RemedyPair request{.purpose = RemedyPair::Purpose::confirm, .new_ = kept_};
         constexpr double longest_overrun = 0.1;
-        if (analyzers::fewest_fresh_pairs * pair_ms_ > ms_left() + longest_overrun * settings_.plan.budget_ms)
+        if (analyzers::fewest_fresh_pairs * pair_ms_ >
+            ms_left() + longest_overrun * settings_.plan.budget_ms) {
             return;
+        }
         double pair_ms = 0;
         for (std::size_t done = 0;
              !kept_.empty() && (done < analyzers::fewest_fresh_pairs || pair_ms < ms_left()); ++done) {
@@ -73,8 +76,9 @@ public:
             pair_ms = 1000 * pair.seconds;
             const std::optional<Ratio> speedup = analyzers::confirmed_speedup(source_.all());
             if (done + 1 >= usual_pairs &&
-                *speedup->high / *speedup->low < std::max(narrow, std::pow(speedup->ratio, share_of_gain)))
+                *speedup->high / *speedup->low < std::max(narrow, std::pow(speedup->ratio, share_of_gain))) {
                 return;
+            }
         }
     }
 
@@ -134,8 +138,9 @@ private:
             // Its pairs say nothing of a rival that has been kept since.
             const bool has_new_rival =
                 request_for(**best).new_.size() - kept_.size() != last.new_.size() - last.base.size();
-            if (has_time(spared_ms) ? !try_once(**best) : has_new_rival || decides(**best, true))
+            if (has_time(spared_ms) ? !try_once(**best) : has_new_rival || decides(**best, true)) {
                 open.erase(best);
+            }
         }
     }
 

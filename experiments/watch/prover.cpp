@@ -12,10 +12,12 @@ namespace backlash::experiments {
 void Prover::note_pace(double seconds) {
     constexpr std::int64_t fewest_steps = 3;
     const std::int64_t steps = plan_.steps;
-    if (paced_steps_ > 0 && !trial_ && (seconds < paced_at_ + 1 || steps < paced_steps_ + fewest_steps))
+    if (paced_steps_ > 0 && !trial_ && (seconds < paced_at_ + 1 || steps < paced_steps_ + fewest_steps)) {
         return;
-    if (paced_steps_ > 0 && !trial_)
+    }
+    if (paced_steps_ > 0 && !trial_) {
         step_ms_ = 1000 * (seconds - paced_at_) / static_cast<double>(steps - paced_steps_);
+    }
     paced_at_ = seconds;
     paced_steps_ = steps;
 }
@@ -23,7 +25,7 @@ void Prover::note_pace(double seconds) {
 bool Prover::begin_trial(Intervention what, double seconds) {
     constexpr double share_of_time = 0.2;  // for each suspect
     constexpr double seconds_in_advance = 2;
-    constexpr double fewest_rounds = 7;
+    constexpr double rounds_that_can_tell = 7;
     constexpr double longest_trim_seconds = 60;
     constexpr double settling_ms = 8;     // for the other threads to follow
     constexpr double long_step_ms = 100;  // beside which that is nothing
@@ -46,7 +48,7 @@ bool Prover::begin_trial(Intervention what, double seconds) {
     const double rounds = std::min<double>(seconds_left / round_seconds, probes::TrialPlan::most_rounds);
     // One that is over before it can tell only wastes the time of the next.
     constexpr double least_seconds = 2;
-    if (rounds < fewest_rounds || seconds_left < least_seconds) return false;
+    if (rounds < rounds_that_can_tell || seconds_left < least_seconds) return false;
     plan_.what = what;
     plan_.rounds = std::min(static_cast<int>(2 * rounds), probes::TrialPlan::most_rounds);
     usual_end_ = seconds + seconds_left;
@@ -96,8 +98,9 @@ void Prover::advance(double seconds, Recorder& recorder) {
         const std::optional<Ratio> gain = analyzers::speedup_in(*trial_);
         const bool is_promising = !gain || gain->ratio >= 1 + threshold_;
         if (is_over || seconds > (is_promising ? deadline_ : usual_end_) ||
-            analyzers::is_decided(gain, threshold_))
+            analyzers::is_decided(gain, threshold_)) {
             end_trial(seconds, recorder);
+        }
         return;
     }
     for (const Intervention what : suspects_) {

@@ -120,8 +120,9 @@ void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
     const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
     const auto ms_to_wait = [&] {
         double due_ms = end_ms + 50;
-        for (const Chore& chore : all)
+        for (const Chore& chore : all) {
             due_ms = std::min(due_ms, chore.wakes ? 1000 * chore.due_seconds : HUGE_VAL);
+        }
         return std::max(due_ms - clock_.ms(), 1.0);
     };
     while (clock_.ms() < end_ms &&
@@ -137,8 +138,9 @@ void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
     if (inside_) {
         inside_->collector.stop();
         inside_->prover.end_trial(clock_.seconds(), recorder);
-        if (const ProfileEnding ending = inside_->collector.finish(recorder); ending.fault)
+        if (const ProfileEnding ending = inside_->collector.finish(recorder); ending.fault) {
             recorder.add(ending);
+        }
     }
     recorder.add(JobEnding{finish(), sampler.threads()});
     progress_.finish(recorder);

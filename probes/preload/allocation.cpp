@@ -57,8 +57,9 @@ void* allocated(void* block, std::size_t bytes) {
     if (board == nullptr) return block;
     const std::uint32_t round = board->round.load(std::memory_order_relaxed);
     if (round - round_answered.load(std::memory_order_relaxed) >
-        rounds_of_patience.load(std::memory_order_relaxed))
+        rounds_of_patience.load(std::memory_order_relaxed)) {
         post_heap(round);
+    }
     note_block(block, bytes);
     return block;
 }

@@ -30,8 +30,9 @@ struct Board {
     /// Of two threads that meet in one slot, each sees the other's counts as lost, and no more.
     BoardSlot& claim(int id) {
         BoardSlot& slot = slots[static_cast<std::size_t>(id) % slots.size()];
-        if (slot.id.exchange(id) != id)
+        if (slot.id.exchange(id) != id) {
             slot.resident_bytes = slot.held_bytes = slot.looks = slot.looks_with_denormals = 0;
+        }
         return slot;
     }
 

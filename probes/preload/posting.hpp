@@ -23,8 +23,9 @@ inline std::int64_t monotonic_ns() {
 /// A watched job may outlive backlash by days.
 inline void close_if_abandoned() {
     constexpr std::int64_t patience_ns = 120'000'000'000;
-    if (mailbox == nullptr || !mailbox->is_watching || monotonic_ns() < mailbox->opened_ns + patience_ns)
+    if (mailbox == nullptr || !mailbox->is_watching || monotonic_ns() < mailbox->opened_ns + patience_ns) {
         return;
+    }
     mailbox->is_closed = true;
     mailbox->sample_ns = 0;
 }

@@ -105,8 +105,9 @@ int switch_after_step(int threads, bool can_freeze) {
         switching_thread = gettid();
         deadline_ns = monotonic_ns() + plan.longest_turn_ns;
     }
-    if (plan.what == Intervention::freeze && turn < 2 * std::int64_t{plan.rounds})
+    if (plan.what == Intervention::freeze && turn < 2 * std::int64_t{plan.rounds}) {
         return active ? keep_frozen : keep_thawed;
+    }
     return active == Intervention::threads ? plan.threads.load() : 0;
 }
 

@@ -70,6 +70,25 @@ void add_remedy(const Finding& finding, std::set<std::string>& told, std::vector
     facts.push_back({"try", remedy.command, Style::command});
 }
 
+std::string places_in_words(const Finding& finding) {
+    std::vector<std::string> places;
+    for (const Place& place : finding.where) {
+        std::vector<std::string> notes{percent(place.share)};
+        if (finding.kind == FindingKind::drift && place.function && !finding.side) {
+            if (place.phase && place.phase != Phase::other) notes.push_back("in " + name_of(*place.phase));
+            if (place.layer) notes.push_back("layer " + *place.layer);
+        }
+        places.push_back(fmt::format("{} ({})", in_words(place), join(notes, ", ")));
+    }
+    return listed(places);
+}
+
+void add_lines_to_paste(const Finding& finding, std::set<std::string>& told, Blocks& blocks) {
+    for (const Cause& cause : finding.causes) {
+        if (cause.code && told.insert(*cause.code).second) blocks.emplace_back(Listing{*cause.code});
+    }
+}
+
 Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases, bool with_commands,
                     std::set<std::string>& told) {
     static const Named<std::pair<const char*, Tone>> labels{
@@ -91,16 +110,7 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
     add_causes(finding, callout.facts);
     const bool is_told = finding.where.size() == 1 && finding.where.front().function && finding.case_;
     if (!finding.where.empty() && !is_told) {
-        std::vector<std::string> places;
-        for (const Place& place : finding.where) {
-            const bool is_watched = finding.kind == FindingKind::drift && place.function && !finding.side;
-            std::vector<std::string> notes{percent(place.share)};
-            if (is_watched && place.phase && place.phase != Phase::other)
-                notes.push_back("in " + name_of(*place.phase));
-            if (is_watched && place.layer) notes.push_back("layer " + *place.layer);
-            places.push_back(fmt::format("{} ({})", in_words(place), join(notes, ", ")));
-        }
-        callout.facts.insert(callout.facts.begin(), {"where", listed(places)});
+        callout.facts.insert(callout.facts.begin(), {"where", places_in_words(finding)});
     }
     if (finding.lost_share && finding.kind != FindingKind::hotspot) {
         callout.facts.push_back({"cost", share_in_words(*finding.lost_share, finding.share_of.value())});
@@ -158,10 +168,7 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
             if ((finding.case_ || finding.layer) && ++of_cases > limit.findings) continue;
             blocks.emplace_back(
                 callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));
-            for (const Cause& cause : finding.causes) {
-                if (cause.code && remedies.insert(*cause.code).second)
-                    blocks.emplace_back(Listing{*cause.code});
-            }
+            add_lines_to_paste(finding, remedies, blocks);
         }
     }
     for (const Doubt& doubt : report.unresolved) {

@@ -11,8 +11,9 @@ std::string sameness_in_words(const TuningReport& tuning) {
     if (!tuning.difference) return "not compared, which needs PyTorch's steps";
     std::string text =
         fmt::format("the first step's loss differs by {:.1g} of its size", tuning.difference->loss);
-    if (const auto& gradients = tuning.difference->gradients)
+    if (const auto& gradients = tuning.difference->gradients) {
         text += fmt::format(", and no weight's gradient by more than {:.1g}", *gradients);
+    }
     return text;
 }
 
@@ -30,8 +31,9 @@ void add_pasting(const TuningReport& tuning, Blocks& blocks) {
     blocks.emplace_back(facts);
     if (!tuning.environment.empty()) {
         std::vector<std::string> lines;
-        for (const auto& [name, value] : tuning.environment)
+        for (const auto& [name, value] : tuning.environment) {
             lines.push_back(fmt::format("export {}={}", name, shell_word(value)));
+        }
         blocks.emplace_back(Paragraph{"Set this before the job starts:"});
         blocks.emplace_back(Listing{join(lines, "\n")});
     }

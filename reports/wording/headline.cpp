@@ -256,8 +256,9 @@ void add_unjudged(const Report& report, Phrases& phrases) {
 std::string in_a_line(const Finding& finding) {
     std::string text = claim_of(finding);
     if (!finding.where.empty()) text += ", in " + in_words(finding.where.front());
-    if (!finding.causes.empty() && finding.causes.front().status == Status::confirmed)
+    if (!finding.causes.empty() && finding.causes.front().status == Status::confirmed) {
         text += " " + blame_in(finding);
+    }
     return text;
 }
 

@@ -10,8 +10,9 @@ Phrases verdicts_on(const TuningResult& result, const Report& report) {
         count_of(tuning.tried, [](const TriedRemedy& one) { return one.outcome != RemedyOutcome::no_time; });
     Phrases kept;
     for (const TriedRemedy& one : tuning.tried) {
-        if (one.kept)
+        if (one.kept) {
             kept.push_back(spaced(one.name) + (one.changes_arithmetic ? " (which changes the results)" : ""));
+        }
     }
     Phrases phrases;
     if (tuning.error) {

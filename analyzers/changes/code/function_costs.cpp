@@ -144,8 +144,9 @@ std::vector<FoldedStack> differential_stacks(const std::vector<const PairedProfi
         for (const SampledCode* code : {&profile->base, &profile->new_}) {
             for (const SampledCode::Stack& stack : code->stacks) {
                 std::vector<std::string> labels;
-                for (const int frame : stack.frames)
+                for (const int frame : stack.frames) {
                     labels.push_back(label_of(shared(code->frames[frame]), false));
+                }
                 if (stack.waits) labels.emplace_back("[waiting]");
                 FoldedStack& folded = merged[labels];
                 const double ms = stack.ms / static_cast<double>(profiles.size());

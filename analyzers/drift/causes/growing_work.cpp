@@ -6,8 +6,9 @@ namespace {
 /// Denormals make the same work slower, though only that of a kernel.
 Cause test_growing_work(Cause cause, const Inquiry& inquiry) {
     const Symptoms& symptoms = inquiry.symptoms;
-    if (!cause.is_blamed() || symptoms.gained->in_kernels_ms < decisive_share * symptoms.gained->total_ms())
+    if (!cause.is_blamed() || symptoms.gained->in_kernels_ms < decisive_share * symptoms.gained->total_ms()) {
         return cause;
+    }
     const Cause flushed = denormals.judge(inquiry);
     const bool are_confirmed = flushed.status == Status::confirmed && flushed.taken_back >= decisive_share;
     // An optimiser's work stays the same, whatever else the job keeps.

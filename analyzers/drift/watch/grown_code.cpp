@@ -46,8 +46,9 @@ CodePart part_of_phases(const SampledSteps& steps, const std::vector<Phase>& pha
     CodePart part{
         phases.size() > 1 ? Place{.layer = "the model"} : Place{.phase = phases.front()}, {}, phases};
     for (const auto& [kind, stack] : steps.stacks) {
-        if (std::ranges::count(phases, stack.kind->phase) > 0 && is_own_time(steps, stack))
+        if (std::ranges::count(phases, stack.kind->phase) > 0 && is_own_time(steps, stack)) {
             part.kinds.insert(kind);
+        }
     }
     return part;
 }
@@ -84,8 +85,9 @@ std::vector<CodePart> parts_of(const SampledSteps& steps, double least_share) {
         // A part that grew only in the last tenth has a third of its share here.
         if (ms >= least_share / 3 * whole_ms) parts.push_back(one->second);
     }
-    for (const std::vector<Phase>& phases : timed_parts(steps))
+    for (const std::vector<Phase>& phases : timed_parts(steps)) {
         parts.push_back(part_of_phases(steps, phases));
+    }
     return parts;
 }
 
@@ -113,8 +115,9 @@ std::vector<Place> largest_gains(const std::map<const Frame*, Gain>& gains) {
     std::vector<Place> places;
     for (const auto& [frame, gain] : gains) {
         if (!(total_ms > 0) ||
-            gain.ms < std::max(least_share * total_ms, deviations * std::sqrt(gain.variance)))
+            gain.ms < std::max(least_share * total_ms, deviations * std::sqrt(gain.variance))) {
             continue;
+        }
         Place& place = places.emplace_back(place_at(*frame));
         place.share = std::min(gain.ms / total_ms, 1.0);
         place.phase =
@@ -215,15 +218,17 @@ void add_layer(const Record& record, const SampledSteps& steps, GrownCode& grown
     const auto shares_in = [&](const Period& period, std::size_t pass) {
         Series shares;
         for (const Span& span : steps.within(period)) {
-            for (const Series& ms : span.layer_ms)
+            for (const Series& ms : span.layer_ms) {
                 shares.push_back(pass < ms.size() ? ms[pass] * span.steps / span.ms : 0);
+            }
         }
         return shares;
     };
     Place& first = grown.where.front();
     if ((first.phase != Phase::forward && first.phase != Phase::backward) ||
-        grown.gained.share_of(Activity::work) < decisive_share)
+        grown.gained.share_of(Activity::work) < decisive_share) {
         return;
+    }
     const double slowdown = grown.growth.slowdown.ratio;
     for (const JobLayer* layer : record.all<JobLayer>()) {
         if (!steps.is_counted || layer->rank != steps.sampled.leader()->rank || layer->number < 0) continue;

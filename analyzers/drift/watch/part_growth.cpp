@@ -182,16 +182,18 @@ PartTimes times_in_phases(const SampledSteps& steps, const std::vector<Phase>& p
     for (const SampledSteps::Span& span : steps.spans) {
         times.whole_ms.push_back(span.ms);
         double& ms = times.part_ms.emplace_back();
-        for (std::size_t i = 0; i < job_phases.size(); ++i)
+        for (std::size_t i = 0; i < job_phases.size(); ++i) {
             ms += std::ranges::count(phases, job_phases[i]) > 0 ? span.phase_ms[i] : 0;
+        }
     }
     return times;
 }
 
 std::vector<std::vector<Phase>> timed_parts(const SampledSteps& steps) {
     if (std::ranges::any_of(steps.spans,
-                            [](const SampledSteps::Span& span) { return span.phase_ms.empty(); }))
+                            [](const SampledSteps::Span& span) { return span.phase_ms.empty(); })) {
         return {};
+    }
     std::vector<std::vector<Phase>> parts;
     for (const Phase phase : job_phases) parts.push_back({phase});
     parts.push_back({Phase::forward, Phase::backward});

@@ -59,8 +59,9 @@ void allow_for_swings(const Timeline& timeline, const Period& judged, const Peri
     if (!alive || early_bytes.empty()) return;
     const double rise = symptoms.rise_of("resident_bytes");
     const double alive_rise = rise - symptoms.rise_of("held_bytes") + symptoms.rise_of("in_use_bytes");
-    if (is_growing(alive) && !is_growing(symptoms.resident) && rise >= decisive_share * alive_rise)
+    if (is_growing(alive) && !is_growing(symptoms.resident) && rise >= decisive_share * alive_rise) {
         symptoms.resident = alive;
+    }
     const double swing = std::ranges::max(early_bytes) - std::ranges::min(early_bytes);
     const bool is_slight = rise < std::max(notable_share * symptoms.late("resident_bytes"), swing);
     if (is_growing(symptoms.resident) && !is_growing(alive) && !is_growing(symptoms.in_use) && is_slight &&
@@ -121,8 +122,9 @@ SampledJob SampledJob::up_to(double end) const {
     job.steps.spans.resize(steps.within({.to = end}).size());
     std::erase_if(job.timeline.seconds, [&](double one) { return one > end; });
     job.timeline.positions = job.timeline.labels = job.timeline.seconds;
-    for (const std::string& name : timeline.signals.names())
+    for (const std::string& name : timeline.signals.names()) {
         job.timeline.signals[name].resize(job.timeline.seconds.size());
+    }
     return job;
 }
 
@@ -136,16 +138,18 @@ Symptoms SampledJob::symptoms_at(double onset, bool is_sudden) const {
     const Periods periods{{shares_of_onset.from * onset, shares_of_onset.to * onset},
                           {.from = seconds() - late_share * (seconds() - onset)}};
     Symptoms symptoms{timeline.shifts(periods), plan.machine.cpus.size()};
-    using Stack = SampledSteps::Stack;
-    const auto is_collecting = [](const Stack& stack) { return stack.kind->is_collecting.has_value(); };
+
+    const auto is_collecting = [](const SampledSteps::Stack& stack) {
+        return stack.kind->is_collecting.has_value();
+    };
     // An experiment may have taken up all of the job's end.
     const Period sampled_late{.from =
                                   steps.spans.empty() ? 0 : (1 - late_share) * steps.spans.back().seconds};
     if (const auto late = steps.share_of(is_collecting, sampled_late)) {
         symptoms.shifts["gc_share"] = {steps.share_of(is_collecting, periods.early).value_or(0), *late};
     }
-    symptoms.creation_share =
-        steps.share_of([](const Stack& stack) { return stack.creates_primitive(); }, sampled_late);
+    symptoms.creation_share = steps.share_of(
+        [](const SampledSteps::Stack& stack) { return stack.creates_primitive(); }, sampled_late);
     symptoms.met_denormals_later = timeline.mean_of(timeline.signals.at("met_denormals"),
                                                     {onset, onset + late_share * (seconds() - onset)}) == 0;
     symptoms.new_primitives = new_primitives;

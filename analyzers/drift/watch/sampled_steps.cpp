@@ -17,8 +17,9 @@ bool counts(const ProfileStretch& stretch, const std::vector<const LiveTrial*>& 
 }
 
 void add_samples(const ProfileStretch& stretch, SampledSteps::Span& span) {
-    for (std::size_t i = 0; i < stretch.kinds.size(); ++i)
+    for (std::size_t i = 0; i < stretch.kinds.size(); ++i) {
         span.kind_ms[stretch.kinds[i]] += stretch.kind_ms[i];
+    }
 }
 
 /// Serialising is a part of it.
@@ -91,8 +92,9 @@ void SampledSteps::add_printed(const std::vector<const LiveTrial*>& trials, cons
         span.ms += stretch->ms;
         add_samples(*stretch, span);
         // A pause, as for an evaluation, lies in one span.
-        if (span.label == label_before || (!spans.empty() && !(span.seconds > spans.back().seconds)))
+        if (span.label == label_before || (!spans.empty() && !(span.seconds > spans.back().seconds))) {
             continue;
+        }
         span.steps = span.label - label_before.value_or(span.label);
         label_before = span.label;
         if (span.steps > 0 && span.ms > 0) spans.push_back(span);

@@ -20,8 +20,9 @@ std::optional<Periods> after_and_before(const LiveTrial& live, const SampledStep
 /// Of a step, in that period.
 double usual_ms(const Series& ms, const SampledSteps& steps, const Period& period) {
     Series some;
-    for (const SampledSteps::Span& span : steps.within(period))
+    for (const SampledSteps::Span& span : steps.within(period)) {
         some.push_back(ms[&span - steps.spans.data()] / span.steps);
+    }
     return stats::median(some);
 }
 
@@ -39,8 +40,9 @@ void add_lasting_gain(const SampledSteps& steps, double threshold, JudgedTrial& 
         const auto over_rest = [&](const Period& period) {
             return usual_ms(times.whole_ms, steps, period) / usual_ms(rest_ms, steps, period);
         };
-        if (phases.size() == 1)
+        if (phases.size() == 1) {
             unsure_gain = std::max(unsure_gain, over_rest(periods->late) / over_rest(periods->early));
+        }
         const auto fall = growth_between(*periods, times, steps, {threshold, chance});
         const bool computes = phases.front() != Phase::data && phases.front() != Phase::other;
         if (fall && computes && (!gain || fall->slowdown.low > gain->low)) gain = fall->slowdown;
@@ -64,8 +66,9 @@ std::vector<JudgedTrial> judged_trials(const Record& record, const SampledSteps&
     std::vector<JudgedTrial> all;
     for (const LiveTrial* live : record.all<LiveTrial>()) {
         JudgedTrial& one = all.emplace_back(JudgedTrial{live, speedup_in(*live)});
-        if (live->trial.what == Intervention::flush && !live->trial.changed.empty())
+        if (live->trial.what == Intervention::flush && !live->trial.changed.empty()) {
             add_lasting_gain(steps, threshold, one);
+        }
     }
     return all;
 }

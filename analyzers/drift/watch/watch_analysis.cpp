@@ -34,12 +34,14 @@ JobReport describe_job(const Record& record, const SampledJob& sampled, const Sy
         }
     }
     job.proves = plan.proves;
-    if (sampled.steps.is_counted && !sampled.steps.spans.empty())
+    if (sampled.steps.is_counted && !sampled.steps.spans.empty()) {
         job.steps = std::llround(sampled.steps.spans.back().label);
+    }
     for (const JudgedTrial& one : sampled.trials) {
         const SoakTrial& trial = one.live->trial;
-        if (trial.what != Intervention::trim)
+        if (trial.what != Intervention::trim) {
             job.experiments.push_back({trial.what, one.gain, trial.changed.size(), trial.dropped});
+        }
     }
     if (const auto* ending = record.first<ProfileEnding>()) job.fault = ending->fault;
     if (symptoms.resident) job.memory = symptoms.resident->growth;
@@ -76,8 +78,9 @@ void add_standing_proofs(const SampledJob& job, const Symptoms& symptoms, Report
         if (note == report.findings.end()) {
             // Fewer threads also win beside other work, so there the crowding must have been seen.
             const bool is_gc = candidate.name == std::string(causes::gc.name);
-            if (is_confirmed_in(report, candidate) || (!is_gc && trial->trial.what != Intervention::flush))
+            if (is_confirmed_in(report, candidate) || (!is_gc && trial->trial.what != Intervention::flush)) {
                 continue;
+            }
             const Observation claim =
                 is_gc ? Observation(seen::TimeIn{seen::TimeIn::What::collector, symptoms.late("gc_share")})
                       : seen::Denormals{};

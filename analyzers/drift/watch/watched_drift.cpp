@@ -20,8 +20,9 @@ std::optional<Observation> attribute(LoggedDrift& drift, const SampledJob& job) 
     finding.causes = std::move(blame.causes);
     if (!blame.owner && !drift.is_relative) {
         if (finding.low < beyond_luck) return seen::DriftRemark::no_signal_moved;
-        if (finding.low < beyond_any_noise && has_several_parts(job.steps))
+        if (finding.low < beyond_any_noise && has_several_parts(job.steps)) {
             return seen::DriftRemark::all_parts_alike;
+        }
     }
     if (blame.owner != Owner::machine) return std::nullopt;
 
@@ -37,8 +38,9 @@ std::optional<Observation> attribute(LoggedDrift& drift, const SampledJob& job) 
 /// Its size is the growth's, and the fit only tells when it came.
 SeriesReport series_of(const GrownCode& grown, const SampledJob& job) {
     Series labels;
-    for (const double seconds : grown.course.x)
+    for (const double seconds : grown.course.x) {
         labels.push_back(job.steps.within({.to = seconds}).back().label);
+    }
     const Timeline timeline{grown.course.x, labels, grown.course.x, job.steps.axis};
     SeriesReport series = timeline.describe("step against its other parts", grown.course.y,
                                             [&](const Series& seconds, const Series& times) {

@@ -9,8 +9,9 @@ JobRemedies channels_last(const TunedJob& job) {
     };
     // A model that is compiled shows no layers.
     if (!job.has_torch ||
-        (!job.profile.layers.empty() && std::ranges::none_of(job.profile.layers, has_images)))
+        (!job.profile.layers.empty() && std::ranges::none_of(job.profile.layers, has_images))) {
         return {};
+    }
     return {
         {.name = "channels_last",
          .summary = "keep the model in channels_last",

@@ -9,7 +9,7 @@ JobRemedies other_allocators(const TunedJob& job) {
     for (const auto& [name, file] : job.allocators) {
         if (contains(preloaded, name)) continue;
         JobRemedy& one = all.emplace_back(JobRemedy{name, "allocate with " + name, "allocator"});
-        one.environment["LD_PRELOAD"] = preloaded.empty() ? file : file + ":" + preloaded;
+        one.environment["LD_PRELOAD"] = preloaded.empty() ? file : join({file, preloaded}, ":");
         if (name == "jemalloc") one.environment["MALLOC_CONF"] = "dirty_decay_ms:-1,muzzy_decay_ms:-1";
     }
     return all;
