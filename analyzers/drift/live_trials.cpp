@@ -44,7 +44,8 @@ std::optional<JudgedTrial> last_trial(const std::vector<JudgedTrial>& trials, In
                                       double threshold) {
     const auto worth_of = [&](const JudgedTrial& one) {
         const bool has_told = one.gain && (matters(*one.gain, threshold) || is_decided(one.gain, threshold));
-        return std::tuple(one.has_cured, has_told, one.gain.has_value(), one.live->trial.dropped.has_value());
+        const double narrowness = one.gain && !has_told ? *one.gain->low / *one.gain->high : 0;
+        return std::tuple(one.has_cured, has_told, narrowness, one.live->trial.dropped.has_value());
     };
     std::optional<JudgedTrial> last;
     for (const JudgedTrial& one : trials) {

@@ -67,9 +67,11 @@ std::optional<Observation> sign_of_filling_caches(const Symptoms& symptoms) {
 }
 
 Cause leak_of(const KeptMemory& kept) {
+    constexpr double graphs_own_share = 0.1;  // the rest may be the tensors that it saves
     Cause cause = judged(Status::suspected, {kept.most()});
     if (kept.holder) cause.evidence.emplace_back(seen::HeldBy{*kept.holder});
-    cause.fix = kept.holder || kept.most().contents == Contents::graph
+    cause.fix = kept.holder || (kept.shares.contains(Contents::graph) &&
+                                kept.shares.at(Contents::graph) >= graphs_own_share)
                     ? "a tensor that outlives its step keeps its whole graph; keep loss.item() or "
                       "tensor.detach() instead"
                     : "find what holds on to what is allocated there, and drop it or bound it";

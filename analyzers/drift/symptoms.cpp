@@ -16,6 +16,10 @@ double GainedTime::share_of(Activity activity) const {
     return ms.contains(activity) && ms.at(activity) > 0 ? ms.at(activity) / total_ms() : 0;
 }
 
+bool GainedTime::is_mostly_in(Phase phase) const {
+    return by_phase.contains(phase) && by_phase.at(phase) >= decisive_share * total_ms();
+}
+
 seen::KeptAs KeptMemory::most() const {
     const auto largest = std::ranges::max_element(shares, {}, [](const auto& one) { return one.second; });
     return {largest->first, std::min(largest->second, 1.0)};

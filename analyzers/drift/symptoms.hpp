@@ -14,10 +14,11 @@ inline constexpr std::string_view denormals_in_log = "logged ";
 struct GainedTime {
     std::map<Activity, double> ms;
     double in_kernels_ms = 0;
-    double in_update_ms = 0;
+    std::map<Phase, double> by_phase;
 
     double total_ms() const;
     double share_of(Activity activity) const;
+    bool is_mostly_in(Phase phase) const;
 };
 
 /// What a job's memory gained while its blocks were followed.

@@ -169,9 +169,13 @@ struct DriftWording {
 
     Words operator()(const seen::PartGrew& it) const {
         const bool is_phase = it.place.phase && !it.place.function;
-        return {fmt::format("{} went from {} to {} of the step",
-                            is_phase ? "the phase '" + in_words(it.place) + "'" : in_words(it.place),
-                            percent(it.share.early), percent(it.share.late))};
+        const std::string part = is_phase ? "the phase '" + in_words(it.place) + "'" : in_words(it.place);
+        constexpr double nearly_all = 0.9;
+        if (it.share.early >= nearly_all) {
+            return {part + ", which is nearly all of it, grew against the rest"};
+        }
+        return {fmt::format("{} went from {} to {} of the step", part, percent(it.share.early),
+                            percent(it.share.late))};
     }
 
     Words operator()(const seen::GainedIn& it) const {

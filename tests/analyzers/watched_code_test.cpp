@@ -119,7 +119,7 @@ std::string first_finding_in(const Report& report) {
                        finding.where.empty() ? 0 : finding.where.front().line.value_or(0));
 }
 
-const std::vector<Frame> in_a_kernel{{FrameKind::native, "at::native::lerp", "libtorch_cpu.so"}};
+const std::vector<Frame> in_a_kernel{{FrameKind::native, "at::native::AVX2::lerp_kernel", "libtorch_cpu.so"}};
 
 TEST(WatchedCode, ALineThatGrowsIsNamedThoughTheMachineHidesIt) {
     MadeUpJob job;

@@ -64,6 +64,7 @@ TEST_F(Program, FindsAPlantedFallbackAndUndoesIt) {
     auto broadcast = finding_for("binary", "fwd");
     EXPECT_EQ(broadcast["causes"][0]["status"], "confirmed") << run.out;
     ASSERT_THAT(broadcast["remedy"].value("command", ""), HasSubstr("expand=yes")) << run.out;
+    EXPECT_THAT(broadcast["remedy"].value("pytorch", ""), HasSubstr("broadcast_tensors"));
     EXPECT_EQ(shell(broadcast["remedy"].value("command", "") + " --no-remedies").status, 0);
 }
 

@@ -2,9 +2,10 @@
 
 #include <csignal>
 
-#include "analyzers/analysis.hpp"
+#include "cli/interim.hpp"
 #include "probes/process/process_files.hpp"
 #include "readers/input.hpp"
+#include "tests/analyzers/made_up_watch.hpp"
 #include "tests/cli/program.hpp"
 
 namespace backlash::cli {
@@ -51,6 +52,23 @@ while not os.path.exists("stop"):
     ASSERT_NE(leak, found.findings.end()) << whole["summary"];
     EXPECT_EQ(leak->where.at(0).line, 5);
     EXPECT_EQ(find_in<seen::KeptAs>(leak->causes.at(0).evidence)->contents, Contents::objects);
+}
+
+TEST_F(WatchingInside, AFindingIsToldOnceWhenTwoLooksHaveItAndThePageFollowsEachLook) {
+    const Output output(Arguments({"--output", folder.path() / "job.html"}, output_options()));
+    InterimReports interim(output);
+    const auto look_at = [&](double slowdown) {
+        testing::internal::CaptureStderr();
+        interim(analyzers::made_up_watch(slowdown, [](ProcessSample&) {}));
+        return testing::internal::GetCapturedStderr();
+    };
+    EXPECT_EQ(look_at(2), "");
+    EXPECT_THAT(contents("job.html"), HasSubstr("<h1>Drift"));
+    EXPECT_EQ(look_at(1), "");
+    EXPECT_THAT(contents("job.html"), HasSubstr("<h1>No drift"));
+    EXPECT_EQ(look_at(2), "");
+    EXPECT_THAT(look_at(2), testing::StartsWith("backlash: time became 2.0x slower"));
+    EXPECT_EQ(look_at(2), "");
 }
 
 TEST_F(WatchingInside, ProvingPutsEveryThreadBackWhereItWas) {

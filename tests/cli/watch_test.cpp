@@ -17,7 +17,9 @@ protected:
     nlohmann::json report() const { return nlohmann::json::parse(contents("report.json")); }
 
     bool has_sampled(std::ptrdiff_t times) const {
-        return eventually([&] { return std::ranges::count(contents("r.jsonl"), '\n') > times + 1; });
+        const auto is_sample = [](const std::string& line) { return contains(line, ProcessSample::tag); };
+        return eventually(
+            [&] { return std::ranges::count_if(split(contents("r.jsonl"), '\n'), is_sample) >= times; });
     }
 
     /// The kind and the first cause of each finding, once the job has been seen that often.

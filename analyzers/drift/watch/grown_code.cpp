@@ -128,10 +128,18 @@ std::vector<Place> largest_gains(const std::map<const Frame*, Gain>& gains) {
     return places;
 }
 
+/// And not in the interpreter, in malloc, or on PyTorch's way to a kernel.
 bool is_in_kernel(const Stack& stack) {
-    const Frame* leaf = stack.frames.empty() ? nullptr : stack.frames.back();
-    return leaf != nullptr && leaf->kind != FrameKind::python &&
-           !leaf->library.value_or("").starts_with("libc.so");
+    if (stack.frames.empty() || stack.frames.back()->kind == FrameKind::python) return false;
+    const Frame& leaf = *stack.frames.back();
+    const auto lies_in = [&](const char* library) { return leaf.library.value_or("").starts_with(library); };
+    const auto is_named = [&](const char* part) { return contains(leaf.function, part); };
+    if (lies_in("libtorch_cpu") && leaf.kind != FrameKind::unnamed) {
+        return std::ranges::any_of(
+            std::array{"::AVX", "::DEFAULT::", "function_ref", "omp_", "dnnl::", "mkl_", "Sleef"}, is_named);
+    }
+    return std::ranges::none_of(
+        std::array{"libc.so", "ld-linux", "libstdc++", "libc10", "libtorch_python", "libbacklash"}, lies_in);
 }
 
 /// The time of each kind of sample. The early one is for as much work of the other parts as the late one.
@@ -203,7 +211,7 @@ void add_places(const std::function<bool(int)>& is_culprit, const SampledSteps& 
         if (stack.fetches()) continue;
         grown.gained.ms[activity_of(stack)] += gained_ms;
         if (is_in_kernel(stack)) grown.gained.in_kernels_ms += gained_ms;
-        if (stack.kind->phase == Phase::update) grown.gained.in_update_ms += gained_ms;
+        grown.gained.by_phase[stack.kind->phase.value_or(Phase::other)] += gained_ms;
     }
     grown.where = largest_gains(own);
     if (grown.gained.share_of(Activity::data) < decisive_share) return;
@@ -231,7 +239,10 @@ void add_layer(const Record& record, const SampledSteps& steps, GrownCode& grown
     }
     const double slowdown = grown.growth.slowdown.ratio;
     for (const JobLayer* layer : record.all<JobLayer>()) {
-        if (!steps.is_counted || layer->rank != steps.sampled.leader()->rank || layer->number < 0) continue;
+        if (!steps.is_counted || layer->rank != steps.sampled.leader()->rank || layer->number < 0 ||
+            layer->path.empty()) {
+            continue;
+        }
         const std::size_t pass =
             2 * static_cast<std::size_t>(layer->number) + (first.phase == Phase::backward ? 1 : 0);
         const Series early = shares_in(grown.growth.early, pass);

@@ -88,13 +88,19 @@ struct GrowthJudge {
     }
 
     double margin_of_rise(Range early, Range late) const {
+        constexpr double usual_windows = 0.9;
         double margin = HUGE_VAL;
         for (const bool by_cycles : {false, true}) {
-            const stats::Interval rise =
-                stats::difference_of_means(shares_by_window(times, late, by_cycles),
-                                           shares_by_window(times, early, by_cycles), rule.chance)
-                    .value();
-            margin = std::min(margin, (rise.high - rise.low) / 2);
+            Series after = shares_by_window(times, late, by_cycles);
+            const Series before = shares_by_window(times, early, by_cycles);
+            const double rise = stats::mean(after) - stats::mean(before);
+            margin =
+                std::min(margin, rise - stats::difference_of_means(after, before, rule.chance).value().low);
+            // A few late pauses only add to the rise, and must not put it in doubt.
+            const double cap = stats::quantile(after, usual_windows);
+            for (double& share : after) share = std::min(share, cap);
+            margin =
+                std::min(margin, rise - stats::difference_of_means(after, before, rule.chance).value().low);
         }
         return std::max(margin, stats::critical_t(rule.chance, HUGE_VAL) *
                                     std::sqrt(counting_variance(early) + counting_variance(late)));
@@ -153,6 +159,7 @@ std::optional<PartGrowth> growth_of(const PartTimes& times, const SampledSteps& 
     constexpr double looks = 2 * 2 * 3;  // lengths of the end, ways to cut windows, and scales of a usual job
     if (steps.spans.size() < 2 * fewest_spans) return std::nullopt;
     const GrowthJudge judge{times, steps, {rule.threshold, rule.chance / looks, rule.least_factor}};
+    const GrowthJudge at_any_size{times, steps, {0, rule.chance, rule.least_factor}};
     const double start = steps.spans.front().seconds - steps.spans.front().ms / 1000;
     const double end = steps.spans.back().seconds;
     std::optional<PartGrowth> best;
@@ -161,7 +168,7 @@ std::optional<PartGrowth> growth_of(const PartTimes& times, const SampledSteps& 
     // is missing by chance, so the growth must also show at that scale.
     for (int scale = 0; scale < most_scales; ++scale, length /= 3) {
         const Period early{start, start + length};
-        if (scale > 0 && !judge.between(early, {start + 2 * length, start + 3 * length})) continue;
+        if (scale > 0 && !at_any_size.between(early, {start + 2 * length, start + 3 * length})) continue;
         for (const double late_share : {1.0 / 3, 0.1}) {
             const double from = std::min(end - late_share * (end - start),
                                          steps.spans[steps.spans.size() - fewest_spans - 1].seconds);

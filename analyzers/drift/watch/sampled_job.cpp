@@ -57,15 +57,20 @@ void allow_for_swings(const Timeline& timeline, const Period& judged, const Peri
     const auto alive = timeline.growth_of(stats::differences_of(resident, unused), judged);
     const Series early_bytes = timeline.track_of(resident, early).y;
     if (!alive || early_bytes.empty()) return;
-    const double rise = symptoms.rise_of("resident_bytes");
-    const double alive_rise = rise - symptoms.rise_of("held_bytes") + symptoms.rise_of("in_use_bytes");
-    if (is_growing(alive) && !is_growing(symptoms.resident) && rise >= decisive_share * alive_rise) {
-        symptoms.resident = alive;
+    const double pace = symptoms.resident->pace.value_or(0);
+    if (!is_growing(symptoms.resident)) {
+        for (const auto& part : {alive, symptoms.in_use}) {
+            if (is_growing(part) && !is_growing(symptoms.resident) &&
+                pace >= decisive_share * part->bytes_per_second) {
+                symptoms.resident = part;
+            }
+        }
+        return;
     }
+    const double gained = pace * timeline.seconds.back() / 2;
     const double swing = std::ranges::max(early_bytes) - std::ranges::min(early_bytes);
-    const bool is_slight = rise < std::max(notable_share * symptoms.late("resident_bytes"), swing);
-    if (is_growing(symptoms.resident) && !is_growing(alive) && !is_growing(symptoms.in_use) && is_slight &&
-        alive_rise < std::max(decisive_share * rise, 2 * least_growth_bytes)) {
+    if (!is_growing(symptoms.in_use) && !is_growing(alive) && alive->pace < decisive_share * pace &&
+        gained < std::max(notable_share * symptoms.late("resident_bytes"), swing)) {
         symptoms.resident->growth = Growth::unsettled;
     }
 }

@@ -21,6 +21,8 @@ struct TunedJob {
     double share_of(Phase phase) const {
         return profile.phase_shares ? profile.phase_shares->value_or(name_of(phase), 0) : 0;
     }
+    /// Of OpenMP's threads.
+    bool runs_a_team() const { return profile.idle_share > 0 && (cpus > 1 || profile.idle_share > 0.05); }
     /// Those that have a gap, the dearest first.
     std::vector<const LayerProfile*> slow_layers() const;
 };

@@ -3,7 +3,7 @@
 namespace backlash::analyzers::remedies {
 
 JobRemedies wait_policy(const TunedJob& job) {
-    if (!(job.profile.idle_share > 0)) return {};
+    if (!job.runs_a_team()) return {};
     // Threads that spin keep a loader's workers, or other ranks, from the CPUs.
     const bool shares_cpus =
         job.share_of(Phase::data) >= 0.05 || job.profile.ranks.size() > 1 || job.profile.idle_share >= 0.5;
