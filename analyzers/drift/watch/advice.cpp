@@ -5,6 +5,15 @@
 #include "analyzers/drift/watch/grown_code.hpp"
 
 namespace backlash::analyzers {
+namespace {
+
+/// A heap may swell for a while and then stay. A trim would make that look like growth to the end.
+bool has_long_grown(const SampledJob& job) {
+    const SampledJob younger = job.up_to(job.seconds() * 2 / 3);
+    return is_growing(younger.symptoms_at(younger.seconds() / 2, false).resident);
+}
+
+}  // namespace
 
 WatchAdvice advice_for_watch(const Record& record) {
     constexpr double lately = 0.4;
@@ -27,7 +36,7 @@ WatchAdvice advice_for_watch(const Record& record) {
     }
     if (is_growing(symptoms.resident) && !symptoms.trimmed_bytes &&
         job.seconds() >= least_seconds_for_a_trim &&
-        causes_of_growth(symptoms, nullptr).front().cause == causes::allocator.name) {
+        causes_of_growth(symptoms, nullptr).front().cause == causes::allocator.name && has_long_grown(job)) {
         advice.trials.push_back(Intervention::trim);
     }
     return advice;
