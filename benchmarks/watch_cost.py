@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """How much `backlash watch` slows a job. With a Python that has torchvision: watch_cost.py [JOB=PAIRS...].
 
-A watched and a plain job take turns in random order, and the idle one is stopped together with its watcher.
-The watcher's clock goes on meanwhile, so it does more for each step than it would otherwise. malloc keeps its
-heap, since that is most of the luck of a process.
+A watched and a plain job take turns on one CPU, in random order. That gives what the probe costs inside the
+job. A watcher cannot take turns, since it goes by the clock. So its own CPU time is read in a free run, and all
+of that is counted as lost to the job. malloc keeps its heap, since that is most of the luck of a process.
 """
 
 import math
@@ -26,6 +26,8 @@ HEAP = {"MALLOC_TRIM_THRESHOLD_": str(1 << 34), "MALLOC_MMAP_THRESHOLD_": str(1 
 # By then the symbols are read, and the search for a leak has begun.
 WARMUP_SECONDS = 9
 SECONDS = 16
+FREE_SECONDS = 60
+ON_ONE_CPU = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
 
 
 class Job:
@@ -37,14 +39,11 @@ class Job:
 
     def turn(self, request: bytes = b"\n") -> float:
         assert self.process.stdin and self.process.stdout
-        os.killpg(self.process.pid, signal.SIGCONT)
         start = time.perf_counter()
         self.process.stdin.write(request)
         if not self.process.stdout.readline():
             sys.exit("the job ended early")
-        seconds = time.perf_counter() - start
-        os.killpg(self.process.pid, signal.SIGSTOP)
-        return seconds
+        return time.perf_counter() - start
 
     def end(self) -> None:
         os.killpg(self.process.pid, signal.SIGKILL)
@@ -53,7 +52,7 @@ class Job:
 
 def play_pair(arguments: list[str]) -> tuple[float, float]:
     """The log ratio of the times: of the median round, and of all."""
-    command = [sys.executable, *arguments, "--in-turns"]
+    command = [*ON_ONE_CPU, sys.executable, *arguments, "--in-turns"]
     watched, plain = jobs = [Job(WATCH + command), Job(command)]
 
     def rounds_for(seconds: float) -> list[dict[Job, float]]:
@@ -72,12 +71,34 @@ def play_pair(arguments: list[str]) -> tuple[float, float]:
             math.log(sum(turns[watched] for turns in rounds) / sum(turns[plain] for turns in rounds)))
 
 
+def own_cpu_seconds(watcher: int) -> float:
+    """With those of its relay, and of the copies of itself that have ended."""
+    children = Path(f"/proc/{watcher}/task/{watcher}/children").read_text().split()
+    stats = [Path(f"/proc/{process}/stat").read_text() for process in (watcher, *children)]
+    ticks = sum(int(field) for stat in stats if "(backlash" in stat for field in stat.split()[13:17])
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
+def watchers_shares(arguments: list[str]) -> list[float]:
+    """Of one CPU, in each minute."""
+    with subprocess.Popen([*WATCH, *ON_ONE_CPU, sys.executable, *arguments], stdout=subprocess.DEVNULL,
+                          start_new_session=True) as watcher:
+        seconds = [0.0]
+        for _ in range(2):
+            time.sleep(FREE_SECONDS)
+            seconds.append(own_cpu_seconds(watcher.pid))
+        os.killpg(watcher.pid, signal.SIGKILL)
+    return [(later - earlier) / FREE_SECONDS for earlier, later in zip(seconds, seconds[1:])]
+
+
 def main() -> None:
-    print_head("The cost of watching, with standard errors", "Job", "Pairs", "Median turn", "All turns")
+    print_head("The cost of watching, with standard errors", "Job", "Pairs", "Median turn", "All turns",
+               "Watcher, first minute", "Second")
     for name, count in (word.split("=") for word in sys.argv[1:] or [f"{name}=12" for name in JOBS]):
         pairs = [play_pair(JOBS[name]) for _ in range(int(count))]
         estimates = [(statistics.mean(one), statistics.stdev(one) / len(one) ** 0.5) for one in zip(*pairs)]
-        print_row(name, count, *(f"{size:+.1%} ({error:.1%})" for size, error in estimates))
+        print_row(name, count, *(f"{size:+.1%} ({error:.1%})" for size, error in estimates),
+                  *(f"{share:.2%}" for share in watchers_shares(JOBS[name])))
 
 
 if __name__ == "__main__":

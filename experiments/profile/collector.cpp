@@ -66,7 +66,7 @@ void Collector::use_probe(std::int64_t period_ns) {
 
 double Collector::collect() {
     // Each waking takes a CPU from a job that uses them all. One that waits has some to spare.
-    constexpr double ms_while_busy = 100;
+    const double ms_while_busy = is_watching() ? 250 : 100;
     constexpr double ms_for_perf = 25;
     const double ms_while_waiting = is_watching() ? watch_sample_ms : 8;
     looks_since_a_wait_ = sample_waiting_threads() ? 0 : looks_since_a_wait_ + 1;

@@ -73,6 +73,7 @@ void Prover::take(const probes::Letter& turn) {
         (plan_.is_on_in(one.turn) ? trial_->trial.changed : trial_->trial.base)
             .push_back({{rounded(static_cast<double>(one.ns) / 1e6 / plan_.timed_steps)}});
     }
+    gain_ = analyzers::speedup_in(*trial_);
 }
 
 void Prover::take(const ProcessSample& sample, Recorder& recorder) {
@@ -95,10 +96,9 @@ void Prover::advance(double seconds, Recorder& recorder) {
         const bool is_over =
             plan_.first_step != 0 &&
             (plan_.is_refused || plan_.steps > plan_.first_step + 2 * plan_.steps_in_a_turn() * plan_.rounds);
-        const std::optional<Ratio> gain = analyzers::speedup_in(*trial_);
-        const bool is_promising = !gain || gain->ratio >= 1 + threshold_;
+        const bool is_promising = !gain_ || gain_->ratio >= 1 + threshold_;
         if (is_over || seconds > (is_promising ? deadline_ : usual_end_) ||
-            analyzers::is_decided(gain, threshold_)) {
+            analyzers::is_decided(gain_, threshold_)) {
             end_trial(seconds, recorder);
         }
         return;
@@ -127,6 +127,7 @@ void Prover::end_trial(double seconds, Recorder& recorder) {
     spent_seconds_[trial.what] += seconds - trial_->from_seconds;
     next_seconds_[trial.what] = trial.dropped ? HUGE_VAL : later * seconds;
     recorder.add(*std::exchange(trial_, {}));
+    gain_.reset();
     last_turn_.reset();
     witness_.reset();
     untrimmed_.reset();

@@ -4,6 +4,7 @@
 
 #include "probes/preload/board.hpp"
 #include "probes/preload/mailbox.hpp"
+#include "records/results/ratio.hpp"
 #include "records/samples/recorder.hpp"
 
 namespace backlash::experiments {
@@ -42,6 +43,7 @@ private:
     std::map<Intervention, double> next_seconds_;
     std::map<Intervention, double> spent_seconds_;
     std::optional<LiveTrial> trial_;
+    std::optional<Ratio> gain_;  // so far
     std::optional<probes::TimedTurn> last_turn_;
     std::optional<pid_t> witness_;  // the first of the ranks to tell of a turn
     std::optional<Untrimmed> untrimmed_;

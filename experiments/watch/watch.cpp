@@ -9,22 +9,26 @@
 #include "probes/process/float_mode.hpp"
 
 namespace backlash::experiments {
+namespace {
+
+/// The samples must go on. Whatever stops an early analysis stops the last one too, which says why.
+std::function<double()> unless_it_fails(std::function<double()> analysis, const Stopwatch& clock) {
+    return [analysis = std::move(analysis), &clock] {
+        try {
+            return analysis();
+        } catch (const std::exception&) {
+            return clock.seconds();
+        }
+    };
+}
+
+}  // namespace
 
 Watch::Inside::Inside(std::size_t cpus, const Stopwatch& clock)
     : collector(mailbox.content(), cpus, [this, &clock](const probes::Letter& letter) {
           letter.kind == probes::Letter::Kind::turn ? prover.take(letter)
                                                     : leaks.take(letter, collector, clock.seconds());
       }) {}
-
-double Watch::Chore::attempt(double seconds) const {
-    try {
-        return run();
-    } catch (const std::exception&) {
-        // The samples must go on. Whatever stops an early analysis stops the last one too, which says why.
-        if (wakes) throw;
-        return seconds;
-    }
-}
 
 Watch::Watch(WatchSettings settings)
     : settings_(std::move(settings)),
@@ -75,7 +79,7 @@ std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& r
     };
     const auto save_progress = [&, this] {
         progress_.record_so_far(recorder);
-        return std::max(clock_.seconds() / 10, 2.0);
+        return std::max(clock_.seconds() / 10, std::min(clock_.seconds(), 10.0));
     };
     const auto show = [&, this] {
         progress_.record_so_far(recorder);
@@ -84,8 +88,8 @@ std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& r
     std::vector<Chore> all{{sample, 0.002, 0.2, true},
                            {recount_forks, 1, 0.2},
                            {find_runtimes, 1, 0.2},
-                           {save_progress, 0.002, 1},
-                           {show, 0.005, 15}};
+                           {unless_it_fails(save_progress, clock_), 0.0005, 1},
+                           {unless_it_fails(show, clock_), 0.002, 15}};
     if (inside_) std::ranges::move(chores_inside(recorder), std::back_inserter(all));
     return all;
 }
@@ -104,7 +108,8 @@ std::vector<Watch::Chore> Watch::chores_inside(Recorder& recorder) {
         if (settings_.proves) inside_->prover.suspect(std::move(advice.trials), settings_.threshold);
         return std::max(clock_.seconds() / (settings_.proves ? 12 : 6), 2.0);
     };
-    return {{.run = collect, .wakes = true}, {take_advice, settings_.proves ? 0.01 : 0.002, 5}};
+    return {{.run = collect, .wakes = true},
+            {unless_it_fails(take_advice, clock_), settings_.proves ? 0.01 : 0.001, 5}};
 }
 
 void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
@@ -130,7 +135,7 @@ void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
         for (Chore& chore : all) {
             if (clock_.seconds() < chore.due_seconds) continue;
             const double cpu_before = probes::cpu_seconds(0).value_or(0);
-            const double pause = chore.attempt(clock_.seconds());
+            const double pause = chore.run();
             const double cost = probes::cpu_seconds(0).value_or(0) - cpu_before;
             chore.due_seconds = clock_.seconds() + std::max(pause, cost / chore.most_share);
         }

@@ -54,8 +54,6 @@ private:
         double most_share = 1;  // of the time
         double due_seconds = 0;
         bool wakes = false;  // each waking takes a CPU from the job, so most chores wait for another's
-
-        double attempt(double seconds) const;
     };
 
     Command command() const;

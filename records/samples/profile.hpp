@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 // The lines of a record of `profile`.
 
 #include <algorithm>
@@ -47,6 +49,12 @@ struct Frame {
     BACKLASH_FIELDS(kind, function, library, file, line, is_own)
 
     auto operator<=>(const Frame&) const = default;
+
+    /// In a library whose name begins with one of those.
+    bool lies_in(std::initializer_list<const char*> names) const {
+        return library &&
+               std::ranges::any_of(names, [&](const char* name) { return library->starts_with(name); });
+    }
 };
 
 inline constexpr int no_node = -1;

@@ -9,6 +9,12 @@ std::vector<DriftCause> all() {
     return {BACKLASH_DRIFT_CAUSES};
 }
 
+bool has_lasting_effect(Intervention what) {
+    return std::ranges::any_of(all(), [&](const DriftCause& cause) {
+        return cause.live && cause.live->what == what && cause.live->lasts;
+    });
+}
+
 }  // namespace causes
 
 namespace {

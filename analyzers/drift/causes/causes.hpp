@@ -14,6 +14,7 @@ struct LiveExperiment {
     bool (*is_worth_trying)(const Symptoms&);
     /// What the experiment did, as lines of Python.
     std::string (*code)(const LiveTrial&);
+    bool lasts = false;  // switching it off does not bring the slowdown back
 };
 
 /// Something that can slow a job as it runs.
@@ -58,6 +59,7 @@ struct DriftCause {
 namespace causes {
 extern const DriftCause BACKLASH_DRIFT_CAUSES;
 std::vector<DriftCause> all();
+bool has_lasting_effect(Intervention what);
 }  // namespace causes
 
 /// The verdicts on all causes, the likeliest first. Only those of the owner that the inquiry names are

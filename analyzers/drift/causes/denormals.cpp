@@ -89,13 +89,16 @@ const DriftCause denormals{
     .experiment = Intervention::flush,
     .is_worth_trying = is_worth_flushing,
     .live = LiveExperiment{
-        Intervention::flush,
-        [](const Symptoms& symptoms) {
-            return symptoms.late("met_denormals") >= notable_share_of_looks &&
-                   symptoms.late("flushes_denormals") < 1;
-        },
-        [](const LiveTrial&) -> std::string {
+        .what = Intervention::flush,
+        .is_worth_trying =
+            [](const Symptoms& symptoms) {
+                return symptoms.late("met_denormals") >= notable_share_of_looks &&
+                       symptoms.late("flushes_denormals") < 1;
+            },
+        .code = [](const LiveTrial&) -> std::string {
             return "import torch\ntorch.set_flush_denormal(True)  # before the first operation";
-        }}};
+        },
+        // The denormals that the job has stored, as in Adam's moments, become zeros.
+        .lasts = true}};
 
 }  // namespace backlash::analyzers::causes

@@ -25,14 +25,13 @@ WatchAdvice advice_for_watch(const Record& record) {
     const double begun = job.steps.spans.empty() ? usual_start_seconds : job.steps.spans.front().seconds;
     WatchAdvice advice{job.seconds() >= 2 * begun &&
                        (is_growing(symptoms.resident) || is_growing(symptoms.in_use))};
-    for (const DriftCause& cause : causes::all()) {
-        if (cause.live && cause.live->is_worth_trying(symptoms)) advice.trials.push_back(cause.live->what);
-    }
-    // A flush also clears the denormals that are building up, so an early one would cure the job unseen.
+    // What has a lasting effect would cure the job unseen, if it came before the slowdown.
     constexpr double seconds_without_a_sign = 40;
-    if (std::ranges::count(advice.trials, Intervention::flush) > 0 &&
-        job.seconds() < seconds_without_a_sign && !find_grown_code(job, record)) {
-        std::erase(advice.trials, Intervention::flush);
+    for (const DriftCause& cause : causes::all()) {
+        if (!cause.live || !cause.live->is_worth_trying(symptoms)) continue;
+        if (cause.live->lasts && job.seconds() < seconds_without_a_sign && !find_grown_code(job, record))
+            continue;
+        advice.trials.push_back(cause.live->what);
     }
     if (is_growing(symptoms.resident) && !symptoms.trimmed_bytes &&
         job.seconds() >= least_seconds_for_a_trim &&

@@ -19,10 +19,6 @@ struct CodePart {
     std::vector<Phase> phases;  // where timers measured it
 };
 
-Place place_at(const Frame& frame) {
-    return {.function = frame.function, .file = frame.file, .line = frame.line};
-}
-
 /// A wait at one of OpenMP's barriers is another thread's doing.
 bool is_own_time(const SampledSteps& steps, const Stack& stack) {
     return steps.sampled.is_leading(stack) && stack.kind->state != SampleKind::State::idle;
@@ -123,8 +119,7 @@ std::vector<Place> largest_gains(const std::map<const Frame*, Gain>& gains) {
         place.phase =
             std::ranges::max_element(gain.by_phase, {}, [](const auto& one) { return one.second; })->first;
     }
-    std::ranges::sort(places, std::greater(),
-                      [](const Place& one) { return std::tie(one.share, one.file, one.line); });
+    sort_by_share(places);
     return places;
 }
 
@@ -132,14 +127,13 @@ std::vector<Place> largest_gains(const std::map<const Frame*, Gain>& gains) {
 bool is_in_kernel(const Stack& stack) {
     if (stack.frames.empty() || stack.frames.back()->kind == FrameKind::python) return false;
     const Frame& leaf = *stack.frames.back();
-    const auto lies_in = [&](const char* library) { return leaf.library.value_or("").starts_with(library); };
+
     const auto is_named = [&](const char* part) { return contains(leaf.function, part); };
-    if (lies_in("libtorch_cpu") && leaf.kind != FrameKind::unnamed) {
+    if (leaf.lies_in({"libtorch_cpu"}) && leaf.kind != FrameKind::unnamed) {
         return std::ranges::any_of(
             std::array{"::AVX", "::DEFAULT::", "function_ref", "omp_", "dnnl::", "mkl_", "Sleef"}, is_named);
     }
-    return std::ranges::none_of(
-        std::array{"libc.so", "ld-linux", "libstdc++", "libc10", "libtorch_python", "libbacklash"}, lies_in);
+    return !leaf.lies_in({"libc.so", "ld-linux", "libstdc++", "libc10", "libtorch_python", "libbacklash"});
 }
 
 /// The time of each kind of sample. The early one is for as much work of the other parts as the late one.

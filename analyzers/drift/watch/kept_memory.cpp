@@ -15,10 +15,8 @@ constexpr std::size_t fewest_censuses = 6;
 constexpr double widest_misfit = 3;
 
 bool is_of_allocator(const Frame& frame) {
-    const std::string library = frame.library.value_or("");
-    return library.starts_with("libbacklash-probe") || library.starts_with("libc.so") ||
-           library.starts_with("libstdc++") || frame.function.starts_with("std::") ||
-           frame.function.starts_with("operator new");
+    return frame.lies_in({"libbacklash-probe", "libc.so", "libstdc++"}) ||
+           frame.function.starts_with("std::") || frame.function.starts_with("operator new");
 }
 
 Contents contents_of(const SampledStacks::Stack& stack) {
@@ -90,18 +88,15 @@ std::optional<KeptMemory> kept_in(const Censuses& all, const SampledJob& job) {
     KeptMemory kept;
     for (const auto& [frame, keeper] : keepers) {
         for (const auto& [contents, bytes] : keeper.gained) kept.shares[contents] += bytes / total;
-        const Place place{.phase = keeper.phase,
-                          .share = gain_in(keeper.bytes) / total,
-                          .function = frame->function,
-                          .file = frame->file,
-                          .line = frame->line};
+        Place place = place_at(*frame);
+        place.phase = keeper.phase;
+        place.share = gain_in(keeper.bytes) / total;
         // A node that is made after the backward pass, as by `total += loss`, holds all that led to it.
         const bool holds_graph = keeper.phase == Phase::other && keeper.gained.contains(Contents::graph);
         if (holds_graph) kept.holder = place;
         if (!holds_graph && place.share >= least_share) kept.where.push_back(place);
     }
-    std::ranges::sort(kept.where, std::greater(),
-                      [](const Place& one) { return std::tie(one.share, one.file, one.line); });
+    sort_by_share(kept.where);
     return kept;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/live_trials.hpp"
 
 namespace backlash::analyzers {
@@ -38,7 +39,7 @@ std::vector<const LiveTrial*> disturbing_trials(const Record& record) {
     std::vector<const LiveTrial*> trials = record.all<LiveTrial>();
     std::erase_if(trials, [](const LiveTrial* one) {
         const std::optional<Ratio> gain = speedup_in(*one);
-        return one->trial.what == Intervention::flush && gain && std::abs(gain->ratio - 1) < unnoticed;
+        return causes::has_lasting_effect(one->trial.what) && gain && std::abs(gain->ratio - 1) < unnoticed;
     });
     return trials;
 }

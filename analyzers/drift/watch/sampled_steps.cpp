@@ -158,6 +158,15 @@ const Frame* place_of(const SampledStacks::Stack& stack) {
     return stack.frames.empty() ? nullptr : stack.frames.back();
 }
 
+Place place_at(const Frame& frame) {
+    return {.function = frame.function, .file = frame.file, .line = frame.line};
+}
+
+void sort_by_share(std::vector<Place>& places) {
+    std::ranges::sort(places, std::greater(),
+                      [](const Place& one) { return std::tie(one.share, one.file, one.line); });
+}
+
 Activity activity_of(const SampledStacks::Stack& stack) {
     if (stack.kind->is_collecting) return Activity::gc;
     if (stack.kind->phase == Phase::data) return Activity::data;

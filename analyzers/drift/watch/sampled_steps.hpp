@@ -49,6 +49,9 @@ private:
 
 /// The innermost line of the user's own, or the nearest thing to it that has a name. Null for an empty stack.
 const Frame* place_of(const SampledStacks::Stack& stack);
+Place place_at(const Frame& frame);
+/// The largest first.
+void sort_by_share(std::vector<Place>& places);
 
 Activity activity_of(const SampledStacks::Stack& stack);
 

@@ -1,6 +1,7 @@
 #include "analyzers/drift/watch/trial_gains.hpp"
 
 #include "analyzers/blame.hpp"
+#include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/drift/watch/part_growth.hpp"
 
 namespace backlash::analyzers {
@@ -26,8 +27,8 @@ double usual_ms(const Series& ms, const SampledSteps& steps, const Period& perio
     return stats::median(some);
 }
 
-/// The first turn that flushes also turns the denormals that the job has stored into zeros, as those in
-/// Adam's moments. All later turns are then fast, and the gain shows only against the time before.
+/// After the first turn of such an experiment all turns are fast, and the gain shows only against the time
+/// before.
 void add_lasting_gain(const SampledSteps& steps, double threshold, JudgedTrial& trial) {
     constexpr double chance = 0.001;
     const std::optional<Periods> periods = after_and_before(*trial.live, steps);
@@ -66,7 +67,7 @@ std::vector<JudgedTrial> judged_trials(const Record& record, const SampledSteps&
     std::vector<JudgedTrial> all;
     for (const LiveTrial* live : record.all<LiveTrial>()) {
         JudgedTrial& one = all.emplace_back(JudgedTrial{live, speedup_in(*live)});
-        if (live->trial.what == Intervention::flush && !live->trial.changed.empty()) {
+        if (causes::has_lasting_effect(live->trial.what) && !live->trial.changed.empty()) {
             add_lasting_gain(steps, threshold, one);
         }
     }

@@ -112,7 +112,7 @@ std::vector<LoggedDrift> drifts_in_series(const SampledJob& job, const Record& r
     if (!drifts.empty()) return drifts;
     // The counted steps have the better word, unless they can tell nothing and the printed ones can.
     if (!has_bound || log.series.back().verdict != SeriesVerdict::unsure) {
-        std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+        drop_doubts_about_the_step(report);
         std::ranges::move(own.unresolved, std::back_inserter(report.unresolved));
     }
     return counted;

@@ -97,6 +97,10 @@ Finding finding_of(const GrownCode& grown, const SampledJob& job, LogResult& log
 
 }  // namespace
 
+void drop_doubts_about_the_step(Report& report) {
+    std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+}
+
 void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, const Record& record,
                         LogResult& log, Report& report) {
     const auto leave_open = [&](Finding& finding, const Observation& why) {
@@ -106,7 +110,7 @@ void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, 
     const bool has_more_work =
         std::ranges::count(log.series, SeriesVerdict::workload, &SeriesReport::verdict) > 0;
     if (const std::optional<GrownCode> grown = has_more_work ? std::nullopt : find_grown_code(job, record)) {
-        std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+        drop_doubts_about_the_step(report);
         // The series have that slowdown too, and the machine may have added its own.
         for (LoggedDrift& drift : drifts) {
             if (drift.finding.low < beyond_luck * *grown->growth.slowdown.high || attribute(drift, job) ||
@@ -123,7 +127,7 @@ void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, 
         if (!trial.has_cured) continue;
         const SampledJob uncured = job.up_to(trial.live->from_seconds);
         if (const std::optional<GrownCode> grown = find_grown_code(uncured, record)) {
-            std::erase_if(report.unresolved, [](const Doubt& doubt) { return doubt.pass == timed::step; });
+            drop_doubts_about_the_step(report);
             report.findings.insert(report.findings.begin(), finding_of(*grown, uncured, log));
             return;
         }

@@ -9,4 +9,7 @@ namespace backlash::analyzers {
 void add_watched_drifts(std::vector<LoggedDrift> drifts, const SampledJob& job, const Record& record,
                         LogResult& log, Report& report);
 
+/// For when better evidence has settled them.
+void drop_doubts_about_the_step(Report& report);
+
 }  // namespace backlash::analyzers

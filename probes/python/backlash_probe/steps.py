@@ -11,7 +11,7 @@ DATA, FORWARD, BACKWARD, UPDATE, OTHER = range(5)
 UNKNOWN = -1
 # Posting every step would slow a small model.
 NS_BETWEEN_POSTS = 20_000_000
-NS_BETWEEN_POSTS_OF_A_WATCH = 200_000_000
+NS_BETWEEN_POSTS_OF_A_WATCH = 500_000_000
 MOST_ROWS = 400  # that fit in a message
 # An optimiser that rests for so many steps of others no longer leads.
 STEPS_TO_TAKE_OVER = 32
@@ -70,7 +70,7 @@ class StepClock:
 
     def end_step(self) -> None:
         self.enter(self.phase)
-        self.rows.append([self.since, self.evaluates, self.batches, *self.phase_ns])
+        self.rows.append([self.since, int(self.evaluates), self.batches, *self.phase_ns])
         self.phase_ns = [0] * 5
         self.unseen_ns = self.batches = 0
         self.evaluates = False
@@ -84,6 +84,6 @@ class StepClock:
     def flush(self) -> None:
         if self.rows:
             self.channel.post("steps", source="backward" if self.leader is None else "optimizer",
-                              thread=get_native_id(), rows=[list(map(int, row)) for row in self.rows])
+                              thread=get_native_id(), rows=self.rows)
         self.rows = []
         self.posted = self.since

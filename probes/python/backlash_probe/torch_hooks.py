@@ -23,6 +23,7 @@ Hook = Callable[..., object]
 LOSSES_TO_TELL = 3
 # Beyond that, a watched job has gone on to something else.
 MOST_HOOKS_IN_A_STEP = 20_000
+HOOK_KEY = -1  # PyTorch numbers its own from 0
 
 
 def updates_on_stack() -> int:
@@ -42,7 +43,10 @@ class TorchHooks:
         self.outer_phases: list[int] = []
         self.open_updates = 0  # an optimiser may run the model itself, through a closure
         self.creates_graph = False
-        self.module_hooks: list[Any] = []
+        # Registering a hook anew in each step would cost more than all the rest.
+        self.pre_hooks = torch.nn.modules.module._global_forward_pre_hooks
+        self.post_hook: Any = None
+        self.model: Callable[[], Any] = lambda: None  # the last module that was seen to have parameters
         self.wrapped: list[tuple[Any, str]] = []
         self.iterator: Callable[[], Any] = lambda: None
         self.has_trained = self.has_optimizer = False
@@ -65,8 +69,7 @@ class TorchHooks:
         optimizer.register_optimizer_step_post_hook(self.unless_traced(self.end_update))
         self.before_module = self.unless_traced(self.enter_module)
         self.after_module = self.unless_traced(self.leave_module)
-        self.module_hooks.append(
-            torch.nn.modules.module.register_module_forward_pre_hook(self.unless_traced(self.note_inference)))
+        self.pre_hooks[HOOK_KEY] = self.unless_traced(self.note_inference)
         if self.layers is not None:
             torch.nn.modules.module.register_module_module_registration_hook(
                 self.unless_traced(self.layers.names.note_parent))
@@ -217,23 +220,30 @@ class TorchHooks:
 
     def listen_to_modules(self) -> None:
         """Any global hook puts every module on a slow path, so they stay only while they are needed."""
-        if self.module_hooks or not self.has_trained or self.has_compiled():
+        if HOOK_KEY in self.pre_hooks or not self.has_trained or self.has_compiled():
             return
-        modules = self.torch.nn.modules.module
-        self.module_hooks.append(modules.register_module_forward_pre_hook(self.before_module))
+        self.pre_hooks[HOOK_KEY] = self.before_module
         if self.layers is not None and self.layers.is_on:
-            hook = modules.register_module_forward_hook(self.after_module, always_call=True)
-            self.module_hooks.append(hook)
+            modules = self.torch.nn.modules.module
+            self.post_hook = modules.register_module_forward_hook(self.after_module, always_call=True)
 
     def ignore_modules(self) -> None:
-        while self.module_hooks:
-            self.module_hooks.pop().remove()
+        self.pre_hooks.pop(HOOK_KEY, None)
+        if self.post_hook is not None:
+            self.post_hook.remove()
+            self.post_hook = None
+
+    def is_model(self, module: Any) -> bool:
+        """A transform is a module too, but has no parameters."""
+        if module is not self.model() and next(module.parameters(), None) is not None:
+            self.model = ref(module)
+        return module is self.model()
 
     def enter_module(self, module: Any, _arguments: object) -> None:
         if not self.is_training_thread():
             return
-        # A transform is a module too, but has no parameters. An optimiser may call the model itself.
-        if self.clock.phase in (OTHER, UPDATE) and next(module.parameters(), None) is not None:
+        # An optimiser may call the model itself.
+        if self.clock.phase in (OTHER, UPDATE) and self.is_model(module):
             self.clock.enter(FORWARD)
             self.clock.evaluates |= not self.torch.is_grad_enabled()
             self.has_seen_forward = True
@@ -251,7 +261,7 @@ class TorchHooks:
 
     def note_inference(self, module: Any, _arguments: object) -> None:
         """A job that runs a model before it has an optimiser may never take a step."""
-        if next(module.parameters(), None) is not None:
+        if self.is_model(module):
             self.ignore_modules()
             self.channel.post("prospect", trains=False)
 
