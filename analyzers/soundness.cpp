@@ -126,6 +126,10 @@ public:
                 bad_samples);
     }
 
+    void operator()(const ChangeTrial& trial) const {
+        require(trial.ratios.empty() || are_times(trial.ratios), "an experiment has a ratio that is none");
+    }
+
     void operator()(const Pair& pair) {
         check_index(pair.index);
         check_parts(pair);

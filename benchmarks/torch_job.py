@@ -41,8 +41,8 @@ def main() -> None:
         seconds = [0.0, 0.0, 0.0]
         for _ in range(STEPS_IN_A_LINE):
             batch = torch.randint(len(labels), (32,))
-            optimiser.zero_grad()
             marks = [time.perf_counter()]
+            optimiser.zero_grad()
             hidden = body(images[batch] / 255)
             loss = nn.functional.cross_entropy(head(hidden), labels[batch])
             marks.append(time.perf_counter())

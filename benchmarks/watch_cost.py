@@ -6,6 +6,7 @@ job. A watcher cannot take turns, since it goes by the clock. So its own CPU tim
 of that is counted as lost to the job. malloc keeps its heap, since that is most of the luck of a process.
 """
 
+import json
 import math
 import os
 import random
@@ -34,16 +35,16 @@ class Job:
     def __init__(self, command: list[str]) -> None:
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0,
                                         start_new_session=True, env=os.environ | HEAP)
-        if MLP[0] in command:
-            self.turn(b"")  # its header
+        if MLP[0] in command and self.process.stdout:
+            self.process.stdout.readline()  # its header
 
-    def turn(self, request: bytes = b"\n") -> float:
+    def turn(self) -> float:
+        """By the job's own timers, since its output comes through a relay."""
         assert self.process.stdin and self.process.stdout
-        start = time.perf_counter()
-        self.process.stdin.write(request)
-        if not self.process.stdout.readline():
-            sys.exit("the job ended early")
-        return time.perf_counter() - start
+        self.process.stdin.write(b"\n")
+        line = self.process.stdout.readline() or sys.exit("the job ended early")
+        times = json.loads(line).values() if line.startswith(b"{") else line.split(b",")[1:4]
+        return sum(map(float, times))
 
     def end(self) -> None:
         os.killpg(self.process.pid, signal.SIGKILL)

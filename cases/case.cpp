@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/figures.hpp"
 #include "base/text.hpp"
-#include "cases/case_reader.hpp"
+#include "cases/primitives/statement.hpp"
 
 namespace backlash::inline cases {
 namespace {
@@ -22,9 +24,37 @@ void take_repeats_from_name(Case& layer) {
     layer.name.resize(star);
 }
 
+void describe_layer(CaseReader& reader, Case& layer) {
+    using enum DataType;
+    const KindTraits& traits = traits_of(layer.problem.kind);
+    layer.problem.type = reader.choice<DataType>("dt", {}, {f32, bf16, f16}).value_or(f32);
+    const Layout layout = reader.layout("layout").value_or(Layout::any);
+    layer.variant.layout = layout == Layout::any ? traits.default_layout : layout;
+    traits.describe(reader, layer);
+}
+
+/// Its options are benchdnn's own.
+std::string command_for_primitive(const Case& layer, std::string_view pass) {
+    const KindTraits& traits = traits_of(layer.problem.kind);
+    std::vector<std::string> arguments{"benchdnn", fmt::format("--{}", traits.name), "--mode=P"};
+    if (words(traits.directions).size() > 1) {
+        arguments.push_back((layer.problem.kind == LayerKind::rnn ? "--prop=" : "--dir=") +
+                            layer.passes.at(pass).benchdnn);
+    }
+    for (auto [option, value] : layer.options) {
+        if (option == "dir" || (option.ends_with(".impl") && option != fmt::format("{}.impl", pass)))
+            continue;
+        if (option.ends_with("impl")) std::ranges::replace(value, '/', ',');
+        arguments.push_back(fmt::format("--{}={}", option.substr(option.find('.') + 1), value));
+    }
+    arguments.push_back(layer.descriptor);
+    return shell_line(arguments);
+}
+
 }  // namespace
 
 std::string pass::in_words(std::string_view name) {
+    if (name.starts_with(creation)) return "creating " + in_words(name.substr(creation.size()));
     if (name == fwd) return "forward";
     if (name == bwd) return "backward";
     if (name == bwd_data) return "backward data";
@@ -55,10 +85,11 @@ Case parse_case(std::string_view text) {
     Case layer{.id = std::string(text), .descriptor = reader.descriptor(), .name = reader.name()};
     take_repeats_from_name(layer);
     layer.problem.kind = *kind;
-    layer.problem.type = reader.choice<DataType>("dt").value_or(DataType::f32);
-    const Layout layout = reader.layout("layout").value_or(Layout::any);
-    layer.variant.layout = layout == Layout::any ? traits_of(*kind).default_layout : layout;
-    traits_of(*kind).describe(reader, layer);
+    if (traits_of(*kind).describe == nullptr || reader.text("dir")) {
+        state_primitives(reader, layer);
+    } else {
+        describe_layer(reader, layer);
+    }
     for (const auto& [pass, work] : layer.passes) {
         layer.variant.passes[pass].impl = reader.text(pass + ".impl");
     }
@@ -76,6 +107,23 @@ std::optional<Case> try_parse_case(std::string_view text) {
         return parse_case(text);
     } catch (const InputError&) {
         return std::nullopt;
+    }
+}
+
+std::optional<std::string> obstacle_to(std::string_view text) {
+    try {
+        const CaseReader reader(text);
+        if (!from_name<LayerKind>(reader.kind())) return "backlash has no kind " + printable(reader.kind());
+        try {
+            parse_case(text);
+            return std::nullopt;
+        } catch (const InputError& error) {
+            const std::string first = split(error.what(), '\n').front();
+            const std::string lacks = reader.lacks().value_or("");
+            return first.starts_with("column") && !lacks.empty() ? first + "; and " + lacks : first;
+        }
+    } catch (const InputError& error) {
+        return split(error.what(), '\n').front();
     }
 }
 
@@ -113,6 +161,7 @@ bool is_memory_obstacle(std::string_view reason) {
 }
 
 std::string benchdnn_command(const Case& layer, std::string_view pass, int major_version) {
+    if (!layer.is_layer()) return command_for_primitive(layer, pass);
     const Work& work = layer.passes.at(pass);
     const KindTraits& traits = traits_of(layer.problem.kind);
     std::string command = fmt::format("benchdnn --{} --mode=P ",

@@ -16,6 +16,8 @@ inline constexpr const char* fwd = "fwd";
 inline constexpr const char* bwd_data = "bwd_data";
 inline constexpr const char* bwd_weights = "bwd_weights";
 inline constexpr const char* bwd = "bwd";
+/// Before a pass's name, for the time that it takes to create.
+inline constexpr std::string_view creation = "create_";
 
 /// "backward weights" for bwd_weights.
 std::string in_words(std::string_view name);
@@ -28,11 +30,12 @@ std::string as_subject(std::string_view name);
 struct Work {
     double flops = 0;
     double bytes = 0;
-    std::string benchdnn;  // the arguments, but for driver, mode and data type, with which benchdnn runs it
+    std::string benchdnn;  // a layer's arguments but for driver, mode and data type; a primitive's direction
     const char* other_driver = nullptr;  // where the kind's own has no such pass
 };
 
-/// One layer to measure: `kind:descriptor[,option=value...]`.
+/// `kind:descriptor[,option=value...]`: a layer's training step or, with `dir`, primitives as benchdnn has
+/// them.
 struct Case {
     std::string id;          // as typed
     std::string descriptor;  // without its name
@@ -45,6 +48,8 @@ struct Case {
     Named<Work> passes;
     double tensor_bytes = 0;  // all tensors and gradients; a run needs at least this much memory
 
+    bool is_layer() const { return problem.primitives.empty(); }
+
     /// This case without its name and with further options, which replace those of the same name. Throws
     /// InputError if they do not apply.
     Case with(const Named<std::string>& changes) const;
@@ -53,6 +58,8 @@ struct Case {
 /// Throws InputError, with the position and the fix, for a malformed or impossible case.
 Case parse_case(std::string_view text);
 std::optional<Case> try_parse_case(std::string_view text);
+/// Why it is no case, in one line. Nothing if it is one.
+std::optional<std::string> obstacle_to(std::string_view text);
 
 /// The case of an id that is kept as text beside it. It is parsed on first use, since most problems of a long
 /// log never need it, and later copies share it.

@@ -200,7 +200,32 @@ std::string CaseReader::word(const std::string& option, const std::vector<std::s
     fail_at(option, fmt::format("{} cannot be '{}'; use {}", option, *given, either(choices)));
 }
 
+void CaseReader::lack(const std::string& what) {
+    if (!is_one_of(what, lacks_)) lacks_.push_back(what);
+}
+
+std::string CaseReader::option_with(std::string_view text) const {
+    const auto found =
+        std::ranges::find_if(options_, [&](const auto& one) { return contains(one.second.value, text); });
+    return found != options_.end() ? found->first : "";
+}
+
+std::optional<std::string> CaseReader::lacks() const {
+    // What benchdnn has for purposes other than speed, for other engines, or through oneDNN's private calls.
+    static const std::vector<std::string> beyond_reach = words(
+        "attr-dropout attr-precomputed-reductions attr-rounding-mode cpu-isa-hints cross-engine ctx-exe "
+        "ctx-init encoding engine "
+        "grouped oflag skip-nonlinear ss_dt");
+    std::vector<std::string> all = lacks_;
+    for (const auto& [option, part] : options_) {
+        if (is_one_of(option, beyond_reach)) all.push_back(fmt::format("--{}={}", option, part.value));
+    }
+    return all.empty() ? std::nullopt
+                       : std::optional("backlash has no counterpart for " + printable(listed(all)));
+}
+
 Named<std::string> CaseReader::finish() const {
+    if (const auto missing = lacks()) throw DegenerateCase(*missing);
     Named<std::string> values;
     for (const auto& [option, part] : options_) {
         if (!is_one_of(option, known_options_)) {

@@ -61,7 +61,12 @@ public:
     Algorithm algorithm(const std::vector<Algorithm>& allowed, const Named<std::string>& aliases = {}) {
         return choice("alg", aliases, allowed).value_or(allowed.front());
     }
+    /// Notes something of benchdnn's that has no counterpart here. `finish` names all of those.
+    void lack(const std::string& what);
+    std::optional<std::string> lacks() const;
     Named<std::string> finish() const;
+    /// One whose value has that text, to point at.
+    std::string option_with(std::string_view text) const;
 
     [[noreturn]] void fail(std::size_t position, std::string_view problem) const;
     [[noreturn]] void fail_descriptor(std::string_view problem) const { fail(descriptor_start_, problem); }
@@ -91,6 +96,7 @@ private:
     Named<Part> options_;
     std::vector<std::size_t> shape_positions_;
     std::vector<std::string> known_options_;
+    std::vector<std::string> lacks_;
 };
 
 }  // namespace backlash::inline cases

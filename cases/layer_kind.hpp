@@ -8,15 +8,30 @@
 
 namespace backlash::inline cases {
 
-enum class LayerKind { conv, deconv, ip, matmul, rnn, binary, pool, bnorm, lnorm, eltwise, softmax, reorder };
-inline constexpr std::size_t layer_kind_count = static_cast<std::size_t>(LayerKind::reorder) + 1;
+enum class LayerKind {
+    conv,
+    deconv,
+    ip,
+    matmul,
+    rnn,
+    binary,
+    pool,
+    bnorm,
+    lnorm,
+    eltwise,
+    softmax,
+    reorder,
+    sum,
+    concat
+};
+inline constexpr std::size_t layer_kind_count = static_cast<std::size_t>(LayerKind::concat) + 1;
 std::array<const char*, layer_kind_count> spellings(LayerKind);
 
 /// What it means that a pass runs on GEMM.
 enum class GemmUse {
     fallback,
     natural,  // the layer is a product of matrices
-    hidden    // the only implementation is called ref, and runs on GEMM inside
+    hidden    // what is called ref runs GEMM or other primitives inside
 };
 
 /// benchdnn's flags for a data type. {0} is the type, and {1} the configuration with it for every tensor.
@@ -26,13 +41,18 @@ struct BenchdnnTypeFlags {
 };
 
 class CaseReader;
+class Statement;
 struct Case;
 
 struct KindTraits {
     const char* name;       // in a case, and of benchdnn's driver
     const char* primitive;  // in oneDNN's verbose log
     /// Reads the descriptor and the kind's own options, and fills in the problem, the variant and the passes.
+    /// Null for a kind that is no layer of its own.
     void (*describe)(CaseReader&, Case&);
+    /// Reads the descriptor and benchdnn's options for the kind, as one primitive.
+    void (*state)(Statement&);
+    std::string_view directions;  // that it has, with benchdnn's default first
     BenchdnnTypeFlags type_flags;
     Layout default_layout = Layout::any;  // another, where the primitive cannot choose one
     bool has_shared_layout = true;        // one layout describes both its input and its output in a log
@@ -44,5 +64,6 @@ struct KindTraits {
 };
 
 const KindTraits& traits_of(LayerKind kind);
+std::string usual_direction(LayerKind kind);
 
 }  // namespace backlash::inline cases

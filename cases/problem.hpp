@@ -1,6 +1,7 @@
 #pragma once
 
-#include "cases/layer_kind.hpp"
+#include "base/fields.hpp"
+#include "cases/primitives/primitive.hpp"
 
 namespace backlash::inline cases {
 
@@ -24,15 +25,19 @@ constexpr auto spellings(Algorithm) {
 }
 // clang-format on
 
+/// oneDNN's name for it, such as pooling_max.
+std::string onednn_algorithm(LayerKind kind, Algorithm algorithm);
+
 /// What is computed. Whatever changes the results beyond rounding belongs here, and the rest in Variant.
 struct Problem {
     LayerKind kind = LayerKind::conv;
     Shape shape;
     std::int64_t batch = 0;
-    DataType type = DataType::f32;
+    DataType type = DataType::f32;  // of several, the least exact
     Algorithm algorithm = Algorithm::none;
+    Named<StatedPrimitive> primitives;  // by pass, where the case is not a layer's training step
 
-    double element_bytes() const { return type == DataType::f32 ? 4 : 2; }
+    double element_bytes() const { return bytes_in(type); }
     double bytes_of(const Dims& dims) const { return element_bytes() * element_count(dims); }
 };
 

@@ -26,6 +26,35 @@ Dims stacked_rows(const Dims& matrices) {
     return tall;
 }
 
+Dims masked(Dims dims, int mask) {
+    for (std::size_t axis = 0; axis < dims.size(); ++axis) {
+        if ((mask >> axis & 1) == 0) dims[axis] = 1;
+    }
+    return dims;
+}
+
+Dims dense_strides(const Dims& dims, const std::vector<std::size_t>& order) {
+    Dims strides(dims.size());
+    std::int64_t stride = 1;
+    for (auto axis = order.rbegin(); axis != order.rend(); ++axis) {
+        strides[*axis] = stride;
+        const bool is_open = stride == known_at_run_time || dims[*axis] == known_at_run_time;
+        stride = is_open ? known_at_run_time : stride * dims[*axis];
+    }
+    return strides;
+}
+
+double bytes_in(DataType type) {
+    constexpr std::array bits{32, 16, 16, 64, 8, 8, 4, 8, 32, 8, 8, 4, 4};
+    return bits.at(static_cast<std::size_t>(type)) / 8.0;
+}
+
+double tolerance_for(DataType type) {
+    constexpr std::array tolerances{1e-4, 2e-2, 4e-3, 1e-4, 0.25, 0.125, 0.5,
+                                    1e-4, 1e-3, 2e-2, 2e-2, 0.1,  0.1};
+    return tolerances.at(static_cast<std::size_t>(type));
+}
+
 std::string benchdnn_tag(Layout layout) {
     constexpr std::array tags{"any", "abx", "axb", "aBx8b", "aBx16b"};
     return tags.at(static_cast<std::size_t>(layout));

@@ -13,6 +13,9 @@ namespace backlash::inline cases {
 
 using Dims = std::vector<std::int64_t>;
 
+/// Stands for a size or a stride that a primitive is told only when it runs.
+inline constexpr std::int64_t known_at_run_time = INT64_MIN;
+
 /// A double, so that a size that would overflow can be seen and refused.
 double element_count(const Dims& dims);
 /// "64x128x256"
@@ -21,10 +24,22 @@ Dims concatenated(Dims front, const Dims& back);
 /// A batch of matrices as one tall matrix, of the same rank.
 Dims stacked_rows(const Dims& matrices);
 
-enum class DataType { f32, bf16, f16 };
+/// With 1 for each axis that is not in the mask.
+Dims masked(Dims dims, int mask);
+/// The strides of a dense tensor whose axes lie in memory in this order, outermost first.
+Dims dense_strides(const Dims& dims, const std::vector<std::size_t>& order);
+
+enum class DataType { f32, bf16, f16, f64, f8_e5m2, f8_e4m3, f4_e2m1, e8m0, s32, s8, u8, s4, u4 };
 constexpr auto spellings(DataType) {
-    return std::array{"f32", "bf16", "f16"};
+    return std::array{"f32",  "bf16", "f16", "f64", "f8_e5m2", "f8_e4m3", "f4_e2m1",
+                      "e8m0", "s32",  "s8",  "u8",  "s4",      "u4"};
 }
+double bytes_in(DataType type);
+constexpr bool is_integer(DataType type) {
+    return type >= DataType::s32;
+}
+/// How far two right results of that type may lie apart, relative to their size.
+double tolerance_for(DataType type);
 
 /// The order of activations in memory, for any number of spatial axes. `any` leaves it to the library.
 enum class Layout { any, nchw, nhwc, blocked8, blocked16 };

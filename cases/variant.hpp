@@ -12,6 +12,12 @@ constexpr auto spellings(ConvAlgorithm) {
     return std::array{"direct", "winograd", "auto"};
 }
 
+/// Those that are out of the caches at each execution.
+enum class ColdTensors { none, weights, all };
+constexpr auto spellings(ColdTensors) {
+    return std::array{"none", "wei", "all"};
+}
+
 /// What the case says for one pass, or else for the whole layer.
 struct PassVariant {
     std::optional<Layout> via;
@@ -30,6 +36,10 @@ struct Variant {
     bool expands_broadcast = false;
     bool sums_by_matmul = false;  // the gradient of a broadcast
     bool pools_by_loop = false;   // backlash's own code, in place of oneDNN's
+    // Parts of names, as benchdnn takes them.
+    std::vector<std::string> wanted_implementations;
+    std::vector<std::string> skipped_implementations;
+    ColdTensors cold = ColdTensors::none;
 
     /// The layout that a layer computes in if its primitive cannot choose one.
     Layout working_layout() const { return via && *via != Layout::any ? *via : layout; }

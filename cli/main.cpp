@@ -8,6 +8,7 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/pasting.hpp"
 #include "cli/output.hpp"
 #include "cli/terminal.hpp"
 #include "experiments/process/interruption.hpp"
@@ -43,7 +44,9 @@ int dispatch(std::vector<std::string> given) {
         actions.push_back(name.back());
         if (given.size() < name.size() || given[name.size() - 1] != name.back()) continue;
         if (wants_help) return show(help_for(command));
-        return command.run(Arguments({given.begin() + std::ssize(name), given.end()}, command.options));
+        return command.run(Arguments(
+            with_pasted_command_joined({given.begin() + std::ssize(name), given.end()}, command.options),
+            command.options));
     }
     if (wants_help) return show(overview(commands));
     throw InputError(given.front() + " must be followed by " + either(actions));

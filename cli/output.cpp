@@ -78,7 +78,8 @@ void Output::protect(const std::filesystem::path& file) const {
 }
 
 int Output::deliver(const Report& report) const {
-    const reports::Document document = reports::compose(report);
+    const reports::Document document = reports::compose(
+        report, format_.name == "markdown" ? reports::Medium::comment : reports::Medium::usual);
     try {
         check_files();
     } catch (const InputError& error) {

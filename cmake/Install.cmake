@@ -1,13 +1,20 @@
 # The programs find their files relative to themselves (probes/process/installation.hpp), so these folders are fixed.
 
 install(TARGETS backlash backlash-bench DESTINATION bin)
-install(TARGETS backlash-worker backlash-probe DESTINATION libexec/backlash)
+install(TARGETS backlash-worker backlash-onednn backlash-probe DESTINATION libexec/backlash)
+set_target_properties(backlash-worker PROPERTIES INSTALL_RPATH $ORIGIN)
+set_target_properties(backlash-bench PROPERTIES INSTALL_RPATH $ORIGIN/../libexec/backlash)
 if(BACKLASH_ONEDNN)
-    set_target_properties(backlash-worker backlash-bench PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+    set_target_properties(backlash-worker backlash-bench backlash-onednn PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 install(DIRECTORY suites DESTINATION share/backlash)
-install(DIRECTORY base cases cmake kernels probes records DESTINATION share/backlash/source USE_SOURCE_PERMISSIONS)
-install(FILES CMakeLists.txt DESTINATION share/backlash/source)
+foreach(file base/names.hpp cases/layer_kind.hpp cases/shapes.hpp cases/primitives/op_desc.hpp)
+    cmake_path(GET file PARENT_PATH folder)
+    install(FILES ${file} DESTINATION share/backlash/source/${folder})
+endforeach()
+install(DIRECTORY kernels/adapter DESTINATION share/backlash/source/kernels)
+install(DIRECTORY probes/python DESTINATION share/backlash/source/probes PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY cmake DESTINATION share/backlash/source USE_SOURCE_PERMISSIONS)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/backlash)
 install(DIRECTORY docs examples DESTINATION share/doc/backlash USE_SOURCE_PERMISSIONS)
 
@@ -35,10 +42,8 @@ and drift in long jobs, and proves each cause by experiment.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# Beyond the libraries: git and ccache for revisions, and what it takes to build a worker for another oneDNN.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "git, ccache, cmake (>= 3.25), g++, make, pkg-config, libdw-dev, libfmt-dev, libhwloc-dev, libpapi-dev, \
-libutf8proc-dev, nlohmann-json3-dev, zlib1g-dev")
+# Beyond the libraries: what it takes to build revisions, and an adapter for another oneDNN.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "git, ccache, cmake (>= 3.25), g++, make")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS dataset-fashion-mnist)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS slurm-client)
 include(CPack)

@@ -6,6 +6,9 @@
 #include "base/errors.hpp"
 #include "base/text.hpp"
 #include "kernels/layers/layers.hpp"
+#include "kernels/primitives/primitives.hpp"
+#include "kernels/team.hpp"
+#include "probes/process/float_mode.hpp"
 #include "records/samples/sketch.hpp"
 
 namespace backlash::kernels {
@@ -13,10 +16,11 @@ namespace {
 
 void build(StepBuilder& builder) {
     using enum LayerKind;
+    if (!builder.problem().primitives.empty()) return build_primitives(builder);
     static const std::map<LayerKind, void (*)(StepBuilder&)> kinds{
-        {conv, build_conv},   {deconv, build_deconv},   {ip, build_ip},           {matmul, build_matmul},
-        {rnn, build_rnn},     {binary, build_binary},   {pool, build_pool},       {bnorm, build_bnorm},
-        {lnorm, build_lnorm}, {eltwise, build_eltwise}, {softmax, build_softmax}, {reorder, build_reorder}};
+        {conv, build_weighted}, {deconv, build_weighted}, {ip, build_weighted},     {matmul, build_matmul},
+        {rnn, build_rnn},       {binary, build_binary},   {pool, build_pool},       {bnorm, build_bnorm},
+        {lnorm, build_lnorm},   {eltwise, build_eltwise}, {softmax, build_softmax}, {reorder, build_reorder}};
     kinds.at(builder.problem().kind)(builder);
 }
 
@@ -27,10 +31,8 @@ void append(std::vector<std::function<void()>>& list, const BuiltPass& pass,
     }
 }
 
-Named<std::vector<float>> values_of(const std::vector<Tensor>& tensors) {
-    Named<std::vector<float>> values;
-    for (const Tensor& tensor : tensors) values[tensor.name] = read_values(tensor);
-    return values;
+void set_flushing_on_every_thread(bool on) {
+    on_every_thread([=](std::size_t /*thread*/) { probes::set_flushing(on); });
 }
 
 }  // namespace
@@ -39,7 +41,6 @@ void Routine::prepare() const {
     for (const auto& operation : untimed) operation();
 }
 
-// With OpenMP, a primitive has finished when its call returns, so there is no stream to wait for.
 void Routine::execute() const {
     for (const auto& operation : timed) operation();
 }
@@ -52,21 +53,26 @@ double Routine::time() const {
 }
 
 Step::Step(const Case& layer, Surroundings* surroundings) {
-    require_data_type(layer.problem.type);
-    stream();  // made now, so that the first pass does not pay for it
+    if (layer.is_layer()) require_data_type(layer.problem.type);
+    start_library();
     StepBuilder builder(layer, surroundings);
     try {
         build(builder);
-    } catch (const dnnl::error& error) {
-        if (error.status != dnnl_unimplemented && error.status != dnnl_invalid_arguments) throw;
-        const std::string refusal = error.what();
-        throw Unsupported("oneDNN {} cannot run it in {}: {}", loaded_library().version,
-                          name_of(layer.problem.type), refusal.substr(0, refusal.find(". ")));
+        parts_ = builder.finish();
+    } catch (const Refusal& refusal) {
+        throw Unsupported(
+            "oneDNN {} cannot run it {}: {}", loaded_library().version,
+            layer.is_layer() ? "in " + name_of(layer.problem.type) : "on " + library_facts().isa,
+            refusal.what());
     }
-    parts_ = builder.finish();
+    // As benchdnn does. Executions in place would otherwise shrink the values into denormals.
+    has_set_flushing_ = !layer.is_layer() && probes::flushes_denormals() == false;
+    if (has_set_flushing_) set_flushing_on_every_thread(true);
 }
 
-Step::~Step() = default;
+Step::~Step() {
+    if (has_set_flushing_) set_flushing_on_every_thread(false);
+}
 
 Named<PassPlan> Step::plan() const {
     Named<PassPlan> plans;
@@ -107,8 +113,13 @@ Routine Step::whole_pass(const std::string& name) const {
     return routine;
 }
 
-Outputs Step::digest() {  // NOLINT(readability-make-member-function-const): it writes the tensors
+void Step::run_from_the_start() {  // NOLINT(readability-make-member-function-const): it writes the tensors
+    for (const auto& initialiser : parts_->initialisers) initialiser();
     routine(timed::step).execute();
+}
+
+Outputs Step::digest() {
+    run_from_the_start();
     Outputs outputs;
     for (const Tensor& tensor : parts_->results) outputs[tensor.name] = sketch(read_values(tensor));
     return outputs;
@@ -120,7 +131,7 @@ Named<std::vector<std::string>> Step::later_implementations() {
         // The list can be walked only once.
         if (auto descriptor = std::exchange(pass.selected, std::nullopt)) {
             const std::string in_use = descriptor->impl();
-            while (descriptor->pd.next_impl()) {
+            while (descriptor->next_impl()) {
                 const std::string impl = descriptor->impl();
                 if (impl != in_use && !is_one_of(impl, pass.later_implementations)) {
                     pass.later_implementations.push_back(impl);
@@ -133,11 +144,20 @@ Named<std::vector<std::string>> Step::later_implementations() {
 }
 
 Named<std::vector<float>> Step::inputs() const {
-    return values_of(parts_->inputs);
+    Named<std::vector<float>> values;
+    for (const auto& [tensor, range] : parts_->inputs) {
+        // Made again, since the tensor itself may be written over, or in a layout that cannot be read.
+        const Tensor plain{tensor.name, Memory(laid_out(tensor.dims(), tensor.type(), Layout::nchw))};
+        fill(plain, range);
+        values[tensor.name] = read_values(plain);
+    }
+    return values;
 }
 
 Named<std::vector<float>> Step::results() const {
-    return values_of(parts_->results);
+    Named<std::vector<float>> values;
+    for (const Tensor& tensor : parts_->results) values[tensor.name] = read_values(tensor);
+    return values;
 }
 
 }  // namespace backlash::kernels

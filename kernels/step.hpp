@@ -23,7 +23,7 @@ struct Routine {
 
 class Surroundings;
 
-/// One training step of one layer, ready to run: its tensors, primitives and reorders.
+/// The passes of one case, ready to run: its tensors, primitives and reorders.
 class Step {
 public:
     /// Throws Unsupported if the library cannot run the case, or it does not fit in memory.
@@ -39,7 +39,9 @@ public:
     /// A pass as a network runs it: with its reorders, after the passes before it.
     Routine whole_pass(const std::string& name) const;
 
-    /// Runs the step, and sketches each result.
+    /// Gives the results of a first run, whatever has run since.
+    void run_from_the_start();
+    /// The same, with a sketch of each result.
     Outputs digest();
     Named<std::vector<std::string>> later_implementations();
 
@@ -51,6 +53,7 @@ public:
 
 private:
     std::unique_ptr<Parts> parts_;
+    bool has_set_flushing_ = false;
 };
 
 }  // namespace backlash::kernels

@@ -15,7 +15,7 @@ namespace {
 std::int64_t creations = 0;
 
 bool fits(const Tensor& tensor, const MemoryDesc& wanted) {
-    return wanted.is_zero() || tensor.desc() == wanted;
+    return !wanted || tensor.desc() == wanted;
 }
 
 /// Where a tensor lies in a copy of it with more channels.
@@ -24,7 +24,7 @@ Tensor corner_of(const Tensor& padded, const Tensor& tensor) {
 }
 
 MemoryDesc padded_staging(const MemoryDesc& wanted) {
-    return laid_out(dims_of(wanted), type_of(wanted), Layout::nhwc);
+    return laid_out(wanted.dims(), wanted.type(), Layout::nhwc);
 }
 
 std::string describe_copy(const Tensor& from, const Tensor& to) {
@@ -34,7 +34,22 @@ std::string describe_copy(const Tensor& from, const Tensor& to) {
     return fmt::format("{} from {} to {}", from.name, source, target);
 }
 
+bool is_wanted(const std::string& impl, const Variant& variant, const std::string& pass) {
+    if (const auto& named = variant.passes.at(pass).impl) return impl == *named;
+    const auto is_part = [&](const std::string& part) { return contains(impl, part); };
+    // As in benchdnn, a list of those to take overrules one of those to skip.
+    if (!variant.wanted_implementations.empty())
+        return std::ranges::any_of(variant.wanted_implementations, is_part);
+    return std::ranges::none_of(variant.skipped_implementations, is_part);
+}
+
 }  // namespace
+
+std::function<void()> bound(const Executable& executable, const Bindings& bindings) {
+    std::vector<std::pair<Argument, Memory>> arguments;
+    for (const auto& [argument, tensor] : bindings) arguments.emplace_back(argument, tensor.memory);
+    return executable.with(arguments);
+}
 
 std::int64_t primitives_created() {
     return creations;
@@ -52,21 +67,21 @@ StepBuilder::StepBuilder(const Case& layer, Surroundings* surroundings)
 void StepBuilder::reserve(double bytes) {
     reserved_bytes_ += bytes;
     // Filling or reading a tensor takes a plain f32 copy of it.
-    const double needed = reserved_bytes_ + largest_bytes_ * sizeof(float) / layer_.problem.element_bytes();
+    const double needed = reserved_bytes_ + most_elements_ * sizeof(float);
     if (const auto obstacle = memory_obstacle(needed, available_bytes_)) throw Unsupported(*obstacle);
 }
 
 Tensor StepBuilder::allocate(const std::string& name, const MemoryDesc& desc) {
-    const auto bytes = static_cast<double>(desc.get_size());
-    largest_bytes_ = std::max(largest_bytes_, bytes);
+    const auto bytes = static_cast<double>(desc.bytes());
+    most_elements_ = std::max(most_elements_, std::min(element_count(desc.dims()), 2 * bytes));
     reserve(bytes);
-    return {name, parts_->buffers.emplace_back(desc, engine())};
+    return {name, parts_->buffers.emplace_back(desc)};
 }
 
 Tensor StepBuilder::input(const std::string& name, const MemoryDesc& desc, ValueRange range) {
     if (surroundings_ != nullptr) return surroundings_->input(name, desc, range);
-    const Tensor& tensor = parts_->inputs.emplace_back(allocate(name, desc));
-    initialisers_.emplace_back([=] { fill(tensor, range); });
+    Tensor tensor = parts_->inputs.emplace_back(allocate(name, desc), range).first;
+    initialise([=] { fill(tensor, range); });
     return tensor;
 }
 
@@ -78,35 +93,35 @@ Tensor StepBuilder::result(const std::string& name, const MemoryDesc& desc) {
 Tensor StepBuilder::scratch(const std::string& name, const MemoryDesc& desc) {
     if (surroundings_ != nullptr) return surroundings_->scratch(desc);
     Tensor tensor = allocate(name, desc);
-    initialisers_.emplace_back([=] { clear(tensor); });
+    initialise([=] { clear(tensor); });
     return tensor;
 }
 
 Tensor StepBuilder::constant(const std::string& name, const MemoryDesc& desc, float value) {
     Tensor tensor = allocate(name, desc);
-    initialisers_.emplace_back([=] { fill(tensor, {value, value}); });
+    initialise([=] { fill(tensor, {value, value}); });
     return tensor;
 }
 
 void StepBuilder::begin(const std::string& pass) {
-    end_pass();
+    end_creation();
     if (std::getenv("ONEDNN_VERBOSE") != nullptr) fmt::print("{}{}\n", pass_marker, pass);
     parts_->passes.push_back({.name = pass});
-    pass_watch_ = {};
+    creation_.emplace();
 }
 
-void StepBuilder::end_pass() {
-    if (!parts_->passes.empty()) current().plan.create_ms = pass_watch_.ms();
+void StepBuilder::end_creation() {
+    if (const auto watch = std::exchange(creation_, {})) current().plan.create_ms = watch->ms();
 }
 
 Descriptor StepBuilder::select(Descriptor descriptor) {
-    if (const auto& wanted = variant().passes.at(current().name).impl) {
-        std::vector<std::string> offered;
-        while (offered.emplace_back(descriptor.impl()) != *wanted) {
-            if (descriptor.pd.next_impl()) continue;
-            throw Unsupported("oneDNN has no {} for {}; it has {}", *wanted, pass::in_words(current().name),
-                              listed(offered));
-        }
+    std::vector<std::string> offered;
+    while (!is_wanted(offered.emplace_back(descriptor.impl()), variant(), current().name)) {
+        if (descriptor.next_impl()) continue;
+        const auto& named = variant().passes.at(current().name).impl;
+        throw Unsupported("oneDNN has no {} for {}; it has {}",
+                          named.value_or("implementation that the case allows"),
+                          pass::in_words(current().name), listed(offered));
     }
     current().selected = descriptor;
     return descriptor;
@@ -120,7 +135,7 @@ Tensor StepBuilder::staged_for_reading(const Tensor& kept, const MemoryDesc& wan
         }
     }
     Tensor source = kept;
-    if (kept.dims() != dims_of(wanted)) {
+    if (kept.dims() != wanted.dims()) {
         source = scratch(kept.name, padded_staging(wanted));
         copy(kept, corner_of(source, kept), Role::reorder);
     }
@@ -137,7 +152,7 @@ Tensor StepBuilder::staged_for_writing(const Tensor& kept, const MemoryDesc& wan
     if (fits(kept, wanted)) return kept;
     Tensor written = scratch(kept.name, wanted);
     Tensor source = written;
-    if (kept.dims() != dims_of(wanted)) {
+    if (kept.dims() != wanted.dims()) {
         if (!fits(written, padded_staging(wanted))) {
             source = scratch(kept.name, padded_staging(wanted));
             pending_copies_.emplace_back(written, source);
@@ -157,34 +172,37 @@ void StepBuilder::run(const Descriptor& descriptor, const Bindings& reads, const
     for (const auto& [id, tensor] : writes) {
         arguments.emplace_back(id, staged_for_writing(tensor, descriptor.argument(id)));
     }
-    if (!current().plan.layout) current().plan.layout = layout_name(arguments.front().second.desc());
-    add_primitive(descriptor.pd, arguments, Role::kernel);
+    note_layout(arguments);
+    run_in_rotation(descriptor, Executable(descriptor), {arguments});
     for (const auto& [from, to] : std::exchange(pending_copies_, {})) copy(from, to, Role::reorder);
 }
 
 void StepBuilder::copy(const Tensor& from, const Tensor& to, Role role) {
     if (role == Role::reorder) current().plan.reorders.push_back(describe_copy(from, to));
-    add_primitive(dnnl::reorder::primitive_desc(from.memory, to.memory),
-                  {{DNNL_ARG_FROM, from}, {DNNL_ARG_TO, to}}, role);
+    const Descriptor reorder =
+        describe({LayerKind::reorder}, {{Arg::src, from.desc()}, {Arg::dst, to.desc()}});
+    run_in_rotation(reorder, Executable(reorder), {{{Arg::src, from}, {Arg::dst, to}}}, role);
 }
 
-void StepBuilder::add_primitive(const dnnl::primitive_desc_base& descriptor, const Bindings& arguments,
-                                Role role) {
-    reserve(static_cast<double>(descriptor.query_s64(dnnl::query::memory_consumption_s64)));
+void StepBuilder::note_layout(const Bindings& bindings) {
+    if (!current().plan.layout) current().plan.layout = layout_name(bindings.front().second.desc());
+}
+
+void StepBuilder::run_in_rotation(const Descriptor& descriptor, const Executable& executable,
+                                  const std::vector<Bindings>& sets, Role role) {
+    reserve(descriptor.own_bytes());
     ++creations;
     std::string& impls = current().plan.impl;
-    if (const std::string impl = descriptor.impl_info_str();
-        role == Role::kernel && !is_one_of(impl, words(impls))) {
+    if (const std::string impl = descriptor.impl(); role == Role::kernel && !is_one_of(impl, words(impls))) {
         impls += impls.empty() ? impl : " " + impl;
     }
-    // Through the C interface, since the C++ one allocates a list of the arguments on every call.
-    std::vector<dnnl_exec_arg_t> list;
-    for (const auto& [id, tensor] : arguments) list.push_back({id, tensor.memory.get()});
-    add(role, [primitive = dnnl::primitive(descriptor.get()), list, kept_alive = arguments] {
-        dnnl::error::wrap_c_api(dnnl_primitive_execute(primitive.get(), stream().get(),
-                                                       static_cast<int>(list.size()), list.data()),
-                                "could not execute a primitive");
-    });
+    if (sets.size() == 1) return add(role, bound(executable, sets.front()));
+    std::vector<std::function<void()>> executions;
+    executions.reserve(sets.size());
+    for (const Bindings& set : sets) executions.push_back(bound(executable, set));
+    const auto turn = std::make_shared<std::size_t>();
+    initialise([turn] { *turn = 0; });
+    add(role, [executions, turn] { executions[(*turn)++ % executions.size()](); });
 }
 
 void StepBuilder::add(Role role, std::function<void()> operation) {
@@ -208,14 +226,15 @@ void StepBuilder::replay_forward() {
 }
 
 std::unique_ptr<Step::Parts> StepBuilder::finish() {
-    end_pass();
+    end_creation();
     for (const BuiltPass& pass : parts_->passes) {
         if (variant().passes.at(pass.name).impl && !pass.selected) {
             throw Unsupported(pass::in_words(pass.name) +
                               " has no one primitive whose implementation can be chosen");
         }
     }
-    for (const auto& initialise : initialisers_) initialise();
+    for (const auto& initialiser : parts_->initialisers) initialiser();
+    if (layer_.is_layer()) parts_->initialisers.clear();
     return std::move(parts_);
 }
 

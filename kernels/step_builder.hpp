@@ -31,14 +31,17 @@ struct BuiltPass {
 };
 
 struct Step::Parts {
-    std::vector<dnnl::memory> buffers;
-    std::vector<Tensor> inputs;
+    std::vector<Memory> buffers;
+    std::vector<std::pair<Tensor, ValueRange>> inputs;
     std::vector<Tensor> results;
+    std::vector<std::function<void()>> initialisers;  // kept where executions change what they read
     std::vector<BuiltPass> passes;
 };
 
-/// A primitive's arguments, by DNNL_ARG_ number.
-using Bindings = std::vector<std::pair<int, Tensor>>;
+using Bindings = std::vector<std::pair<Argument, Tensor>>;
+
+/// Gives what executes the primitive on those.
+std::function<void()> bound(const Executable& executable, const Bindings& bindings);
 
 /// Gives a step its tensors when it is one layer of a network. A tensor may come in another layout than the
 /// one asked for.
@@ -75,12 +78,25 @@ public:
     /// Starts as zeros.
     Tensor scratch(const std::string& name, const MemoryDesc& desc);
     Tensor constant(const std::string& name, const MemoryDesc& desc, float value);
+    /// For a tensor that is read and then written.
+    void add_result(const Tensor& tensor) { parts_->results.push_back(tensor); }
+    /// Something to do before the first execution, after all that was asked for so far.
+    void initialise(std::function<void()> initialiser) {
+        parts_->initialisers.push_back(std::move(initialiser));
+    }
 
     /// Everything up to the next `begin` belongs to this pass.
     void begin(const std::string& pass);
+    /// What follows is no part of the time that the pass takes to create. `begin` and `finish` imply it.
+    void end_creation();
     /// Marks the pass's main primitive, and moves it to the implementation that the case asks for.
     Descriptor select(Descriptor descriptor);
     void run(const Descriptor& descriptor, const Bindings& reads, const Bindings& writes);
+    /// With the tensors as they are. Each execution takes the next set of them.
+    void run_in_rotation(const Descriptor& descriptor, const Executable& executable,
+                         const std::vector<Bindings>& sets, Role role = Role::kernel);
+    /// The pass's layout is that of the first tensor that its first primitive reads.
+    void note_layout(const Bindings& bindings);
     /// A copy between two tensors of one shape, as a reorder or as the kernel itself.
     void copy(const Tensor& from, const Tensor& to, Role role);
     void add(Role role, std::function<void()> operation);
@@ -99,21 +115,18 @@ private:
     };
 
     BuiltPass& current() { return parts_->passes.back(); }
-    void end_pass();
     void reserve(double bytes);
     Tensor allocate(const std::string& name, const MemoryDesc& desc);
     Tensor staged_for_reading(const Tensor& kept, const MemoryDesc& wanted);
     Tensor staged_for_writing(const Tensor& kept, const MemoryDesc& wanted);
-    void add_primitive(const dnnl::primitive_desc_base& descriptor, const Bindings& arguments, Role role);
 
     const Case& layer_;
     Surroundings* surroundings_;
     std::unique_ptr<Step::Parts> parts_ = std::make_unique<Step::Parts>();
     std::optional<double> available_bytes_;
     double reserved_bytes_ = 0;
-    double largest_bytes_ = 0;
-    Stopwatch pass_watch_;
-    std::vector<std::function<void()>> initialisers_;
+    double most_elements_ = 0;
+    std::optional<Stopwatch> creation_;
     std::vector<Conversion> conversions_;
     std::vector<std::pair<Tensor, Tensor>> pending_copies_;
 };

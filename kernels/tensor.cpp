@@ -1,6 +1,7 @@
 #include "kernels/tensor.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "base/fingerprint.hpp"
@@ -16,42 +17,53 @@ std::size_t length_of(const Tensor& tensor) {
     return static_cast<std::size_t>(element_count(tensor.dims()));
 }
 
-void copy(dnnl::memory from, dnnl::memory to) {
-    dnnl::reorder(from, to).execute(stream(), from, to);
-    stream().wait();
+void generate(std::span<float> values, const std::string& name, ValueRange range) {
+    const std::uint64_t seed = fingerprint(name);
+#pragma omp parallel for
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const float uniform = static_cast<float>(scramble(seed + i) >> 40) * 0x1p-24F;
+        const float value = range.low + (range.high - range.low) * uniform;
+        values[i] = range.step > 0 ? range.step * std::round(value / range.step) : value;
+    }
 }
 
 }  // namespace
 
 std::span<float> Tensor::floats() const {
-    return {static_cast<float*>(memory.get_data_handle()), desc().get_size() / sizeof(float)};
+    return {static_cast<float*>(memory.data()), desc().bytes() / sizeof(float)};
 }
 
 Tensor Tensor::viewed_as(const MemoryDesc& other) const {
-    return {name, dnnl::memory(other, engine(), memory.get_data_handle())};
+    return {name, Memory(other, memory.data())};
 }
 
 Tensor Tensor::part(const Dims& sizes, const Dims& offsets) const {
-    return viewed_as(desc().submemory_desc(sizes, offsets));
+    return viewed_as(desc().part(sizes, offsets));
+}
+
+std::function<void()> copier(const Tensor& from, const Tensor& to, const Attributes& attributes) {
+    const Descriptor reorder = describe({.kind = LayerKind::reorder, .attributes = attributes},
+                                        {{Arg::src, from.desc()}, {Arg::dst, to.desc()}});
+    return Executable(reorder).with({{Arg::src, from.memory}, {Arg::dst, to.memory}});
 }
 
 void fill(const Tensor& tensor, ValueRange range) {
     const bool is_plain = tensor.desc() == plain_f32(tensor);
-    const dnnl::memory plain = is_plain ? tensor.memory : dnnl::memory(plain_f32(tensor), engine());
-    const std::span values(static_cast<float*>(plain.get_data_handle()), length_of(tensor));
-    const std::uint64_t seed = fingerprint(tensor.name);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        const float uniform = static_cast<float>(scramble(seed + i) >> 40) * 0x1p-24F;
-        values[i] = range.low + (range.high - range.low) * uniform;
-    }
-    if (!is_plain) copy(plain, tensor.memory);
+    const Tensor plain = is_plain ? tensor : Tensor{tensor.name, Memory(plain_f32(tensor))};
+    generate(plain.floats(), tensor.name, range);
+    if (!is_plain) copier(plain, tensor)();
+}
+
+std::vector<float> values_for(const std::string& name, std::size_t count, ValueRange range) {
+    std::vector<float> values(count);
+    generate(values, name, range);
+    return values;
 }
 
 void clear(const Tensor& tensor) {
     constexpr std::size_t chunk = 1 << 16;
-    auto* const bytes = static_cast<char*>(tensor.memory.get_data_handle());
-    const std::size_t size = tensor.desc().get_size();
+    auto* const bytes = static_cast<char*>(tensor.memory.data());
+    const std::size_t size = tensor.desc().bytes();
     // In parallel also for the sake of NUMA: a page goes to the node that touches it first.
 #pragma omp parallel for
     for (std::size_t start = 0; start < size; start += chunk) {
@@ -61,7 +73,7 @@ void clear(const Tensor& tensor) {
 
 std::vector<float> read_values(const Tensor& tensor) {
     std::vector<float> values(length_of(tensor));
-    copy(tensor.memory, dnnl::memory(plain_f32(tensor), engine(), values.data()));
+    copier(tensor, {tensor.name, Memory(plain_f32(tensor), values.data())})();
     return values;
 }
 

@@ -126,11 +126,7 @@ private:
     }
 
     static Reply serve(const request::Release& request) {
-        if (request.primitives) {
-            const int capacity = dnnl::get_primitive_cache_capacity();
-            dnnl::set_primitive_cache_capacity(0);
-            dnnl::set_primitive_cache_capacity(capacity);
-        }
+        if (request.primitives) set_primitive_cache_capacity(set_primitive_cache_capacity(0));
         if (request.free_memory) probes::trim_allocator();
         return {.allocator = probes::read_allocator()};
     }

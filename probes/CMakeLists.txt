@@ -1,4 +1,4 @@
-# The profiler is the launcher's alone, so a worker for another oneDNN is built without it.
+# The profiler is the launcher's alone.
 file(GLOB profiler CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} profiler/*.cpp)
 file(GLOB preloaded CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preload/*.cpp)
 backlash_library(probes ${preloaded} process/allocation_counter.cpp ${profiler})
@@ -13,10 +13,6 @@ set_source_files_properties(machine/denormals.cpp machine/vector_loops.cpp PROPE
 # Apart from the other probes, because it replaces malloc in whatever links it.
 add_library(backlash_allocation_counter OBJECT process/allocation_counter.cpp)
 target_link_libraries(backlash_allocation_counter PUBLIC backlash_probes PRIVATE backlash_settings)
-
-if(BACKLASH_WORKER_ONLY)
-    return()
-endif()
 
 add_library(backlash_profiler STATIC ${profiler})
 target_link_libraries(backlash_profiler PUBLIC backlash_probes PRIVATE PkgConfig::dw PkgConfig::utf8proc)

@@ -30,6 +30,7 @@ void add_log(const LogResult& log, const Named<Track>& signals, const Report& re
 /// Each command's sections, in their order.
 struct Composer {
     const Report& report;
+    Medium medium;
     Blocks& blocks;
 
     void operator()(const NoResult& /*result*/) const {
@@ -44,21 +45,25 @@ struct Composer {
     }
 
     void operator()(const CompareResult& compared) const {
-        add_findings(report, for_comparisons, blocks);
+        Blocks notes;
+        Blocks& aside = medium == Medium::comment ? notes : blocks;
+        add_findings(report, for_comparisons, blocks, aside);
         add_commands(compared, blocks);
-        add_changes(compared, nullptr, blocks);
+        add_changes(compared, nullptr, medium, blocks, aside);
         add_step_parts(compared, blocks);
-        add_code_changes(compared.code_changes, blocks);
+        add_code_changes(compared.code_changes, aside);
         add_paired_soaks(compared, blocks);
         add_suspects(report, blocks);
-        add_setting(report, &compared.comparison, blocks);
+        add_setting(report, &compared.comparison, aside);
+        if (!notes.empty()) blocks.emplace_back(Heading{"Notes and setting", true});
+        std::ranges::move(notes, std::back_inserter(blocks));
     }
 
     void operator()(const BisectResult& bisected) const {
         add_findings(report, for_comparisons, blocks);
         for (const BisectSearch* search : bisected.searches()) add_bisection(search->bisect, blocks);
         add_code_changes(bisected.culprits_code, blocks);
-        add_changes(bisected.ends, &bisected.bisect, blocks);
+        add_changes(bisected.ends, &bisected.bisect, medium, blocks, blocks);
         add_paired_soaks(bisected.ends, blocks);
         add_suspects(report, blocks);
         add_setting(report, &bisected.ends.comparison, blocks);
@@ -126,7 +131,7 @@ struct Composer {
 
 }  // namespace
 
-Document compose(Report report) {
+Document compose(Report report, Medium medium) {
     Blocks blocks;
     // It comes before any number, since it makes them all wrong.
     const auto is_debug_build = [](const Finding& finding) {
@@ -137,7 +142,7 @@ Document compose(Report report) {
                                     "this is a debug build, so the times below are not those of a release"});
     }
     blocks.emplace_back(Headline{headline_of(report)});
-    std::visit(Composer{report, blocks}, report.result);
+    std::visit(Composer{report, medium, blocks}, report.result);
     return {std::move(report), std::move(blocks)};
 }
 

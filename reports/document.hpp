@@ -18,6 +18,7 @@ struct Headline {
 
 struct Heading {
     std::string text;
+    bool folds_the_rest = false;
 };
 
 struct Paragraph {
@@ -84,8 +85,11 @@ struct Document {
     std::vector<Block> blocks;
 };
 
+/// A comment on a pull request is read by those who did not run the command.
+enum class Medium { usual, comment };
+
 /// The answer first, the tables second, the machine last.
-Document compose(Report report);
+Document compose(Report report, Medium medium = Medium::usual);
 
 /// Those that its charts go along.
 const std::vector<Commit>& commits_in(const Document& document);

@@ -3,20 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "analyzers/changes/differences.hpp"
 #include "analyzers/changes/memory_change.hpp"
 #include "analyzers/changes/parts.hpp"
 #include "analyzers/changes/stalls.hpp"
 #include "analyzers/changes/unpaired.hpp"
 #include "analyzers/gaps/trials.hpp"
+#include "base/text.hpp"
 #include "stats/confidence_sequence.hpp"
 
 namespace backlash::analyzers {
 namespace {
-
-Ratio from_logarithms(double centre, const std::optional<stats::Interval>& interval) {
-    if (!interval) return {std::exp(centre)};
-    return {std::exp(centre), std::exp(interval->low), std::exp(interval->high)};
-}
 
 /// Intervals shrink about as the root of the time. Nothing where the ratio is so near the threshold that the
 /// answer would be absurd.
@@ -24,7 +21,7 @@ std::optional<double> time_to_settle(const Ratio& ratio, double threshold, doubl
                                      std::size_t pairs) {
     constexpr double pairs_for_a_first_interval = 10;
     constexpr double least_growth = 1.5;  // a smaller one would seldom settle anything
-    constexpr double longest_worth_saying = 24 * 3600;
+    constexpr double longest_worth_saying = 3600;
     if (!ratio.low) return seconds * std::max(2.0, pairs_for_a_first_interval / static_cast<double>(pairs));
     const double size = std::abs(std::log(ratio.ratio));
     const double limit = std::log1p(threshold);
@@ -41,6 +38,11 @@ bool holds_for_a_job(const Pairs& pairs, bool JobRun::*fact) {
 }
 
 }  // namespace
+
+Ratio from_logarithms(double centre, const std::optional<stats::Interval>& interval) {
+    if (!interval) return {std::exp(centre)};
+    return {std::exp(centre), std::exp(interval->low), std::exp(interval->high)};
+}
 
 bool is_paired(const ComparePlan& plan) {
     return plan.base.kind != SideKind::saved;
@@ -107,7 +109,10 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
         seconds += pair->seconds;
     }
 
-    const double threshold = threshold_of(plan, pairs.front()->index);
+    // As in oneDNN's own CI. It is paid once, and scatters far more than an execution.
+    constexpr double least_for_creation = 0.1;
+    const double threshold = std::max(threshold_of(plan, pairs.front()->index),
+                                      pass.starts_with(pass::creation) ? least_for_creation : 0);
     const bool has_parts = !pairs.front()->base.parts.empty();
     if (has_parts) log_ratios = log_ratios_by_parts(pairs, threshold).value_or(log_ratios);
 
@@ -134,6 +139,11 @@ PassChange change_of(const std::string& pass, const Pairs& pairs, const CompareP
                       .pacing = pairs.back()->pacing,
                       .saw_all_steps = holds_for_a_job(pairs, &JobRun::ended),
                       .kept_heap = holds_for_a_job(pairs, &JobRun::kept_heap)};
+    if (const PassPlan* before = pairs.front()->base.side.plan.find(pass),
+        *after = pairs.front()->new_.side.plan.find(pass);
+        before != nullptr && after != nullptr && is_other_implementation(before->impl, after->impl)) {
+        std::tie(change.base_impl, change.new_impl) = std::tie(before->impl, after->impl);
+    }
     for (const double log_ratio : log_ratios) change.pair_ratios.push_back(std::exp(log_ratio));
     if (is_paired(plan)) add_stalls(pairs, plan, change);
     if (change.verdict == Verdict::unresolved && is_paired(plan)) {
@@ -150,14 +160,23 @@ bool is_settled(const PassChange& change) {
             (*change.high / *change.low < narrow && (!change.has_parts || change.pacing)));
 }
 
+bool has_vague_size(const PassChange& change) {
+    constexpr double narrow = 0.05;
+    return change.differs() && *change.high - *change.low > std::max(std::abs(change.ratio - 1) / 2, narrow);
+}
+
 double tolerance_of_result(const std::string& id, const std::string& result) {
     // Rounding can flip one ReLU, and then that unit's whole gradient differs.
     constexpr double with_a_flip = 1e-2;
     if (result.starts_with(gradient_of_layer)) return 2 * with_a_flip;  // in any of many layers
     const std::optional<Case> layer = try_parse_case(id);
     if (!layer) return tolerance_for(DataType::f32);  // a model, or a case of the user's own worker
-    return std::max(tolerance_for(layer->problem.type),
-                    layer->problem.algorithm == Algorithm::rnn_relu ? with_a_flip : 0);
+    const auto has_relu = [](const auto& one) {
+        return one.second.op.activation == "eltwise_relu" || contains(one.second.op.flags, "R");
+    };
+    const bool may_flip = layer->problem.algorithm == Algorithm::rnn_relu ||
+                          std::ranges::any_of(layer->problem.primitives, has_relu);
+    return std::max(tolerance_for(layer->problem.type), may_flip ? with_a_flip : 0);
 }
 
 }  // namespace backlash::analyzers

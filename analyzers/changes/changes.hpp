@@ -27,6 +27,8 @@ struct Allowance {
     double of_single_samples = 1;  // if that is more than they are always allowed
 };
 
+Ratio from_logarithms(double centre, const std::optional<stats::Interval>& interval);
+
 bool is_paired(const ComparePlan& plan);
 
 /// The passes that both sides of a case have.
@@ -64,6 +66,9 @@ Finding change_finding(const PassChange& change, const Pairs& pairs, std::int64_
 
 /// Whether more pairs would add little. A large change is certain after four, but its size only after more.
 bool is_settled(const PassChange& change);
+
+/// Whether it is sure, but its interval would tell a reviewer little.
+bool has_vague_size(const PassChange& change);
 
 /// The largest difference between two sides' results that rounding explains.
 double tolerance_of_result(const std::string& id, const std::string& result);

@@ -3,6 +3,8 @@
 #include <span>
 
 #include "analyzers/analysis.hpp"
+#include "analyzers/blame.hpp"
+#include "analyzers/changes/change_causes.hpp"
 #include "analyzers/changes/code/code_change.hpp"
 #include "analyzers/changes/differences.hpp"
 #include "analyzers/changes/jobs.hpp"
@@ -10,6 +12,8 @@
 #include "analyzers/changes/parts.hpp"
 #include "analyzers/changes/soak/paired_findings.hpp"
 #include "analyzers/changes/unpaired.hpp"
+#include "analyzers/drift/causes/causes.hpp"
+#include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "base/masking.hpp"
 #include "base/text.hpp"
@@ -17,10 +21,22 @@
 namespace backlash::analyzers {
 namespace {
 
-Doubt doubt_about(const PassChange& change, const ComparePlan& plan) {
+Doubt doubt_about(const PassChange& change, const ComparePlan& plan, bool was_contended) {
     using From = seen::Unsettled::From;
     const From unpaired = plan.of_logs ? From::logs : From::saved_results;
-    return {change.case_, change.pass, {seen::Unsettled{change, is_paired(plan) ? From::pairs : unpaired}}};
+    const From paired = was_contended ? From::contended_pairs : From::pairs;
+    return {change.case_, change.pass, {seen::Unsettled{change, is_paired(plan) ? paired : unpaired}}};
+}
+
+/// The mean share of the time for which threads waited for a CPU, if that is more than taking turns explains.
+std::optional<double> contention_in(const Pairs& pairs) {
+    constexpr double most_by_turns = 0.15;
+    Series shares;
+    for (const Pair* pair : pairs) {
+        if (pair->waiting) shares.push_back(*pair->waiting);
+    }
+    return !shares.empty() && stats::mean(shares) > most_by_turns ? std::optional(stats::mean(shares))
+                                                                  : std::nullopt;
 }
 
 PassReport new_side_figures(const PassChange& change, const Pairs& pairs) {
@@ -62,7 +78,7 @@ std::string command_for(const std::string& id, const ComparePlan& plan, const Co
         arguments.insert(arguments.begin(), {plan.base.label, plan.new_.label, id});
     }
     arguments.insert(arguments.begin(), {"backlash", "compare"});
-    return line_to_paste(arguments);
+    return context.variables_to_paste() + line_to_paste(arguments);
 }
 
 /// What the cases come to. `verdicts` are the findings that can be measured again by themselves.
@@ -71,16 +87,25 @@ struct CaseJudge {
     Allowance luck;
     CompareResult& compared;
     Report& report;
+    std::vector<const ChangeTrial*> trials;
     std::vector<Finding> verdicts;
 
     void add_levels(const Pairs& pairs, CaseReport& result) {
         for (const std::string& pass : shared_passes(*pairs.front())) {
-            const PassChange& change = compared.changes.emplace_back(change_of(pass, pairs, plan, luck));
+            PassChange& change = compared.changes.emplace_back(change_of(pass, pairs, plan, luck));
+            // What the pairs scatter now says nothing of a quiet machine.
+            if (compared.comparison.contention) change.seconds_to_settle.reset();
             result.passes[pass] = new_side_figures(change, pairs);
-            if (change.verdict == Verdict::unresolved) report.unresolved.push_back(doubt_about(change, plan));
+            if (change.verdict == Verdict::unresolved)
+                report.unresolved.push_back(
+                    doubt_about(change, plan, compared.comparison.contention.has_value()));
             if (change.differs()) {
-                locate(change, pairs, plan,
-                       verdicts.emplace_back(change_finding(change, pairs, result.repeats)));
+                Finding& finding = verdicts.emplace_back(change_finding(change, pairs, result.repeats));
+                locate(change, pairs, plan, finding);
+                std::vector<const ChangeTrial*> own = trials;
+                std::erase_if(own,
+                              [&](const ChangeTrial* trial) { return trial->index != pairs.front()->index; });
+                explain_change(change, pairs, own, finding);
             }
             if (auto code = code_change_of(change, pairs)) {
                 for (Finding& finding : grown_functions(change, *code)) add(std::move(finding));
@@ -195,7 +220,11 @@ void analyse_comparison(const Record& record, Report& report) {
     const Allowance allowance{luck.value_or(1), is_paired(*plan) ? 1 : scatter_of(record.all<Pair>())};
     note_saved_sides(record, *plan, report);
 
-    CaseJudge judge{*plan, allowance, compared, report};
+    const std::optional<double> contention = compared.comparison.contention =
+        contention_in(record.all<Pair>());
+    if (contention) report.findings.push_back(note_on(causes::contention.name, seen::Contended{*contention}));
+
+    CaseJudge judge{*plan, allowance, compared, report, record.all<ChangeTrial>()};
     const std::map<std::size_t, PairedSoakView> soaks = paired_soaks_in(record);
     std::vector<std::string> unchecked;
     for (std::size_t index = 0; index < by_case.size(); ++index) {
@@ -235,7 +264,9 @@ void analyse_comparison(const Record& record, Report& report) {
                            plan->only_in_new,
                            is_of_one_piece(record) ? network_change(compared) : std::nullopt,
                            unchecked,
-                           plan->duration_ms};
+                           plan->duration_ms,
+                           contention};
+    note_emulation(compared.cases, report);
     compared.has_one_threshold = std::ranges::none_of(
         plan->cases, [](const PlannedCase& entry) { return entry.threshold.has_value(); });
 }

@@ -154,7 +154,9 @@ std::vector<Finding> setting_differences(const ComparePlan& plan) {
     };
     compare(In::threads, [](const Hello& side) { return side.threads ? std::to_string(*side.threads) : ""; });
     compare(In::isa, [](const Hello& side) { return side.library.isa.value_or(""); });
-    compare(In::openmp, [](const Hello& side) { return listed(side.openmp); });
+    if (!plan.base.openmp_build || plan.base.openmp_build != plan.new_.openmp_build) {
+        compare(In::openmp, [](const Hello& side) { return listed(side.openmp); });
+    }
     compare(In::allocator, [](const Hello& side) { return side.allocator.value_or(""); });
     return findings;
 }

@@ -119,10 +119,25 @@ Cause cause_by_signal(const Symptoms& symptoms) {
     return causes::leak.named(judged(Status::suspected, {sign}));
 }
 
+/// A heap fragments without end only while blocks are added to it. Where those are known, they are the cause,
+/// and what a trim gives back is their effect.
+std::vector<Cause> causes_by_signals(const Symptoms& symptoms) {
+    Cause nearest = cause_by_signal(symptoms);
+    // Python keeps its small objects apart from the heap.
+    if (nearest.cause != causes::allocator.name || !symptoms.kept ||
+        symptoms.kept->most().contents == Contents::objects) {
+        return {nearest};
+    }
+    Cause leak = leak_of(*symptoms.kept);
+    leak.evidence.emplace_back(seen::DriftRemark::kept_blocks_pin);
+    if (nearest.status == Status::confirmed) nearest.status = Status::suspected;
+    return {leak, nearest};
+}
+
 }  // namespace
 
 std::vector<Cause> causes_of_growth(const Symptoms& symptoms, const MemoryTrial* trial) {
-    if (trial == nullptr) return {cause_by_signal(symptoms)};
+    if (trial == nullptr) return causes_by_signals(symptoms);
     std::vector<Cause> causes = causes_by_experiment(*trial, symptoms, symptoms.resident->grown_bytes);
     put_likeliest_first(causes);
     return causes;

@@ -22,7 +22,7 @@ PassReport report_pass(const Case& layer, const std::string& pass, const Measure
     report.roofline_share = std::min(roof.ms / report.ms, 1.0);
     report.bound_by = roof.bound_by;
 
-    if (pass != pass::fwd) {
+    if (pass != pass::fwd && layer.passes.contains(pass::fwd)) {
         report.to_forward = stats::paired_ratio(turns.ms, steady.own.turns.at(pass::fwd).ms);
     }
     if (steady.twin) {
@@ -64,7 +64,12 @@ void fill_passes(CaseReport& report, const Case& layer, const Measurement& measu
         report.passes[pass] = report_pass(layer, pass, steady, limits);
         report.passes[pass].warmup_rounds = rounds_of(measurement.own) - rounds_of(steady.own);
     }
-    report.step_ms = stats::median(whole_step(steady.own));
+    const Series step_ms = whole_step(steady.own);
+    report.step_ms = stats::median(step_ms);
+    if (const auto interval = stats::median_interval(step_ms)) {
+        report.step_low = interval->low;
+        report.step_high = interval->high;
+    }
     if (const auto baseline = elementwise_baseline(layer); baseline && steady.twin) {
         report.twin = baseline->id;
     }

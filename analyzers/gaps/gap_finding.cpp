@@ -6,6 +6,7 @@
 
 #include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
+#include "analyzers/profile/breakdown.hpp"
 #include "base/masking.hpp"
 #include "base/text.hpp"
 
@@ -22,13 +23,13 @@ std::string command_for(const GapInquiry& inquiry, const RunPlan& plan, const Ch
     }
     if (plan.gap != RunPlan{}.gap) arguments.insert(arguments.end(), {"--gap", fmt::format("{}", plan.gap)});
     arguments.insert(arguments.begin(), {"backlash", "run", inquiry.layer.with(change.options).id});
-    return line_to_paste(arguments);
+    return inquiry.context.variables_to_paste() + line_to_paste(arguments);
 }
 
 std::string benchdnn_for(const GapInquiry& inquiry) {
     const auto major_version = to_integer(split(inquiry.context.worker.library.version, '.').front());
     return fmt::format(
-        "OMP_NUM_THREADS={} {}", inquiry.context.threads,
+        "{}OMP_NUM_THREADS={} {}", inquiry.context.variables_to_paste(), inquiry.context.threads,
         benchdnn_command(inquiry.layer, inquiry.gap.pass, static_cast<int>(major_version.value_or(3))));
 }
 
@@ -102,6 +103,11 @@ Finding gap_finding(const GapInquiry& inquiry, const RunPlan& plan) {
         finding.remedy = remedy_from(*trial, inquiry, plan);
     } else {
         finding.no_remedy = why_no_remedy(inquiry, plan);
+    }
+    if (const TeamProfile* profile =
+            inquiry.investigation != nullptr ? inquiry.investigation->profiles.find(gap.pass) : nullptr) {
+        finding.time = breakdown_of({profile}, inquiry.measurement.probes.find(gap.pass));
+        if (finding.time && gap.against != Baseline::reorders) finding.where = dearest_functions(*profile);
     }
     return finding.sized(gap.ratio);
 }

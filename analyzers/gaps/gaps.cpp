@@ -40,7 +40,7 @@ std::vector<Contrast> contrasts_of(const Case& layer, const Measurement& steady,
     };
 
     if (steady.twin) compare(Baseline::elementwise, own, steady.twin->turns.at(pass), 1);
-    if (pass != pass::fwd) {
+    if (pass != pass::fwd && layer.passes.contains(pass::fwd)) {
         const auto including_reorders = [&](const std::string& name) {
             const Turns* reorders = steady.own.turns.find(timed::reorders_of(name));
             return Turns{with_reorders(steady.own, name),

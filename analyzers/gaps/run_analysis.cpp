@@ -8,6 +8,7 @@
 #include "analyzers/gaps/job_share.hpp"
 #include "analyzers/gaps/roofline.hpp"
 #include "analyzers/gaps/rounds.hpp"
+#include "analyzers/machine/environment.hpp"
 #include "analyzers/sharding.hpp"
 #include "records/samples/shards.hpp"
 
@@ -64,16 +65,20 @@ void note_contention(const Record& record, Report& report) {
 }
 
 /// Only where repeat counts say that the cases are a network, and all of it was measured.
-std::optional<double> network_step_ms(const std::vector<CaseReport>& cases) {
-    if (std::ranges::all_of(cases, [](const CaseReport& entry) { return entry.repeats == 1; })) {
-        return std::nullopt;
-    }
-    double total = 0;
-    for (const CaseReport& entry : cases) {
-        if (!entry.step_ms) return std::nullopt;
-        total += *entry.step_ms * static_cast<double>(entry.repeats);
-    }
-    return total;
+void add_network_step(RunResult& run) {
+    if (std::ranges::all_of(run.cases, [](const CaseReport& entry) { return entry.repeats == 1; })) return;
+    const auto sum_of = [&](std::optional<double> CaseReport::*ms) -> std::optional<double> {
+        double total = 0;
+        for (const CaseReport& entry : run.cases) {
+            if (!(entry.*ms)) return std::nullopt;
+            total += *(entry.*ms) * static_cast<double>(entry.repeats);
+        }
+        return total;
+    };
+    run.network_step_ms = sum_of(&CaseReport::step_ms);
+    // All ends at once, since the machine's speed moves the layers together.
+    run.network_step_low = sum_of(&CaseReport::step_low);
+    run.network_step_high = sum_of(&CaseReport::step_high);
 }
 
 /// As first measured on each kind of machine, and raised where a kernel was faster.
@@ -141,7 +146,8 @@ void analyse_run(const Record& record, Report& report) {
     RunResult& run = report.result.emplace<RunResult>();
     note_contention(record, report);
     if (const auto* plan = record.first<RunPlan>()) analyse_cases(record, *plan, run, report);
-    if (is_of_one_piece(record)) run.network_step_ms = network_step_ms(run.cases);
+    note_emulation(run.cases, report);
+    if (is_of_one_piece(record)) add_network_step(run);
     if (run.network_step_ms) weigh_for_suite(run, report.findings);
 }
 

@@ -10,11 +10,6 @@ bool was_timed(const Trial& trial) {
     return !trial.dropped && rounds_of(trial.base) > 0 && rounds_of(trial.changed) > 0;
 }
 
-double tolerance_for(DataType type) {
-    constexpr std::array tolerances{1e-4, 2e-2, 4e-3};  // for f32, bf16 and f16
-    return tolerances.at(static_cast<std::size_t>(type));
-}
-
 bool gives_same_results(const Trial& trial, DataType type) {
     return trial.difference && *trial.difference <= tolerance_for(type);
 }

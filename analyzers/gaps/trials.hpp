@@ -11,8 +11,6 @@ bool was_timed(const Trial& trial);
 
 /// Whether the change gave the same results, up to the rounding of a different order of summation.
 bool gives_same_results(const Trial& trial, DataType type);
-/// The largest relative difference that such rounding explains.
-double tolerance_for(DataType type);
 
 /// How many times faster the changed side is.
 Ratio speedup_of_pass(const Trial& trial, const Gap& gap);

@@ -2,6 +2,7 @@
 
 #include "analyzers/drift/causes/causes.hpp"
 #include "analyzers/gaps/causes/causes.hpp"
+#include "base/text.hpp"
 
 namespace backlash::analyzers {
 
@@ -28,6 +29,18 @@ std::vector<Finding> check_setting(const Context& context) {
         findings.push_back(note_on(causes::oversubscription.name, seen::SeveralRuntimes{worker.openmp}));
     }
     return findings;
+}
+
+void note_emulation(const std::vector<CaseReport>& cases, Report& report) {
+    const std::string isa = report.context.worker.value_or(Hello{}).library.isa.value_or("");
+    const auto is_in_bf16 = [](const CaseReport& entry) {
+        const auto names_it = [](const std::string& option) {
+            return (option.starts_with("dt=") || option.starts_with("cfg=")) && contains(option, "bf16");
+        };
+        return !entry.passes.empty() && std::ranges::any_of(split(entry.id, ','), names_it);
+    };
+    if (emulates_bf16(isa) && std::ranges::any_of(cases, is_in_bf16))
+        report.findings.push_back({.summary = {seen::EmulatedBf16{isa}}});
 }
 
 }  // namespace backlash::analyzers

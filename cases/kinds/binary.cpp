@@ -80,9 +80,32 @@ void describe_binary(CaseReader& reader, Case& layer) {
         (2 + products) * outputs, bytes + (1 + 2 * products) * problem.bytes_of(shape.dst), shape, tag);
 }
 
+void state_binary(Statement& statement) {
+    const BinaryShape shape = read_operands(statement.reader);
+    const std::string name = statement.reader.text("alg").value_or("add");
+    const auto algorithm = binary_algorithm(name);
+    if (!algorithm) statement.reader.lack("the binary operation " + name);
+    statement.op.algorithm = algorithm.value_or("");
+    statement.shape = shape;
+    statement.flops = element_count(shape.dst);
+    const std::vector<DataType> types = statement.types("sdt", 2);
+    const std::vector<std::string> tags = statement.each("stag", 2, "abx:any");
+    statement.add(Arg::src, shape.left, types[0], tags[0]);
+    StatedTensor& right = statement.add(Arg::src_1, shape.right, types[1], tags[1]);
+    if (algorithm == "binary_div") right.range = {1, 4, right.range.step};
+    statement.add(Arg::dst, shape.dst, statement.types("ddt", 1).front(), statement.tag("dtag", "any"));
+    statement.read_strides({Arg::src, Arg::src_1, Arg::dst});
+    statement.read_in_place();
+}
+
 std::optional<Case> elementwise_baseline(const Case& layer) {
     const auto* shape = std::get_if<BinaryShape>(&layer.problem.shape);
     if (shape == nullptr || shape->left == shape->right) return std::nullopt;
+    if (!layer.is_layer()) {
+        Case wider = layer;
+        wider.descriptor = fmt::format("{0}:{0}", to_text(shape->dst));
+        return layer.options.contains("strides") ? std::nullopt : std::optional(wider.with({}));
+    }
     return parse_case(fmt::format("binary:{0}:{0},alg={1},dt={2},layout={3}", to_text(shape->dst),
                                   name_of(layer.problem.algorithm), name_of(layer.problem.type),
                                   name_of(layer.variant.layout)));

@@ -35,6 +35,23 @@ Dims product_shape(const CaseReader& reader, const Dims& src, const Dims& weight
     return dst;
 }
 
+MatmulShape read_product(CaseReader& reader) {
+    const std::vector<Dims> shapes = reader.read_shapes(2, 3, "128x256:256x512");
+    MatmulShape shape{.src = shapes[0], .weights = shapes[1]};
+    const Dims typed_dst = product_shape(reader, shape.src, shape.weights);
+    if (shapes.size() == 3 && shapes[2] != typed_dst) {
+        reader.fail_at_shape(
+            2, fmt::format("the product is {}; write that or leave it out", to_text(typed_dst)));
+    }
+    const std::int64_t batch = reader.count("mb").value_or(typed_dst.front());
+    if (shape.src.size() > 2 && shape.weights.front() == typed_dst.front() && typed_dst.front() > 1) {
+        shape.weights.front() = batch;
+    }
+    if (shape.src.front() == typed_dst.front()) shape.src.front() = batch;
+    shape.dst = product_shape(reader, shape.src, shape.weights);
+    return shape;
+}
+
 struct Operand {
     Dims dims;
     bool transposed = false;
@@ -61,23 +78,36 @@ std::string benchdnn_arguments(const Operand& left, const Operand& right, bool t
                        to_text(right.dims));
 }
 
+void read_runtime_axes(Statement& statement, std::size_t rank) {
+    const std::string option = "runtime_dims_masks";
+    std::vector<int> masks;
+    for (const std::string& mask : statement.each(option, 2, "0")) {
+        const auto bits = to_integer(mask);
+        if (!(bits >= 0))
+            statement.reader.fail_at(option, option + " takes a mask for the source and one for the weights");
+        masks.push_back(static_cast<int>(*bits & ((1 << rank) - 1)));
+    }
+    auto& tensors = statement.primitive.tensors;
+    const int columns = 1 << (rank - 1);
+    const int rows = columns / 2;
+    tensors.at(Arg::src).runtime_axes = masks[0];
+    tensors.at(Arg::weights).runtime_axes = masks[1];
+    tensors.at(Arg::dst).runtime_axes = (masks[0] & ~columns) | (masks[1] & ~rows);
+}
+
+void read_bias(Statement& statement, const StatedTensor& dst) {
+    const auto type = statement.type("bia-dt");
+    const auto mask = static_cast<int>(statement.reader.count("bia_mask", 0).value_or(2));
+    if (!type) return;
+    statement.add(Arg::bias, masked(dst.dims, mask), *type, dst.runtime_axes != 0 ? "abx" : "any")
+        .runtime_axes = dst.runtime_axes & mask;
+}
+
 }  // namespace
 
 void describe_matmul(CaseReader& reader, Case& layer) {
-    const std::vector<Dims> shapes = reader.read_shapes(2, 3, "128x256:256x512");
-    MatmulShape shape{.src = shapes[0], .weights = shapes[1]};
-    const Dims typed_dst = product_shape(reader, shape.src, shape.weights);
-    if (shapes.size() == 3 && shapes[2] != typed_dst) {
-        reader.fail_at_shape(
-            2, fmt::format("the product is {}; write that or leave it out", to_text(typed_dst)));
-    }
-    layer.problem.batch = reader.count("mb").value_or(typed_dst.front());
-    if (shape.src.size() > 2 && shape.weights.front() == typed_dst.front() && typed_dst.front() > 1) {
-        shape.weights.front() = layer.problem.batch;
-    }
-    if (shape.src.front() == typed_dst.front()) shape.src.front() = layer.problem.batch;
-    shape.dst = product_shape(reader, shape.src, shape.weights);
-
+    MatmulShape shape = read_product(reader);
+    layer.problem.batch = shape.dst.front();
     const std::string transpose = reader.word("transpose", {"none", "a", "b", "ab"});
     shape.src_transposed = contains(transpose, "a");
     shape.weights_transposed = contains(transpose, "b");
@@ -103,6 +133,19 @@ void describe_matmul(CaseReader& reader, Case& layer) {
         layer.variant.passes[pass].via =
             reader.choice<Layout>(pass + ".via", {}, {Layout::any, Layout::nchw});
     }
+}
+
+void state_matmul(Statement& statement) {
+    const MatmulShape shape = read_product(statement.reader);
+    const std::vector<DataType> types = statement.types("dt", 3);
+    statement.shape = shape;
+    statement.flops = 2 * element_count(shape.dst) * static_cast<double>(shape.src.back());
+    statement.add(Arg::src, shape.src, types[0], statement.tag("stag", "any"));
+    statement.add(Arg::weights, shape.weights, types[1], statement.tag("wtag", "any"));
+    const StatedTensor& dst = statement.add(Arg::dst, shape.dst, types[2], statement.tag("dtag", "any"));
+    statement.read_strides({Arg::src, Arg::weights, Arg::dst});
+    read_runtime_axes(statement, shape.dst.size());
+    read_bias(statement, dst);
 }
 
 }  // namespace backlash::inline cases

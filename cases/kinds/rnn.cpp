@@ -37,26 +37,29 @@ std::string benchdnn_arguments(const Cell& cell, const RnnShape& shape, const ch
 
 }  // namespace
 
-void describe_rnn(CaseReader& reader, Case& layer) {
+RnnShape read_rnn(CaseReader& reader, std::int64_t gates) {
     // dic only matters to an LSTM with projection; without one, benchdnn ignores it too.
     reader.read_keys({"l", "t", "mb", "sic", "slc", "dhc", "dic"});
+    const auto direction = reader.choice<RnnDirection>(
+        "direction",
+        {{"left2right", "uni"}, {"1", "uni"}, {"concat", "bi"}, {"2", "bi"}, {"right2left", "reverse"}});
+    const std::int64_t state_size = reader.size("sic");
+    return {.layers = reader.size("l", 1),
+            .steps = reader.size("t", 1),
+            .batch = reader.batch(),
+            .input_size = reader.size("slc", state_size),
+            .state_size = state_size,
+            .hidden_size = reader.size("dhc", state_size),
+            .gates = gates,
+            .direction = direction.value_or(RnnDirection::uni)};
+}
+
+void describe_rnn(CaseReader& reader, Case& layer) {
     layer.problem.algorithm =
         reader.algorithm({Algorithm::rnn_relu, Algorithm::rnn_tanh, Algorithm::lstm, Algorithm::gru},
                          {{"vanilla_rnn", "rnn_relu"}, {"vanilla_lstm", "lstm"}, {"vanilla_gru", "gru"}});
     const Cell cell = cell_of(layer.problem.algorithm);
-    const auto direction = reader.choice<RnnDirection>(
-        "direction",
-        {{"left2right", "uni"}, {"1", "uni"}, {"concat", "bi"}, {"2", "bi"}, {"right2left", "reverse"}});
-
-    const std::int64_t state_size = reader.size("sic");
-    const RnnShape shape{.layers = reader.size("l", 1),
-                         .steps = reader.size("t", 1),
-                         .batch = reader.batch(),
-                         .input_size = reader.size("slc", state_size),
-                         .state_size = state_size,
-                         .hidden_size = reader.size("dhc", state_size),
-                         .gates = cell.gates,
-                         .direction = direction.value_or(RnnDirection::uni)};
+    const RnnShape shape = read_rnn(reader, cell.gates);
     check_sizes(reader, shape, layer.problem.algorithm);
     layer.problem.shape = shape;
     layer.problem.batch = shape.batch;

@@ -54,8 +54,17 @@ void read_slices(CaseReader& reader, Case& layer, const WeightedShape& shape) {
                           static_cast<double>(axis.input);
 }
 
+const Named<std::string>& algorithm_aliases() {
+    static const Named<std::string> aliases{{"wino", "winograd"},
+                                            {"convolution_direct", "direct"},
+                                            {"deconvolution_direct", "direct"},
+                                            {"convolution_winograd", "winograd"},
+                                            {"convolution_auto", "auto"}};
+    return aliases;
+}
+
 void read_algorithms(CaseReader& reader, Variant& variant) {
-    static const Named<std::string> aliases{{"wino", "winograd"}};
+    const Named<std::string>& aliases = algorithm_aliases();
     const auto for_all = reader.choice<ConvAlgorithm>("alg", aliases).value_or(ConvAlgorithm::direct);
     for (const auto& [pass, direction] : benchdnn_directions()) {
         variant.passes[pass].algorithm =
@@ -74,6 +83,11 @@ std::string benchdnn_arguments(const Case& layer, const WeightedShape& shape, co
     return text + algorithms.at(static_cast<std::size_t>(own.algorithm));
 }
 
+double flops_of(const WeightedShape& shape, bool transposed) {
+    return 2 * taps_on_data(shape.window, transposed) *
+           element_count({shape.batch, shape.in_channels / shape.groups, shape.out_channels});
+}
+
 /// All three passes do the same multiplications on tensors of the same sizes.
 void describe_passes(CaseReader& reader, Case& layer, const WeightedShape& shape, bool transposed) {
     Problem& problem = layer.problem;
@@ -87,8 +101,7 @@ void describe_passes(CaseReader& reader, Case& layer, const WeightedShape& shape
     }
     read_padding(reader, variant, shape);
 
-    const double flops = 2 * taps_on_data(shape.window, transposed) *
-                         element_count({shape.batch, shape.in_channels / shape.groups, shape.out_channels});
+    const double flops = flops_of(shape, transposed);
     const auto bytes_of = [&](const WeightedShape& sizes) {
         return problem.bytes_of(sizes.src()) + problem.bytes_of(sizes.weights()) +
                problem.bytes_of(sizes.dst());
@@ -111,6 +124,36 @@ WeightedShape read_convolution(CaseReader& reader, bool transposed) {
     return shape;
 }
 
+WeightedShape read_inner_product(CaseReader& reader) {
+    reader.read_keys({"mb", "ic", "oc", "id", "ih", "iw"});
+    WeightedShape shape = read_channels(reader);
+    shape.flat = true;
+    for (const std::int64_t size : read_spatial_sizes(reader))
+        shape.window.push_back({.input = size, .kernel = size});
+    return shape;
+}
+
+void state_weighted(Statement& statement, const WeightedShape& shape, bool transposed) {
+    const std::vector<DataType> types = statement.types("dt", 3);
+    statement.shape = shape;
+    statement.op.window = shape.window;
+    statement.flops = flops_of(shape, transposed);
+    statement.add(Arg::src, shape.src(), types[0], statement.tag("stag", "any"));
+    statement.add(Arg::weights, shape.weights(), types[1], statement.tag("wtag", "any"));
+    statement.add(Arg::dst, shape.dst(), types[2], statement.tag("dtag", "any"));
+    std::optional<DataType> bias = statement.type("bia-dt");
+    if (statement.direction == Direction::fwd_b || statement.direction == Direction::bwd_wb)
+        bias = bias.value_or(DataType::f32);
+    if (statement.direction == Direction::bwd_d) {
+        statement.add_gradient(Arg::src);
+    } else {
+        if (bias) statement.add(Arg::bias, {shape.out_channels}, *bias, "any");
+        statement.add_gradient(Arg::weights);
+        statement.add_gradient(Arg::bias);
+    }
+    statement.add_gradient(Arg::dst);
+}
+
 }  // namespace
 
 void describe_conv(CaseReader& reader, Case& layer) {
@@ -125,14 +168,27 @@ void describe_deconv(CaseReader& reader, Case& layer) {
 }
 
 void describe_ip(CaseReader& reader, Case& layer) {
-    reader.read_keys({"mb", "ic", "oc", "id", "ih", "iw"});
-    WeightedShape shape = read_channels(reader);
-    shape.flat = true;
+    const WeightedShape shape = read_inner_product(reader);
     layer.variant.plain_weights = reader.word("weights", {"any", "plain"}) == "plain";
-    for (const std::int64_t size : read_spatial_sizes(reader)) {
-        shape.window.push_back({.input = size, .kernel = size});
-    }
     describe_passes(reader, layer, shape, false);
+}
+
+void state_conv(Statement& statement) {
+    const auto algorithm = statement.reader.choice<ConvAlgorithm>("alg", algorithm_aliases());
+    statement.op.algorithm = "convolution_" + name_of(algorithm.value_or(ConvAlgorithm::direct));
+    state_weighted(statement, read_convolution(statement.reader, false), false);
+    statement.read_strides({Arg::src, Arg::weights, Arg::dst});
+}
+
+void state_deconv(Statement& statement) {
+    const auto algorithm = statement.reader.choice<ConvAlgorithm>(
+        "alg", algorithm_aliases(), {ConvAlgorithm::direct, ConvAlgorithm::winograd});
+    statement.op.algorithm = "deconvolution_" + name_of(algorithm.value_or(ConvAlgorithm::direct));
+    state_weighted(statement, read_convolution(statement.reader, true), true);
+}
+
+void state_ip(Statement& statement) {
+    state_weighted(statement, read_inner_product(statement.reader), false);
 }
 
 }  // namespace backlash::inline cases

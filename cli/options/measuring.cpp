@@ -1,5 +1,6 @@
 #include "cli/options/measuring.hpp"
 
+#include "cli/options/pasting.hpp"
 #include "cli/output.hpp"
 #include "probes/process/installation.hpp"
 
@@ -31,7 +32,7 @@ Option onednn_option() {
 std::vector<Option> with_case_options(const std::vector<Option>& own) {
     std::vector<Option> options{
         {"suite", "NAME|FILE",
-         "a built-in suite, a suite file or a benchdnn shapes file;\ncan be given several times", true, "",
+         "a built-in suite, a suite file, a benchdnn batch file, or -;\ncan be given several times", true, "",
          readers::built_in_suites(probes::installation::suites())},
         {"filter", "REGEX", "keep the cases whose id or name has a match"},
         {"driver", "KIND", "what a benchdnn file's descriptors are, if it cannot be told"}};
@@ -40,10 +41,13 @@ std::vector<Option> with_case_options(const std::vector<Option>& own) {
 }
 
 readers::CaseSelection read_case_selection(const Arguments& arguments, std::ptrdiff_t skipped) {
-    return {{arguments.positional().begin() + skipped, arguments.positional().end()},
-            arguments.all("suite"),
-            arguments.text("filter"),
-            arguments.text("driver")};
+    readers::CaseSelection selection{{arguments.positional().begin() + skipped, arguments.positional().end()},
+                                     arguments.all("suite"),
+                                     arguments.text("filter"),
+                                     arguments.text("driver")};
+    if (std::erase(selection.cases, "-") + std::erase(selection.suites, "-") > 0)
+        selection.cases.push_back(cases_on_standard_input());
+    return selection;
 }
 
 std::optional<pid_t> read_process_id(const Arguments& arguments) {

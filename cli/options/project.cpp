@@ -108,14 +108,15 @@ std::vector<Option> with_comparing_options(std::vector<Option> own) {
           models().names()},
          {"duration", "TIME", "also soak each case for this long, to judge drift and memory"}});
     own.insert(own.begin(), of_training.begin(), of_training.end());
-    own.insert(own.end(), {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
-                           {"budget", "TIME",
-                            "the longest that one case is timed for\n(default: 30s, 1m while stalls are "
-                            "suspected, 2m for commands)"},
-                           {"repo", "DIR", "the git repository (default: the current one)"},
-                           {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
-                           {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
-                           {"clean-builds", "", "no effect: every commit is built from nothing"}});
+    own.insert(own.end(),
+               {{"threshold", "PERCENT", "the least change that matters (default: 2%)"},
+                {"budget", "TIME",
+                 "the time for each case; what one leaves goes to others\n(default: 30s, 1m while stalls are "
+                 "suspected, 2m for commands)"},
+                {"repo", "DIR", "the git repository (default: the current one)"},
+                {"build", "COMMAND", "builds a checkout; not needed for oneDNN"},
+                {"artifact", "PATH", "the worker, benchmark or oneDNN tree in a built checkout"},
+                {"clean-builds", "", "no effect: every commit is built from nothing"}});
     std::ranges::copy(job_options(), std::back_inserter(own));
     return with_measuring_options(with_case_options(own));
 }

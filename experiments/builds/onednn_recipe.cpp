@@ -54,7 +54,7 @@ BuildRecipe completed_for_onednn(BuildRecipe recipe) {
     const std::vector<PlannedCase> cases =
         with_layers_of_models(readers::select_cases_and_models(recipe.cases, probes::installation::suites()));
     recipe.command = fmt::format(
-        "sh {} {}", shell_word((probes::installation::worker_source() / "cmake/onednn/build.sh").string()),
+        "sh {} {}", shell_word((probes::installation::sources() / "cmake/onednn/build.sh").string()),
         shell_word(join(unneeded_sources(cases), ";")));
     recipe.artifact = "install";
     return recipe;

@@ -42,7 +42,7 @@ std::optional<fs::path> find_program(const std::string& name) {
 }
 
 fs::path compiler_identifier() {
-    return probes::installation::worker_source() / "cmake/identify-compiler";
+    return probes::installation::sources() / "cmake/identify-compiler";
 }
 
 std::set<std::string> compilers_on_path() {
@@ -83,6 +83,10 @@ std::string toolchain_fingerprint() {
         text += is_known ? identifier.output() : try_read(*compiler).value_or("");
     }
     return fingerprint_text(text);
+}
+
+std::vector<std::string> cxx_compiler() {
+    return words(variable_or("CXX", "c++"));
 }
 
 Environment with_ccache(const BuildFolder& folder, Objects objects) {

@@ -16,6 +16,9 @@ std::optional<std::string> build_variables();
 /// cannot see all that a user's build may read, so it never stands in for building a revision.
 std::string toolchain_fingerprint();
 
+/// The words of CXX, or else c++.
+std::vector<std::string> cxx_compiler();
+
 enum class Objects { are_kept, are_private };
 
 /// What puts ccache, if it is installed, in front of the compilers of a build in that folder.

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <list>
+#include <map>
+
 #include "analyzers/changes/differences.hpp"
 #include "base/figures.hpp"
 #include "base/fingerprint.hpp"
@@ -61,21 +65,42 @@ std::vector<PlannedCase> wanted_cases(const PassesByCase& base, const PassesByCa
     return cases;
 }
 
-/// Gives whether any pass is slower.
-bool compare_case(const PairSource& source, const ComparePlan& plan, std::size_t index,
-                  const CompareSettings& settings, Recorder& recorder, Progress& progress) {
-    const bool is_slower = measure_case(source, plan, index, settings, recorder, progress);
-    if (!plan.duration_ms) return is_slower;
+void soak_case(const PairSource& source, const ComparePlan& plan, const CasePairs& paired,
+               const CompareSettings& settings, Recorder& recorder, Progress& progress) {
     const PairedSoakRequest request{
-        .index = index,
-        .passes = passes_of_both(source.base.cases, source.new_.cases, plan.cases[index].id),
-        .ms = *plan.duration_ms,
+        .index = paired.index(),
+        .passes = passes_of_both(source.base.cases, source.new_.cases, plan.cases[paired.index()].id),
+        .ms = plan.duration_ms.value(),
         .stops_early = settings.seeks_a_verdict,
-        .is_known_slower = is_slower,
+        .is_known_slower = paired.is_slower(),
         .has_experiments = settings.seeks_a_verdict};
     soak_pair(
         source, plan, request, [&](const Entry& entry) { recorder.add(entry); }, progress);
-    return is_slower;
+}
+
+/// What cases left of their budgets goes to the verdicts that are open, the nearest first, and then to the
+/// sizes of what was found.
+void spend_what_is_left(std::list<CasePairs>& unfinished, double left_ms, double budget_ms,
+                        Recorder& recorder, Progress& progress) {
+    constexpr double most_further_budgets = 3;  // for one case
+    const auto go_on = [&](CasePairs& one, auto how, double ms) {
+        const double before_ms = one.spent_ms();
+        bool has_failed = true;
+        walk_cases({one.index()}, recorder, [&](std::size_t /*place*/) {
+            (one.*how)(std::min(ms, left_ms), recorder, progress);
+            has_failed = false;
+        });
+        left_ms -= one.spent_ms() - before_ms;
+        return has_failed;
+    };
+    std::map<std::size_t, double> ms_to_settle;
+    for (const CasePairs& one : unfinished) ms_to_settle[one.index()] = one.ms_to_settle().value_or(HUGE_VAL);
+    unfinished.sort([&](const CasePairs& one, const CasePairs& other) {
+        return ms_to_settle[one.index()] < ms_to_settle[other.index()];
+    });
+    unfinished.remove_if(
+        [&](CasePairs& one) { return go_on(one, &CasePairs::settle, most_further_budgets * budget_ms); });
+    for (CasePairs& one : unfinished) go_on(one, &CasePairs::narrow, budget_ms);
 }
 
 void compare_cases(const PairSource& source, const ComparePlan& plan, const CompareSettings& settings,
@@ -88,6 +113,8 @@ void compare_cases(const PairSource& source, const ComparePlan& plan, const Comp
     const Stopwatch watch;
     CompareSettings own = settings;
     int slower_cases = 0;
+    std::list<CasePairs> unfinished;
+    double left_ms = 0;
     walk_cases(indices, recorder, [&](std::size_t place) {
         // Until a case is done, the budget is all that is known.
         const double seconds_each = place == 0 ? (settings.budget_ms + plan.duration_ms.value_or(0)) / 1000
@@ -96,8 +123,15 @@ void compare_cases(const PairSource& source, const ComparePlan& plan, const Comp
         // Each takes seconds, and the first few tell the story of a long table.
         constexpr int most_cases_profiled = 3;
         own.seeks_places = settings.seeks_places && slower_cases < most_cases_profiled;
-        slower_cases += compare_case(source, plan, indices[place], own, recorder, progress) ? 1 : 0;
+        CasePairs paired(source, plan, indices[place], own);
+        paired.measure(recorder, progress);
+        slower_cases += paired.is_slower() ? 1 : 0;
+        left_ms += settings.budget_ms - paired.spent_ms();
+        if (plan.duration_ms) return soak_case(source, plan, paired, own, recorder, progress);
+        if (!source.of_commands && (paired.ms_to_settle() || paired.has_vague_size()))
+            unfinished.push_back(std::move(paired));
     });
+    spend_what_is_left(unfinished, left_ms, settings.budget_ms, recorder, progress);
 }
 
 }  // namespace

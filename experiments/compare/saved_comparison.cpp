@@ -89,6 +89,21 @@ void fail_what_is_skipped(const readers::SavedResults& base, readers::SavedResul
     }
 }
 
+/// One creation tells nothing: it may have met a cold disk cache. Repeated runs make a pass of it.
+void add_creations(readers::SavedResults& base, readers::SavedResults& changed) {
+    constexpr std::size_t fewest_runs = 3;
+    for (const std::string& id : base.ids()) {
+        if (changed.find(id) == nullptr) continue;
+        for (const auto& [pass, before] : base[id].creation_ms) {
+            const Series after = changed[id].creation_ms.value_or(pass, {});
+            if (std::min(before.size(), after.size()) < fewest_runs) continue;
+            const std::string name = std::string(pass::creation) + pass;
+            for (const double ms : before) base.add_sample(id, name, ms, "");
+            for (const double ms : after) changed.add_sample(id, name, ms, "");
+        }
+    }
+}
+
 /// A minimum can be lucky and a mean disturbed, so a single run is held to the one that moved less.
 bool prefer_averages(const readers::SavedCase& base, const readers::SavedCase& changed, Pair& pair) {
     bool did = false;
@@ -118,6 +133,7 @@ Comparison prepare_saved_comparison(const ResolvedSide& base, const ResolvedSide
     SavedSide after(changed, settings.reading);
     match_dialects(before.results, after.results);
     fail_what_is_skipped(before.results, after.results);
+    add_creations(before.results, after.results);
     ComparePlan plan{.base = before.info, .new_ = after.info};
     plan.of_logs = before.results.is_of_one_run || after.results.is_of_one_run;
     choose_cases(plan, before.repertoire(after), after.repertoire(before), settings);

@@ -99,18 +99,23 @@ bool CodeSampler::sample_wait(probes::ThreadId waiter, double ms) {
 }
 
 void CodeSampler::take(const probes::StackSample& sample) {
-    if (team_.contains(sample.thread)) return;
+    if (team_.contains(sample.thread) && !tally_) return;
     probes::StackTable::Unwound unwound = table_->unwind_sample(sample);
-    if (unwound.is_of_team) {
+    const std::int64_t ns =
+        sample.is_waiting ? sample.weight_ns : in_whole_periods(sample.weight_ns, period_ns_);
+    if (tally_) tally_->add(sample.thread, unwound, static_cast<double>(ns) / 1e6);
+    if (unwound.is_of_team || team_.contains(sample.thread)) {
         team_.insert(sample.thread);
         return;
     }
     const auto phase =
         sample.process == turnstile().process ? tagged_phase(sample.python.phase) : std::nullopt;
-    const std::int64_t ns =
-        sample.is_waiting ? sample.weight_ns : in_whole_periods(sample.weight_ns, period_ns_);
     recent_.ms[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(ns) / 1e6;
     ++recent_.samples;
+}
+
+std::optional<TeamProfile> CodeSampler::team_profile(double executions) {
+    return tally_ ? std::optional(tally_->profile(*table_, executions)) : std::nullopt;
 }
 
 double CodeSampler::total_ms() {

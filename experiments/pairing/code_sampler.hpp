@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "experiments/pairing/team_tally.hpp"
 #include "experiments/profile/probing.hpp"
 #include "probes/preload/shared_memory.hpp"
 #include "probes/process/census.hpp"
@@ -43,6 +44,10 @@ public:
     /// Charges the time to where the thread waits. False if it does not.
     bool sample_wait(probes::ThreadId waiter, double ms);
 
+    /// From now on, also the other threads of that process.
+    void follow_team(pid_t process, int threads) { tally_.emplace(process, threads); }
+    std::optional<TeamProfile> team_profile(double executions);
+
     double total_ms();
     SampledCode code_in(double executions);
 
@@ -64,6 +69,7 @@ private:
     Tally recent_;
     std::int64_t period_ns_ = 1;
     std::set<pid_t> team_;
+    std::optional<TeamTally> tally_;
     std::set<pid_t> processes_;
 };
 

@@ -102,7 +102,9 @@ void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& chang
     } while (!has_one_round && done_ms < each_ms && watch.ms() < patience * each_ms);
 }
 
-void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, double allotted_ms) {
+/// Gives the share of the time for which a thread waited for a CPU.
+std::optional<double> time_pass(const std::string& pass, PairedSide& base, PairedSide& changed,
+                                double allotted_ms) {
     // Where a turn starts a process, the next round would be no nearer to this one than the next pair is.
     const bool has_one_round = base.next_process() == nullptr;
     const double ms = has_one_round ? paired_turn_ms : execution_ms(pass, base, changed, allotted_ms);
@@ -123,6 +125,7 @@ void time_pass(const std::string& pass, PairedSide& base, PairedSide& changed, d
     do {
         alternation.time_round();
     } while (!has_one_round && calm_rounds() < wanted && watch.ms() < patience_for_calm * allotted_ms);
+    return alternation.waiting();
 }
 
 /// Gives the largest difference.
@@ -161,11 +164,12 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
     const double wanted_ms = (base.factory.trains(request.id) ? 2 : 1) * watch.ms();
     const double turns_ms =
         std::max(std::min(wanted_ms, request.allowance_ms - watch.ms()), least_ms_for_a_pass * passes);
+    std::optional<double> waiting;
     for (const std::string& pass : request.passes) {
         if (const double long_ms = request.long_ms.value_or(pass, 0); long_ms > 0) {
             time_long_pair(pass, base, changed, long_ms);
         } else {
-            time_pass(pass, base, changed, turns_ms / passes);
+            waiting = std::max(waiting, time_pass(pass, base, changed, turns_ms / passes));
         }
     }
     for (PairedSide* one : {&base, &changed}) {
@@ -175,7 +179,11 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
         (one == &base ? changed : base).pause();
         one->read_probes(request.passes);
     }
-    return {request.index, base.run, changed.run, difference};
+    return {.index = request.index,
+            .base = base.run,
+            .new_ = changed.run,
+            .difference = difference,
+            .waiting = waiting};
 }
 
 /// Throws Unsupported if the side skips the case.

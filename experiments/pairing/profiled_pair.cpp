@@ -17,7 +17,8 @@ double timed_ms_in(const Turns& turns, int repeats) {
 }
 
 struct SampledSide : SideInRole<Side> {
-    SampledSide(const char* name, const SideFactory& factory, const std::string& id) : SideInRole(name) {
+    SampledSide(const char* name, const SideFactory& factory, const std::string& id)
+        : SideInRole(name), threads(factory.context.threads) {
         Environment more;
         for (const auto& [variable, value] : factory.info.environment) {
             if (variable == "LD_PRELOAD" || variable == "PYTHONPATH") more[variable] = value;
@@ -43,6 +44,15 @@ struct SampledSide : SideInRole<Side> {
         return samples;
     }
 
+    void start_over() {
+        sampler.forget_samples();
+        if (const Process* process = next_process()) sampler.follow_team(process->id(), threads);
+    }
+
+    std::optional<TeamProfile> team_for(const Turns& turns) {
+        return sampler.team_profile(static_cast<double>(turns.ms.size()) * turns.repeats);
+    }
+
     /// The samples give the shares, and the side's own times the whole.
     SampledCode code_for(const Turns& turns) {
         const double sampled_ms = sampler.total_ms();
@@ -52,6 +62,7 @@ struct SampledSide : SideInRole<Side> {
     }
 
     CodeSampler sampler;
+    int threads;
 };
 
 }  // namespace
@@ -71,12 +82,29 @@ PairedProfile profile_pair(const PairSource& source, const std::string& id, cons
     Alternation alternation({.repeats = repeats, .keeps_order = true});
     alternation.add(base, before, {pass});
     alternation.add(changed, after, {pass});
-    for (SampledSide* one : {&base, &changed}) one->sampler.forget_samples();
+    for (SampledSide* one : {&base, &changed}) one->start_over();
     for (const Stopwatch watch;
          watch.ms() < 2 * each_ms && timed_ms_in(before.turns.at(pass), repeats) < each_ms;) {
         alternation.time_round();
     }
-    return {base.code_for(before.turns.at(pass)), changed.code_for(after.turns.at(pass))};
+    return {base.code_for(before.turns.at(pass)), changed.code_for(after.turns.at(pass)),
+            base.team_for(before.turns.at(pass)), changed.team_for(after.turns.at(pass))};
+}
+
+TeamProfile profile_pass(const Testbed& testbed, const std::string& id, const std::string& pass) {
+    constexpr double turn_ms = 50;
+    constexpr double all_ms = 500;
+    const auto start = [&](const std::string& wanted, const Environment& more) {
+        return testbed.set_up(wanted, {}, more);
+    };
+    SampledSide side("sampled", {.context = testbed.context(), .start = start}, id);
+    Samples samples;
+    Alternation alternation(
+        {.repeats = repeats_within(turn_ms / side.take_turn(pass, 1).front().pace.step_ms)});
+    alternation.add(side, samples, {pass});
+    side.start_over();
+    for (const Stopwatch watch; watch.ms() < all_ms;) alternation.time_round();
+    return side.team_for(samples.turns.at(pass)).value();
 }
 
 }  // namespace backlash::experiments

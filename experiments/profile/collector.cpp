@@ -140,7 +140,7 @@ void Collector::open_letter(const probes::Letter& letter) {
 }
 
 Stretches::Stack Collector::stack_of(const probes::StackSample& sample) {
-    auto [sites, is_idle, is_of_team] = table_.unwind_sample(sample);
+    auto [sites, is_idle, is_of_team, kernel] = table_.unwind_sample(sample);
     const auto trainer = trainers_.find(sample.process);
     SampleKind kind{.is_main = sample.thread == sample.process};
     if (sample.is_collecting) kind.is_collecting = true;

@@ -5,6 +5,7 @@
 #include "analyzers/gaps/remedies.hpp"
 #include "analyzers/gaps/rounds.hpp"
 #include "base/text.hpp"
+#include "experiments/pairing/profiled_pair.hpp"
 #include "experiments/run/candidates.hpp"
 #include "readers/onednn/dispatch.hpp"
 
@@ -73,7 +74,8 @@ std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const 
 
 void investigate(const Testbed& testbed, const Case& layer, const Measurement& steady,
                  const std::vector<Gap>& gaps, Recorder& recorder, Progress& progress) {
-    const Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
+    Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
+    for (const Gap& gap : gaps) investigation.profiles[gap.pass] = profile_pass(testbed, layer.id, gap.pass);
     TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
     const Implementations later = runner.base_worker().ask(request::Implementations{});
     for (const Change& change : changes_to_try(layer, gaps, later, testbed.context().threads)) {

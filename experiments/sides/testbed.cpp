@@ -41,6 +41,11 @@ Testbed::Testbed(TestbedSettings settings, WorkerProgram program)
     context_.threads = placement.threads;
     context_.pinned_to = placement.pinned_to;
     context_.arguments = flags_for(settings_);
+    for (const std::string name : {"MAX_CPU_ISA", "CPU_ISA_HINTS", "DEFAULT_FPMATH_MODE"}) {
+        for (const std::string& variable : {"ONEDNN_" + name, "DNNL_" + name}) {
+            if (const char* value = std::getenv(variable.c_str())) context_.variables[variable] = value;
+        }
+    }
     context_.worker = start_worker()->hello();
 }
 
@@ -53,7 +58,7 @@ Job Testbed::job_for(const std::string& model_id) const {
 Limits Testbed::measure_limits() const {
     std::vector<int> cpus = probes::pinning_order(context_.machine.cpus);
     cpus.resize(std::min(cpus.size(), static_cast<std::size_t>(context_.threads)));
-    return probes::measure_limits(topology_, cpus);
+    return probes::measure_limits(topology_, cpus, context_.worker.library.isa.value_or(""));
 }
 
 std::unique_ptr<Worker> Testbed::start_worker(std::optional<int> threads,

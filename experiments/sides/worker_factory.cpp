@@ -1,3 +1,5 @@
+#include "base/files.hpp"
+#include "base/fingerprint.hpp"
 #include "experiments/sides/side_factory.hpp"
 #include "experiments/sides/trainer_side.hpp"
 
@@ -21,6 +23,9 @@ SideFactory worker_factory(const ResolvedSide& side, const TestbedSettings& sett
     const auto testbed = std::make_shared<const Testbed>(settings_for(side.info, settings), side.program);
     SideFactory factory{.info = side.info, .context = testbed->context(), .testbed = testbed};
     factory.info.worker = factory.context.worker;
+    std::string runtimes;
+    for (const std::string& path : factory.context.worker.openmp) runtimes += try_read(path).value_or(path);
+    if (!runtimes.empty()) factory.info.openmp_build = fingerprint_text(runtimes);
     if (side.info.kind == SideKind::worker) factory.cases = testbed->start_worker()->ask(request::Cases{});
     factory.start = [testbed, takes_models = factory.cases.empty()](
                         const std::string& id, const Environment& more) -> std::unique_ptr<Side> {

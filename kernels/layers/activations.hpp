@@ -13,16 +13,15 @@ struct Activations {
         dst = builder.result("dst", laid_out(dst_dims, type, variant.layout));
         diff_dst = builder.input("diff_dst", dst.desc());
         diff_src = builder.result("diff_src", src.desc());
-        in = laid_out(src_dims, type, variant.working_layout());
-        out = laid_out(dst_dims, type, variant.working_layout());
+        operands = with_gradients({{Arg::src, laid_out(src_dims, type, variant.working_layout())},
+                                   {Arg::dst, laid_out(dst_dims, type, variant.working_layout())}});
     }
 
     Tensor src;
     Tensor dst;
     Tensor diff_dst;
     Tensor diff_src;
-    MemoryDesc in;
-    MemoryDesc out;
+    Operands operands;
 };
 
 }  // namespace backlash::kernels

@@ -1,22 +1,20 @@
 // oneDNN has no backward binary, so the gradients are composed, as frameworks compose them.
 
-#include <map>
-
 #include "kernels/layers/broadcast.hpp"
 #include "kernels/layers/layers.hpp"
 
 namespace backlash::kernels {
 namespace {
 
-using dnnl::algorithm;
-
-Descriptor describe_binary(algorithm operation, const Tensor& left, const Tensor& right, const Tensor& out) {
-    return describe<dnnl::binary>(operation, left.desc(), right.desc(), out.desc());
+Descriptor describe_binary(const std::string& operation, const Tensor& left, const Tensor& right,
+                           const Tensor& out) {
+    return describe({.kind = LayerKind::binary, .algorithm = "binary_" + operation},
+                    {{Arg::src, left.desc()}, {Arg::src_1, right.desc()}, {Arg::dst, out.desc()}});
 }
 
 void run_binary(StepBuilder& builder, const Descriptor& descriptor, const Tensor& left, const Tensor& right,
                 const Tensor& out) {
-    builder.run(descriptor, {{DNNL_ARG_SRC_0, left}, {DNNL_ARG_SRC_1, right}}, {{DNNL_ARG_DST, out}});
+    builder.run(descriptor, {{Arg::src, left}, {Arg::src_1, right}}, {{Arg::dst, out}});
 }
 
 class BinaryBackward {
@@ -28,7 +26,8 @@ public:
     void pass_on(const Tensor& gradient) { sum(diff_dst_, gradient); }
 
     /// Sums `operation(full, other)` into the gradient, and gives that full-size term.
-    Tensor combine(algorithm operation, const Tensor& full, const Tensor& other, const Tensor& gradient) {
+    Tensor combine(const std::string& operation, const Tensor& full, const Tensor& other,
+                   const Tensor& gradient) {
         const bool is_full_size = gradient.dims() == diff_dst_.dims();
         Tensor term = is_full_size ? gradient : builder_.scratch(gradient.name, diff_dst_.desc());
         run_binary(builder_, describe_binary(operation, full, other, term), full, other, term);
@@ -37,18 +36,20 @@ public:
     }
 
     /// Passes on `diff_dst` where `comparison(left, right)` holds.
-    void pass_on_where(algorithm comparison, const Tensor& left, const Tensor& right,
+    void pass_on_where(const std::string& comparison, const Tensor& left, const Tensor& right,
                        const Tensor& gradient) {
         const Tensor mask = builder_.scratch("mask", diff_dst_.desc());
         run_binary(builder_, describe_binary(comparison, left, right, mask), left, right, mask);
-        combine(algorithm::binary_mul, diff_dst_, mask, gradient);
+        combine("mul", diff_dst_, mask, gradient);
     }
 
     void negate(const Tensor& gradient) {
-        builder_.run(
-            describe<dnnl::eltwise_forward>(dnnl::prop_kind::forward_inference, algorithm::eltwise_linear,
-                                            gradient.desc(), SINCE_V3(gradient.desc()) float{-1}, 0.0F),
-            {{DNNL_ARG_SRC, gradient}}, {{DNNL_ARG_DST, gradient}});
+        builder_.run(describe({.kind = LayerKind::eltwise,
+                               .propagation = Propagation::inference,
+                               .algorithm = "eltwise_linear",
+                               .alpha = -1},
+                              {{Arg::src, gradient.desc()}, {Arg::dst, gradient.desc()}}),
+                     {{Arg::src, gradient}}, {{Arg::dst, gradient}});
     }
 
 private:
@@ -69,10 +70,6 @@ private:
 }  // namespace
 
 void build_binary(StepBuilder& builder) {
-    static const std::map<Algorithm, algorithm> operations{
-        {Algorithm::add, algorithm::binary_add}, {Algorithm::sub, algorithm::binary_sub},
-        {Algorithm::mul, algorithm::binary_mul}, {Algorithm::div, algorithm::binary_div},
-        {Algorithm::max, algorithm::binary_max}, {Algorithm::min, algorithm::binary_min}};
     const auto& shape = builder.shape<BinaryShape>();
     const Algorithm operation = builder.problem().algorithm;
     const Layout layout = builder.variant().layout;
@@ -88,8 +85,8 @@ void build_binary(StepBuilder& builder) {
     const Tensor right =
         operand("right", shape.right, operation == Algorithm::div ? ValueRange{0.5, 2} : ValueRange{});
     const Tensor dst = builder.result("dst", desc(shape.dst));
-    run_binary(builder, builder.select(describe_binary(operations.at(operation), left, right, dst)), left,
-               right, dst);
+    run_binary(builder, builder.select(describe_binary(name_of(operation), left, right, dst)), left, right,
+               dst);
 
     builder.begin(pass::bwd);
     const Tensor diff_dst = builder.input("diff_dst", dst.desc());
@@ -97,15 +94,15 @@ void build_binary(StepBuilder& builder) {
     const Tensor diff_right = builder.result("diff_right", desc(shape.right));
     BinaryBackward backward(builder, diff_dst);
     if (operation == Algorithm::mul) {
-        backward.combine(algorithm::binary_mul, diff_dst, right, diff_left);
-        backward.combine(algorithm::binary_mul, diff_dst, left, diff_right);
+        backward.combine("mul", diff_dst, right, diff_left);
+        backward.combine("mul", diff_dst, left, diff_right);
     } else if (operation == Algorithm::div) {
-        const Tensor quotient = backward.combine(algorithm::binary_div, diff_dst, right, diff_left);
-        backward.combine(algorithm::binary_mul, quotient, dst, diff_right);
+        const Tensor quotient = backward.combine("div", diff_dst, right, diff_left);
+        backward.combine("mul", quotient, dst, diff_right);
     } else if (operation == Algorithm::max || operation == Algorithm::min) {
         const bool is_max = operation == Algorithm::max;
-        backward.pass_on_where(is_max ? algorithm::binary_ge : algorithm::binary_le, left, right, diff_left);
-        backward.pass_on_where(is_max ? algorithm::binary_lt : algorithm::binary_gt, left, right, diff_right);
+        backward.pass_on_where(is_max ? "ge" : "le", left, right, diff_left);
+        backward.pass_on_where(is_max ? "lt" : "gt", left, right, diff_right);
     } else {
         backward.pass_on(diff_left);
         backward.pass_on(diff_right);

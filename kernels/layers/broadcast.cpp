@@ -26,8 +26,8 @@ std::vector<Run> runs_of(const Dims& small, const Dims& full, Layout layout) {
 
 template <class Element>
 void expand_rows(const Tensor& small, const Tensor& full, const std::vector<Run>& runs) {
-    const auto* const from = static_cast<const Element*>(small.memory.get_data_handle());
-    auto* const to = static_cast<Element*>(full.memory.get_data_handle());
+    const auto* const from = static_cast<const Element*>(small.memory.data());
+    auto* const to = static_cast<Element*>(full.memory.data());
     const Run row = runs.back();
     std::int64_t rows = 1;
     for (std::size_t i = 0; i + 1 < runs.size(); ++i) rows *= runs[i].size;
@@ -63,9 +63,7 @@ Tensor expand(StepBuilder& builder, const Tensor& small, const Dims& full, Layou
 }
 
 void sum_by_reduction(StepBuilder& builder, const Tensor& full, const Tensor& small) {
-    builder.run(
-        describe<dnnl::reduction>(dnnl::algorithm::reduction_sum, full.desc(), small.desc(), 0.0F, 0.0F),
-        {{DNNL_ARG_SRC, full}}, {{DNNL_ARG_DST, small}});
+    builder.run(describe_sum_over_axes(full.desc(), small.desc()), {{Arg::src, full}}, {{Arg::dst, small}});
 }
 
 void sum_by_matmul(StepBuilder& builder, const Tensor& full, const Tensor& small, Layout layout) {
@@ -90,8 +88,9 @@ void sum_by_matmul(StepBuilder& builder, const Tensor& full, const Tensor& small
         rest = outer * inner == small_count ? small.viewed_as(sums) : builder.scratch(small.name, sums);
         const Tensor& left = is_tall ? terms : ones;
         const Tensor& right = is_tall ? ones : terms;
-        builder.run(describe<dnnl::matmul>(left.desc(), right.desc(), sums),
-                    {{DNNL_ARG_SRC, left}, {DNNL_ARG_WEIGHTS, right}}, {{DNNL_ARG_DST, rest}});
+        builder.run(describe({LayerKind::matmul},
+                             {{Arg::src, left.desc()}, {Arg::weights, right.desc()}, {Arg::dst, sums}}),
+                    {{Arg::src, left}, {Arg::weights, right}}, {{Arg::dst, rest}});
     }
 }
 

@@ -6,9 +6,7 @@
 
 namespace backlash::kernels {
 
-void build_conv(StepBuilder& builder);
-void build_deconv(StepBuilder& builder);
-void build_ip(StepBuilder& builder);
+void build_weighted(StepBuilder& builder);
 void build_matmul(StepBuilder& builder);
 void build_rnn(StepBuilder& builder);
 void build_binary(StepBuilder& builder);

@@ -50,8 +50,10 @@ void multiply(StepBuilder& builder, const char* pass, const Matrices& left, cons
     const Tensor product =
         is_shared ? builder.scratch(target.name, matrices(dims, target.type(), false)) : target;
 
-    builder.run(builder.select(describe<dnnl::matmul>(wanted(first), wanted(second), product.desc())),
-                {{DNNL_ARG_SRC, first}, {DNNL_ARG_WEIGHTS, second}}, {{DNNL_ARG_DST, product}});
+    builder.run(builder.select(describe(
+                    {LayerKind::matmul},
+                    {{Arg::src, wanted(first)}, {Arg::weights, wanted(second)}, {Arg::dst, product.desc()}})),
+                {{Arg::src, first}, {Arg::weights, second}}, {{Arg::dst, product}});
     if (is_shared) sum_by_matmul(builder, product, target, Layout::nchw);
 }
 

@@ -9,7 +9,7 @@ namespace {
 
 /// A dense tensor of another shape is only renamed, as when an image is flattened.
 Tensor reshaped(const Tensor& tensor, const MemoryDesc& desc) {
-    return tensor.dims() == dims_of(desc) ? tensor : tensor.viewed_as(desc);
+    return tensor.dims() == desc.dims() ? tensor : tensor.viewed_as(desc);
 }
 
 }  // namespace
@@ -22,9 +22,9 @@ void LayerMemory::connect(Flow source, std::optional<Flow> operand) {
 }
 
 Tensor LayerMemory::pooled(const std::string& name, const MemoryDesc& desc) {
-    dnnl::memory& buffer = buffers_[name];
-    if (!buffer || buffer.get_desc().get_size() < desc.get_size()) {
-        buffer = dnnl::memory(desc, engine());
+    Memory& buffer = buffers_[name];
+    if (buffer.desc().bytes() < desc.bytes()) {
+        buffer = Memory(desc);
         clear({name, buffer});
     }
     return views_[name] = Tensor{name, buffer}.viewed_as(desc);
@@ -59,12 +59,7 @@ Tensor LayerMemory::result(const std::string& name, const MemoryDesc& desc) {
         name.starts_with(of_gradient) ? parameters_.find(name.substr(of_gradient.size())) : nullptr;
     if (own != nullptr && own->gradient.desc() == desc) return own->gradient;
     Tensor written = pooled(name, desc);
-    if (own != nullptr) {
-        gatherers_.emplace_back([from = written.memory, to = own->gradient.memory,
-                                 reorder = dnnl::reorder(written.memory, own->gradient.memory)]() mutable {
-            reorder.execute(stream(), from, to);
-        });
-    }
+    if (own != nullptr) gatherers_.push_back(copier(written, own->gradient));
     return written;
 }
 

@@ -47,7 +47,7 @@ private:
     std::string layer_;
     Flow source_;
     std::optional<Flow> operand_;
-    Named<dnnl::memory> buffers_;
+    Named<Memory> buffers_;
     Named<Tensor> views_;  // as the last build described the buffers
     Named<Parameter> parameters_;
     int scratches_ = 0;

@@ -42,7 +42,7 @@ Network::Network(const Model& model, const Geometry& largest) : model_(model), g
     if (const auto obstacle = memory_obstacle(bytes, probes::available_memory())) {
         throw Unsupported(*obstacle);
     }
-    images_ = {"images", dnnl::memory(image_desc(largest), engine())};
+    images_ = {"images", Memory(image_desc(largest))};
     clear(images_);
     set_batch(largest.batch);
 }

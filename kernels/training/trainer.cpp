@@ -206,7 +206,7 @@ void Trainer::plant(const request::Plant& request) {
         case Fault::churn:
             // As if the shapes far outnumbered the cache's places.
             job_.vary_shapes = true;
-            dnnl::set_primitive_cache_capacity(static_cast<int>(workload_->stages().size()));
+            set_primitive_cache_capacity(static_cast<int>(workload_->stages().size()));
             break;
         case Fault::neighbour: throw InputError("a neighbour is another process");
     }

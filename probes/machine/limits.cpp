@@ -87,10 +87,10 @@ double measure_bandwidth(const Topology& topology, const std::vector<int>& cpus,
 
 }  // namespace
 
-Limits measure_limits(const Topology& topology, const std::vector<int>& cpus) {
+Limits measure_limits(const Topology& topology, const std::vector<int>& cpus, const std::string& isa) {
     Limits limits;
     const auto measure_peaks = [&] {
-        for (const ArithmeticLoop& loop : arithmetic_loops()) {
+        for (const ArithmeticLoop& loop : within(isa, arithmetic_loops())) {
             double& peak = limits.peak_gflops[loop.data_type];
             peak = std::max(peak, measure_gflops(topology, cpus, loop));
             limits.isa = loop.isa;

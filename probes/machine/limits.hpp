@@ -9,6 +9,7 @@ namespace backlash::probes {
 
 /// Measures peak arithmetic and bandwidth with one thread on each of the CPUs, in about half a second. Each
 /// figure is the best of many short bursts, since noise only ever slows a burst down.
-Limits measure_limits(const Topology& topology, const std::vector<int>& cpus);
+/// `isa` is the one that oneDNN keeps to, by its name for it.
+Limits measure_limits(const Topology& topology, const std::vector<int>& cpus, const std::string& isa = "");
 
 }  // namespace backlash::probes

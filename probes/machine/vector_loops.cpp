@@ -5,6 +5,7 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 #endif
+#include "records/samples/machine.hpp"
 
 namespace backlash::probes {
 namespace {
@@ -91,6 +92,16 @@ std::vector<ArithmeticLoop> arithmetic_loops() {
 #else
     return {{"128-bit vectors", "f32", flops_per_iteration<Float4>, baseline_loop}};
 #endif
+}
+
+std::vector<ArithmeticLoop> within(const std::string& isa, std::vector<ArithmeticLoop> loops) {
+    const bool lacks_fma = isa == "sse41" || isa == "avx";
+    const bool is_narrow = lacks_fma || isa.starts_with("avx2");
+    std::erase_if(loops, [&](const ArithmeticLoop& loop) {
+        return (loop.isa == "AVX2" && lacks_fma) || (loop.isa == "AVX-512" && is_narrow) ||
+               (loop.data_type == "bf16" && emulates_bf16(isa));
+    });
+    return loops;
 }
 
 BACKLASH_WIDEST_VECTORS void add_into(std::span<float> sums, std::span<const float> terms) {

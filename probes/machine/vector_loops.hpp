@@ -27,6 +27,9 @@ struct ArithmeticLoop {
 /// Every loop that this processor can run.
 std::vector<ArithmeticLoop> arithmetic_loops();
 
+/// Without those beyond one of oneDNN's instruction sets, such as avx2. All for a name that is none of x86's.
+std::vector<ArithmeticLoop> within(const std::string& isa, std::vector<ArithmeticLoop> loops);
+
 /// Reads both arrays and writes the first.
 void add_into(std::span<float> sums, std::span<const float> terms);
 

@@ -33,14 +33,14 @@ fs::path probe() {
 }
 
 fs::path python_module() {
-    return worker_source() / "probes/python";
+    return sources() / "probes/python";
 }
 
 fs::path suites() {
     return prefix() / "share/backlash/suites";
 }
 
-fs::path worker_source() {
+fs::path sources() {
     return prefix() / "share/backlash/source";
 }
 

@@ -13,8 +13,8 @@ std::filesystem::path probe();
 /// The folder for PYTHONPATH.
 std::filesystem::path python_module();
 std::filesystem::path suites();
-/// The CMake project from which a worker for another oneDNN is built.
-std::filesystem::path worker_source();
+/// The part of the sources that is used at run time: scripts, and the adapter for another oneDNN.
+std::filesystem::path sources();
 /// $BACKLASH_CACHE, or else backlash/ in the user's cache folder.
 std::filesystem::path cache();
 

@@ -82,6 +82,7 @@ std::optional<ThreadFacts> read_thread(pid_t process, pid_t thread) {
 
     ThreadFacts facts{.name = status.substr(name_start, name_end - name_start),
                       .running_seconds = (field(14) + field(15)) / static_cast<double>(sysconf(_SC_CLK_TCK)),
+                      .system_seconds = field(15) / static_cast<double>(sysconf(_SC_CLK_TCK)),
                       .minor_faults = field(10),
                       .major_faults = field(12),
                       .cpu = static_cast<int>(field(39)),

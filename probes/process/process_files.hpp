@@ -14,6 +14,7 @@ namespace backlash::probes {
 struct ThreadFacts {
     std::string name;
     double running_seconds = 0;
+    double system_seconds = 0;
     std::optional<double> waiting_seconds;  // ready to run, and without a CPU
     double minor_faults = 0;
     double major_faults = 0;

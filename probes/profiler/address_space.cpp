@@ -14,11 +14,14 @@ std::string perf_map_of(pid_t process) {
     return fmt::format("/tmp/perf-{}.map", process);
 }
 
+std::optional<AddressRange> AddressSpace::kernel_at(std::uint64_t pc) const {
+    const auto kernel = generated_.upper_bound(pc);
+    if (kernel == generated_.end() || kernel->second.first > pc) return std::nullopt;
+    return AddressRange{kernel->second.first, kernel->first};
+}
+
 CodeAddress AddressSpace::locate(std::uint64_t pc) {
-    if (const auto kernel = generated_.upper_bound(pc);
-        kernel != generated_.end() && kernel->second.first <= pc) {
-        return {.generated = kernel->second.second};
-    }
+    if (const auto kernel = kernel_at(pc)) return {.generated = generated_.at(kernel->second).second};
     const auto found = mappings_.upper_bound(pc);
     if (found == mappings_.end() || pc < found->second.start || found->second.path.empty()) return {};
     Mapping& mapping = found->second;

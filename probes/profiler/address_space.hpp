@@ -10,6 +10,8 @@
 
 namespace backlash::probes {
 
+using AddressRange = std::pair<std::uint64_t, std::uint64_t>;
+
 /// A place in a job's code, which stays valid after its process has gone.
 struct CodeAddress {
     CodeFile* file = nullptr;
@@ -34,6 +36,8 @@ public:
     CodeAddress locate_running(std::uint64_t pc);
     /// For what may be no address at all.
     CodeAddress locate(std::uint64_t pc);
+    /// Of the generated code there, if any.
+    std::optional<AddressRange> kernel_at(std::uint64_t pc) const;
 
 private:
     struct Mapping {

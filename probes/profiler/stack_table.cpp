@@ -50,7 +50,8 @@ StackTable::Unwound StackTable::unwind_sample(const StackSample& sample) {
     std::vector<CodeAddress> native = unwind(sample, space, outer);
     Unwound unwound{
         .is_idle = starts_with_openmp(native.begin(), native.end()),
-        .is_of_team = sample.thread != sample.process && starts_with_openmp(native.rbegin(), native.rend())};
+        .is_of_team = sample.thread != sample.process && starts_with_openmp(native.rbegin(), native.rend()),
+        .kernel = space.kernel_at(sample.registers.pc)};
     bool works_for_creator = false;
     if (has_python && sample.has_creators_frames) {
         // Up to the runtime's first frame, a thread of the team only shows how it was started.

@@ -18,8 +18,9 @@ public:
 
     struct Unwound {
         Sites sites;
-        bool is_idle = false;     // it spins or sleeps in OpenMP
-        bool is_of_team = false;  // OpenMP started the thread
+        bool is_idle = false;                // it spins or sleeps in OpenMP
+        bool is_of_team = false;             // OpenMP started the thread
+        std::optional<AddressRange> kernel;  // the generated one in which it runs
     };
 
     void add_interpreter(pid_t process, const Interpreter& interpreter);

@@ -14,7 +14,14 @@
 namespace backlash::readers {
 namespace {
 
-constexpr std::string_view template_marker = "Output template: ";
+/// Nothing for another line.
+std::optional<std::string> template_in(const std::string& line) {
+    for (const std::string_view marker : {"Template entries: ", "Output template: "}) {
+        if (const std::size_t start = line.find(marker); start != std::string::npos)
+            return line.substr(start + marker.size());
+    }
+    return std::nullopt;
+}
 
 /// A case is the problem without its direction, which is the pass, and without what only steers benchdnn.
 CaseAndPass read_problem(const std::string& problem) {
@@ -36,7 +43,7 @@ CaseAndPass read_problem(const std::string& problem) {
             direction = token.substr(flag.size() + 1);
         } else if (!is_one_of(flag, {"--mode", "--mode-modifier", "--max-ms-per-prb", "--fix-times-per-prb",
                                      "--engine"})) {
-            options += "," + token.substr(2);
+            options += "," + (flag == "--bia_dt" ? "bia-dt" + token.substr(flag.size()) : token.substr(2));
         }
     }
     const std::string* backward = passes.find(direction);
@@ -71,6 +78,7 @@ struct PerfLine {
     std::string impl;
     std::optional<double> ms;
     std::optional<double> average_ms;  // if `ms` is the minimum
+    std::optional<double> creation_ms;
 };
 
 bool is_direction(const std::string& cell) {
@@ -97,6 +105,7 @@ void add_line(const PerfLine& line, SavedResults& results) {
     results.add_sample(name.id, name.pass, *line.ms, line.impl);
     SavedCase& saved = results[name.id];
     saved.likeness = likeness_of(line.name, line.problem);
+    if (line.creation_ms > 0) saved.creation_ms[name.pass].push_back(*line.creation_ms);
     if (line.average_ms > 0) saved.average_ms[name.pass] = *line.average_ms;
 }
 
@@ -125,7 +134,8 @@ public:
                 {first, first + static_cast<std::ptrdiff_t>(extra - before + 1)},
                 cell({"%impl%"}),
                 to_number(cell({"%-time%", "%time%", "%0time%"})),
-                to_number(cell({"%0time%"}))};
+                to_number(cell({"%0time%"})),
+                to_number(cell({"%-ctime%", "%ctime%", "%0ctime%", "%+ctime%"}))};
     }
 
 private:
@@ -192,22 +202,22 @@ PerfLine read_without_template(const std::string& line) {
 
 bool is_benchdnn_output(std::string_view text) {
     static Pattern sign(
-        R"((?m)Output template: \S*%|(?:^|[\s\]])perf,[cg]pu,.*,[\d.]|^total perf: min\(ms\):|^perf,.*(?:[FB]WD_|ic\d).*,[\d.])");
-    return (contains(text, "perf") || contains(text, template_marker)) && sign.find_in(text);
+        R"((?m)(?:Output template|Template entries): \S*%|(?:^|[\s\]])perf,[cg]pu,.*,[\d.]|^total perf: min\(ms\):|^perf,.*(?:[FB]WD_|ic\d).*,[\d.])");
+    return (contains(text, "perf") || contains(text, "emplate")) && sign.find_in(text);
 }
 
 SavedResults parse_benchdnn_output(std::string_view text, const std::string& source) {
     SavedResults results;
     std::optional<Columns> columns;
     for (const std::string& line : split(text, '\n')) {
-        const std::size_t marker = line.find(template_marker);
-        if (marker == std::string::npos) {
+        const std::optional<std::string> pattern = template_in(line);
+        if (!pattern) {
             const PerfLine read = columns ? columns->read(line) : read_without_template(line);
             add_line(read, results);
             if (read.ms && !read.problem.empty()) results.dialect = dialect_of(read);
             continue;
         }
-        columns = Columns(line.substr(marker + template_marker.size()));
+        columns = Columns(*pattern);
         if (!columns->suffice()) {
             throw InputError(source +
                              ": benchdnn's template needs %prb% and a time such as %-time%; run it without "

@@ -18,9 +18,10 @@ struct SavedCase {
     std::optional<std::string> failure;  // why it has no samples, or lacks some
     Named<double> lone_ms;               // of the passes whose one sample is a single execution
     Named<double> average_ms;            // where the samples are minima
-    double seconds = 0;                  // that a series lasted, if that is known
-    double rounding = 0;                 // the last printed digit, as a share
-    std::string likeness;                // what its id would share with that of another dialect
+    Named<std::vector<double>> creation_ms;
+    double seconds = 0;    // that a series lasted, if that is known
+    double rounding = 0;   // the last printed digit, as a share
+    std::string likeness;  // what its id would share with that of another dialect
 };
 
 class SavedResults {

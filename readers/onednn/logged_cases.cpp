@@ -1,46 +1,18 @@
-// From a verbose log's primitives to layers, each under the id that `run` takes for it.
+// From a verbose log's primitives to cases, each under the id that `run` takes for it: a layer's where that
+// is the same problem, and else the primitives' own.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.hpp"
 #include "cases/case.hpp"
+#include "readers/onednn/logged_primitive.hpp"
 #include "readers/onednn/verbose_reader.hpp"
-#include "readers/text/pattern.hpp"
 
 namespace backlash::readers {
 namespace {
-
-struct Tensor {
-    std::string type;
-    std::string tag;
-    bool was_chosen = false;  // by oneDNN, for format_tag::any
-    bool has_strides = false;
-};
-
-/// From fsrc:nChw8c, src_f32::blocked:abcd:f0 or src:f32:a:blocked:acdb::f0.
-Tensor tensor_from(const std::string& text) {
-    const std::vector<std::string> parts = split(text, ':');
-    if (parts.size() == 2) return {.tag = parts[1].substr(parts[1].rfind('_') + 1)};
-    const auto format = std::ranges::find(parts, "blocked");
-    if (format - parts.begin() < 2 || parts.end() - format < 2) return {};
-    return {format[-2].substr(format[-2].rfind('_') + 1), format[1], contains(format[-1], "a"),
-            parts.end() - format > 2 && contains(format[2], "x")};
-}
-
-/// The input and the output, or their gradients.
-std::vector<Tensor> activations_in(std::string_view tensors) {
-    std::vector<Tensor> found;
-    for (const std::string& text : words(tensors)) {
-        const auto is_named = [&](const char* name) { return text.starts_with(name); };
-        if (std::ranges::any_of(std::array{"src", "dst", "data", "fsrc", "fdst", "fdata", "in:", "out:"},
-                                is_named)) {
-            found.push_back(tensor_from(text));
-        }
-    }
-    return found;
-}
 
 std::optional<Layout> layout_of(const std::string& tag) {
     if (is_one_of(tag, {"abc", "abcd", "abcde", "ncw", "nchw", "ncdhw"})) return Layout::nchw;
@@ -50,123 +22,121 @@ std::optional<Layout> layout_of(const std::string& tag) {
     return is_by_16 ? std::optional(Layout::blocked16) : std::nullopt;
 }
 
-std::optional<LayerKind> kind_of(std::string_view primitive) {
-    if (primitive == "logsoftmax") return LayerKind::softmax;
-    for (std::size_t kind = 0; kind < layer_kind_count; ++kind) {
-        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive) {
-            return static_cast<LayerKind>(kind);
-        }
-    }
-    return from_name<LayerKind>(primitive);
-}
-
-std::string pass_of(std::optional<LayerKind> kind, std::string_view propagation) {
-    if (!propagation.starts_with("backward")) return pass::fwd;
-    if (!kind || !traits_of(*kind).splits_backward) return pass::bwd;
-    return propagation == "backward_data" ? pass::bwd_data : pass::bwd_weights;
-}
-
-/// What follows "key:" among the attributes and the auxiliary field.
-std::string detail(const Primitive& primitive, std::string_view key) {
-    for (const std::string& word : words(primitive.details, " ,")) {
-        if (word.starts_with(key)) return word.substr(key.size());
-    }
-    return "";
-}
-
-std::string algorithm_options(std::optional<LayerKind> kind, const Primitive& primitive) {
-    const std::string full = detail(primitive, "alg:");
-    std::string algorithm = full.substr(full.find('_') + 1);
-    if (kind == LayerKind::softmax) {
-        const bool is_log = algorithm == "log" || primitive.kind == "logsoftmax";
-        const std::string axis = detail(primitive, "axis:");
-        return (is_log ? ",alg=logsoftmax" : "") + (axis.empty() ? "" : ",axis=" + axis);
-    }
-    if (kind == LayerKind::rnn) {
-        if (full == "vanilla_rnn") {
-            algorithm = contains(detail(primitive, "activation:"), "tanh") ? "rnn_tanh" : "rnn_relu";
-        }
-        const std::string direction = detail(primitive, "direction:");
-        return ",alg=" + (full.starts_with("lbr") ? full : algorithm) +
-               (direction.empty() ? "" : ",direction=" + direction.substr(direction.find('_') + 1));
-    }
-    if (kind == LayerKind::pool && algorithm.starts_with("avg")) {
-        algorithm = contains(algorithm, "include") ? "avg_p" : "avg_np";
-    }
+/// The algorithm as a layer spells it, which need not be one that a layer has.
+std::string layer_algorithm(const LoggedPrimitive& primitive) {
+    const std::string full = primitive.detail("alg");
+    const std::string algorithm = full.substr(full.find('_') + 1);
+    if (primitive.kind == LayerKind::softmax) return algorithm == "log" ? "logsoftmax" : "";
+    if (full == "vanilla_rnn")
+        return "rnn_" + (primitive.detail("activation").empty()
+                             ? "relu"
+                             : split(primitive.detail("activation"), '_').back());
+    if (full.starts_with("lbr")) return full;
+    if (primitive.kind == LayerKind::pool && algorithm.starts_with("avg"))
+        return contains(algorithm, "include") ? "avg_p" : "avg_np";
     // A convolution may take another algorithm for each pass, and an eltwise its output for the gradient.
-    if (algorithm.empty() || kind == LayerKind::conv || kind == LayerKind::deconv) return "";
-    return ",alg=" + algorithm.substr(0, algorithm.find("_use_dst"));
+    if (primitive.kind == LayerKind::conv || primitive.kind == LayerKind::deconv) return "";
+    return algorithm.substr(0, algorithm.find("_use_dst"));
 }
 
-std::string transposition_of(std::string_view tensors) {
-    const std::vector<std::string> operands = words(tensors);
-    std::string transposed;
-    for (std::size_t i = 0; i < std::min<std::size_t>(operands.size(), 2); ++i) {
-        const std::string tag = tensor_from(operands[i]).tag;
-        const bool is_plain = std::ranges::all_of(tag, [](char one) { return one >= 'a'; });
-        if (is_plain && tag.size() >= 2 && tag.back() < tag[tag.size() - 2]) transposed += "ab"[i];
-    }
-    return transposed.empty() ? "" : ",transpose=" + transposed;
+bool is_transposed(const LoggedTensor& matrix) {
+    return matrix.tag.size() >= 2 && matrix.tag.back() < matrix.tag[matrix.tag.size() - 2];
 }
 
-class Namer {
-public:
-    /// Spelled alike for every version, so that two logs can be compared.
-    std::string id_of(const Primitive& primitive, const std::vector<Tensor>& activations) {
-        const std::string_view name = primitive.kind.substr(0, primitive.kind.rfind("_v2"));
-        const std::optional<LayerKind> kind = kind_of(name);
-        std::string id = (kind ? name_of(*kind) : std::string(name)) + ":" +
-                         descriptor_of(kind, primitive.problem) + algorithm_options(kind, primitive);
-        if (kind == LayerKind::matmul) id += transposition_of(primitive.tensors);
-        if (kind == LayerKind::reorder && activations.size() == 2) {
-            id += fmt::format(",from={},to={}", activations[0].tag, activations[1].tag);
-        }
-        // Backward data may give its gradient in f32 where the layer computes in a narrower type.
-        for (const Tensor& tensor : activations) {
-            if (tensor.type.empty() || tensor.type == "f32") continue;
-            id += ",dt=" + tensor.type;
-            break;
-        }
-        return primitive.engine == "cpu" ? id : fmt::format("{},engine={}", id, primitive.engine);
-    }
-
-private:
-    std::string descriptor_of(std::optional<LayerKind> kind, std::string_view problem) {
-        std::string text(problem);
-        if (kind == LayerKind::matmul) return text.substr(0, text.find(':', text.find(':') + 1));
-        if (kind == LayerKind::binary) return text.substr(0, text.find(' '));
-        if (old_groups_.find_in(problem)) {
-            text = fmt::format("g{}{}_{}", old_groups_.group(2), old_groups_.group(1), old_groups_.group(3));
-        }
-        if (text.starts_with("g1mb")) text.erase(0, 2);
-        for (const char* dense : {"dd0", "dh0", "dw0"}) {
-            if (kind == LayerKind::pool && contains(text, dense)) text.erase(text.find(dense), 3);
-        }
-        return text;
-    }
-
-    Pattern old_groups_{R"(^(mb\d+)_g(\d+)(.*))"};
-};
-
-void add_extra(LoggedCase& layer, const std::string& extra) {
-    if (!is_one_of(extra, layer.extras)) layer.extras.push_back(extra);
+/// In row-major order, but for the last two axes.
+bool is_plain_matrix(LoggedTensor matrix) {
+    if (is_transposed(matrix)) std::swap(matrix.tag.back(), matrix.tag[matrix.tag.size() - 2]);
+    return std::ranges::is_sorted(matrix.tag) && lowered(matrix.tag) == matrix.tag;
 }
 
-void note_extras(LoggedCase& layer, const Primitive& primitive, const std::vector<Tensor>& activations) {
-    if (contains(primitive.details, "post-ops") || contains(primitive.details, "post_ops")) {
-        add_extra(layer, "post-ops");
+/// Backward passes may give their gradients in f32 where the layer computes in a narrower type.
+std::optional<std::string> layer_type(const LoggedPrimitive& primitive) {
+    std::set<std::string> types;
+    for (const LoggedTensor& tensor : primitive.tensors) {
+        if (is_one_of(tensor.name, {"src", "dst", "wei", "src_layer", "dst_layer"}))
+            types.insert(tensor.type);
     }
-    if (contains(primitive.details, "scale") || contains(primitive.details, "zero-points")) {
-        add_extra(layer, "scales");
+    if (types.size() > 1 && primitive.pass() != pass::fwd) types.erase("f32");
+    if (types.empty()) return "f32";
+    return types.size() == 1 && is_one_of(*types.begin(), {"f32", "bf16", "f16"})
+               ? std::optional(*types.begin())
+               : std::nullopt;
+}
+
+/// Whether a layer's training step has this very primitive.
+bool is_of_a_layer(const LoggedPrimitive& primitive) {
+    using enum LayerKind;
+    if (!primitive.kind) return true;  // no case has it, and it is named as a layer would be
+    const LayerKind kind = *primitive.kind;
+    const auto is_attribute = [](const auto& detail) {
+        return (detail.first.starts_with("attr-") && detail.first != "attr-scratchpad") ||
+               detail.first.starts_with("runtime");
+    };
+    const auto is_special = [](const LoggedTensor& tensor) {
+        return !tensor.strides.empty() || is_one_of(tensor.name, {"wei_peephole", "wei_proj"});
+    };
+    const std::string algorithm = layer_algorithm(primitive);
+    if (kind == reorder || kind == sum || kind == concat || primitive.propagation == "forward_inference" ||
+        !layer_type(primitive) || std::ranges::any_of(primitive.details, is_attribute) ||
+        std::ranges::any_of(primitive.tensors, is_special) ||
+        (!algorithm.empty() && !from_name<Algorithm>(algorithm))) {
+        return false;
     }
-    if (contains(primitive.details, "fpmath")) add_extra(layer, "its floating-point mode");
-    if (std::ranges::any_of(activations, &Tensor::has_strides)) add_extra(layer, "strides");
+    if (kind == matmul)
+        return primitive.tensor("bia") == nullptr &&
+               std::ranges::all_of(primitive.tensors, is_plain_matrix) &&
+               (primitive.tensor("dst") == nullptr || !is_transposed(*primitive.tensor("dst")));
+    // The oldest versions give the flags as a number.
+    const std::string flags = primitive.details.value_or("flags", "CH");
+    return (kind != bnorm && kind != lnorm) || flags == "CH" || flags == "2";
+}
+
+std::string parameters_of_function(const LoggedPrimitive& primitive, const std::string& function) {
+    const std::string alpha = is_one_of(function, {"swish", "elu", "linear"}) ? "1" : "0";
+    const std::string beta = function == "clip" ? "6" : "0";
+    std::string options;
+    for (const auto& [name, usual] : {std::pair("alpha", alpha), std::pair("beta", beta)}) {
+        if (const std::string value = primitive.details.value_or(name, usual); value != usual)
+            options += fmt::format(",{}={}", name, value);
+    }
+    return options;
+}
+
+std::string layer_id(const LoggedPrimitive& primitive) {
+    std::string id = primitive.problem();
+    const auto add = [&](const char* option, const std::string& value) {
+        if (!value.empty()) id += fmt::format(",{}={}", option, value);
+    };
+    const std::string algorithm = layer_algorithm(primitive);
+    add("alg", algorithm);
+    if (primitive.kind == LayerKind::softmax) add("axis", primitive.detail("axis"));
+    if (primitive.kind == LayerKind::rnn) add("direction", split(primitive.detail("direction"), '_').back());
+    if (primitive.kind == LayerKind::eltwise) id += parameters_of_function(primitive, algorithm);
+    if (primitive.kind == LayerKind::matmul) {
+        const auto letter = [&](const char* name, const char* mark) {
+            return std::string(
+                primitive.tensor(name) != nullptr && is_transposed(*primitive.tensor(name)) ? mark : "");
+        };
+        add("transpose", letter("src", "a") + letter("wei", "b"));
+    }
+    const std::string type =
+        layer_type(primitive).value_or(primitive.tensors.empty() ? "" : primitive.tensors.front().type);
+    if (type != "f32") add("dt", type);
+    if (primitive.engine != "cpu") add("engine", primitive.engine);
+    return id;
+}
+
+void note_extras(LoggedCase& layer, const LoggedPrimitive& primitive) {
+    const std::string extra = "the absence of a bias";
+    const bool lacks_bias = primitive.tensor("wei") != nullptr && primitive.tensor("bia") == nullptr &&
+                            primitive.kind != LayerKind::matmul && primitive.pass() != pass::bwd_data;
+    if (lacks_bias && !is_one_of(extra, layer.extras)) layer.extras.push_back(extra);
 }
 
 /// The layout of all activations, if they have one that the program and not oneDNN chose, or a plain one.
-Layout common_layout(const std::vector<Tensor>& activations) {
+Layout common_layout(const std::vector<LoggedTensor>& activations) {
     const auto layout = activations.empty() ? std::nullopt : layout_of(activations.front().tag);
-    const auto is_kept = [&](const Tensor& tensor) {
+    const auto is_kept = [&](const LoggedTensor& tensor) {
         // An inner product's output has no spatial axes to order.
         return (layout_of(tensor.tag) == layout || tensor.tag.size() <= 2) &&
                !(tensor.was_chosen && layout > Layout::nhwc);
@@ -189,56 +159,105 @@ void fill_samples(LoggedPass& pass, const Tally& tally, std::optional<double> st
     if (pass.seconds.size() != pass.ms.size()) pass.seconds.clear();
 }
 
-/// Of several primitives for one pass, that of training which took longest speaks for all.
+/// Of several primitives for one pass, that which took longest speaks for all.
 struct Speaker {
-    std::pair<bool, double> merit{false, -1};
+    double ms = -1;
     Layout layout = Layout::any;
+    std::string direction;
+};
+
+struct Gathered {
+    LoggedCase logged;
+    std::optional<std::string> exact_options;  // where it is no layer
+    Named<Speaker> speakers;
+
+    void complete_id() {
+        if (exact_options) {
+            std::vector<std::string> directions;
+            for (const char* pass : {pass::fwd, pass::bwd, pass::bwd_data, pass::bwd_weights}) {
+                if (speakers.contains(pass)) directions.push_back(speakers.at(pass).direction);
+            }
+            logged.id += ",dir=" + join(directions, "+") + *exact_options;
+            return;
+        }
+        const std::optional<LayerKind> kind = logged.kind();
+        std::set<Layout> layouts;
+        for (const auto& [pass, speaker] : speakers) {
+            if (speaker.ms >= 0) layouts.insert(speaker.layout);
+        }
+        if (layouts.size() != 1 || (kind && !traits_of(*kind).has_shared_layout)) return;
+        const Layout layout = *layouts.begin();
+        const bool is_default = kind && layout == Layout::nchw && layout == traits_of(*kind).default_layout;
+        if (layout != Layout::any && !is_default) logged.id += ",layout=" + name_of(layout);
+    }
+};
+
+class Gatherer {
+public:
+    /// The passes of one problem come together, unless they are the same pass in two ways.
+    Gathered& case_for(const LoggedPrimitive& primitive) {
+        if (is_of_a_layer(primitive)) {
+            const std::string id = layer_id(primitive);
+            return under(id, id, {});
+        }
+        const std::string options = primitive.options();
+        const std::string direction = primitive.direction();
+        if (direction != "FWD_I") {
+            Gathered& joined = under(primitive.problem() + ",dir" + options, primitive.problem(), options);
+            const Speaker* speaker = joined.speakers.find(primitive.pass());
+            if (speaker == nullptr || speaker->direction == direction) return joined;
+        }
+        return under(primitive.problem() + ",dir=" + direction + options, primitive.problem(), options);
+    }
+
+    std::vector<LoggedCase> finish() {
+        std::vector<LoggedCase> cases;
+        cases.reserve(all_.size());
+        for (Gathered& one : all_) {
+            one.complete_id();
+            cases.push_back(std::move(one.logged));
+        }
+        return cases;
+    }
+
+private:
+    Gathered& under(const std::string& key, std::string id, std::optional<std::string> options) {
+        const auto [place, is_new] = index_of_.try_emplace(key, all_.size());
+        if (is_new) all_.push_back({{.id = std::move(id)}, std::move(options)});
+        return all_[place->second];
+    }
+
+    std::deque<Gathered> all_;
+    std::unordered_map<std::string, std::size_t> index_of_;
 };
 
 }  // namespace
 
 std::vector<LoggedCase> logged_cases(const std::deque<Tally>& tallies, std::optional<double> start_ms,
                                      bool saw_start) {
-    Namer namer;
-    std::vector<LoggedCase> cases;
-    std::vector<Named<Speaker>> speakers;
-    std::unordered_map<std::string, std::size_t> index_of;
+    Gatherer gatherer;
     for (const Tally& tally : tallies) {
-        const Primitive primitive = primitive_in(tally.text, tally.has_engine);
-        const std::vector<Tensor> activations = activations_in(primitive.tensors);
-        const auto [place, is_new] = index_of.try_emplace(namer.id_of(primitive, activations), cases.size());
-        if (is_new) {
-            cases.push_back({.id = place->first});
-            speakers.emplace_back();
-        }
-        LoggedCase& layer = cases[place->second];
-        const std::string name = pass_of(layer.kind(), primitive.pass);
-        LoggedPass& pass = layer.passes[name];
+        const Primitive fields = primitive_in(tally.text, tally.has_engine);
+        const LoggedPrimitive primitive(fields);
+        Gathered& gathered = gatherer.case_for(primitive);
+        LoggedPass& pass = gathered.logged.passes[primitive.pass()];
+        Speaker& speaker = gathered.speakers[primitive.pass()];
+        speaker.direction = primitive.direction();
         pass.executions += tally.executions;
         pass.total_ms += tally.total_ms;
         pass.create_ms += tally.create_ms;
         if (tally.executions == 0) continue;
 
-        note_extras(layer, primitive, activations);
-        Speaker& speaker = speakers[place->second][name];
-        const std::pair merit(primitive.pass != "forward_inference", tally.total_ms);
-        if (merit <= speaker.merit) continue;
-        speaker = {merit, common_layout(activations)};
-        pass.impl = primitive.impl;
+        if (!gathered.exact_options) note_extras(gathered.logged, primitive);
+        if (tally.total_ms <= speaker.ms) continue;
+        const std::vector<LoggedTensor> activations = primitive.activations();
+        speaker.ms = tally.total_ms;
+        speaker.layout = common_layout(activations);
+        pass.impl = fields.impl;
         if (!activations.empty()) pass.layout = activations.front().tag;
         fill_samples(pass, tally, start_ms, saw_start);
     }
-
-    for (std::size_t i = 0; i < cases.size(); ++i) {
-        const std::optional<LayerKind> kind = cases[i].kind();
-        if (speakers[i].empty() || (kind && !traits_of(*kind).has_shared_layout)) continue;
-        const Layout layout = speakers[i].begin()->second.layout;
-        const bool is_shared =
-            std::ranges::all_of(speakers[i], [&](const auto& item) { return item.second.layout == layout; });
-        const bool is_default = kind && layout == Layout::nchw && layout == traits_of(*kind).default_layout;
-        if (is_shared && layout != Layout::any && !is_default) cases[i].id += ",layout=" + name_of(layout);
-    }
-    return cases;
+    return gatherer.finish();
 }
 
 }  // namespace backlash::readers

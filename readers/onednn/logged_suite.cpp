@@ -16,19 +16,14 @@ std::string suite_from(const Reading& reading) {
     std::vector<PlannedCase> cases;
     std::int64_t divisor = 0;
     for (const LoggedCase& logged : reading.cases) {
-        // `run` makes and times the reorders that each case needs.
-        if (logged.kind() == LayerKind::reorder) continue;
         PlannedCase planned{.id = logged.id, .repeats = 0, .parsed = logged.parsed};
         for (const auto& [name, pass] : logged.passes) {
             planned.repeats =
                 std::max({planned.repeats, pass.executions, std::int64_t{pass.ms.empty() ? 0 : 1}});
         }
         if (planned.repeats == 0) continue;
-        if (planned.try_layer() != nullptr && words(logged.id).size() == 1) {
-            divisor = std::gcd(divisor, planned.repeats);
-        } else {
-            planned.skipped = "backlash has no such case";
-        }
+        planned.skipped = words(logged.id).size() == 1 ? obstacle_to(logged.id) : "backlash has no such case";
+        if (!planned.skipped) divisor = std::gcd(divisor, planned.repeats);
         cases.push_back(std::move(planned));
     }
     if (divisor == 0) {

@@ -8,7 +8,14 @@
 
 namespace backlash::readers {
 
-/// The options in force at one point of a benchdnn batch file, which turn its bare descriptors into cases.
+/// For --conv, and for the drivers that backlash has no kind for, such as --prelu.
+bool is_driver_flag(std::string_view token);
+
+/// Whether an option says more than a layer's training step can follow, as --dir and --attr-post-ops do.
+bool states_a_primitive(const std::string& token);
+
+/// The options in force at one point of a benchdnn batch file or command, which turn its descriptors into
+/// cases.
 class BatchOptions {
 public:
     /// `driver` is empty where it is to be told from each descriptor.
@@ -17,11 +24,13 @@ public:
     /// Takes a token such as `--conv`, `--mb=32` or `--reset`.
     void apply(const std::string& token);
 
-    /// One case for each combination of the options' values. Throws InputError if the driver is ambiguous.
-    std::vector<std::string> cases_for(const std::string& descriptor) const;
+    struct Ids {
+        std::string of_primitive;
+        std::string of_layer;
+    };
 
-    /// Set if an option is in force that backlash has no match for; ignoring it would time another problem.
-    std::optional<std::string> obstacle() const;
+    /// For each combination of the options' values. Throws InputError if the driver is ambiguous.
+    std::vector<Ids> cases_for(const std::string& descriptor) const;
 
 private:
     std::string driver_;

@@ -3,15 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <unordered_map>
 
-#include "base/files.hpp"
 #include "base/text.hpp"
 #include "cases/case_reader.hpp"
 #include "cases/training/model_case.hpp"
+#include "readers/onednn/logged_primitive.hpp"
 #include "readers/suites/benchdnn_batch.hpp"
-#include "readers/text/lines.hpp"
+#include "readers/suites/suite_tokens.hpp"
 #include "readers/text/pattern.hpp"
-#include "readers/text/text_stream.hpp"
 
 namespace backlash::readers {
 namespace {
@@ -20,28 +20,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* suite_extension = ".suite";
 constexpr std::size_t most_cases = 1'000'000;
-
-struct Token {
-    std::string text;
-    std::size_t line = 0;
-};
-
-/// benchdnn's rules: `#` starts a comment, and a backslash at the end of a token glues on the next.
-std::vector<Token> tokens_of(const std::string& text) {
-    std::vector<Token> tokens;
-    std::size_t number = 0;
-    bool glued = false;
-    for (const std::string& line : split(text, '\n')) {
-        ++number;
-        for (const std::string& word : words(line)) {
-            if (word.starts_with('#')) break;
-            if (!glued) tokens.push_back({"", number});
-            glued = word.ends_with('\\');
-            tokens.back().text += glued ? word.substr(0, word.size() - 1) : word;
-        }
-    }
-    return tokens;
-}
 
 PlannedCase planned(const std::string& id) {
     PlannedCase entry{.id = id};
@@ -57,49 +35,55 @@ bool names_its_kind(const std::string& token) {
     return word_end != std::string::npos && word_end > 0 && token[word_end] == ':';
 }
 
+/// What is no case is skipped, with the reason.
+PlannedCase planned_or_skipped(const std::string& id) {
+    try {
+        return planned(id);
+    } catch (const InputError&) {
+        return {.id = id, .skipped = obstacle_to(id)};
+    }
+}
+
 class SuiteReader {
 public:
-    explicit SuiteReader(const std::string& driver) : options_(driver) {}
+    SuiteReader(const std::string& driver, bool states_primitives)
+        : of_file_(driver), driver_(driver), states_primitives_(states_primitives) {}
 
-    std::vector<PlannedCase> take_cases() { return std::move(cases_); }
-
-    void read(const fs::path& file) {
-        const std::string text = as_typed(read_text(file));
-        open_files_.push_back(through_links(file));
-        for (const Token& token : tokens_of(text)) {
+    std::vector<PlannedCase> read(const std::vector<SuiteToken>& tokens) {
+        for (const SuiteToken& token : tokens) {
             try {
-                take(token.text, file);
+                take(token);
+                if (cases_.size() > most_cases)
+                    throw InputError("more than {} cases; split the suite", most_cases);
             } catch (const InputError& error) {
-                const std::string_view cause = error.what();
-                throw InputError("{}, line {}{} {}", file.string(), token.line,
-                                 cause.starts_with("column") ? "," : ":", cause);
+                token.fail(error.what());
             }
         }
-        open_files_.pop_back();
+        return std::move(cases_);
     }
 
 private:
-    void take(const std::string& token, const fs::path& file) {
-        const std::string key = lowered(token.substr(0, token.find('=') + 1));
-        if (key == "--batch=") {
-            include(file.parent_path() / token.substr(key.size()));
-        } else if (token.starts_with("--")) {
-            options_.apply(token);
-        } else if (key == "name=" || key == "repeat=") {
-            annotate(key, token.substr(key.size()));
-        } else if (names_its_kind(token)) {
-            cases_.push_back(planned(token));
-        } else {
-            add_bare(token);
-        }
-        if (cases_.size() > most_cases) throw InputError("more than {} cases; split the suite", most_cases);
-    }
+    BatchOptions& options() { return of_command_ ? *of_command_ : of_file_; }
 
-    void include(const fs::path& file) {
-        if (std::ranges::count(open_files_, through_links(file)) > 0) {
-            throw InputError("{} includes itself; remove this --batch", file.string());
+    void take(const SuiteToken& token) {
+        using enum SuiteToken::Kind;
+        const std::string& text = token.text;
+        const std::string key = lowered(text.substr(0, text.find('=') + 1));
+        if (token.kind == command_begins) {
+            of_command_.emplace(driver_);
+        } else if (token.kind == command_ends) {
+            of_command_.reset();
+        } else if (token.kind == verbose_line) {
+            add_logged(text);
+        } else if (text.starts_with("--")) {
+            options().apply(text);
+        } else if (key == "name=" || key == "repeat=") {
+            annotate(key, text.substr(key.size()));
+        } else if (names_its_kind(text)) {
+            cases_.push_back(planned(text));
+        } else if (!text.starts_with("-v")) {
+            add_bare(text, token.file == nullptr);
         }
-        read(file);
     }
 
     void annotate(const std::string& key, const std::string& value) {
@@ -115,21 +99,73 @@ private:
         }
     }
 
-    void add_bare(const std::string& descriptor) {
-        for (const std::string& id : options_.cases_for(descriptor)) {
+    void add_bare(const std::string& descriptor, bool was_typed) {
+        for (const auto& [of_primitive, of_layer] : options().cases_for(descriptor)) {
+            const bool is_primitive = of_command_ || states_primitives_ ||
+                                      (!try_parse_case(of_layer) && try_parse_case(of_primitive));
+            const std::string& id = is_primitive ? of_primitive : of_layer;
             try {
-                const auto obstacle = options_.obstacle();
-                cases_.push_back(obstacle ? PlannedCase{.id = id, .skipped = obstacle} : planned(id));
-            } catch (const DegenerateCase& degenerate) {
-                cases_.push_back({.id = id, .skipped = split(degenerate.what(), '\n').front()});
+                cases_.push_back(planned(id));
+            } catch (const DegenerateCase&) {
+                cases_.push_back(planned_or_skipped(id));
+            } catch (const InputError&) {
+                // benchdnn's own files have what only later versions know, and the rest of them still runs.
+                const bool has_kind = from_name<LayerKind>(id.substr(0, id.find(':'))).has_value();
+                if (has_kind && (was_typed || !is_primitive)) throw;
+                cases_.push_back(planned_or_skipped(id));
             }
         }
     }
 
-    BatchOptions options_;
-    std::vector<fs::path> open_files_;
+    /// The same execution again counts as a repeat. A line may be pasted without its time.
+    void add_logged(const std::string& text) {
+        const std::string timed = text + (text.ends_with(',') ? "0" : ",0");
+        std::optional<VerboseLine> line = parse_verbose_line(text);
+        if (!line) line = parse_verbose_line(timed);
+        if (!line) throw InputError("this verbose line is not whole; paste all of it, up to the sizes");
+        if (line->operation == Operation::info || line->operation == Operation::untimed ||
+            line->operation == Operation::graph)
+            return;
+        const LoggedPrimitive primitive(primitive_in(line->text, line->has_engine));
+        const std::string id = primitive.kind ? primitive.exact_id() : primitive.problem();
+        const auto [known, is_new] = logged_.try_emplace(id, Logged{cases_.size()});
+        if (is_new) cases_.push_back(planned_or_skipped(id));
+        if (line->operation == Operation::execution)
+            cases_[known->second.index].repeats = ++known->second.executions;
+    }
+
+    struct Logged {
+        std::size_t index = 0;
+        std::int64_t executions = 0;
+    };
+
+    BatchOptions of_file_;
+    std::optional<BatchOptions> of_command_;
+    std::string driver_;
+    bool states_primitives_;
+    std::unordered_map<std::string, Logged> logged_;
     std::vector<PlannedCase> cases_;
 };
+
+/// Whether any word outside of the commands passes the test.
+bool has_word(const std::vector<SuiteToken>& tokens, bool (*test)(const std::string&)) {
+    bool is_in_command = false;
+    return std::ranges::any_of(tokens, [&](const SuiteToken& token) {
+        if (token.kind == SuiteToken::Kind::command_begins) is_in_command = true;
+        if (token.kind == SuiteToken::Kind::command_ends) is_in_command = false;
+        return !is_in_command && test(token.text);
+    });
+}
+
+/// benchdnn keeps each driver's files in a folder of its name, and oneDNN's CI in files of that name.
+std::string driver_for(const fs::path& file) {
+    const fs::path whole = fs::absolute(file).lexically_normal();
+    std::vector<std::string> names = words(whole.filename().string(), "_");
+    names.insert(names.begin(), whole.parent_path().filename().string());
+    const auto found = std::ranges::find_if(
+        names, [](const std::string& name) { return from_name<LayerKind>(name).has_value(); });
+    return found != names.end() ? *found : "";
+}
 
 fs::path find_suite(const std::string& name, const fs::path& built_in_folder) {
     std::error_code ignored;
@@ -153,13 +189,32 @@ Pattern filter_pattern(const std::string& filter) {
 }  // namespace
 
 std::vector<PlannedCase> read_suite(const fs::path& file, const std::string& driver) {
-    // benchdnn keeps each driver's files in a folder of its name.
-    const std::string folder = fs::absolute(file).lexically_normal().parent_path().filename().string();
-    SuiteReader reader(driver.empty() && from_name<LayerKind>(folder) ? folder : driver);
-    reader.read(file);
-    std::vector<PlannedCase> cases = reader.take_cases();
+    const std::string kind = driver.empty() ? driver_for(file) : driver;
+    const std::vector<SuiteToken> tokens = tokens_of_file(file, kind);
+    std::vector<PlannedCase> cases = SuiteReader(kind, has_word(tokens, states_a_primitive)).read(tokens);
     if (cases.empty()) {
         throw InputError("{} holds no case; write one to a line, as in ip:mb64ic800oc500", file.string());
+    }
+    return cases;
+}
+
+bool is_pasted(const std::string& argument) {
+    const std::vector<std::string> all = words(argument);
+    const bool is_one_case =
+        !all.empty() && names_its_kind(all.front()) && !contains(trimmed(argument), "\n");
+    return find_verbose_marker(argument) != std::string::npos || (contains(argument, "\n") && !is_one_case) ||
+           (all.size() > 1 && !is_one_case);
+}
+
+std::vector<PlannedCase> read_pasted(const std::string& text, const std::string& driver) {
+    const std::vector<SuiteToken> tokens = tokens_of_text(text, driver);
+    const bool states_primitives = has_word(
+        tokens, [](const std::string& word) { return is_driver_flag(word) || states_a_primitive(word); });
+    std::vector<PlannedCase> cases = SuiteReader(driver, states_primitives).read(tokens);
+    if (cases.empty()) {
+        throw InputError(
+            "'{}' has no problem in it; a benchdnn line ends with sizes, as in --matmul 128x256:256x512",
+            printable(shortened(trimmed(text), 200)));
     }
     return cases;
 }
@@ -207,7 +262,11 @@ std::vector<PlannedCase> select_cases(const CaseSelection& selection, const fs::
         throw InputError("--driver cannot be '{}'; use {}", selection.driver, either(names_of<LayerKind>()));
     }
     std::vector<PlannedCase> cases;
-    for (const std::string& id : selection.cases) cases.push_back(planned(id));
+    for (const std::string& typed : selection.cases) {
+        std::ranges::move(
+            is_pasted(typed) ? read_pasted(typed, selection.driver) : std::vector{planned(trimmed(typed))},
+            std::back_inserter(cases));
+    }
     for (const std::string& suite : selection.suites) {
         for (PlannedCase& entry : read_suite(find_suite(suite, built_in_folder), selection.driver)) {
             cases.push_back(std::move(entry));

@@ -18,6 +18,10 @@ struct CaseSelection {
 /// Reads a suite, or one of benchdnn's batch files. Throws InputError with the file and line.
 std::vector<PlannedCase> read_suite(const std::filesystem::path& file, const std::string& driver = "");
 
+/// Whether it is more than one case's id: a benchdnn command, a verbose line, or the text of a suite.
+bool is_pasted(const std::string& argument);
+std::vector<PlannedCase> read_pasted(const std::string& text, const std::string& driver = "");
+
 /// The cases as a suite file. Those that would be skipped are comments.
 std::string to_suite(const std::vector<PlannedCase>& cases);
 

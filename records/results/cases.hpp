@@ -52,6 +52,8 @@ struct CaseReport {
     std::int64_t repeats = 1;
     Named<PassReport> passes;
     std::optional<double> step_ms;  // the sum of the passes and their reorders
+    std::optional<double> step_low;
+    std::optional<double> step_high;
     std::optional<std::string> twin;
     std::vector<SweepPoint> sweep;
     std::optional<std::string> error;
@@ -66,7 +68,9 @@ std::vector<const CaseReport*> longest_first(const std::vector<CaseReport>& case
 struct RunResult {
     std::vector<CaseReport> cases;
     std::optional<double> network_step_ms;  // where the cases have repeat counts
-    BACKLASH_FIELDS(cases, network_step_ms)
+    std::optional<double> network_step_low;
+    std::optional<double> network_step_high;
+    BACKLASH_FIELDS(cases, network_step_ms, network_step_low, network_step_high)
 };
 
 }  // namespace backlash::inline records

@@ -46,7 +46,7 @@ struct PassChange {
     std::optional<Pacing> pacing;  // of a command
     bool saw_all_steps = false;    // its jobs ended by themselves
     bool kept_heap = false;        // in some pair, malloc gave nothing back while they were timed
-    // For a part of a model's step.
+    // For a part of a model's step, and the last two wherever they differ.
     std::optional<Phase> phase;
     std::optional<std::string> layer;
     std::optional<double> share;  // of the step's change, where it has one
@@ -147,7 +147,9 @@ struct ComparisonReport {
     std::optional<Ratio> network;        // the whole step, where the cases have repeat counts
     std::vector<std::string> unchecked;  // the cases whose results were not compared
     std::optional<double> duration_ms;
-    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked, duration_ms)
+    std::optional<double> contention;  // the share of the time that threads waited, where that is much
+    BACKLASH_FIELDS(base, new_, threshold, paired, only_in_base, only_in_new, network, unchecked, duration_ms,
+                    contention)
 };
 
 struct CompareResult {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "records/results/breakdown.hpp"
 #include "records/results/evidence.hpp"
 
 namespace backlash::inline records {
@@ -108,9 +109,11 @@ struct Finding {
     std::optional<Whose> side;         // that has the drift or the growth, where there are two
     std::vector<Place> where;          // the largest first
     std::optional<std::string> layer;  // its path in a user's model
+    std::optional<Breakdown> time;
+    std::optional<Breakdown> base_time;
     BACKLASH_FIELDS(kind, summary, case_, pass, commit, shape, machine, against, ratio, low, high, lost_ms,
                     lost_share, share_of, onset, bytes_per_second, seconds_to_exhaustion, causes, remedy,
-                    no_remedy, reproduce, replay, side, where, layer)
+                    no_remedy, reproduce, replay, side, where, layer, time, base_time)
 
     /// What the base has too is no fault of the change.
     bool is_shared() const { return side == Whose::both; }

@@ -7,6 +7,7 @@
 #include <variant>
 
 #include "base/names.hpp"
+#include "base/text.hpp"
 #include "cases/planned_case.hpp"
 #include "records/samples/history.hpp"
 #include "records/samples/logged.hpp"
@@ -40,7 +41,15 @@ struct Context {
     int threads = 0;
     std::vector<int> pinned_to;          // empty where backlash did not pin
     std::vector<std::string> arguments;  // the flags that a command needs to run in this setting again
-    BACKLASH_FIELDS(machine, worker, threads, pinned_to, arguments)
+    Named<std::string> variables;        // the same of the environment: those that choose oneDNN's kernels
+    BACKLASH_FIELDS(machine, worker, threads, pinned_to, arguments, variables)
+
+    /// Each with a space after it.
+    std::string variables_to_paste() const {
+        std::string text;
+        for (const auto& [name, value] : variables) text += shell_word(name) + "=" + shell_word(value) + " ";
+        return text;
+    }
 };
 
 struct RunPlan {
@@ -121,7 +130,8 @@ struct Investigation {
     static constexpr const char* tag = "investigation";
     std::size_t index = 0;
     std::vector<Rejection> rejections;
-    BACKLASH_FIELDS(index, rejections)
+    Named<TeamProfile> profiles;  // of the slow passes
+    BACKLASH_FIELDS(index, rejections, profiles)
 };
 
 /// What `doctor` measures.
@@ -156,7 +166,9 @@ struct SideInfo {
     std::optional<std::string> draft;            // that of a work tree with changes
     std::optional<std::string> build_variables;  // that of CXXFLAGS and the like, where any were set
     std::optional<bool> has_python;              // a library's prefix is also an environment
-    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft, build_variables, has_python)
+    std::optional<std::string> openmp_build;     // the fingerprint of its OpenMP runtimes' files
+    BACKLASH_FIELDS(label, kind, commit, environment, worker, build, draft, build_variables, has_python,
+                    openmp_build)
 };
 
 struct ComparePlan {
@@ -198,7 +210,24 @@ struct Pair {
     double seconds = 0;
     std::optional<Pacing> pacing;
     Named<PairedProfile> profiles;  // by the pass
-    BACKLASH_FIELDS(index, base, new_, difference, seconds, pacing, profiles)
+    std::optional<double> waiting;  // the share of its turns for which a thread waited for a CPU
+    BACKLASH_FIELDS(index, base, new_, difference, seconds, pacing, profiles, waiting)
+};
+
+/// What can be made equal on both sides, to see whether a change goes away.
+enum class Leveller { implementation, one_thread, kept_heap };
+constexpr auto spellings(Leveller) {
+    return std::array{"implementation", "one_thread", "kept_heap"};
+}
+
+/// Further pairs of a pass that is slower, with one thing made equal.
+struct ChangeTrial {
+    static constexpr const char* tag = "change_trial";
+    std::size_t index = 0;
+    std::string pass;
+    Leveller what = Leveller::implementation;
+    std::vector<double> ratios;  // new time over base time, for each pair
+    BACKLASH_FIELDS(index, pass, what, ratios)
 };
 
 /// It follows the `ComparePlan` of its ends.
@@ -270,12 +299,13 @@ struct End {
     BACKLASH_FIELDS(interrupted, seconds)
 };
 
-using Entry = std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation,
-                           Checkup, ComparePlan, Pair, PairedSoakPlan, PairedStretch, PairedTrial, SoakPlan,
-                           TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan, Source, Trace,
-                           LoggedCase, LoggedSeries, WatchPlan, ProcessSample, Runtimes, ProgressSoFar,
-                           BlockCensus, LiveTrial, JobEnding, TunePlan, JobRemedy, RemedyPair, RemedyChoice,
-                           ProfilePlan, ProfileNames, ProfileStretch, JobLayer, ProfileEnding, BisectPlan,
-                           BisectSample, HistoryPlan, HistorySeries, Shard, CaseEnd, Merger, End>;
+using Entry =
+    std::variant<Header, Context, Limits, RunPlan, Measurement, Omission, Trial, Investigation, Checkup,
+                 ComparePlan, Pair, ChangeTrial, PairedSoakPlan, PairedStretch, PairedTrial, SoakPlan,
+                 TrainingSample, SoakTrial, MemoryTrial, Evaluation, ExplainPlan, Source, Trace, LoggedCase,
+                 LoggedSeries, WatchPlan, ProcessSample, Runtimes, ProgressSoFar, BlockCensus, LiveTrial,
+                 JobEnding, TunePlan, JobRemedy, RemedyPair, RemedyChoice, ProfilePlan, ProfileNames,
+                 ProfileStretch, JobLayer, ProfileEnding, BisectPlan, BisectSample, HistoryPlan,
+                 HistorySeries, Shard, CaseEnd, Merger, End>;
 
 }  // namespace backlash::inline records

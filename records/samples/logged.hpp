@@ -7,6 +7,7 @@
 
 #include "base/fields.hpp"
 #include "base/names.hpp"
+#include "base/text.hpp"
 #include "cases/case.hpp"
 
 namespace backlash::inline records {
@@ -66,7 +67,7 @@ struct LoggedCase {
     static constexpr const char* tag = "logged_case";
     std::string id;
     Named<LoggedPass> passes;
-    std::vector<std::string> extras;  // what the id cannot say, such as post-ops
+    std::vector<std::string> extras;  // what the id cannot say
     std::optional<std::string> error;
     BACKLASH_FIELDS(id, passes, extras, error)
 
@@ -79,7 +80,13 @@ struct LoggedCase {
     std::optional<LayerKind> kind() const { return from_name<LayerKind>(primitive()); }
 
     /// What stays the same where another version of oneDNN chooses another layout.
-    std::string id_without_layout() const { return id.substr(0, id.find(",layout=")); }
+    std::string id_without_layout() const {
+        std::vector<std::string> parts = split(id, ',');
+        std::erase_if(parts, [&](const std::string& part) {
+            return part.starts_with("layout=") || (contains(part, "tag=") && kind() != LayerKind::reorder);
+        });
+        return join(parts, ",");
+    }
 };
 
 /// `work` is what a step is given to do: the size of its batch, its tokens, the length of its sequences.

@@ -45,6 +45,17 @@ struct Library {
     BACKLASH_FIELDS(name, version, path, build_id, isa, optimised)
 };
 
+/// Whether that instruction set of oneDNN's has no products in bf16, so that its kernels convert to f32.
+inline bool emulates_bf16(const std::string& isa) {
+    return isa == "avx512_core" || isa == "avx512_core_vnni" || isa == "sse41" || isa == "avx" ||
+           isa.starts_with("avx2");
+}
+
+inline std::string unsupported_threading(const std::string& runtime) {
+    return "this oneDNN is threaded with " + runtime +
+           ", whose threads backlash cannot pin or count; build it with -DDNNL_CPU_RUNTIME=OMP";
+}
+
 struct Bandwidth {
     std::string level;
     std::optional<double> holds_bytes;  // absent for main memory

@@ -41,10 +41,30 @@ struct SampledCode {
     }
 };
 
+/// What all threads of a worker did while it ran one pass again and again. Times are sums over the samples.
+struct TeamProfile {
+    struct Function {
+        Frame frame;
+        double ms = 0;
+        BACKLASH_FIELDS(frame, ms)
+    };
+
+    std::vector<Function> functions;  // that were running themselves, and not only on the stack
+    std::vector<double> busy_ms;      // of each thread
+    double ms = 0;                    // of the thread that ran longest, with its spinning
+    double system_ms = 0;
+    double page_faults = 0;      // in one execution
+    double generated_bytes = 0;  // of the kernels that had a sample
+    std::int64_t samples = 0;
+    BACKLASH_FIELDS(functions, busy_ms, ms, system_ms, page_faults, generated_bytes, samples)
+};
+
 struct PairedProfile {
     SampledCode base;
     SampledCode new_;
-    BACKLASH_FIELDS(base, new_)
+    std::optional<TeamProfile> base_team;
+    std::optional<TeamProfile> new_team;
+    BACKLASH_FIELDS(base, new_, base_team, new_team)
 };
 
 /// One pass of a module of the user's model: the median of a few steps after those that were timed.

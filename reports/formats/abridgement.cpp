@@ -11,10 +11,8 @@
 namespace backlash::reports {
 namespace {
 
-constexpr const char* where_all_is = "to fit a comment; the HTML and the JSON have all";
-
 /// Gives a note on what went, if anything did.
-std::optional<Paragraph> abridge(Table& table, std::size_t most_rows) {
+std::optional<Paragraph> abridge(Table& table, std::size_t most_rows, const char* where_all_is) {
     std::vector<const Row*> rows;
     for (const RowGroup& group : table.groups) {
         for (const Row& row : group.rows) rows.push_back(&row);
@@ -29,7 +27,7 @@ std::optional<Paragraph> abridge(Table& table, std::size_t most_rows) {
 
     std::vector<RowGroup> groups;
     for (const RowGroup& group : table.groups) {
-        RowGroup shorter{group.title};
+        RowGroup shorter{group.title, {}, group.detail};
         std::ranges::copy_if(group.rows, std::back_inserter(shorter.rows),
                              [&](const Row& row) { return kept.contains(&row); });
         if (!shorter.rows.empty()) groups.push_back(std::move(shorter));
@@ -43,7 +41,7 @@ std::optional<Paragraph> abridge(Table& table, std::size_t most_rows) {
 }  // namespace
 
 std::vector<Block> abridged(const std::vector<Block>& blocks, std::size_t most_findings,
-                            std::size_t most_rows) {
+                            std::size_t most_rows, const char* where_all_is) {
     const auto is_finding = [](const Block& block) { return std::holds_alternative<Callout>(block); };
     const auto all = static_cast<std::size_t>(std::ranges::count_if(blocks, is_finding));
     std::vector<Block> shorter;
@@ -57,7 +55,7 @@ std::vector<Block> abridged(const std::vector<Block>& blocks, std::size_t most_f
             continue;
         }
         Table* table = std::get_if<Table>(&shorter.emplace_back(block));
-        if (const auto note = table != nullptr ? abridge(*table, most_rows) : std::nullopt) {
+        if (const auto note = table != nullptr ? abridge(*table, most_rows, where_all_is) : std::nullopt) {
             shorter.emplace_back(*note);
         }
     }

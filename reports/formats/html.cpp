@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "reports/charts/svg/drawing.hpp"
+#include "reports/formats/abridgement.hpp"
 #include "reports/formats/assets.hpp"
 #include "reports/formats/formats.hpp"
 #include "reports/formats/markup.hpp"
@@ -143,7 +144,12 @@ std::string render_html(const Document& document, const RenderOptions& /*options
     const Report& report = document.report;
     const std::vector<Commit>& commits = commits_in(document);
     std::string body;
-    for (const Block& block : document.blocks) body += std::visit(HtmlWriter{commits}, block) + "\n";
+    // The other commands' sections keep to their own limits.
+    constexpr std::size_t most_rows = 2000;
+    const bool is_of_sides = report.as<CompareResult>() != nullptr || report.as<BisectResult>() != nullptr;
+    for (const Block& block : abridged(document.blocks, SIZE_MAX, is_of_sides ? most_rows : SIZE_MAX,
+                                       "to keep the page small; the JSON has all"))
+        body += std::visit(HtmlWriter{commits}, block) + "\n";
     std::string titles;
     for (const Commit& commit : commits) titles += "<li>" + markup_text(commit_title(commit)) + "</li>";
     return fmt::format(R"(<!DOCTYPE html>

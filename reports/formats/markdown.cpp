@@ -70,6 +70,7 @@ std::string as_link(const std::string& path) {
 struct MarkdownWriter {
     std::string chart_folder;
     std::size_t charts = 0;
+    bool is_folded = false;
 
     std::string operator()(const Chart& chart) {
         if (chart_folder.empty()) return "";
@@ -79,7 +80,12 @@ struct MarkdownWriter {
 
     std::string operator()(const Headline& headline) const { return escaped(headline.text) + "\n"; }
 
-    std::string operator()(const Heading& heading) const { return "### " + escaped(heading.text) + "\n"; }
+    std::string operator()(const Heading& heading) {
+        is_folded = is_folded || heading.folds_the_rest;
+        return heading.folds_the_rest ? "<details><summary>" + escaped(heading.text) + "</summary>\n"
+                                      : "### " + escaped(heading.text) + "\n";
+    }
+
     std::string operator()(const Paragraph& paragraph) const { return escaped(paragraph.text) + "\n"; }
     std::string operator()(const Listing& listing) const {
         const std::string fence = fence_for(listing.text, "```");
@@ -123,6 +129,7 @@ std::string markdown_of(const std::vector<Block>& blocks, const RenderOptions& o
     for (const Block& block : blocks) {
         if (std::string part = std::visit(writer, block); !part.empty()) parts.push_back(std::move(part));
     }
+    if (writer.is_folded) parts.emplace_back("</details>\n");
     return join(parts, "\n");
 }
 
@@ -133,7 +140,9 @@ std::string render_markdown(const Document& document, const RenderOptions& optio
     constexpr std::size_t longest_comment = 65'000;
     std::string text = markdown_of(document.blocks, options);
     for (std::size_t rows = 640; text.size() > longest_comment && rows > 0; rows = rows * 2 / 3) {
-        text = markdown_of(abridged(document.blocks, rows / 10 + 1, rows), options);
+        text = markdown_of(abridged(document.blocks, rows / 10 + 1, rows,
+                                    "to fit a comment; the HTML and the JSON have all"),
+                           options);
     }
     return text.size() > longest_comment
                ? shortened(text, longest_comment) + "\n\nThe rest is left out to fit a comment.\n"

@@ -150,9 +150,13 @@ void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks)
     blocks.emplace_back(timings);
     add_chart(chart_of_roofline(report), blocks);
     if (run.network_step_ms) {
+        const std::string interval = run.network_step_low
+                                         ? fmt::format(" [{}, {}]", duration(*run.network_step_low),
+                                                       duration(run.network_step_high.value()))
+                                         : "";
         blocks.emplace_back(
-            Paragraph{fmt::format("With their repeats and reorders, these layers take {} in each step.",
-                                  duration(*run.network_step_ms))});
+            Paragraph{fmt::format("With their repeats and reorders, these layers take {}{} in each step.",
+                                  duration(*run.network_step_ms), interval)});
     }
     if (const Table sweeps = table_of_sweeps(run.cases); !sweeps.groups.empty()) {
         blocks.emplace_back(Heading{"Scaling, with samples a second against the case as given"});

@@ -28,15 +28,38 @@ Named<std::vector<std::string>> columns_of(const std::vector<PassChange>& change
     return columns;
 }
 
-Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& columns) {
+Tone tone_of(const PassChange& change) {
+    if (change.verdict == Verdict::slower) return Tone::bad;
+    return change.verdict == Verdict::same ? Tone::quiet : Tone::plain;
+}
+
+/// In per cent however large, so that a column can be read down.
+std::string change_in_percent(const PassChange& change) {
+    const auto text = [](double ratio) {
+        return ratio < 2 ? change_text(ratio) : fmt::format("{:+.0f}%", 100 * (ratio - 1));
+    };
+    return text(change.ratio) +
+           (change.low ? fmt::format(" [{}, {}]", text(*change.low), text(change.high.value())) : "");
+}
+
+std::string implementations_of(const PassChange& change) {
+    return change.base_impl && change.new_impl ? *change.base_impl + " → " + *change.new_impl : "";
+}
+
+std::string whole_cell(const PassChange& change) {
+    return trimmed(fmt::format("{} → {}, {} {} {}", duration(change.base_ms), duration(change.new_ms),
+                               change_in_percent(change), name_of(change.verdict),
+                               change.base_impl ? "(" + implementations_of(change) + ")" : ""));
+}
+
+Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& columns, Medium medium) {
     Row row{.tone = Tone::quiet};
     for (const std::string& column : columns) {
         std::vector<std::string> cells;
         for (const PassChange& change : changes) {
             if (column_for(change.pass) != column) continue;
-            cells.push_back(change_with_verdict(change));
-            if (change.verdict == Verdict::slower) row.tone = Tone::bad;
-            if (change.verdict != Verdict::same && row.tone == Tone::quiet) row.tone = Tone::plain;
+            cells.push_back(medium == Medium::comment ? whole_cell(change) : change_with_verdict(change));
+            if (tone_of(change) == Tone::bad || row.tone == Tone::quiet) row.tone = tone_of(change);
         }
         row.cells.push_back(join(cells, ", "));
     }
@@ -71,7 +94,27 @@ void add_side_columns(const ComparisonReport& sides, Table& table) {
     table.columns.push_back({are_short ? sides.new_.label : "new", true});
 }
 
-void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks& blocks) {
+Table with_a_row_for_each_pass(const CompareResult& compared) {
+    Table table{"case", {{"pass"}}};
+    add_side_columns(compared.comparison, table);
+    table.columns.insert(table.columns.end(), {{"change", true}, {"verdict"}});
+    const bool has_implementations = std::ranges::any_of(
+        compared.changes, [](const PassChange& change) { return change.base_impl.has_value(); });
+    if (has_implementations) table.columns.push_back({"implementation"});
+    for (const ChangesOfCase& one : changes_by_case(compared)) {
+        RowGroup& group = table.groups.emplace_back(RowGroup{title_of(*one.entry)});
+        for (const PassChange& change : one.changes) {
+            Row& row =
+                group.rows.emplace_back(Row{{change.pass, duration(change.base_ms), duration(change.new_ms),
+                                             change_in_percent(change), name_of(change.verdict)},
+                                            tone_of(change)});
+            if (has_implementations) row.cells.push_back(implementations_of(change));
+        }
+    }
+    return table;
+}
+
+void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Medium medium, Blocks& blocks) {
     const std::set<const CaseReport*> detailed = cases_with_panels(compared);
     const std::vector<ChangesOfCase> cases = changes_by_case(compared);
     std::vector<std::string> ids;
@@ -86,10 +129,11 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
     }
     for (const auto& [column, passes] : columns) table.columns.push_back({either(passes)});
     // Saved figures are the user's own, who will want to find them again.
-    const bool has_figures = !compared.comparison.paired && cases.size() == compared.changes.size();
+    const bool has_figures =
+        !compared.comparison.paired && cases.size() == compared.changes.size() && medium != Medium::comment;
     if (has_figures) add_side_columns(compared.comparison, table);
     for (std::size_t i = 0; i < cases.size(); ++i) {
-        Row row = row_of(cases[i].changes, columns.names());
+        Row row = row_of(cases[i].changes, columns.names(), medium);
         if (const PassChange& change = cases[i].changes.front(); has_figures) {
             row.cells.insert(row.cells.end(), {duration(change.base_ms), duration(change.new_ms)});
         }
@@ -104,7 +148,7 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Blocks
                                 ", with intervals that all hold with 95% confidence"});
     // A long chart would push the table out of sight.
     constexpr std::size_t most_cases_above = 20;
-    blocks.emplace_back(table);
+    blocks.emplace_back(medium == Medium::comment && !grid ? with_a_row_for_each_pass(compared) : table);
     if (auto chart = chart_of_changes(compared); chart && !is_of_ends) {
         blocks.insert(blocks.end() - (cases.size() <= most_cases_above ? 1 : 0), std::move(*chart));
     }
@@ -129,9 +173,12 @@ void add_what_would_settle(const CompareResult& compared, Blocks& blocks) {
             fmt::format("--budget {:.0f}s should settle half of the unresolved passes, and {:.0f}s all {}.",
                         seconds[(seconds.size() - 1) / 2], seconds.back(), seconds.size())});
     }
-    if (seconds.size() < unresolved && compared.comparison.paired) {
+    if (unresolved > 0 && compared.comparison.contention) {
         blocks.emplace_back(
-            Paragraph{fmt::format("{} too near the threshold for any budget to settle.",
+            Paragraph{"The machine was contended, so a quiet one would settle more than a larger --budget."});
+    } else if (seconds.size() < unresolved && compared.comparison.paired) {
+        blocks.emplace_back(
+            Paragraph{fmt::format("{} too near the threshold, for this much noise, to settle within an hour.",
                                   unresolved - seconds.size() == 1 ? "One pass is" : "Some passes are")});
     }
     if (has_single_sample && !compared.comparison.paired) {
@@ -192,18 +239,19 @@ std::vector<ChangesOfCase> changes_by_weight(const CompareResult& compared) {
     return cases;
 }
 
-void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks) {
+void add_changes(const CompareResult& compared, const BisectReport* bisect, Medium medium, Blocks& blocks,
+                 Blocks& notes) {
     const ComparisonReport& comparison = compared.comparison;
     // A command has one change, which its own section gives.
     if (!compared.changes.empty() && (bisect != nullptr || !compared.changes.front().pacing)) {
-        add_table_of_changes(compared, bisect != nullptr, blocks);
+        add_table_of_changes(compared, bisect != nullptr, medium, blocks);
     }
     if (const auto& network = comparison.network) {
         blocks.emplace_back(
             Paragraph{"With their repeats, the whole step changes by " + with_interval(*network) + "."});
     }
-    if (bisect == nullptr || !bisect->case_) add_what_would_settle(compared, blocks);
-    add_what_was_not_seen(compared, blocks);
+    if (bisect == nullptr || !bisect->case_) add_what_would_settle(compared, notes);
+    add_what_was_not_seen(compared, notes);
     for (const auto& [side, ids] : Named<std::vector<std::string>>{{"base", comparison.only_in_base},
                                                                    {"new", comparison.only_in_new}}) {
         if (!ids.empty()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/figures.hpp"
 #include "base/text.hpp"
 #include "reports/charts/charts.hpp"
 #include "reports/sections/sections.hpp"
@@ -83,6 +84,31 @@ std::string places_in_words(const Finding& finding) {
     return listed(places);
 }
 
+std::string breakdown_in_words(const Breakdown& time) {
+    constexpr double least_share = 0.02;
+    std::vector<std::pair<double, std::string>> parts{
+        {time.generated, fmt::format("in generated kernels ({} of code)", byte_size(time.generated_bytes))},
+        {time.packing, "in packing and reorders"},
+        {time.library, "in C++ code"},
+        {time.system, fmt::format("in page faults ({:.0f} each time)", time.page_faults)},
+        {time.barriers, "waiting at barriers"}};
+    std::ranges::sort(parts, std::greater());
+    std::vector<std::string> large;
+    for (const auto& [share, place] : parts) {
+        if (share >= least_share) large.push_back(fmt::format("{:.0f}% {}", 100 * share, place));
+    }
+    return listed(large) +
+           (time.balance ? fmt::format("; the threads are {:.0f}% balanced", 100 * *time.balance) : "") +
+           (time.ipc ? fmt::format("; {:.1f} instructions a cycle", *time.ipc) : "");
+}
+
+void add_breakdowns(const Finding& finding, std::vector<Fact>& facts) {
+    if (!finding.time) return;
+    if (!finding.base_time) return facts.push_back({"time", breakdown_in_words(*finding.time)});
+    facts.push_back({"time", "base: " + breakdown_in_words(*finding.base_time)});
+    facts.push_back({"", "new: " + breakdown_in_words(*finding.time)});
+}
+
 void add_lines_to_paste(const Finding& finding, std::set<std::string>& told, Blocks& blocks) {
     for (const Cause& cause : finding.causes) {
         if (cause.code && told.insert(*cause.code).second) blocks.emplace_back(Listing{*cause.code});
@@ -108,10 +134,12 @@ Callout callout_for(const Finding& finding, const std::vector<CaseReport>& cases
         callout.subject = title_of(*std::ranges::find(cases, *finding.case_, &CaseReport::id));
     }
     add_causes(finding, callout.facts);
-    const bool is_told = finding.where.size() == 1 && finding.where.front().function && finding.case_;
+    const bool is_told = finding.where.size() == 1 && finding.where.front().function && finding.case_ &&
+                         finding.kind != FindingKind::gap;
     if (!finding.where.empty() && !is_told) {
         callout.facts.insert(callout.facts.begin(), {"where", places_in_words(finding)});
     }
+    add_breakdowns(finding, callout.facts);
     if (finding.lost_share && finding.kind != FindingKind::hotspot) {
         callout.facts.push_back({"cost", share_in_words(*finding.lost_share, finding.share_of.value())});
     }
@@ -158,7 +186,7 @@ void add_failures(const Report& report, Blocks& blocks) {
 
 }  // namespace
 
-void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
+void add_findings(const Report& report, const Limit& limit, Blocks& blocks, Blocks& notes) {
     std::size_t of_cases = 0;
     std::set<std::string> remedies;
     for (const bool is_note : {false, true}) {
@@ -166,9 +194,10 @@ void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
             const bool has_size = finding.ratio || finding.lost_share;
             if (is_note != (finding.kind == FindingKind::environment && !has_size)) continue;
             if ((finding.case_ || finding.layer) && ++of_cases > limit.findings) continue;
-            blocks.emplace_back(
+            Blocks& place = is_note ? notes : blocks;
+            place.emplace_back(
                 callout_for(finding, cases_in(report), of_cases <= limit.reproductions, remedies));
-            add_lines_to_paste(finding, remedies, blocks);
+            add_lines_to_paste(finding, remedies, place);
         }
     }
     for (const Doubt& doubt : report.unresolved) {

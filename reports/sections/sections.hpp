@@ -21,11 +21,15 @@ struct Limit {
 };
 
 /// Also the doubts, and the cases that failed.
-void add_findings(const Report& report, const Limit& limit, Blocks& blocks);
+void add_findings(const Report& report, const Limit& limit, Blocks& blocks, Blocks& notes);
+inline void add_findings(const Report& report, const Limit& limit, Blocks& blocks) {
+    add_findings(report, limit, blocks, blocks);
+}
 void add_suspects(const Report& report, Blocks& blocks);
 void add_case_tables(const RunResult& run, const Report& report, Blocks& blocks);
 void add_logged_cases(const LogResult& log, const Report& report, Blocks& blocks);
-void add_changes(const CompareResult& compared, const BisectReport* bisect, Blocks& blocks);
+void add_changes(const CompareResult& compared, const BisectReport* bisect, Medium medium, Blocks& blocks,
+                 Blocks& notes);
 void add_step_parts(const CompareResult& compared, Blocks& blocks);
 void add_code_changes(const std::vector<CodeChange>& changes, Blocks& blocks);
 void add_commands(const CompareResult& compared, Blocks& blocks);

@@ -42,7 +42,8 @@ struct ChangeWording {
             pick(it.from, {"it is too near the threshold to settle",
                            change.samples < 2 ? "a single sample gets a verdict only beyond 2x at least"
                                               : "more repetitions may settle it",
-                           "two logs cannot tell that from the machine's own changes"});
+                           "two logs cannot tell that from the machine's own changes",
+                           "the machine was contended; measure again when it is quiet"});
         if (change.seconds_to_settle) {
             remedy = fmt::format("--budget {:.0f}s should settle it", std::ceil(*change.seconds_to_settle));
         }
@@ -133,6 +134,20 @@ struct ChangeWording {
     Words operator()(const seen::CountMoved& it) const {
         return {fmt::format("{} in one execution went from {:.0f} to {:.0f}", spaced(it.counter), it.before,
                             it.after)};
+    }
+
+    Words operator()(const seen::PartOfPass& it) const {
+        return {fmt::format(
+            "{} went from {} to {}",
+            pick(it.which, {"packing and reordering", "waiting at barriers", "the time in page faults"}),
+            duration(it.before_ms), duration(it.after_ms))};
+    }
+
+    Words operator()(const seen::Levelled& it) const {
+        return {fmt::format("{}, the change is {}",
+                            pick(it.by, {"with the base's implementation on both sides", "on one thread",
+                                         "while malloc keeps what is freed"}),
+                            with_interval(it.left))};
     }
 
     Words operator()(const seen::SlowerStart& it) const {

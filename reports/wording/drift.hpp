@@ -38,6 +38,10 @@ struct DriftWording {
                         ", but "};
             case cache_may_pin:
                 return {"caches of primitives do that too, in a job whose shapes change", "", ", but "};
+            case kept_blocks_pin:
+                return {
+                    "those blocks are small, but they lie between freed buffers, which the heap then cannot "
+                    "reuse"};
             case no_creation: return {"no step creates a primitive"};
             case same_numbers: return {"every step computes the same numbers"};
             case needs_experiment: return {"no signal shows what the job computes on"};

@@ -61,6 +61,17 @@ struct MachineWording {
                 "stop the other work, or keep clear of it with taskset"};
     }
 
+    Words operator()(const seen::Contended& it) const {
+        return {"the machine was contended: threads waited for a CPU " + percent(it.share) +
+                    " of the time. Both sides bore that alike, but it widens the intervals",
+                "stop the other work, or keep clear of it with taskset"};
+    }
+
+    Words operator()(const seen::EmulatedBf16& it) const {
+        return {it.isa + " has no arithmetic in bf16, so oneDNN emulates it, and that is slower than f32",
+                "time bf16 on a processor with AVX512_BF16 or AMX, since other kernels run there"};
+    }
+
     Words operator()(const seen::Noise& it) const {
         return {"the same work varies by " + percent(it.spread) + " from one sample to the next",
                 "trust ratios from one backlash run, which are paired, and not times from two runs"};

@@ -216,6 +216,23 @@ TEST(WatchedMemory, TheLineThatKeepsIsNamedIfItsBlocksAccountForTheGrowth) {
     EXPECT_EQ(leaking("c10::alloc_cpu", 0.1), "memory leak suspected 0");
 }
 
+TEST(WatchedMemory, SmallBlocksThatFragmentTheHeapAreTheCauseAndNotTheAllocator) {
+    MadeUpJob job;
+    const int kept = job.line(9, Phase::forward, [](double) { return 0; },
+                              {{FrameKind::native, "torch::autograd::Node::Node"}});
+    job.change = [](ProcessSample& sample) {
+        sample.allocator = {"glibc", 1e9 + 1e4 * sample.seconds, 1e9 + 5e7 * sample.seconds,
+                            1e9 + 5e7 * sample.seconds};
+    };
+    for (int second = 10; second < 50; ++second)
+        job.more.emplace_back(BlockCensus{1.0 * second, 1, {kept}, {1e4 * (second - 10)}});
+    job.more.emplace_back(
+        LiveTrial{.from_seconds = 55, .seconds = 56, .trial = {Intervention::trim}, .trimmed_bytes = 2e9});
+    const Report report = job.report();
+    EXPECT_EQ(first_finding_in(report), "memory leak suspected 9");
+    EXPECT_EQ(report.findings.front().causes.at(1).status, Status::suspected);
+}
+
 TEST(WatchedMemory, FreeMemoryThatHappensToClimbALittleIsNoFinding) {
     const auto holding = [](double bytes_a_second) {
         MadeUpJob job;

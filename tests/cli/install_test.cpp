@@ -46,10 +46,10 @@ TEST_F(Installed, FindsItsWorkerSuitesAndProbeThroughALink) {
     EXPECT_EQ(shell("./link --version").out, "backlash " BACKLASH_VERSION "\n");
 }
 
-TEST_F(Installed, HasTheSourcesOfAWorker) {
-    const Outcome configured =
-        shell("cmake -S prefix/share/backlash/source -B worker -DBACKLASH_WORKER_ONLY=ON");
-    EXPECT_EQ(configured.status, 0) << configured.err;
+TEST_F(Installed, HasTheSourcesOfTheAdapter) {
+    const Outcome checked = shell("cd prefix/share/backlash/source && c++ -std=c++20 -M -I . -I " +
+                                  shell_word(ONEDNN_HEADERS) + " kernels/adapter/*.cpp");
+    EXPECT_EQ(checked.status, 0) << checked.err;
 }
 
 TEST_F(Installed, GivesTheHeaderToFindPackage) {

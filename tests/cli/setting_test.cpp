@@ -87,23 +87,27 @@ TEST_F(OtherPrefix, OfTheSameVersionNeedsNoBuild) {
     EXPECT_THAT(usurped.err, HasSubstr("but the worker loaded"));
 }
 
-TEST_F(OtherPrefix, OfAnUnknownVersionGetsAWorkerBuiltOnce) {
+TEST_F(OtherPrefix, OfAnUnknownVersionGetsAnAdapterBuiltOnce) {
     const auto library = install_copy("libdnnl.so.patched");
     EXPECT_THAT(shell(std::string(quick_run) + " --onednn prefix").err,
                 HasSubstr("has no include/oneapi/dnnl/dnnl.hpp"));
 
     std::filesystem::create_directories(folder.path() / "prefix/include/oneapi");
     std::filesystem::copy(ONEDNN_HEADERS "/oneapi/dnnl", folder.path() / "prefix/include/oneapi/dnnl");
-    // Unoptimised, it is built in half the time.
-    folder.write("hasty", "exec \"$@\" -O0");
-    const std::string line =
-        R"(CMAKE_CXX_COMPILER_LAUNCHER="sh;$PWD/hasty" )" + std::string(quick_run) + " --onednn prefix";
+    const std::string line = std::string(quick_run) + " --onednn prefix";
     const Outcome first = shell(line);
     ASSERT_EQ(first.status, 0) << first.err;
-    EXPECT_THAT(first.err, HasSubstr("Building a worker"));
+    EXPECT_THAT(first.err, HasSubstr("Compiling an adapter"));
     const Outcome second = shell(line);
-    EXPECT_THAT(second.err, Not(HasSubstr("Building a worker")));
+    EXPECT_THAT(second.err, Not(HasSubstr("Compiling an adapter")));
     EXPECT_EQ(second.json()["context"]["worker"]["library"]["path"], library.string());
+
+    const Outcome threaded = shell(
+        "sed -i 's/RUNTIME DNNL_RUNTIME_OMP/RUNTIME DNNL_RUNTIME_TBB/' "
+        "prefix/include/oneapi/dnnl/dnnl_config.h && " +
+        line);
+    EXPECT_THAT(threaded.err, HasSubstr("threaded with TBB"));
+    EXPECT_THAT(threaded.err, Not(HasSubstr("Compiling")));
 }
 
 }  // namespace

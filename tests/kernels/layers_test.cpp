@@ -38,13 +38,11 @@ double slope(const Case& layer, const Named<Values>& inputs, const std::string& 
     return (loss_at(nudge) - loss_at(-nudge)) / (2 * nudge);
 }
 
-class Layer : public testing::TestWithParam<std::string> {};
-
-TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
-    const Case layer = parse_case(GetParam());
+/// `run` is the layer, or its primitives.
+void expect_as_reference(const Case& run, const Case& layer) {
     std::optional<Step> step;
     try {
-        step.emplace(layer);
+        step.emplace(run);
     } catch (const Unsupported& reason) {
         ASSERT_NE(layer.problem.type, DataType::f32) << reason.what();
         GTEST_SKIP() << reason.what();
@@ -52,7 +50,7 @@ TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
     step->first_run();
     // Passes are timed again and again, and must leave nothing behind that changes the results.
     for (const std::string& pass : layer.passes.names()) step->routine(pass).time();
-    step->routine(timed::step).time();
+    step->run_from_the_start();
     const Named<Values> inputs = widened(step->inputs());
     const Named<Values> results = widened(step->results());
     const double tolerance = layer.problem.type == DataType::f32 ? 2e-4 : 6e-2;
@@ -75,6 +73,36 @@ TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
                         tolerance * std::sqrt(dot(gradient, gradient)))
                 << name;
         }
+    }
+}
+
+class Layer : public testing::TestWithParam<std::string> {};
+
+TEST_P(Layer, MatchesTheReferenceAndFiniteDifferences) {
+    expect_as_reference(parse_case(GetParam()), parse_case(GetParam()));
+}
+
+TEST(Primitives, GiveWhatTheLayerDoes) {
+    const std::vector<std::array<std::string, 3>> all{
+        {"conv:g2mb2ic4ih6oc6kh3ph1", "", ",dir=FWD_B+BWD_D+BWD_WB"},
+        {"conv:mb2ic3ih6oc5kh3sh2", "",
+         ",dir=FWD_B+BWD_D+BWD_WB,stag=nhwc,wtag=xba,dtag=aBx8b,attr-scratchpad=user"},
+        {"conv:mb2ic8ih6oc8kh3", "", ",dir=FWD_B+BWD_D+BWD_WB,impl=ref,cold-cache=all"},
+        {"deconv:mb2ic3ih4oc5kh3sh2", "", ",dir=FWD_B+BWD_D+BWD_WB"},
+        {"ip:mb3ic4ih2oc5", "", ",dir=FWD_B+BWD_D+BWD_WB,cold-cache=wei"},
+        {"pool:mb2ic3ih7kh3sh2", ",alg=max", ",dir=FWD_D+BWD_D,alg=max,tag=axb"},
+        {"pool:mb2ic3ih7kh3ph1", ",alg=avg_p", ",dir=FWD_D+BWD_D,alg=avg_p"},
+        {"bnorm:mb3ic5ih4", "", ",dir=FWD_D+BWD_DW,flags=CH,tag=aBx8b"},
+        {"lnorm:3x4x9", "", ",dir=FWD_D+BWD_DW,flags=CH"},
+        {"eltwise:3x17", ",alg=tanh", ",dir=FWD_D+BWD_D,alg=tanh_dst"},
+        {"eltwise:3x17", ",alg=elu,alpha=0.5", ",dir=FWD_D+BWD_D,alg=elu,alpha=0.5,inplace=true"},
+        {"softmax:3x5x4", ",alg=logsoftmax,axis=2", ",dir=FWD_D+BWD_D,alg=LOGSOFTMAX,axis=2"},
+        {"rnn:l2t3mb2sic4", ",alg=lstm",
+         ",dir=FWD_D+BWD_DW,alg=VANILLA_LSTM,tag=ntc:any:ntc,trivial-strides=false"},
+        {"rnn:l1t3mb2sic4", ",alg=gru,direction=bi", ",dir=FWD_D+BWD_DW,alg=VANILLA_GRU,direction=concat"}};
+    for (const auto& [problem, of_layer, of_primitives] : all) {
+        SCOPED_TRACE(problem + of_primitives);
+        expect_as_reference(parse_case(problem + of_primitives), parse_case(problem + of_layer));
     }
 }
 

@@ -16,7 +16,7 @@ struct Changed {
 
 struct Unsettled {
     PassChange change;
-    enum class From { pairs, saved_results, logs } from;
+    enum class From { pairs, saved_results, logs, contended_pairs } from;
 };
 
 /// Where most of a change lies.
@@ -75,6 +75,18 @@ struct CountMoved {
     std::string counter;
     double before;
     double after;
+};
+
+struct PartOfPass {
+    enum class Which { packing, barriers, page_faults } which;
+    double before_ms;
+    double after_ms;
+};
+
+/// What was left of a change in an experiment.
+struct Levelled {
+    Leveller by;
+    Ratio left;
 };
 
 struct SlowerStart {
@@ -137,8 +149,8 @@ struct OtherBranches {
 using ChangeKinds =
     Kinds<seen::Changed, seen::Unsettled, seen::MostlyIn, seen::FunctionGrew, seen::OtherLosses,
           seen::OnlyTheLibrary, seen::Drifted, seen::MemoryChanged, seen::HigherPeak, seen::Widened,
-          seen::Shared, seen::Replaced, seen::CountMoved, seen::SlowerStart, seen::SidesDiffer, seen::Luck,
-          seen::TwoRuns, seen::HowRead, seen::CommitsChanged, seen::SeriesChanged, seen::Wanders,
-          seen::LastCommit, seen::OtherBranches>;
+          seen::Shared, seen::Replaced, seen::CountMoved, seen::PartOfPass, seen::Levelled, seen::SlowerStart,
+          seen::SidesDiffer, seen::Luck, seen::TwoRuns, seen::HowRead, seen::CommitsChanged,
+          seen::SeriesChanged, seen::Wanders, seen::LastCommit, seen::OtherBranches>;
 
 }  // namespace backlash::inline records::seen

@@ -40,6 +40,7 @@ enum class DriftRemark {
     growth_is_anothers,
     growth_is_slight,
     cache_may_pin,
+    kept_blocks_pin,
     no_creation,
     same_numbers,
     needs_experiment,

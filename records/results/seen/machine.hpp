@@ -34,6 +34,14 @@ struct KeptWaiting {
     std::size_t cases;  // none in a check of the machine
 };
 
+struct Contended {
+    double share;
+};
+
+struct EmulatedBf16 {
+    std::string isa;
+};
+
 struct Noise {
     double spread;
 };
@@ -67,7 +75,7 @@ struct ChangedSettings {
 
 using MachineKinds =
     Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota, seen::SeveralRuntimes,
-          seen::KeptWaiting, seen::Noise, seen::DenormalCost, seen::NoCounters, seen::SharedCores,
-          seen::NumaNodes, seen::Governor, seen::ChangedSettings>;
+          seen::KeptWaiting, seen::Contended, seen::EmulatedBf16, seen::Noise, seen::DenormalCost,
+          seen::NoCounters, seen::SharedCores, seen::NumaNodes, seen::Governor, seen::ChangedSettings>;
 
 }  // namespace backlash::inline records::seen
