@@ -13,7 +13,8 @@ Parts: ${parts[*]}
 All of them take about nine hours, and need the machine to themselves.
 
 What needs a peer is left out without it:
-  --benchdnn PATH     benchdnn, linked with the system's oneDNN
+  --benchdnn PATH     benchdnn, linked with the library of --onednn
+  --inputs PATH       oneDNN's tests/benchdnn/inputs
   --compare-py PATH   Google Benchmark's compare.py
   --converter PATH    oneDNN's verbose_converter.py
   --torch PATH        a Python with PyTorch and torchvision
@@ -29,7 +30,7 @@ declare -A peer=()
 chosen=()
 while (($#)); do
     case $1 in
-        --benchdnn | --compare-py | --converter | --torch | --perf | --py-spy | --hyperfine | --detectors | --onednn)
+        --benchdnn | --inputs | --compare-py | --converter | --torch | --perf | --py-spy | --hyperfine | --detectors | --onednn)
             peer[${1#--}]=$(realpath -es "${2:?$1 needs a path}") && shift ;;
         help | --help | -h) usage && exit ;;
         *) [[ " ${parts[*]} " == *" $1 "* ]] || { usage >&2 && exit 2; } && chosen+=("$1") ;;
@@ -48,7 +49,9 @@ measure() { "$backlash" "$@" --format markdown --fail-on none --record /dev/null
 bench_run() {
     measure run --suite demo
     measure run conv:g240mb4ic240ih28oc240kh5sh2ph2 conv:g384mb4ic384ih14oc384kh9ph4,layout=nhwc conv:g64mb8ic64ih28oc64kh13ph6
-    if has benchdnn; then "$here/beside_benchdnn.sh" "${peer[benchdnn]}" 15; fi
+    if has benchdnn && has inputs && has onednn; then
+        "$here/beside_benchdnn.py" "${peer[benchdnn]}" "${peer[inputs]}" "${peer[onednn]}"
+    fi
     measure run --suite deepbench-conv
 }
 bench_compare() {

@@ -90,6 +90,7 @@ bool SampledStacks::Stack::creates_primitive() const {
     return std::ranges::any_of(frames, [](const Frame* frame) {
         const std::string& name = frame->function;
         return name.starts_with("Xbyak") || name == "dnnl_primitive_create" ||
+               name.ends_with("_primitive_desc_create") ||
                (name.starts_with("dnnl::") &&
                 (contains(name, "::create_kernel") || contains(name, "::create_primitive")));
     });

@@ -132,7 +132,11 @@ void read_quantisation(Statement& statement, const Entry& entry, Argument::Part 
     Dims counts = masked(dims, found.mask);
     std::transform(found.groups.rbegin(), found.groups.rend(), counts.rbegin(), counts.rbegin(),
                    [](std::int64_t group, std::int64_t size) { return (size - 1) / group + 1; });
-    statement.add(found.argument, counts, found.type, "abx").range = range;
+    constexpr double most = 0x1p62;
+    statement
+        .add(found.argument, {static_cast<std::int64_t>(std::min(element_count(counts), most))}, found.type,
+             "a")
+        .range = range;
     statement.op.attributes.quantisations.push_back(found);
 }
 

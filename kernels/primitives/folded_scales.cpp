@@ -57,7 +57,10 @@ std::vector<float> fold_scales(OpDesc& op, const StatedPrimitive& stated) {
         if (divides && !post_ops.empty()) {
             // A reorder adds what was there after all its scales, and takes no other post-op.
             if (mask != 0 || op.kind == LayerKind::reorder) refuse_scales();
-            post_ops.push_back({PostOp::Kind::eltwise, "eltwise_linear", 1 / one.values.front()});
+            // Of two post-ops with one function, some kernels run the first twice.
+            const bool has_linear = std::ranges::count(post_ops, "eltwise_linear", &PostOp::algorithm) > 0;
+            post_ops.push_back({PostOp::Kind::eltwise, has_linear ? "eltwise_pow" : "eltwise_linear",
+                                1 / one.values.front(), has_linear ? 1.0F : 0.0F});
             continue;
         }
         output.mask |= mask;

@@ -38,7 +38,14 @@ public:
         : builder_(builder), stated_(stated), op_(stated.op) {
         for (const auto& [argument, tensor] : stated.tensors)
             operands_[argument] = desc_of(tensor, tensor.runtime_axes);
-        if (library_facts().major < 3) bias_divisors_ = fold_scales(op_, stated);
+        if (library_facts().major >= 3) return;
+        bias_divisors_ = fold_scales(op_, stated);
+        // 2.x does not choose a second operand's layout, where 3.x takes the first one's.
+        if (op_.kind == LayerKind::binary && stated.tensors.at(Arg::src_1).tag == "any") {
+            StatedTensor second = stated.tensors.at(Arg::src_1);
+            second.tag = stated.tensors.at(Arg::src).tag;
+            operands_[Arg::src_1] = desc_of(second, 0);
+        }
     }
 
     void build(const std::string& pass) {

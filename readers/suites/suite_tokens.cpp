@@ -39,7 +39,11 @@ std::vector<std::vector<WordOfLine>> logical_lines_of(const std::string& text) {
         }
         for (const std::string& word : words(line)) {
             if (word.starts_with('#')) break;
-            if (!glued) lines.back().push_back({"", number});
+            // After a space, it goes on with a list. In a shell's command, it goes on with the next word.
+            const bool is_in_list =
+                word == "\\" && !lines.back().empty() &&
+                lines.back().back().text.find_last_of(",=+") + 1 == lines.back().back().text.size();
+            if (!glued && !is_in_list) lines.back().push_back({"", number});
             glued = word.ends_with('\\');
             lines.back().back().text += glued ? word.substr(0, word.size() - 1) : word;
         }

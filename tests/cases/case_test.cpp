@@ -125,7 +125,7 @@ TEST(Case, ErrorsGiveThePositionAndTheFix) {
                               {"conv:ic3ih8oc8kh3zz4", 18, "'zz' is no key"},
                               {"conv:ic3ih8oc8kh3ic4", 6, "ic is both 3 and 4"},
                               {"conv:ic3ih8oc8kh3,layout=nwhc", 19, "use any, nchw, nhwc"},
-                              {"conv:ic3ih8oc8kh3,colour=red", 19, "it has dt, layout"},
+                              {"conv:ic3ih8oc8kh3,colour=red", 19, "it has dir, dt, layout"},
                               {"conv:ic3ih8oc8kh3,", 19, "expected an option"},
                               {"matmul:4x8:9x2", 12, "write MxK:KxN"},
                               {"matmul:4x8", 11, "a shape is missing"},

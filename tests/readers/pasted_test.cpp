@@ -26,7 +26,7 @@ TEST(Pasted, ACommandIsTheSameCaseHoweverItWasCopied) {
 }
 
 TEST(Pasted, ListsExpandAndBenchdnnsDefaultsHold) {
-    EXPECT_EQ(listing_of("--ip --dt=f32,u8:s8:u8 --attr-post-ops=,relu --skip-impl=ref,gemm ic4oc5"),
+    EXPECT_EQ(listing_of("--ip --dt=f32,u8:s8:u8 --attr-post-ops=, \\\n relu --skip-impl=ref,gemm ic4oc5"),
               "ip:ic4oc5,dir=FWD_B,dt=f32,skip-impl=ref/"
               "gemm\nip:ic4oc5,dir=FWD_B,dt=f32,attr-post-ops=relu,skip-impl=ref/gemm\n"
               "ip:ic4oc5,dir=FWD_B,dt=u8:s8:u8,skip-impl=ref/"

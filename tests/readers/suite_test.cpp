@@ -56,14 +56,14 @@ TEST_F(Suite, TellsTheKindOfABareDescriptor) {
 
 TEST_F(Suite, BenchdnnsOptionsLastUntilResetAndThroughIncludes) {
     folder.write("inner", "ic8\\\n  oc8");
-    EXPECT_THAT(ids_of(read("--ip --mb=0,4 --dir=BWD_D --batch=inner --reset ic2oc2")),
+    EXPECT_THAT(ids_of(read("--ip --mb=0,4 --mode=P --batch=inner --reset ic2oc2")),
                 ElementsAre("ip:ic8oc8", "ip:ic8oc8,mb=4", "ip:ic2oc2"));
 }
 
 TEST_F(Suite, SkipsWhatOnlyBenchdnnCanRun) {
-    const auto cases = read("--ip mb0ic8oc8 --attr-post-ops=relu ic8oc8 --attr-post-ops= ic4oc4");
+    const auto cases = read("--ip mb0ic8oc8 --attr-dropout=0.5 ic8oc8 --attr-dropout= ic4oc4");
     EXPECT_THAT(cases.at(0).skipped.value_or(""), HasSubstr("mb is 0"));
-    EXPECT_THAT(cases.at(1).skipped.value_or(""), HasSubstr("--attr-post-ops"));
+    EXPECT_THAT(cases.at(1).skipped.value_or(""), HasSubstr("--attr-dropout"));
     EXPECT_EQ(cases.at(2).skipped, std::nullopt);
 
     const auto slips = read("--pool ic8ih9kh3phdh1 ic8ih9kh3ph_sh1 ic1iw4294967311kw7 ic8ih9kh3dh2dw2");

@@ -148,14 +148,41 @@ TEST(VerboseLog, RefusesWhatIsBeyondItsLimits) {
     EXPECT_THAT(message_of<InputError>([&] { reading_of(many); }), HasSubstr("more than 250000 distinct"));
 }
 
+TEST(VerboseLog, KeepsProblemsApartThatDifferInAttributesFlagsOrParameters) {
+    std::string log;
+    for (const char* primitive : {"eltwise,jit,forward_training,,,alg:eltwise_relu alpha:0 beta:0,8x8",
+                                  "eltwise,jit,forward_training,,,alg:eltwise_relu alpha:0.1 beta:0,8x8",
+                                  "batch_normalization,jit,forward_training,,,flags:CH,mb2ic4",
+                                  "batch_normalization,jit,forward_training,,,flags:GR,mb2ic4",
+                                  "batch_normalization,jit,backward,,,flags:GR,mb2ic4",
+                                  "matmul,brg,undef,,attr-scratchpad:user,,2x3:3x4",
+                                  "matmul,brg,undef,,attr-post-ops:sum,,2x3:3x4"}) {
+        log += fmt::format("onednn_verbose,exec,cpu,{},1\n", primitive);
+    }
+    std::vector<std::string> ids;
+    for (const LoggedCase& logged : reading_of(log).cases) {
+        ids.push_back(logged.id);
+        EXPECT_NE(logged.try_layer(), nullptr) << logged.id;
+    }
+    EXPECT_THAT(ids, ElementsAre("eltwise:8x8,alg=relu", "eltwise:8x8,alg=relu,alpha=0.1", "bnorm:mb2ic4",
+                                 "bnorm:mb2ic4,dir=FWD_D+BWD_DW,flags=GR", "matmul:2x3:3x4",
+                                 "matmul:2x3:3x4,dir=FWD_I,attr-post-ops=sum"));
+}
+
 TEST(VerboseLog, BecomesASuiteWithTheRepeatsOfOneStep) {
-    const std::string step = conv_line("forward_training", 1) + "\n" + conv_line("forward_training", 1) +
-                             "\n" +
-                             "onednn_verbose,exec,cpu,inner_product,gemm,forward_training,,,,mb2ic8oc4,1\n"
-                             "onednn_verbose,exec,cpu,concat,simple,undef,,,axis:1,2x4:2x4,1\n";
+    const std::string step =
+        conv_line("forward_training", 1) + "\n" + conv_line("forward_training", 1) + "\n" +
+        "onednn_verbose,exec,cpu,inner_product,gemm,forward_training,,,,mb2ic8oc4,1\n"
+        "onednn_verbose,exec,cpu,concat,simple,undef,,,axis:1,2x4:2x4,1\n"
+        "onednn_verbose,exec,cpu,reorder,jit,undef,src_f32::blocked:ab:f0 dst_s8::blocked:ba:f0,,,2x4,1\n"
+        "onednn_verbose,exec,cpu,inner_product,gemm,forward_inference,,attr-post-ops:eltwise_relu,,mb2ic8oc4,"
+        "1\n"
+        "onednn_verbose,exec,cpu,lrn,jit,forward_training,,,,mb2ic4,1\n";
     EXPECT_THAT(split(suite_from(reading_of(step + step + step)), '\n'),
                 ElementsAre(HasSubstr("3 times"), conv_id + "  repeat=2", "ip:mb2ic8oc4",
-                            testing::StartsWith("# concat:2x4:2x4"), ""));
+                            "concat:2x4:2x4,dir=FWD_I,axis=1", "reorder:2x4,dir=FWD_I,ddt=s8,stag=ab,dtag=ba",
+                            "ip:mb2ic8oc4,dir=FWD_I,attr-post-ops=eltwise_relu",
+                            testing::StartsWith("# lrn:mb2ic4"), ""));
 }
 
 }  // namespace
