@@ -69,7 +69,8 @@ bool is_of_a_layer(const LoggedPrimitive& primitive) {
     if (!primitive.kind) return true;  // no case has it, and it is named as a layer would be
     const LayerKind kind = *primitive.kind;
     const auto is_attribute = [](const auto& detail) {
-        return (detail.first.starts_with("attr-") && detail.first != "attr-scratchpad") ||
+        return (detail.first.starts_with("attr-") && detail.first != "attr-scratchpad" &&
+                !detail.second.empty()) ||
                detail.first.starts_with("runtime");
     };
     const auto is_special = [](const LoggedTensor& tensor) {
@@ -169,6 +170,7 @@ struct Speaker {
 struct Gathered {
     LoggedCase logged;
     std::optional<std::string> exact_options;  // where it is no layer
+    std::optional<std::string> fuses;          // the layer whose forward pass it is, but for its post-ops
     Named<Speaker> speakers;
 
     void complete_id() {
@@ -192,6 +194,18 @@ struct Gathered {
     }
 };
 
+/// Backward passes have no post-ops. A fused forward pass can only be slower than theirs would be, so it is a
+/// safe baseline for them. Its executions stay its own.
+void lend_forward(const LoggedCase& fused, LoggedCase& layer) {
+    if (layer.passes.contains(pass::fwd)) return;
+    const LoggedPass& forward = fused.passes.at(pass::fwd);
+    layer.passes[pass::fwd] = {.impl = forward.impl,
+                               .layout = forward.layout,
+                               .ms = forward.ms,
+                               .is_first_run = forward.is_first_run};
+    layer.extras.emplace_back("the forward pass's post-ops");
+}
+
 class Gatherer {
 public:
     /// The passes of one problem come together, unless they are the same pass in two ways.
@@ -204,6 +218,9 @@ public:
         const std::string direction = primitive.direction();
         if (direction != "FWD_I") {
             Gathered& joined = under(primitive.problem() + ",dir" + options, primitive.problem(), options);
+            LoggedPrimitive plain = primitive;
+            plain.details["attr-post-ops"].clear();
+            if (primitive.pass() == pass::fwd && is_of_a_layer(plain)) joined.fuses = layer_id(plain);
             const Speaker* speaker = joined.speakers.find(primitive.pass());
             if (speaker == nullptr || speaker->direction == direction) return joined;
         }
@@ -213,6 +230,10 @@ public:
     std::vector<LoggedCase> finish() {
         std::vector<LoggedCase> cases;
         cases.reserve(all_.size());
+        for (const Gathered& one : all_) {
+            if (one.fuses && index_of_.contains(*one.fuses))
+                lend_forward(one.logged, all_[index_of_.at(*one.fuses)].logged);
+        }
         for (Gathered& one : all_) {
             one.complete_id();
             cases.push_back(std::move(one.logged));

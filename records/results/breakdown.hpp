@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "base/fields.hpp"
 
 namespace backlash::inline records {

@@ -23,7 +23,7 @@ std::string_view from_last(std::string_view content, std::string_view in_text, s
 bool has_only_rows(std::string_view text) {
     return std::ranges::all_of(words(text, "\n"), [](const std::string& line) {
         return line.starts_with("  ") || line.starts_with("- **") || line.starts_with("| ") ||
-               line.starts_with("![") || line == "Shards" || line == "### Shards";
+               line.starts_with("![") || line == "Shards" || line == "### Shards" || line == "</details>";
     });
 }
 

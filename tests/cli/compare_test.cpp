@@ -16,7 +16,8 @@ TEST_F(Compare, ARegressionGivesStatus1AndTheSameReportFromItsRecord) {
     EXPECT_NEAR(slower.json()["changes"][1]["ratio"].get<double>(), 1.05, 1e-9);
     EXPECT_EQ(slower.json()["findings"][0]["kind"], "regression");
     EXPECT_EQ(shell("backlash report r.jsonl --format json").out, slower.out);
-    EXPECT_THAT(shell("backlash report r.jsonl --format markdown").out, HasSubstr("| case | fwd | bwd |"));
+    EXPECT_THAT(shell("backlash report r.jsonl --format markdown").out,
+                HasSubstr("| `layer` | fwd | 100 ms | 100 ms | 0.0% \\[0.0%, 0.0%\\] | same |"));
 
     EXPECT_EQ(shell("backlash compare old new --new-env SLOW=210 --threshold 10%").status, 0);
     const Outcome faster = shell("backlash compare old new --new-env SLOW=100");
@@ -193,7 +194,7 @@ TEST_F(Compare, ATableOfTwoBuildsIsExplainedRowByRow) {
                  "| Time (ms) | v1 | v2 |\n|---|---|---|\n| Forward | 2 | 2.2 |\n| Backward | 90 | 81 |\n");
     const Outcome outcome = shell("backlash explain t.md --format markdown");
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out, AllOf(HasSubstr("| `Backward` | -10% unresolved | 90.0 ms | 81.0 ms |"),
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("| `Backward` | time | 90.0 ms | 81.0 ms | -10% | unresolved |"),
                                    HasSubstr("single sample")));
 }
 
