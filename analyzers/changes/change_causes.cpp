@@ -62,6 +62,12 @@ void add_grown_parts(const PassChange& change, Finding& finding) {
         if (after - before <= deviations * std::sqrt(variance) ||
             grown.after_ms - grown.before_ms < decisive_share * change.lost_ms())
             continue;
+        // A stripped library's packing has no name, and passes for other C++ code.
+        const double unnamed_ms =
+            (finding.base_time->library - finding.time->library * change.ratio) * change.base_ms;
+        if (part == Part::packing &&
+            grown.after_ms - grown.before_ms - unnamed_ms < decisive_share * change.lost_ms())
+            continue;
         auto known = std::ranges::find(finding.causes, cause, &Cause::cause);
         if (known == finding.causes.end()) known = finding.causes.insert(known, {cause, Status::suspected});
         known->evidence.emplace_back(grown);

@@ -208,9 +208,13 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     if (change.pacing) change.rarest_stall = std::ranges::max(all, {}, &LongPair::executions).executions;
     const double size = std::log(pooled.ratio());
     // The first look may have met only one of the stalls.
-    const double least = std::log1p(change.threshold) / (all.size() == 1 ? 2 : 1);
+    double least = std::log1p(change.threshold) / (all.size() == 1 ? 2 : 1);
+    // They cannot hide a pass that is slower already, so its short look is only for large ones.
+    constexpr double large = 0.02;
+    const bool is_slower = change.verdict == Verdict::slower;
+    if (is_slower) least = std::max(least, large);
     const bool stands_out = std::abs(size) > least && pooled.is_one_sided();
-    if (!stands_out && !may_be_masked(all, change.threshold)) return;
+    if (!stands_out && (is_slower || !may_be_masked(all, change.threshold))) return;
 
     const double alpha = alpha_for_a_pass(plan);
     Stalls& stalls =
@@ -258,7 +262,10 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
     }
     const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
                                     most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
-    if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : full_ms;
+    if (!change.rarest_stall) {
+        const double first_ms = change.verdict == Verdict::slower ? shortest_share * full_ms : full_ms;
+        return full_ms < fewest_executions * ms ? 0 : std::max(first_ms, fewest_executions * ms);
+    }
     if (change.may_leak) return full_ms;
     if (!change.stalls) return 0;
     if (plan.base.kind == SideKind::gbench) return full_ms;

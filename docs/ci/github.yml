@@ -52,4 +52,6 @@ jobs:
       - name: Soak the day's commits against the last before them
         run: |
           yesterday=$(git rev-list -1 --first-parent --before=24.hours.ago HEAD)
-          backlash compare "$yesterday" HEAD --duration 10m --format markdown --output "$GITHUB_STEP_SUMMARY"
+          compare() { backlash compare "$yesterday" HEAD "$@" --format markdown --output "$GITHUB_STEP_SUMMARY"; }
+          # A Google Benchmark program cannot be soaked, which gives status 2.
+          compare --duration 10m || { [ $? = 2 ] && compare; }

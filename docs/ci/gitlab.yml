@@ -43,7 +43,9 @@ speed-nightly:
     GIT_DEPTH: "0"
   script:
     - yesterday=$(git rev-list -1 --first-parent --before=24.hours.ago HEAD)
-    - backlash compare "$yesterday" HEAD --duration 10m --output nightly.html
+    - compare() { backlash compare "$yesterday" HEAD "$@" --output nightly.html; }
+    # A Google Benchmark program cannot be soaked, which gives status 2.
+    - compare --duration 10m || { [ $? = 2 ] && compare; }
   artifacts:
     when: always
     paths: [nightly.html]

@@ -56,6 +56,9 @@ void CasePairs::measure(Recorder& recorder, Progress& progress) {
 bool CasePairs::is_to_be_sampled(const PassChange& change) const {
     if (!settings_.seeks_places) return false;
     if (!change.differs()) return plan_.cases.size() == 1 && has_room_in(settings_.search_ms);
+    // A few seconds of samples cannot place less.
+    constexpr double least_ratio = 1.02;
+    if (!source_.of_commands && change.ratio < least_ratio && settings_.search_ms <= 0) return false;
     // Commands are sampled in every pair. Other sides need pairs of their own, though the verdict took
     // all.
     const bool has_room = source_.of_commands

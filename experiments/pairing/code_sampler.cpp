@@ -108,6 +108,8 @@ void CodeSampler::take(const probes::StackSample& sample) {
         team_.insert(sample.thread);
         return;
     }
+    // A wait at a barrier is the sign of another thread's work, and no place to look.
+    if (tally_ && unwound.is_idle) unwound.sites.clear();
     const auto phase =
         sample.process == turnstile().process ? tagged_phase(sample.python.phase) : std::nullopt;
     recent_.ms[{std::move(unwound.sites), sample.is_waiting, phase}] += static_cast<double>(ns) / 1e6;

@@ -110,6 +110,10 @@ TEST(Stalls, AFasterTypicalExecutionDoesNotHideThem) {
     EXPECT_EQ(SharedHost(4).compare({}, {0.9, 20, 25}).verdict, Verdict::slower);
 }
 
+TEST(Stalls, NorDoesASlowerOneHideThatTheyAreGone) {
+    EXPECT_EQ(SharedHost(9).compare({1, 10, 50, true}, {1.05}).verdict, Verdict::faster);
+}
+
 TEST(Stalls, TheMachinesAndThoseOfBothSidesAndASlowStartAreNoChange) {
     SharedHost host(5);
     EXPECT_GE(host.count(Verdict::same, {}, {}, 100), 99);

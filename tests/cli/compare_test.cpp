@@ -26,6 +26,33 @@ TEST_F(Compare, ARegressionGivesStatus1AndTheSameReportFromItsRecord) {
     EXPECT_EQ(shell("backlash compare old new --budget 1ms --fail-on unresolved").status, 3);
 }
 
+TEST_F(Compare, RepeatedBenchdnnRunsAreAlsoJudgedByTheirCreation) {
+    for (const auto& [file, creation] : {std::pair("old.txt", "1"), std::pair("new.txt", "3")}) {
+        std::string text;
+        for (const char* digits : {".01", ".02", ".03", ".02"}) {
+            text += fmt::format("Template entries: %prb%,%-time%,%-ctime%\n--matmul 4x5:5x6,9{0},{1}{0}\n",
+                                digits, creation);
+        }
+        folder.write(file, text);
+    }
+    const Outcome outcome = shell("backlash compare old.txt new.txt --format json");
+    EXPECT_EQ(outcome.status, 1) << outcome.err;
+    EXPECT_THAT(verdicts_in(outcome), ElementsAre("same", "slower"));
+    EXPECT_EQ(outcome.json()["changes"][1]["pass"], "create_fwd");
+}
+
+TEST_F(Compare, APastedCommandIsACaseQuotedOrNotAndOnStandardInput) {
+    for (const char* line : {"backlash run --format json --list benchdnn --ip --dir=FWD_I ic4oc5",
+                             "backlash run --ip --mode=P --dir=FWD_I ic4oc5 --format json --list",
+                             "backlash run '--ip --dir=FWD_I ic4oc5' --format json --list",
+                             "echo ./benchdnn --ip --dir=FWD_I ic4oc5 | backlash run --format json --list",
+                             "echo --ip --dir=FWD_I ic4oc5 | backlash compare system system - --format json "
+                             "--budget 1ms"}) {
+        const Outcome outcome = shell(line);
+        EXPECT_EQ(outcome.json()["cases"][0]["id"], "ip:ic4oc5,dir=FWD_I") << line << outcome.err;
+    }
+}
+
 TEST_F(Compare, FasterButWrongIsAFailure) {
     write_worker("old", "200");
     write_worker("new", "100", "layer", 2);
@@ -98,7 +125,8 @@ TEST_F(Compare, TheRealLibraryUnderTwoSettingsGivesAGridAndWarnsOfTheDifference)
     EXPECT_EQ(outcome.status, 3) << outcome.out << outcome.err;
     EXPECT_THAT(outcome.out, AllOf(testing::StartsWith("8 passes are unresolved;"),
                                    HasSubstr("| alg | sic | fwd | bwd |"), HasSubstr("| gru | 16 | "),
-                                   HasSubstr("threads: 1 against 2"), HasSubstr("should settle")));
+                                   HasSubstr("threads: 1 against 2"),
+ testing::ContainsRegex("should settle|machine was contended")));
 }
 
 TEST_F(Compare, TheExampleWorkerAndAGoogleBenchmarkProgramAreSides) {

@@ -97,6 +97,16 @@ TEST(Limits, EachLoopDoesTheArithmeticThatItIsCreditedWith) {
     }
 }
 
+TEST(Limits, KeepToTheInstructionSetThatOneDnnIsCappedAt) {
+    const auto loops_for = [](const std::string& isa) {
+        return within(isa, {{"SSE", "f32"}, {"AVX2", "f32"}, {"AVX-512", "f32"}, {"AVX-512", "bf16"}}).size();
+    };
+    EXPECT_EQ(loops_for("sse41"), 1);
+    EXPECT_EQ(loops_for("avx2_vnni"), 2);
+    EXPECT_EQ(loops_for("avx512_core"), 3);
+    EXPECT_EQ(loops_for("avx512_core_bf16"), 4);
+}
+
 TEST(Limits, EndWithMainMemory) {
     const Topology topology;
     const Limits limits = measure_limits(topology, {topology.cpus().front().number});

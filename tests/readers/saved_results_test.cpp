@@ -58,6 +58,16 @@ TEST(Benchdnn, EachLineIsASampleOfItsDirection) {
         HasSubstr("needs %prb%"));
 }
 
+TEST(Benchdnn, TheCurrentOutputHasCreationTimes) {
+    const SavedResults results = reading_of(
+                                     "Template entries: %prb%,%-time%,%-ctime%\n"
+                                     "--matmul --stag=ab 4x5:5x6,1.5,0.25\n"
+                                     "--matmul --stag=ab 4x5:5x6,1.6,0.5\n")
+                                     .saved.value();
+    EXPECT_THAT(samples_of(results, results.ids().at(0), "fwd"), ElementsAre(1.5, 1.6));
+    EXPECT_THAT(results.find(results.ids().at(0))->creation_ms.at("fwd"), ElementsAre(0.25, 0.5));
+}
+
 TEST(GoogleBenchmark, TheConsoleGivesRepetitionsWithoutTheirAggregates) {
     const SavedResults results =
         *reading_of(

@@ -63,6 +63,12 @@ TEST(Markdown, FitsACommentByDroppingUnchangedRowsFirstAndSaysSo) {
     EXPECT_THAT(all, AllOf(HasSubstr("more findings"), HasSubstr("### Setting")));
 }
 
+TEST(Html, AComparisonOfAnySizeIsASmallPageThatHasItsChanges) {
+    const std::string page = render_html(compose(comparison_of(10'000, 3)), {});
+    EXPECT_LT(page.size(), 2'000'000);
+    EXPECT_THAT(page, AllOf(HasSubstr("number 9999"), HasSubstr("the JSON has all")));
+}
+
 TEST(Markdown, LinksTheChartsThatItIsGivenAFolderFor) {
     const Document document = compose(comparison_of(2, 1));
     EXPECT_THAT(render_markdown(document, {}), Not(HasSubstr("![")));
