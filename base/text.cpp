@@ -161,6 +161,17 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
+std::string printable_command(std::string_view line) {
+    std::string shown;
+    while (!line.empty()) {
+        const std::string_view bytes = take_character(line).bytes;
+        const std::string escaped = printable(bytes);
+        // Such a character is always within single quotes.
+        shown += escaped == bytes ? escaped : "'$'" + escaped + "''";
+    }
+    return shown;
+}
+
 std::string printable_lines(std::string_view text) {
     std::string lines;
     for (const std::string& line : split(text, '\n')) lines += printable(line) + "\n";

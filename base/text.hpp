@@ -41,6 +41,8 @@ std::string shell_line(std::vector<std::string> arguments);
 std::string printable(std::string_view text);
 /// The same for each line, each of which then ends in a newline.
 std::string printable_lines(std::string_view text);
+/// For a line of `shell_word`s. It still runs in bash.
+std::string printable_command(std::string_view line);
 /// The columns that `printable` text takes in a terminal.
 std::size_t width_of(std::string_view text);
 /// As much of its start as fits into that many columns, and one character at least.

@@ -1,5 +1,6 @@
 #include "kernels/team.hpp"
 
+#include <sched.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -13,7 +14,12 @@ namespace backlash::kernels {
 namespace {
 
 /// This comes before the topology is read: under OMP_PLACES, the process has one CPU until its team starts.
-int start_threads() {
+int start_threads(const std::vector<int>& cpus) {
+    probes::allow_all_descriptors();
+    // libgomp binds the first thread as it is loaded, and a runtime in front of it would see only that CPU.
+    cpu_set_t mask{};
+    for (const int cpu : cpus) CPU_SET(cpu, &mask);
+    if (!cpus.empty()) sched_setaffinity(0, sizeof mask, &mask);
     std::atomic<int> started = 0;
     on_every_thread([&](std::size_t /*thread*/) { ++started; });
     if (started == omp_get_max_threads()) return started;
@@ -24,7 +30,7 @@ int start_threads() {
 }  // namespace
 
 Team::Team(const std::vector<int>& cpus)
-    : size_(start_threads()), counters_(static_cast<std::size_t>(size_)) {
+    : size_(start_threads(cpus)), counters_(static_cast<std::size_t>(size_)) {
     std::atomic<int> refused_cpu = -1;
     on_every_thread([&](std::size_t thread) {
         if (thread < cpus.size() && !topology_.pin(cpus[thread])) refused_cpu = cpus[thread];

@@ -118,10 +118,14 @@ private:
     Reply serve(const request::Advance& request) { return {.turn = trainer().advance(request)}; }
     Reply serve(const request::Stretch& /*request*/) { return {.stretch = trainer().take_stretch(true)}; }
     Reply serve(const request::Resume& request) { return {.turn = trainer().resume(request)}; }
-    Reply serve(const request::Evaluate& request) { return {.accuracy = trainer().evaluate(request.file)}; }
+    Reply serve(const request::Evaluate& request) {
+        return {.accuracy = trainer().evaluate(request.snapshot)};
+    }
+
+    Reply serve(const request::StateSize& /*request*/) { return {.state_bytes = trainer().state_bytes()}; }
 
     Reply serve(const request::Save& request) {
-        trainer().save(request.file);
+        trainer().save(request.snapshot);
         return {};
     }
 

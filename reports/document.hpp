@@ -60,6 +60,13 @@ struct Row {
     std::vector<std::string> cells;
     Tone tone = Tone::plain;
     Track course;  // for a sparkline
+    /// Where the cells have verdicts of their own. The row's tone is then only its rank.
+    std::vector<Tone> tones;
+
+    Tone tone_of(std::size_t cell) const {
+        if (tones.empty()) return tone;
+        return cell < tones.size() ? tones[cell] : Tone::plain;
+    }
 };
 
 /// Rows that belong to one case.

@@ -15,7 +15,7 @@ endfunction()
 
 # The tests that look at how threads fare need the machine to themselves. The others share it, and so
 # must not spin.
-set(alone Program.*:Watching.*:WatchingInside.Proving*:Soaking.*:PairedSoaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
+set(alone Program.*:Servers.*:Watching.*:WatchingInside.Proving*:Soaking.*:PairedSoaking.*:LongRun.*:Worker.*:Compare.TheRealLibrary*:Explaining.Replay*)
 
 add_custom_target(test_programs)
 
@@ -63,6 +63,11 @@ add_executable(small_job support/small_job.cpp)
 target_link_libraries(small_job PRIVATE backlash_settings Threads::Threads)
 target_compile_definitions(cli_test PRIVATE SMALL_JOB="$<TARGET_FILE:small_job>")
 add_dependencies(cli_test small_job)
+
+add_executable(shrinking_worker support/shrinking_worker.cpp)
+target_link_libraries(shrinking_worker PRIVATE backlash_settings backlash::worker OpenMP::OpenMP_CXX)
+target_compile_definitions(cli_test PRIVATE SHRINKING_WORKER="$<TARGET_FILE:shrinking_worker>")
+add_dependencies(cli_test shrinking_worker)
 
 add_executable(profiled_job support/profiled_job.cpp)
 target_link_libraries(profiled_job PRIVATE backlash_settings OpenMP::OpenMP_CXX Threads::Threads)

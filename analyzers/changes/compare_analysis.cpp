@@ -31,12 +31,14 @@ Doubt doubt_about(const PassChange& change, const ComparePlan& plan, bool was_co
 /// The mean share of the time for which threads waited for a CPU, if that is more than taking turns explains.
 std::optional<double> contention_in(const Pairs& pairs) {
     constexpr double most_by_turns = 0.15;
+    constexpr std::size_t fewest_pairs = 3;
     Series shares;
     for (const Pair* pair : pairs) {
         if (pair->waiting) shares.push_back(*pair->waiting);
     }
-    return !shares.empty() && stats::mean(shares) > most_by_turns ? std::optional(stats::mean(shares))
-                                                                  : std::nullopt;
+    return shares.size() >= fewest_pairs && stats::mean(shares) > most_by_turns
+               ? std::optional(stats::mean(shares))
+               : std::nullopt;
 }
 
 PassReport new_side_figures(const PassChange& change, const Pairs& pairs) {

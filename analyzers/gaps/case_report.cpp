@@ -86,11 +86,12 @@ std::vector<SweepPoint> sweep_of(const Case& layer, const CaseReport& report,
         point.skipped = trial.dropped;
         if (!was_timed(trial)) continue;
         for (const std::string& pass : layer.passes.names()) {
-            const Series& ms = trial.changed.turns.at(pass).ms;
-            point.ms[pass] = stats::median(ms);
-            point.throughput[pass] =
-                stats::scaled(stats::paired_ratio(trial.base.turns.at(pass).ms, ms),
-                              static_cast<double>(point.mb) / static_cast<double>(layer.problem.batch));
+            const Ratio speed =
+                stats::paired_ratio(trial.base.turns.at(pass).ms, trial.changed.turns.at(pass).ms);
+            // Each point is timed at another moment, and only its ratio is free of the machine's speed then.
+            point.ms[pass] = report.passes.at(pass).ms / speed.ratio;
+            point.throughput[pass] = stats::scaled(
+                speed, static_cast<double>(point.mb) / static_cast<double>(layer.problem.batch));
         }
     }
     if (points.empty()) return points;

@@ -52,10 +52,10 @@ std::vector<Contrast> contrasts_of(const Case& layer, const Measurement& steady,
             compare(Baseline::reorders, including_reorders(pass), including_reorders(pass::fwd), work);
         }
     }
-    if (const double roof_ms = cautious_roof_of(layer, pass, limits).ms;
-        own.min_ms - roof_ms >= least_lost_to_roofline_ms) {
-        compare(Baseline::roofline, own, {Series(own.ms.size(), roof_ms), roof_ms}, 1);
-        list.back().threshold = roofline_threshold;
+    if (const Roof roof = cautious_roof_of(layer, pass, limits);
+        own.min_ms - roof.ms >= least_lost_to_roofline_ms) {
+        compare(Baseline::roofline, own, {Series(own.ms.size(), roof.ms), roof.ms}, 1);
+        list.back().threshold = roofline_threshold * slack_for(layer, roof, limits);
     }
     return list;
 }

@@ -27,6 +27,15 @@ Roof roof_of(const Case& layer, const std::string& pass, const Limits& limits) {
     return cautious_roof_of(layer, pass, limits);
 }
 
+double slack_for(const Case& layer, const Roof& roof, const Limits& limits) {
+    constexpr double ms_that_feed_all = 1;
+    constexpr double most_by_vectors = 2;  // in bf16
+    const double unfed = std::min(limits.threads.value_or(2) / 2.0, ms_that_feed_all / roof.ms);
+    const double tiles =
+        peak_for(limits, layer.problem.type) / limits.peak_gflops.at("f32") / most_by_vectors;
+    return std::max(unfed, 1.0) * std::max(tiles, 1.0);
+}
+
 Roof cautious_roof_of(const Case& layer, const std::string& pass, const Limits& limits) {
     return roof_with(limits.bandwidths.back(), layer, pass, limits);
 }

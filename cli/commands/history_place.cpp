@@ -18,6 +18,7 @@ HistoryPlace::HistoryPlace(const Project& project)
       repository_(project.arguments.has("repo") ? experiments::Repository(project.arguments.text("repo"))
                                                 : experiments::Repository::around("")),
       file_(settle_history_file(project.arguments, repository_)) {
+    if (!repository_ && !project.arguments.has("db")) experiments::Repository::check_is_trusted("");
     check_apart("--record", project.arguments.text("record"), file_);
 }
 
@@ -34,6 +35,7 @@ std::string HistoryPlace::stored_commit(const std::string& name, const store::Hi
 }
 
 Commit HistoryPlace::commit_named(const std::string& name) const {
+    if (!repository_ && name.starts_with("HEAD")) experiments::Repository::check_is_trusted("");
     if (!repository_) return {name};
     // A database elsewhere may have nothing to do with the repository that we happen to be in.
     const bool is_ours = project_.arguments.has("repo") || !project_.arguments.has("db") ||

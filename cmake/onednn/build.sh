@@ -2,6 +2,8 @@
 # Builds the oneDNN checkout in the current folder into ./install. The argument lists, with semicolons, the
 # primitives to leave out.
 set -eu
+# nproc obeys these, which are meant for the kernels.
+unset OMP_NUM_THREADS OMP_THREAD_LIMIT
 
 build() {
     cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_INSTALL_PREFIX="$PWD/install" -DCMAKE_INSTALL_LIBDIR=lib \

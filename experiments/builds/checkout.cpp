@@ -22,6 +22,29 @@ std::optional<fs::path> git_path_in(const fs::path& clone, const std::string& na
     return ask_clone(clone, {"rev-parse", "--path-format=absolute", "--git-path", name});
 }
 
+std::string usual_remote_of(const fs::path& clone) {
+    const std::string branch = ask_clone(clone, {"branch", "--show-current"}).value_or("");
+    if (const auto remote = ask_clone(clone, {"config", "branch." + branch + ".remote"})) return *remote;
+    return ask_clone(clone, {"config", "remote.origin.url"}) ? "origin"
+                                                             : ask_clone(clone, {"remote"}).value_or("");
+}
+
+/// One that holds in any folder.
+std::optional<std::string> url_of(const std::string& remote, const fs::path& clone) {
+    const auto url = ask_clone(clone, {"config", "remote." + remote + ".url"});
+    return url && !contains(*url, ":") ? fs::absolute(clone / *url).lexically_normal().string() : url;
+}
+
+/// A partial clone lacks files, which ours then fetches for itself.
+void share_promisor(const fs::path& source, const fs::path& tree) {
+    const auto entry =
+        ask_clone(source, {"config", "--name-only", "--get-regexp", R"(^remote\..*\.promisor$)", "true"});
+    if (!entry) return;
+    const std::string remote = entry->substr(entry->find('.') + 1, entry->rfind('.') - entry->find('.') - 1);
+    git(tree, {"config", "remote.promised.url", url_of(remote, source).value_or(remote)});
+    git(tree, {"config", "remote.promised.promisor", "true"});
+}
+
 /// The name stays when a submodule moves. Without an entry in .gitmodules, it is the path.
 std::string name_of(const Submodule& submodule, const fs::path& tree) {
     if (!fs::exists(tree / ".gitmodules")) return submodule.path;
@@ -57,14 +80,18 @@ void fetch_submodule(const Clones& parents, const Submodule& submodule, const st
     // git guards against local paths in a repository that is not trusted, and this one's build is about to
     // run.
     std::vector<std::string> arguments{"-c", "protocol.file.allow=always"};
-    // A relative URL starts from the user's origin, and not from ours.
-    for (const std::string& key : {std::string("remote.origin.url"), "submodule." + name + ".url"}) {
-        for (const fs::path& parent : parents) {
-            const auto url = ask_clone(parent, {"config", key});
-            if (!url) continue;
-            arguments.insert(arguments.end(), {"-c", key + "=" + *url});
-            break;
-        }
+    for (const fs::path& parent : parents) {
+        const auto url = ask_clone(parent, {"config", "submodule." + name + ".url"});
+        if (!url) continue;
+        arguments.insert(arguments.end(), {"-c", "submodule." + name + ".url=" + *url});
+        break;
+    }
+    // A relative URL starts from the user's remote, and not from ours.
+    for (const fs::path& parent : parents) {
+        const std::optional<std::string> url = url_of(usual_remote_of(parent), parent);
+        if (!url) continue;
+        arguments.insert(arguments.end(), {"-c", "remote.origin.url=" + *url});
+        break;
     }
     arguments.insert(arguments.end(), {"--literal-pathspecs", "submodule", "update", "--init", "--checkout",
                                        "--", submodule.path});
@@ -86,6 +113,11 @@ void clone_without_files(const fs::path& source, const std::string& commit, cons
     // git shares nothing with a shallow clone unless it is told to.
     replace_file(tree / ".git/objects/info/alternates",
                  git_path_in(source, "objects").value_or("").string() + '\n');
+    if (const auto patterns = try_read(git_path_in(source, "info/exclude").value_or(""))) {
+        fs::create_directories(tree / ".git/info");
+        replace_file(tree / ".git/info/exclude", *patterns);
+    }
+    share_promisor(source, tree);
     git(tree, {"update-ref", "--no-deref", "HEAD", commit});
 }
 

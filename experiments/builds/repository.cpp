@@ -81,9 +81,21 @@ std::optional<Repository> Repository::around(const std::string& folder) {
     return std::nullopt;
 }
 
+void Repository::check_is_trusted(const std::string& folder) {
+    try {
+        git(folder.empty() ? "." : folder, {"rev-parse"});
+    } catch (const MeasurementError& error) {
+        // Its configuration can run programs, so only the user can say that it is safe.
+        if (!contains(error.what(), "safe.directory")) return;
+        throw InputError("git does not trust this repository, since it belongs to another user\n{}",
+                         error.what());
+    }
+}
+
 Repository::Repository(const std::string& folder) {
     const auto found = around(folder);
     if (!found) {
+        check_is_trusted(folder);
         throw InputError("{} is not in a git repository; name one with --repo",
                          folder.empty() ? "the current folder" : folder);
     }

@@ -20,6 +20,8 @@ public:
     /// none.
     explicit Repository(const std::string& folder);
     static std::optional<Repository> around(const std::string& folder);
+    /// Throws InputError, with the remedy, where there is one that git refuses for its owner.
+    static void check_is_trusted(const std::string& folder);
 
     const std::filesystem::path& root() const { return root_; }
 

@@ -33,6 +33,21 @@ void copy_with_modes(const fs::path& root, const fs::path& file, const fs::path&
     fs::copy(root / file, tree / file, fs::copy_options::copy_symlinks | fs::copy_options::skip_existing);
 }
 
+/// They are not deleted, and a revision on the other side has them.
+void add_files_outside_sparse_checkout(const fs::path& source, const fs::path& tree) {
+    std::string absent;
+    for (const std::string& entry : git_list(source, {"ls-files", "-z", "-t"})) {
+        if (entry.starts_with("S ") && !fs::exists(fs::symlink_status(source / entry.substr(2)))) {
+            absent += entry.substr(2) + '\0';
+        }
+    }
+    if (absent.empty()) return;
+    const fs::path list = tree / ".git/absent";
+    replace_file(list, absent);
+    git(tree, {"--literal-pathspecs", "checkout", "--quiet", "--no-recurse-submodules", "--pathspec-file-nul",
+               "--pathspec-from-file=" + list.string()});
+}
+
 std::string version_of(const fs::path& file) {
     constexpr std::uintmax_t most_bytes_read = 16 << 20;  // a larger one is data
     if (fs::is_symlink(file)) return fs::read_symlink(file);
@@ -117,6 +132,7 @@ void WorkTree::copy_to(const fs::path& tree) const {
         if (!head) continue;
         clone_without_files(root_ / folder, *head, tree / folder);
         git(tree / folder, {"read-tree", "HEAD"});
+        add_files_outside_sparse_checkout(root_ / folder, tree / folder);
         cloned.push_back(folder);
     }
     // Any other product must look older than its sources, whatever its own time says.

@@ -53,7 +53,10 @@ std::vector<TurnSample> Alternation::take_turn(const TimedPass& pass) {
     if (rules_.keeps_costs && active != nullptr) waits.emplace(active->id());
     const Stopwatch watch;
     std::vector<TurnSample> samples = pass.side->take_turn(pass.name, pass.turns.repeats);
-    if (active != nullptr) processes_.at(active).active_ms += watch.ms();
+    if (active != nullptr) {
+        processes_.at(active).active_ms += watch.ms();
+        ++processes_.at(active).turns;
+    }
     if (waits) samples.front().waited_ms = waits->total_ms();
     return samples;
 }
@@ -86,7 +89,8 @@ void Alternation::time_round() {
 
 std::optional<double> Alternation::waiting() const {
     std::optional<double> worst;
-    for (const auto& [process, use] : processes_) worst = std::max(worst, use.waits.share_of(use.active_ms));
+    for (const auto& [process, use] : processes_)
+        worst = std::max(worst, use.waits.share_of(use.active_ms, use.turns));
     return worst;
 }
 

@@ -46,6 +46,7 @@ private:
     struct ProcessUse {
         probes::WaitTimer waits;
         double active_ms = 0;
+        double turns = 0;
     };
 
     void follow_process_of(Side& side);

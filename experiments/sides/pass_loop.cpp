@@ -6,21 +6,11 @@
 #include "base/figures.hpp"
 
 namespace backlash::experiments {
-namespace {
-
-std::vector<int> cpus_of(const Context& context) {
-    if (!context.pinned_to.empty()) return context.pinned_to;
-    std::vector<int> numbers;
-    for (const Cpu& cpu : context.machine.cpus) numbers.push_back(cpu.number);
-    return numbers;
-}
-
-}  // namespace
 
 PassLoop::PassLoop(const Testbed& testbed, const std::string& id, const std::vector<std::string>& passes)
     : worker_(testbed.set_up(id)),
       threads_(static_cast<std::size_t>(testbed.context().threads)),
-      sampler_(worker_->process().id(), nullptr, cpus_of(testbed.context()), 0),
+      sampler_(worker_->process().id(), nullptr, testbed.context().machine.cpus, 0),
       sums_ms_(passes.size()) {
     for (const std::string& pass : passes) {
         const std::string impl = worker_->plan().value_or(pass, {}).impl;

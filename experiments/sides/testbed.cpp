@@ -47,6 +47,14 @@ Testbed::Testbed(TestbedSettings settings, WorkerProgram program)
         }
     }
     context_.worker = start_worker()->hello();
+    // A library with a runtime of its own would make a second team, all on the CPU of the first thread.
+    // LLVM's and Intel's can stand in for libgomp.
+    const std::vector<std::string> runtimes = context_.worker.openmp;
+    const auto other =
+        std::ranges::find_if(runtimes, [](const std::string& path) { return !contains(path, "libgomp"); });
+    if (program_.is_built_in && runtimes.size() > 1 && other != runtimes.end()) {
+        put_first(program_.command.environment, "LD_PRELOAD", *other);
+    }
 }
 
 Job Testbed::job_for(const std::string& model_id) const {
@@ -78,6 +86,7 @@ std::unique_ptr<Worker> Testbed::start_worker(std::optional<int> threads,
     if (!cpus.empty() && program_.is_built_in) {
         command.environment["OMP_PLACES"] = "{" + join(cpus, "},{") + "}";
         command.environment["OMP_PROC_BIND"] = "close";
+        command.environment["KMP_AFFINITY"] = std::nullopt;
     }
     // Verbose output would be timed with the kernels.
     for (const char* verbose : {"ONEDNN_VERBOSE", "DNNL_VERBOSE", "MKLDNN_VERBOSE"}) {

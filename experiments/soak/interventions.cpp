@@ -37,7 +37,7 @@ public:
     Intervener(const Testbed& testbed, const AgedJob& job, const analyzers::SoakedJob& soaked)
         : testbed_(testbed), job_(job), soak_(soaked.soak) {
         const double step_ms = soaked.stretches.back()->pace.step_ms;
-        base_ = {.file = job.late.path(),
+        base_ = {.snapshot = job.late.id(),
                  // The first step finds cold caches, and denormals that flushing has not met yet.
                  .warmup_steps = step_ms < 50 ? 1 : 0,
                  .steps = steps_in_a_turn(soaked)};
@@ -94,7 +94,7 @@ private:
             fresh_.push_back(testbed_.start_worker());
             fresh_.back()->set_patience(job_.worker.patience_ms());
             fresh_.back()->ask(request::Train{soak_.job});
-            fresh_.back()->ask(request::Resume{.file = base_.file, .steps = warming_steps_});
+            fresh_.back()->ask(request::Resume{.snapshot = base_.snapshot, .steps = warming_steps_});
         }
     }
 
@@ -105,7 +105,7 @@ private:
 
     TrainingSide side_with(Intervention what) const {
         request::Resume changed = base_;
-        if (what == Intervention::rewind || what == Intervention::replay) changed.file = job_.early.path();
+        if (what == Intervention::rewind || what == Intervention::replay) changed.snapshot = job_.early.id();
         changed.flush = what == Intervention::flush;
         changed.pin = what == Intervention::pin;
         changed.fixed_shapes = what == Intervention::fixed_shapes;

@@ -1,21 +1,21 @@
 #pragma once
 
-#include "base/files.hpp"
+#include "base/segment.hpp"
 #include "experiments/sides/worker.hpp"
 
 namespace backlash::experiments {
 
-/// A worker's training state, in a file in the launcher's memory.
+/// A worker's training state, in the launcher's memory.
 class Snapshot {
 public:
-    explicit Snapshot(Worker& worker) : file_(memory_file("backlash-snapshot")) {
-        worker.ask(request::Save{path()});
+    explicit Snapshot(Worker& worker) : memory_(Segment::of_size(worker.ask(request::StateSize{}))) {
+        worker.ask(request::Save{id()});
     }
 
-    std::string path() const { return path_of(file_); }
+    int id() const { return memory_.id(); }
 
 private:
-    FileHandle file_;
+    Segment memory_;
 };
 
 }  // namespace backlash::experiments

@@ -43,7 +43,7 @@ public:
         if (settings_.experiments) run_experiments(early, late);
         neighbour_.reset();
         progress_.activity("testing the model");
-        if (const auto accuracy = worker_->ask(request::Evaluate{late.path()}).accuracy) {
+        if (const auto accuracy = worker_->ask(request::Evaluate{late.id()}).accuracy) {
             recorder_.add(Evaluation{*accuracy});
         }
     }

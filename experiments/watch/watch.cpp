@@ -77,6 +77,10 @@ std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& r
         for (const Runtimes& runtimes : sampler.new_runtimes()) recorder.add(runtimes);
         return std::clamp(clock_.seconds() / 2, 0.2, 300.0);
     };
+    const auto locate_memory = [&, this] {
+        sampler.locate_memory();
+        return std::clamp(clock_.seconds() / 4, 1.0, 300.0);
+    };
     const auto save_progress = [&, this] {
         progress_.record_so_far(recorder);
         return std::max(clock_.seconds() / 10, std::min(clock_.seconds(), 10.0));
@@ -88,6 +92,7 @@ std::vector<Watch::Chore> Watch::chores(probes::JobSampler& sampler, Recorder& r
     std::vector<Chore> all{{sample, 0.002, 0.2, true},
                            {recount_forks, 1, 0.2},
                            {find_runtimes, 1, 0.2},
+                           {locate_memory, 0.0005, 1},
                            {unless_it_fails(save_progress, clock_), 0.0005, 1},
                            {unless_it_fails(show, clock_), 0.002, 15}};
     if (inside_) std::ranges::move(chores_inside(recorder), std::back_inserter(all));
@@ -118,9 +123,8 @@ void Watch::record(Recorder& recorder, const Onlooker& onlooker) {
     recorder.add(WatchPlan{settings_.process ? probes::command_of(id) : settings_.command, id,
                            !settings_.process, inside_.has_value(), settings_.flushes, machine_,
                            settings_.threshold, settings_.proves});
-    std::vector<int> cpus;
-    for (const Cpu& cpu : machine_.cpus) cpus.push_back(cpu.number);
-    probes::JobSampler sampler(id, inside_ ? &inside_->board.content() : nullptr, cpus, clock_.seconds());
+    probes::JobSampler sampler(id, inside_ ? &inside_->board.content() : nullptr, machine_.cpus,
+                               clock_.seconds());
     std::vector<Chore> all = chores(sampler, recorder, onlooker);
     const double end_ms = settings_.longest_ms.value_or(HUGE_VAL);
     const auto ms_to_wait = [&] {

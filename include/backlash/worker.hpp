@@ -12,9 +12,11 @@
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <functional>
 #include <locale>
 #include <map>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -115,26 +117,36 @@ inline double milliseconds_of(const std::function<void()>& work) {
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// Pins OpenMP's threads, and gives their number. Without OpenMP, the process is kept on the same CPUs.
-inline int place_threads() {
+inline std::vector<int> wanted_cpus() {
     std::vector<int> cpus;
     const char* wanted = std::getenv("BACKLASH_CPUS");
     std::istringstream list(wanted != nullptr ? wanted : "");
     for (std::string cpu; std::getline(list, cpu, ',');) cpus.push_back(std::stoi(cpu));
-    const auto keep_on = [&](std::size_t first, std::size_t end) {
-        cpu_set_t mask{};
-        for (std::size_t i = first; i < end && i < cpus.size(); ++i) CPU_SET(cpus[i], &mask);
-        if (first < cpus.size()) sched_setaffinity(0, sizeof mask, &mask);
-    };
+    return cpus;
+}
+
+/// Keeps the calling thread on that part of the list.
+inline void keep_on(std::size_t first, std::size_t end = SIZE_MAX) {
+    static const std::vector<int> cpus = wanted_cpus();
+    cpu_set_t mask{};
+    for (std::size_t i = first; i < end && i < cpus.size(); ++i) CPU_SET(cpus[i], &mask);
+    if (first < cpus.size()) sched_setaffinity(0, sizeof mask, &mask);
+}
+
+inline std::set<std::filesystem::path> all_threads() {
+    return {std::filesystem::directory_iterator("/proc/self/task"), {}};
+}
+
+/// Pins OpenMP's threads but the first, and gives all threads of the process. New ones inherit the first's
+/// CPUs, so it keeps them all.
+inline std::set<std::filesystem::path> place_threads() {
+    keep_on(0);
 #ifdef _OPENMP
 #pragma omp parallel
-    keep_on(static_cast<std::size_t>(omp_get_thread_num()),
-            static_cast<std::size_t>(omp_get_thread_num()) + 1);
-    return omp_get_max_threads();
-#else
-    keep_on(0, cpus.size());
-    return 0;
+    if (const auto thread = static_cast<std::size_t>(omp_get_thread_num()); thread > 0)
+        keep_on(thread, thread + 1);
 #endif
+    return all_threads();
 }
 
 /// What backlash cannot see from outside: glibc's heap, and whether any thread has met a denormal since it
@@ -177,14 +189,7 @@ public:
                    "}}";
         }
         if (op == "prepare") return prepare(field(request, "id"));
-        if (op == "first_run") {
-            return R"({"first_ms":{)" +
-                   joined(passes_,
-                          [&](const std::string& pass) {
-                              return json_string(pass) + ":" + number(milliseconds_of(kernel(pass)));
-                          }) +
-                   "}}";
-        }
+        if (op == "first_run") return first_run();
         if (op == "time") {
             const std::function<void()>& work = kernel(field(request, "pass"));
             std::vector<double> ms(std::stoul(field(request, "repeats")));
@@ -216,6 +221,18 @@ private:
         return R"({"skipped":"the worker has no such case"})";
     }
 
+    std::string first_run() {
+        const std::string times = joined(passes_, [&](const std::string& pass) {
+            return json_string(pass) + ":" + number(milliseconds_of(kernel(pass)));
+        });
+#ifdef _OPENMP
+        // Unless the kernels make threads: in a pool of their own, or as OpenMP does after a smaller team.
+        const bool has_made_none = all_threads() == threads_;
+        if (place_threads() == threads_ && has_made_none) keep_on(0, 1);
+#endif
+        return R"({"first_ms":{)" + times + "}}";
+    }
+
     const std::function<void()>& kernel(const std::string& pass) const {
         const auto found = kernels_.passes.find(pass);
         if (found == kernels_.passes.end()) {
@@ -225,6 +242,7 @@ private:
     }
 
     const std::vector<Case>& cases_;
+    std::set<std::filesystem::path> threads_ = place_threads();
     Kernels kernels_;
     std::vector<std::string> passes_;
 };
@@ -245,12 +263,12 @@ inline int serve(const std::vector<Case>& cases) {
 #else
     std::string hello = R"({"protocol":1,"signals":true,"optimised":false)";
 #endif
-    if (const int threads = detail::place_threads(); threads > 0) {
-        hello += R"(,"threads":)" + std::to_string(threads);
-    }
+#ifdef _OPENMP
+    hello += R"(,"threads":)" + std::to_string(omp_get_max_threads());
+#endif
+    detail::Server server(cases);
     dprintf(descriptor, "%s}\n", hello.c_str());
 
-    detail::Server server(cases);
     std::string request;
     for (int character = 0; (character = std::fgetc(requests)) != EOF;) {
         request += static_cast<char>(character);

@@ -34,8 +34,7 @@ std::optional<double> denormal_share(const std::vector<Floats>& tensors) {
     return seen > 0 ? denormal / seen : 0;
 }
 
-Sampler::Sampler(const Team& team)
-    : team_(team), threads_(static_cast<std::size_t>(team.size())), system_(team.first_cpus()) {
+Sampler::Sampler(const Team& team) : team_(team), threads_(static_cast<std::size_t>(team.size())) {
     on_every_thread([&](std::size_t thread) { sample_own(threads_[thread], 0); });
     getrusage(RUSAGE_SELF, &usage_);
     since_sample_ = {};
@@ -68,7 +67,9 @@ void Sampler::sample(TrainingSample& stretch, Workload& workload, std::optional<
     on_every_thread([&](std::size_t thread) {
         stretch.threads[thread] = sample_own(threads_[thread], active_ms.value_or(elapsed_ms));
     });
-    stretch.system = system_.sample(elapsed_ms);
+    std::set<int> cpus;
+    for (const ThreadSample& thread : stretch.threads) cpus.insert(thread.cpu.value_or(0));
+    stretch.system = system_.sample(elapsed_ms, cpus);
     stretch.allocator = probes::read_allocator();
 
     const rusage before = usage_;

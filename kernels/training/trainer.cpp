@@ -1,6 +1,5 @@
 #include "kernels/training/trainer.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +9,7 @@
 #include "base/figures.hpp"
 #include "base/files.hpp"
 #include "base/fingerprint.hpp"
+#include "base/segment.hpp"
 #include "kernels/step_builder.hpp"
 #include "probes/process/float_mode.hpp"
 #include "probes/process/process_files.hpp"
@@ -149,26 +149,25 @@ Outputs Trainer::digest() const {
     return outputs;
 }
 
-void Trainer::save(const std::string& file) {
-    const FileHandle snapshot(open(file.c_str(), O_WRONLY | O_TRUNC | O_CLOEXEC));
-    for (const std::span<std::byte> piece : workload_->state()) {
-        if (write_all(snapshot.number(), {reinterpret_cast<const char*>(piece.data()), piece.size()})) {
-            continue;
-        }
-        throw MeasurementError("cannot write a snapshot: " + system_error_text());
-    }
+std::size_t Trainer::state_bytes() const {
+    std::size_t bytes = 0;
+    for (const std::span<std::byte> piece : workload_->state()) bytes += piece.size();
+    return bytes;
 }
 
-void Trainer::load(const std::string& file) {
-    const FileHandle snapshot(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+void Trainer::copy_state(int snapshot, Way way) {
+    const Segment memory(snapshot);
+    std::span<std::byte> rest = memory.bytes();
+    if (rest.size() != state_bytes()) throw MeasurementError("the snapshot is of another model");
     for (const std::span<std::byte> piece : workload_->state()) {
-        if (read(snapshot.number(), piece.data(), piece.size()) == std::ssize(piece)) continue;
-        throw MeasurementError("the snapshot is missing, or is of another model");
+        const std::span<std::byte> kept = rest.first(piece.size());
+        std::ranges::copy(way == Way::out ? piece : kept, (way == Way::out ? kept : piece).begin());
+        rest = rest.subspan(piece.size());
     }
 }
 
 TurnSample Trainer::resume(const request::Resume& request) {
-    load(request.file);
+    copy_state(request.snapshot, Way::in);
     shape_seed_ = request.shape_seed;
     const Team::Masks masks = team_.masks();
     if (request.pin && !team_.place(team_.first_masks())) {
@@ -182,7 +181,7 @@ TurnSample Trainer::resume(const request::Resume& request) {
     const probes::WaitTimer waits(getpid());
     const Stopwatch watch;
     TurnSample turn{time_steps(request.steps)};
-    turn.waiting = waits.share_of(watch.ms());
+    turn.waiting = waits.share_of(watch.ms(), 1);
 
     job_.vary_shapes = varied;
     if (request.flush) flush_on_every_thread(flushed);
@@ -190,8 +189,8 @@ TurnSample Trainer::resume(const request::Resume& request) {
     return turn;
 }
 
-std::optional<double> Trainer::evaluate(const std::string& file) {
-    load(file);
+std::optional<double> Trainer::evaluate(int snapshot) {
+    copy_state(snapshot, Way::in);
     team_.place(team_.first_masks());  // threads that share a CPU could take minutes
     return workload_->test_accuracy();
 }

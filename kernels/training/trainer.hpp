@@ -17,9 +17,10 @@ public:
     TurnSample advance(const request::Advance& request);
     TrainingSample take_stretch(bool takes_turns);
     Outputs digest() const;
-    void save(const std::string& file);
+    std::size_t state_bytes() const;
+    void save(int snapshot) { copy_state(snapshot, Way::out); }
     TurnSample resume(const request::Resume& request);
-    std::optional<double> evaluate(const std::string& file);
+    std::optional<double> evaluate(int snapshot);
     void plant(const request::Plant& request);
 
     /// Steps alone, with no control, probe or snapshot between them.
@@ -47,7 +48,8 @@ private:
     /// Adds to sums, which `averaged` turns into a pace.
     void step(StepTimes& sums);
     StepTimes empty_sums() const;
-    void load(const std::string& file);
+    enum class Way { in, out };
+    void copy_state(int snapshot, Way way);
 
     const Team& team_;
     Job job_;

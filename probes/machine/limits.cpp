@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <functional>
 #include <limits>
+#include <map>
 #include <thread>
 
 #include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "probes/machine/system.hpp"
 #include "probes/machine/vector_loops.hpp"
 
@@ -87,30 +90,47 @@ double measure_bandwidth(const Topology& topology, const std::vector<int>& cpus,
 
 }  // namespace
 
+std::vector<MemoryLevel> levels_of(const Caches& caches, std::optional<double> available_bytes) {
+    const auto [own, shared] = caches;
+    std::vector<MemoryLevel> levels;
+    if (own > 0) levels.push_back({"L2", own, own / 2});
+    if (shared > 2 * own) levels.push_back({"L3", own + shared, std::max(shared / 4, 2 * own)});
+    const double beyond_caches = std::max(4 * (own + shared), 64 * mebibyte);
+    const double affordable = available_bytes.value_or(HUGE_VAL) / 4;
+    std::erase_if(levels, [&](const MemoryLevel& level) { return level.working_set > affordable; });
+    levels.push_back({"memory", std::nullopt, std::min(beyond_caches, affordable)});
+    return levels;
+}
+
 Limits measure_limits(const Topology& topology, const std::vector<int>& cpus, const std::string& isa) {
-    Limits limits;
+    // Together, the fast cores of a hybrid processor would wait for the slow ones.
+    std::map<int, std::vector<int>> by_kind;
+    for (const Cpu& cpu : topology.cpus()) {
+        if (std::ranges::count(cpus, cpu.number) > 0) by_kind[cpu.kind].push_back(cpu.number);
+    }
+    Limits limits{.threads = static_cast<int>(cpus.size())};
     const auto measure_peaks = [&] {
         for (const ArithmeticLoop& loop : within(isa, arithmetic_loops())) {
+            double gflops = 0;
+            for (const auto& [kind, alike] : by_kind) gflops += measure_gflops(topology, alike, loop);
             double& peak = limits.peak_gflops[loop.data_type];
-            peak = std::max(peak, measure_gflops(topology, cpus, loop));
+            peak = std::max(peak, gflops);
             limits.isa = loop.isa;
         }
     };
     measure_peaks();
-
-    const auto add_level = [&](const char* level, std::optional<double> holds, double working_set) {
-        limits.bandwidths.push_back({level, holds, measure_bandwidth(topology, cpus, working_set)});
-    };
-    const double own = topology.core_cache_bytes().value_or(0) * static_cast<double>(cpus.size());
-    const double shared = topology.shared_cache_bytes().value_or(0);
-    if (own > 0) add_level("L2", own, own / 2);
-    if (shared > 2 * own) {
-        add_level("L3", own + shared, std::min(std::max(shared / 4, 2 * own), 256 * mebibyte));
+    for (const MemoryLevel& level : levels_of(topology.caches_of(cpus), available_memory())) {
+        limits.bandwidths.push_back(
+            {level.name, level.holds_bytes, measure_bandwidth(topology, cpus, level.working_set)});
     }
-    const double beyond_caches = std::clamp(4 * (own + shared), 64 * mebibyte, 1024 * mebibyte);
-    add_level("memory", std::nullopt,
-              std::min(beyond_caches, available_memory().value_or(beyond_caches * 4) / 4));
     measure_peaks();  // again, since a slow spell of the machine can outlast the first time
+    // By Intel's figures: 1024 operations a cycle, against 64 in two vector units.
+    constexpr double tiles_over_vectors = 16;
+    if (contains(isa, "amx")) {
+        const double tiles = tiles_over_vectors * limits.peak_gflops.at("f32");
+        limits.peak_gflops["bf16"] = tiles;
+        if (contains(isa, "amx_fp16")) limits.peak_gflops["f16"] = tiles;
+    }
     return limits;
 }
 

@@ -5,6 +5,8 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <map>
+#include <set>
 
 #include "records/samples/soak.hpp"
 
@@ -13,22 +15,28 @@ namespace backlash::probes {
 class SystemWatch {
 public:
     /// `root` is where /proc and /sys are. The cgroup is that of `process`, or ours.
-    explicit SystemWatch(std::vector<int> cpus, std::filesystem::path root = "/", pid_t process = 0);
+    explicit SystemWatch(std::filesystem::path root = "/", pid_t process = 0);
 
-    /// For the time since the last call, which was `elapsed_ms` ago.
-    SystemSample sample(double elapsed_ms);
+    /// For the time since the last call, which was `elapsed_ms` ago. `cpus` are those that the job's busy
+    /// threads are on: the idle CPUs of a large host lose nothing, and would water its losses down.
+    SystemSample sample(double elapsed_ms, const std::set<int>& cpus);
 
 private:
-    SystemSample read_totals_ms() const;
-    std::optional<double> stolen_ms() const;
-    std::optional<double> throttled_ms() const;
-    std::optional<double> megahertz() const;
+    struct Totals {
+        std::map<int, double> stolen_ms;
+        SystemSample ms;
+    };
 
-    std::vector<int> cpus_;
+    Totals read_totals() const;
+    std::map<int, double> stolen_ms() const;
+    std::optional<double> throttled_ms() const;
+    std::optional<double> stalled_ms(const std::string& resource) const;
+    std::optional<double> megahertz(const std::set<int>& cpus) const;
+
     std::filesystem::path root_;
     std::vector<std::filesystem::path> cgroups_;
     std::optional<std::filesystem::path> thermometer_;
-    SystemSample totals_ms_;
+    Totals totals_;
 };
 
 }  // namespace backlash::probes

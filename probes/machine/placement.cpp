@@ -54,8 +54,12 @@ Placement choose_placement(const Machine& machine, std::optional<int> threads, b
         threads = parse_thread_count("OMP_NUM_THREADS", split(count, ',').front());
     }
     Placement placement{.threads = threads.value_or(default_thread_count(machine))};
-    const bool user_binds =
-        !(setting("OMP_PROC_BIND") + setting("OMP_PLACES") + setting("GOMP_CPU_AFFINITY")).empty();
+    // Only LLVM's and Intel's runtimes read the last.
+    const bool has_kmp =
+        contains(setting("LD_PRELOAD"), "libomp") || contains(setting("LD_PRELOAD"), "libiomp");
+    const bool user_binds = !(setting("OMP_PROC_BIND") + setting("OMP_PLACES") +
+                              setting("GOMP_CPU_AFFINITY") + (has_kmp ? setting("KMP_AFFINITY") : ""))
+                                 .empty();
     if (pin && !user_binds && placement.threads <= std::ssize(machine.cpus)) {
         placement.pinned_to = pinning_order(machine.cpus);
         placement.pinned_to.resize(static_cast<std::size_t>(placement.threads));

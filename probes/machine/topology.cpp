@@ -16,6 +16,21 @@ Bitmap new_bitmap() {
     return {hwloc_bitmap_alloc(), hwloc_bitmap_free};
 }
 
+Bitmap bitmap_of(const std::vector<int>& cpus) {
+    Bitmap mask = new_bitmap();
+    for (const int cpu : cpus) hwloc_bitmap_set(mask.get(), static_cast<unsigned>(cpu));
+    return mask;
+}
+
+double bytes_in(hwloc_topology_t topology, hwloc_obj_type_t level, hwloc_const_cpuset_t cpus) {
+    double total = 0;
+    for (hwloc_obj_t cache = nullptr;
+         (cache = hwloc_get_next_obj_covering_cpuset_by_type(topology, cpus, level, cache)) != nullptr;) {
+        total += static_cast<double>(cache->attr->cache.size);
+    }
+    return total;
+}
+
 hwloc_topology_t load() {
     hwloc_topology_t topology = nullptr;
     if (hwloc_topology_init(&topology) != 0) throw MeasurementError("hwloc cannot start");
@@ -60,7 +75,13 @@ std::vector<Cpu> Topology::cpus() const {
 std::string Topology::processor() const {
     for (const hwloc_obj_type_t type : {HWLOC_OBJ_PACKAGE, HWLOC_OBJ_MACHINE}) {
         hwloc_obj_t holder = hwloc_get_obj_by_type(topology_.get(), type, 0);
-        const char* model = holder != nullptr ? hwloc_obj_get_info_by_name(holder, "CPUModel") : nullptr;
+        if (holder == nullptr) continue;
+        const char* model = hwloc_obj_get_info_by_name(holder, "CPUModel");
+        const char* implementer = hwloc_obj_get_info_by_name(holder, "CPUImplementer");
+        if (const char* part = hwloc_obj_get_info_by_name(holder, "CPUPart");
+            implementer != nullptr && part != nullptr) {
+            return std::string("Arm processor (implementer ") + implementer + ", part " + part + ")";
+        }
         if (model == nullptr) continue;
         // Virtual machines often give one name to several generations.
         const char* family = hwloc_obj_get_info_by_name(holder, "CPUFamilyNumber");
@@ -80,20 +101,21 @@ std::optional<double> Topology::core_cache_bytes() const {
 }
 
 std::optional<double> Topology::shared_cache_bytes() const {
-    double total = 0;
-    for (hwloc_obj_t cache = nullptr;
-         (cache = hwloc_get_next_obj_by_type(topology_.get(), HWLOC_OBJ_L3CACHE, cache)) != nullptr;) {
-        total += static_cast<double>(cache->attr->cache.size);
-    }
+    const double total =
+        bytes_in(topology_.get(), HWLOC_OBJ_L3CACHE, hwloc_get_root_obj(topology_.get())->cpuset);
     return total > 0 ? std::optional(total) : std::nullopt;
+}
+
+Caches Topology::caches_of(const std::vector<int>& cpus) const {
+    const Bitmap mask = bitmap_of(cpus);
+    return {bytes_in(topology_.get(), HWLOC_OBJ_L2CACHE, mask.get()),
+            bytes_in(topology_.get(), HWLOC_OBJ_L3CACHE, mask.get())};
 }
 
 bool Topology::allow(const std::vector<int>& cpus) const {
     // On a made-up machine, hwloc would report success and do nothing.
     if (hwloc_topology_is_thissystem(topology_.get()) == 0) return false;
-    const Bitmap mask = new_bitmap();
-    for (const int cpu : cpus) hwloc_bitmap_set(mask.get(), static_cast<unsigned>(cpu));
-    return hwloc_set_cpubind(topology_.get(), mask.get(), HWLOC_CPUBIND_THREAD) == 0;
+    return hwloc_set_cpubind(topology_.get(), bitmap_of(cpus).get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 
 }  // namespace backlash::probes

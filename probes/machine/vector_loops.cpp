@@ -25,7 +25,8 @@ using Float16 = float __attribute__((vector_size(64)));
 template <class Vector>
 constexpr double flops_per_iteration = 2.0 * chains * sizeof(Vector) / sizeof(float);
 
-/// Inlined into callers that choose the instruction set. The compiler fuses each product with its sum.
+/// Inlined into callers that choose the instruction set. The compiler fuses each product with its sum. NEON
+/// can only add into the sum itself, and would need a copy for each product with any other addend.
 template <class Vector>
 [[gnu::always_inline]] inline float multiply_and_add(std::size_t iterations) {
     std::array<Vector, chains> sums{};
@@ -34,7 +35,7 @@ template <class Vector>
     }
     for (std::size_t i = 0; i < iterations; ++i) {
 #pragma GCC unroll 24
-        for (Vector& sum : sums) sum = sum * 0.999F + 0.5F;
+        for (Vector& sum : sums) sum += sum * growth_of_a_sum;
     }
     Vector total{};
     for (const Vector& sum : sums) total += sum;

@@ -16,6 +16,9 @@
 
 namespace backlash::probes {
 
+/// The sums in f32 start from about the number of iterations, and gain this share in each.
+inline constexpr float growth_of_a_sum = 0x1p-14F;
+
 struct ArithmeticLoop {
     std::string isa;
     std::string data_type;

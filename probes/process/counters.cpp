@@ -3,6 +3,8 @@
 #include <linux/perf_event.h>
 #include <papi.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -44,6 +46,16 @@ std::string why_not_added(int status) {
 /// PAPI fills its tables of events as they are first named, and not safely from two threads.
 std::mutex set_up_mutex;
 
+std::size_t open_counters = 0;  // under that mutex
+
+FileHandle open_in_kernel(const CounterEvent& event, pid_t thread) {
+    perf_event_attr attributes{.type = event.type, .size = sizeof attributes, .config = event.config};
+    attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+    attributes.exclude_kernel = attributes.exclude_hv = 1;  // so that it needs no root
+    return FileHandle(
+        static_cast<int>(syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC)));
+}
+
 }  // namespace
 
 std::span<const CounterEvent> standard_events() {
@@ -63,8 +75,16 @@ std::span<const CounterEvent> ipc_events() {
     return standard_events().first(2);
 }
 
+std::optional<double> count_between(const CounterTotal& before, const CounterTotal& after) {
+    const auto enabled = static_cast<double>(after.enabled_ns - before.enabled_ns);
+    const auto running = static_cast<double>(after.running_ns - before.running_ns);
+    if (enabled > 0 && running == 0) return std::nullopt;
+    return static_cast<double>(after.count - before.count) * (enabled > 0 ? enabled / running : 1);
+}
+
 ThreadCounters::ThreadCounters(std::span<const CounterEvent> events) : thread_(gettid()) {
     const std::scoped_lock lock(set_up_mutex);
+    if (!has_room_for(events)) return;
     static const std::optional<std::string> obstacle = start_papi();
     int set = PAPI_NULL;
     const int created = obstacle ? PAPI_ENOINIT : PAPI_create_eventset(&set);
@@ -73,75 +93,95 @@ ThreadCounters::ThreadCounters(std::span<const CounterEvent> events) : thread_(g
     for (const CounterEvent& event : events) {
         const int status = papi_set_ ? PAPI_add_named_event(set, event.papi_name.c_str()) : created;
         if (status == PAPI_OK) {
-            counters_.push_back({event, FileHandle()});
-        } else {
+            by_papi_.push_back({event, FileHandle()});
+        } else if (!add_in_kernel(event)) {  // which knows processors that PAPI does not
             absent_[event.name] = obstacle ? *obstacle : why_not_added(status);
         }
     }
     start_papi_set();
+    open_counters += descriptors_ = by_papi_.size() + by_kernel_.size();
 }
 
-ThreadCounters::ThreadCounters(pid_t thread, std::span<const CounterEvent> events) : thread_(thread) {
+ThreadCounters::ThreadCounters(pid_t thread, std::span<const CounterEvent> events)
+    : thread_(thread), is_own_(false) {
+    const std::scoped_lock lock(set_up_mutex);
+    if (!has_room_for(events)) return;
     for (const CounterEvent& event : events) {
-        perf_event_attr attributes{.type = event.type, .size = sizeof attributes, .config = event.config};
-        attributes.exclude_kernel = attributes.exclude_hv = 1;  // so that it needs no root
-        const long file = syscall(SYS_perf_event_open, &attributes, thread, -1, -1, PERF_FLAG_FD_CLOEXEC);
-        if (file >= 0) {
-            counters_.push_back({event, FileHandle(static_cast<int>(file))});
-        } else {
-            absent_[event.name] = "the kernel says: " + system_error_text();
-        }
+        if (!add_in_kernel(event)) absent_[event.name] = "the kernel says: " + system_error_text();
     }
+    open_counters += descriptors_ = by_papi_.size() + by_kernel_.size();
 }
 
 ThreadCounters::~ThreadCounters() {
-    if (!papi_set_ || thread_ != gettid()) return;
     const std::scoped_lock lock(set_up_mutex);
+    open_counters -= descriptors_;
+    if (!papi_set_ || thread_ != gettid()) return;
     pause();
     PAPI_cleanup_eventset(*papi_set_);
     PAPI_destroy_eventset(&*papi_set_);
 }
 
+/// Each takes a descriptor, and half of those are left for all else.
+bool ThreadCounters::has_room_for(std::span<const CounterEvent> events) {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (open_counters + events.size() <= limit.rlim_cur / 2) return true;
+    for (const CounterEvent& event : events) absent_[event.name] = "so many threads need a higher ulimit -n";
+    return false;
+}
+
+bool ThreadCounters::add_in_kernel(const CounterEvent& event) {
+    FileHandle file = open_in_kernel(event, thread_);
+    if (file.number() < 0) return false;
+    by_kernel_.push_back({event, std::move(file)});
+    return true;
+}
+
 void ThreadCounters::start_papi_set() {
-    if (counters_.empty()) return;
-    for (Counter& counter : counters_) counter.total = 0;
-    if (const int status = PAPI_start(*papi_set_); status != PAPI_OK) give_up(why_not_added(status));
+    if (by_papi_.empty()) return;
+    for (Counter& counter : by_papi_) counter.total = {};
+    if (const int status = PAPI_start(*papi_set_); status != PAPI_OK)
+        give_up(by_papi_, why_not_added(status));
 }
 
 void ThreadCounters::pause() {
-    if (papi_set_ && thread_ == gettid() && !std::exchange(is_paused_, true)) PAPI_stop(*papi_set_, nullptr);
-}
-
-std::optional<std::string> ThreadCounters::read_totals(std::vector<long long>& totals) const {
-    if (papi_set_) {
-        // Counters stay with a thread that has ended, and would give plausible wrong numbers to its
-        // successor.
-        if (thread_ != gettid()) return "OpenMP replaced the thread, as it does after a smaller team";
-        const int status = PAPI_read(*papi_set_, totals.data());
-        return status == PAPI_OK ? std::nullopt : std::optional(why_not_added(status));
-    }
-    for (std::size_t i = 0; i < totals.size(); ++i) {
-        if (read(counters_[i].file.number(), &totals[i], sizeof totals[i]) <= 0) return "it cannot be read";
-    }
-    return std::nullopt;
+    if (thread_ != gettid() || std::exchange(is_paused_, true)) return;
+    if (papi_set_) PAPI_stop(*papi_set_, nullptr);
+    for (const Counter& counter : by_kernel_) ioctl(counter.file.number(), PERF_EVENT_IOC_DISABLE, 0);
 }
 
 Named<double> ThreadCounters::take() {
-    if (thread_ == gettid() && std::exchange(is_paused_, false)) start_papi_set();
-    if (counters_.empty()) return {};
-    std::vector<long long> totals(counters_.size());
-    if (const auto failure = read_totals(totals)) give_up(*failure);
+    // Counters stay with a thread that has ended, and would give plausible wrong numbers to its successor.
+    if (is_own_ && thread_ != gettid()) {
+        for (auto* counters : {&by_papi_, &by_kernel_}) {
+            give_up(*counters, "OpenMP replaced the thread, as it does after a smaller team");
+        }
+    }
+    if (std::exchange(is_paused_, false)) {
+        start_papi_set();
+        for (const Counter& counter : by_kernel_) ioctl(counter.file.number(), PERF_EVENT_IOC_ENABLE, 0);
+    }
     Named<double> counts;
-    for (std::size_t i = 0; i < counters_.size(); ++i) {
-        const long long count = totals[i] - std::exchange(counters_[i].total, totals[i]);
-        counts[counters_[i].event.name] = static_cast<double>(count) * counters_[i].event.scale;
+    const auto add = [&](Counter& counter, const CounterTotal& total) {
+        if (const auto count = count_between(std::exchange(counter.total, total), total)) {
+            counts[counter.event.name] = *count * counter.event.scale;
+        }
+    };
+    std::vector<long long> totals(by_papi_.size());
+    if (const int status = totals.empty() ? PAPI_OK : PAPI_read(*papi_set_, totals.data());
+        status != PAPI_OK) {
+        give_up(by_papi_, why_not_added(status));
+    }
+    for (std::size_t i = 0; i < by_papi_.size(); ++i) add(by_papi_[i], {totals[i]});
+    for (Counter& counter : by_kernel_) {
+        if (CounterTotal total; read(counter.file.number(), &total, sizeof total) > 0) add(counter, total);
     }
     return counts;
 }
 
-void ThreadCounters::give_up(const std::string& reason) {
-    for (const Counter& counter : counters_) absent_[counter.event.name] = reason;
-    counters_.clear();
+void ThreadCounters::give_up(std::vector<Counter>& counters, const std::string& reason) {
+    for (const Counter& counter : counters) absent_[counter.event.name] = reason;
+    counters.clear();
 }
 
 }  // namespace backlash::probes

@@ -27,10 +27,21 @@ std::span<const CounterEvent> standard_events();
 /// Only cycles and instructions.
 std::span<const CounterEvent> ipc_events();
 
+/// As the kernel gives it.
+struct CounterTotal {
+    long long count = 0;
+    long long enabled_ns = 0;
+    long long running_ns = 0;
+};
+
+/// Scaled up where the event shared its counter with others. Nothing if it never had its turn.
+std::optional<double> count_between(const CounterTotal& before, const CounterTotal& after);
+
 /// The counters of one thread, which run from now on.
 class ThreadCounters {
 public:
-    /// Of the calling thread, which must also be the one to read and destroy them. PAPI counts these.
+    /// Of the calling thread, which must also be the one to read and destroy them. PAPI counts those that it
+    /// knows.
     explicit ThreadCounters(std::span<const CounterEvent> events = standard_events());
     /// Of any thread. These come straight from the kernel: without a PMU, PAPI cannot attach to a thread.
     ThreadCounters(pid_t thread, std::span<const CounterEvent> events);
@@ -41,7 +52,8 @@ public:
     /// The counts since the last call.
     Named<double> take();
 
-    /// Stops PAPI's counters until the next `take`, since they make each switch of threads dearer.
+    /// Stops the calling thread's counters until the next `take`, since they make each switch of threads
+    /// dearer.
     void pause();
 
     /// The events that are not counted, and why.
@@ -51,18 +63,21 @@ private:
     struct Counter {
         CounterEvent event;
         FileHandle file;  // unless PAPI has it
-        long long total = 0;
+        CounterTotal total;
     };
 
+    bool has_room_for(std::span<const CounterEvent> events);
+    bool add_in_kernel(const CounterEvent& event);
     void start_papi_set();
-    /// Gives the reason if it fails.
-    std::optional<std::string> read_totals(std::vector<long long>& totals) const;
-    void give_up(const std::string& reason);
+    void give_up(std::vector<Counter>& counters, const std::string& reason);
 
     pid_t thread_;
+    bool is_own_ = true;
     std::optional<int> papi_set_;
     bool is_paused_ = false;
-    std::vector<Counter> counters_;
+    std::vector<Counter> by_papi_;
+    std::vector<Counter> by_kernel_;
+    std::size_t descriptors_ = 0;
     Named<std::string> absent_;
 };
 

@@ -35,6 +35,7 @@ struct JobSampler::Sums {
     double elapsed = 0;
     ProcessSample sample;
     std::vector<std::vector<int>> busy_masks;
+    std::set<int> busy_cpus;
     Named<double> counts;
     double looked_at = 0;
     double flushing = 0;
@@ -56,9 +57,11 @@ struct JobSampler::Sums {
     }
 };
 
-JobSampler::JobSampler(pid_t root, Board* board, std::vector<int> cpus, double seconds)
+JobSampler::JobSampler(pid_t root, Board* board, std::vector<Cpu> cpus, double seconds)
     : board_(board),
-      system_(std::move(cpus), "/", root),
+      machine_cpus_(std::move(cpus)),
+      cpus_{machine_cpus_.front().number},
+      system_("/", root),
       root_(root),
       seconds_(seconds - 1),
       processes_{root} {
@@ -96,9 +99,9 @@ void JobSampler::add_thread(Tracked& thread, const ThreadFacts& now, Sums& sums)
 
     if (ran + waited < busy_share * sums.elapsed || now.allowed_cpus.empty()) return;
     sums.busy_masks.push_back(now.allowed_cpus);
+    sums.busy_cpus.insert(now.cpu);
     // Only for busy threads, since each counter takes a file descriptor.
-    constexpr std::size_t most_counted = 128;
-    if (!thread.counters && sums.busy_masks.size() <= most_counted) {
+    if (!thread.counters) {
         thread.counters = std::make_unique<ThreadCounters>(total.id, ipc_events());
     }
 }
@@ -159,8 +162,20 @@ std::optional<ProcessSample> JobSampler::sample(double seconds) {
     if (board_ != nullptr) ++board_->round;
     if (processes_.empty()) return std::nullopt;
 
-    sums.sample.system = system_.sample(sums.elapsed * 1000);
+    if (!sums.busy_cpus.empty()) cpus_ = sums.busy_cpus;
+    sums.sample.system = system_.sample(sums.elapsed * 1000, cpus_);
+    std::set<int> nodes;
+    for (const Cpu& cpu : machine_cpus_) {
+        if (cpus_.contains(cpu.number)) nodes.insert(cpu.numa_node);
+    }
+    if (!nodes.empty()) sums.sample.far_memory = share_outside(nodes, by_node_);
     return sums.completed();
+}
+
+void JobSampler::locate_memory() {
+    // Our own affinity may hide the other nodes from the topology.
+    if (!std::filesystem::exists("/sys/devices/system/node/node1")) return;
+    by_node_ = read_numa_maps("/proc/" + std::to_string(root_) + "/numa_maps");
 }
 
 std::vector<Runtimes> JobSampler::new_runtimes() {

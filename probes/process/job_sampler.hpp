@@ -8,6 +8,7 @@
 #include "probes/preload/board.hpp"
 #include "probes/process/counters.hpp"
 #include "probes/process/job_memory.hpp"
+#include "probes/process/numa_memory.hpp"
 #include "probes/process/process_files.hpp"
 #include "records/samples/watched.hpp"
 
@@ -17,7 +18,7 @@ namespace backlash::probes {
 class JobSampler {
 public:
     /// `board` is null without the probe. What the job did before now does not count.
-    JobSampler(pid_t root, Board* board, std::vector<int> cpus, double seconds);
+    JobSampler(pid_t root, Board* board, std::vector<Cpu> cpus, double seconds);
 
     /// For the time since the last one. Nothing once every process has ended.
     std::optional<ProcessSample> sample(double seconds);
@@ -28,6 +29,10 @@ public:
 
     /// Apart from a sample, since it has a share of the time of its own.
     void recount_forks() { memory_.recount_forks(seconds_); }
+
+    /// It walks the pages of the first process, so it is for now and then too. Nothing to do on one NUMA
+    /// node.
+    void locate_memory();
 
     /// Those that have run longest, ended or not.
     std::vector<WatchedThread> threads() const;
@@ -48,6 +53,9 @@ private:
     void retire(const WatchedThread& thread);
 
     Board* board_;
+    std::vector<Cpu> machine_cpus_;
+    std::set<int> cpus_;  // that its busy threads were last on
+    KibibytesByNode by_node_;
     SystemWatch system_;
     JobMemory memory_;
     pid_t root_;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -110,39 +111,41 @@ std::optional<double> migrations_of(pid_t process, pid_t thread) {
     return number_after(fmt::format("/proc/{}/task/{}/sched", process, thread), "se.nr_migrations");
 }
 
-std::vector<double> WaitTimer::waiting_seconds() const {
-    std::vector<double> seconds;
+std::map<pid_t, double> WaitTimer::waited_ms() const {
+    std::map<pid_t, double> ms;
     for (const pid_t thread : threads_of(process_)) {
         const auto scheduling = read_scheduling(process_, thread);
-        if (scheduling) seconds.push_back(scheduling->waiting_seconds);
+        if (scheduling) ms[thread] = 1000 * scheduling->waiting_seconds;
     }
     // A script may have left the work to a child.
-    for (const pid_t child : children_of(process_, process_)) {
-        std::ranges::copy(WaitTimer(child).before_, std::back_inserter(seconds));
-    }
-    return seconds;
+    for (const pid_t child : children_of(process_, process_)) ms.merge(WaitTimer(child).before_);
+    return ms;
+}
+
+std::vector<double> WaitTimer::waits_ms() const {
+    std::vector<double> waits;
+    for (const auto& [thread, ms] : waited_ms())
+        waits.push_back(ms - (before_.contains(thread) ? before_.at(thread) : 0));
+    return waits;
 }
 
 double WaitTimer::total_ms() const {
-    constexpr double waking_ms = 0.1;
-    const std::vector<double> now = waiting_seconds();
-    if (now.size() != before_.size()) return 0;
     double total = 0;
-    for (std::size_t thread = 0; thread < now.size(); ++thread) {
-        const double ms = 1000 * (now[thread] - before_[thread]);
-        if (ms > waking_ms) total += ms;
-    }
+    for (const double ms : waits_ms()) total += ms > waking_ms ? ms : 0;
     return total;
 }
 
-std::optional<double> WaitTimer::share_of(double active_ms) const {
-    const std::vector<double> now = waiting_seconds();
-    if (now.empty() || now.size() != before_.size() || active_ms == 0) return std::nullopt;
-    double longest = 0;
-    for (std::size_t thread = 0; thread < now.size(); ++thread) {
-        longest = std::max(longest, now[thread] - before_[thread]);
-    }
-    return std::min(1000 * longest / active_ms, 1.0);
+std::optional<double> WaitTimer::share_of(double active_ms, double turns) const {
+    const std::vector<double> waits = waits_ms();
+    if (waits.empty() || active_ms == 0) return std::nullopt;
+    return std::clamp((std::ranges::max(waits) - turns * waking_ms) / active_ms, 0.0, 1.0);
+}
+
+void allow_all_descriptors() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 std::optional<double> cpu_seconds(pid_t process) {

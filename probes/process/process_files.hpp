@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,22 +33,28 @@ std::vector<int> cpus_allowed_to(pid_t thread);
 /// Apart from the other facts, since its file is much longer.
 std::optional<double> migrations_of(pid_t process, pid_t thread);
 
-/// Times how long the threads of a process wait for a CPU, from now on.
+/// Times how long the threads of a process wait for a CPU, from now on, without the moment that each takes to
+/// wake. Those that end, as OpenMP's do when a team is smaller, take their waits with them.
 class WaitTimer {
 public:
-    explicit WaitTimer(pid_t process) : process_(process), before_(waiting_seconds()) {}
+    explicit WaitTimer(pid_t process) : process_(process), before_(waited_ms()) {}
 
-    /// The largest share of `active_ms` that any thread waited. Nothing if threads came or went.
-    std::optional<double> share_of(double active_ms) const;
-    /// What they waited in all, without the moment that each takes to wake. 0 if threads came or went.
+    /// The largest share of `active_ms`, in so many turns, that any thread waited.
+    std::optional<double> share_of(double active_ms, double turns) const;
     double total_ms() const;
 
 private:
-    std::vector<double> waiting_seconds() const;
+    static constexpr double waking_ms = 0.1;
+
+    std::map<pid_t, double> waited_ms() const;
+    std::vector<double> waits_ms() const;
 
     pid_t process_;
-    std::vector<double> before_;
+    std::map<pid_t, double> before_;
 };
+
+/// Raises the soft limit to the hard one. Counters and samplers take some for each thread.
+void allow_all_descriptors();
 
 /// The CPU time that a process has used, over all its threads. 0 is this process.
 std::optional<double> cpu_seconds(pid_t process);

@@ -1,5 +1,6 @@
 // Google Benchmark's JSON, of any version.
 
+#include <cmath>
 #include <set>
 
 #include "base/errors.hpp"
@@ -55,6 +56,25 @@ double milliseconds_of(const BenchmarkRow& row, const std::string& source) {
     return row.real_time.value_or(0) * units.at(row.time_unit);
 }
 
+double threads_of(const BenchmarkRow& row) {
+    static Pattern count(R"(/threads:(\d{1,6})\b)");
+    return count.find_in(row.name) ? to_number(count.group(1)).value_or(1) : 1;
+}
+
+/// Before 1.9, the wall time was divided by the threads. Only that makes it less than one thread's CPU time.
+bool divides_by_threads(const BenchmarkFile& file) {
+    static Pattern version(R"(^v?([1-9]\d*)\.(\d+))");
+    if (const std::string text = file.context.library_version.value_or(""); version.find_in(text)) {
+        return version.group(1) == "1" && to_integer(version.group(2)) < 9;
+    }
+    return std::ranges::any_of(*file.benchmarks, [](const BenchmarkRow& row) {
+        constexpr double clearly = 0.9;
+        return !row.aggregate_name && threads_of(row) > 1 && !contains(row.name, "/process_time") &&
+               !contains(row.name, "/manual_time") &&
+               row.real_time.value_or(HUGE_VAL) < clearly * row.cpu_time.value_or(0);
+    });
+}
+
 /// The file has no name for the processor, and its clock rate differs from run to run.
 std::string processor_in(const BenchmarkContext& context) {
     if (!context.num_cpus) return "";
@@ -74,6 +94,7 @@ SavedResults results_of(BenchmarkFile& file, const std::string& source) {
     }
     SavedResults results;
     results.machine = processor_in(file.context);
+    const bool is_divided = divides_by_threads(file);
     for (const BenchmarkRow& row : *file.benchmarks) {
         // A file with aggregates only still has one figure for each benchmark: its mean.
         const bool is_aggregate = row.aggregate_name || row.run_type == "aggregate";
@@ -86,7 +107,8 @@ SavedResults results_of(BenchmarkFile& file, const std::string& source) {
         if (row.error_occurred) {
             results[name.id].failure = row.error_message;
         } else {
-            results.add_sample(name.id, name.pass, milliseconds_of(row, source),
+            results.add_sample(name.id, name.pass,
+                               milliseconds_of(row, source) * (is_divided ? threads_of(row) : 1),
                                file.context.onednn_version ? row.label : "");
         }
     }
@@ -105,6 +127,7 @@ SavedResults parse_gbench(std::string_view text, const std::string& source) {
         BenchmarkFile file;
         json::decode(json::parse(with_nulls(text)), file);
         if (!file.benchmarks) throw json::Mismatch("no list of benchmarks");
+        if (!file.context.library_version) file.context.library_version = "1.8";
         return results_of(file, source);
     } catch (const json::Mismatch& mismatch) {
         throw InputError("{} is not whole Google Benchmark JSON ({}); write it with --benchmark_out=FILE",

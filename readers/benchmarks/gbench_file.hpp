@@ -13,13 +13,14 @@ struct BenchmarkRow {
     std::optional<std::string> aggregate_name;
     std::optional<double> iterations;  // for an aggregate, the repetitions
     std::optional<double> real_time;
+    std::optional<double> cpu_time;
     std::string time_unit = "ns";
     std::string label;
     bool error_occurred = false;
     std::string error_message;
     bool skipped = false;
-    BACKLASH_FIELDS(name, run_name, run_type, aggregate_name, iterations, real_time, time_unit, label,
-                    error_occurred, error_message, skipped)
+    BACKLASH_FIELDS(name, run_name, run_type, aggregate_name, iterations, real_time, cpu_time, time_unit,
+                    label, error_occurred, error_message, skipped)
 };
 
 struct BenchmarkCache {
@@ -30,11 +31,12 @@ struct BenchmarkCache {
 struct BenchmarkContext {
     std::optional<std::size_t> num_cpus;
     std::vector<BenchmarkCache> caches;
+    std::optional<std::string> library_version;  // in JSON, from 1.8.4 on
     // backlash-bench adds these.
     std::optional<std::string> onednn_version;
     std::optional<std::string> onednn_isa;
     std::string openmp_threads;
-    BACKLASH_FIELDS(num_cpus, caches, onednn_version, onednn_isa, openmp_threads)
+    BACKLASH_FIELDS(num_cpus, caches, library_version, onednn_version, onednn_isa, openmp_threads)
 };
 
 struct BenchmarkFile {

@@ -57,7 +57,7 @@ bool is_gbench_csv(std::string_view text) {
 
 SavedResults parse_gbench_console(std::string_view text, const std::string& source) {
     static Pattern timed(
-        R"(^\s*+(\S.{0,999}?)\s++([\d.,]++(?:e[-+]?\d++)?)(?: ([num]?s|%))?\s++[\d.,]++(?:e[-+]?\d++)?(?: (?:[num]?s|%))?\s++(\d++)(?:$|\s.*?(\S*+)$))");
+        R"(^\s*+(\S.{0,999}?)\s++([\d.,]++(?:e[-+]?\d++)?)(?: ([num]?s|%))?\s++([\d.,]++(?:e[-+]?\d++)?)(?: (?:[num]?s|%))?\s++(\d++)(?:$|\s.*?(\S*+)$))");
     static Pattern failed(R"(^\s*+(\S.{0,999}?)\s++(ERROR OCCURRED|SKIPPED): '(.*)')");
     BenchmarkFile file{.benchmarks = std::vector<BenchmarkRow>{}};
     std::string unit_of_all;  // before 1.1, the header had it
@@ -68,11 +68,12 @@ SavedResults parse_gbench_console(std::string_view text, const std::string& sour
             const Numeral time = read_numeral(timed.group(2));
             file.benchmarks->push_back(
                 {.name = std::string(timed.group(1)),
-                 .iterations = to_number(timed.group(4)),
+                 .iterations = to_number(timed.group(5)),
                  .real_time =
                      std::isnan(time.with_point.value) ? time.with_comma.value : time.with_point.value,
+                 .cpu_time = to_number(timed.group(4)),
                  .time_unit = timed.group(3).empty() ? unit_of_all : std::string(timed.group(3)),
-                 .label = contains(timed.group(5), "=") ? "" : std::string(timed.group(5)),
+                 .label = contains(timed.group(6), "=") ? "" : std::string(timed.group(6)),
                  .skipped = timed.group(3) == "%"});
         } else if (failed.find_in(line)) {
             file.benchmarks->push_back({.name = std::string(failed.group(1)),
@@ -120,6 +121,7 @@ SavedResults parse_gbench_csv(std::string_view text, const std::string& source) 
             {.name = cell("name"),
              .iterations = to_number(cell("iterations")),
              .real_time = (has_comma ? time.with_comma : time.with_point).value,
+             .cpu_time = to_number(cell("cputime")),
              .time_unit = cell("timeunit"),
              .label = cell("label"),
              .error_occurred = lowered(cell("erroroccurred")) == "true",

@@ -73,6 +73,7 @@ struct SeriesReport {
     Series seconds;                  // of each of those, where the axis can be laid beside signals
     bool speaks_for_the_job = true;  // else it is a sliver of the step, or one column over another
     std::string unit;                // empty where only their ratios mean something
+    bool is_rate = false;            // then those times are its inverse
     BACKLASH_FIELDS(name, shape, onset, end, period, ratio, low, high, verdict, none_above, warmup_end,
                     possible_onset, possible_ratio, stalls, stages, against, axis)
 

@@ -69,7 +69,8 @@ struct Limits {
     std::string isa;
     Named<double> peak_gflops;          // by data type
     std::vector<Bandwidth> bandwidths;  // from the nearest cache to main memory
-    BACKLASH_FIELDS(isa, peak_gflops, bandwidths)
+    std::optional<int> threads;
+    BACKLASH_FIELDS(isa, peak_gflops, bandwidths, threads)
 };
 
 struct AllocatorState {

@@ -71,9 +71,10 @@ struct Reply {
     std::optional<TurnSample> turn;
     std::optional<AllocatorState> allocator;
     std::optional<double> accuracy;
+    std::optional<std::size_t> state_bytes;
     std::optional<WorkerSignals> signals;
     BACKLASH_FIELDS(error, skipped, passes, first_ms, ms, outputs, probe, implementations, cases, job,
-                    stretch, turn, allocator, accuracy, signals)
+                    stretch, turn, allocator, accuracy, signals, state_bytes)
 };
 
 // A request's `answer` is the member of the reply that it must get, and that member's key.
@@ -167,25 +168,30 @@ struct Stretch {
     static constexpr std::pair answer{&Reply::stretch, "stretch"};
 };
 
-/// Writes a snapshot: the weights, the optimiser's state and the place in the data.
+struct StateSize {
+    static constexpr const char* tag = "state_size";
+    static constexpr std::pair answer{&Reply::state_bytes, "state_bytes"};
+};
+
+/// Writes a snapshot into a `Segment`: the weights, the optimiser's state and the place in the data.
 struct Save {
     static constexpr const char* tag = "save";
-    std::string file;
-    BACKLASH_FIELDS(file)
+    int snapshot = -1;
+    BACKLASH_FIELDS(snapshot)
 };
 
 /// Loads a snapshot and times some steps from it.
 struct Resume {
     static constexpr const char* tag = "resume";
     static constexpr std::pair answer{&Reply::turn, "turn"};
-    std::string file;
+    int snapshot = -1;
     std::int64_t warmup_steps = 0;
     std::int64_t steps = 1;
     std::int64_t shape_seed = 0;
     bool flush = false;
     bool pin = false;
     bool fixed_shapes = false;
-    BACKLASH_FIELDS(file, warmup_steps, steps, shape_seed, flush, pin, fixed_shapes)
+    BACKLASH_FIELDS(snapshot, warmup_steps, steps, shape_seed, flush, pin, fixed_shapes)
 };
 
 /// Gives the allocator as it is afterwards.
@@ -200,8 +206,8 @@ struct Release {
 /// Tests a snapshot. Answered with `accuracy`, if there are test data.
 struct Evaluate {
     static constexpr const char* tag = "evaluate";
-    std::string file;
-    BACKLASH_FIELDS(file)
+    int snapshot = -1;
+    BACKLASH_FIELDS(snapshot)
 };
 
 struct Plant {
@@ -216,8 +222,8 @@ struct Plant {
 using Request =
     std::variant<request::Prepare, request::FirstRun, request::Time, request::Digest, request::Probe,
                  request::Implementations, request::Cases, request::Signals, request::Train, request::Steps,
-                 request::Advance, request::Stretch, request::Save, request::Resume, request::Release,
-                 request::Evaluate, request::Plant>;
+                 request::Advance, request::Stretch, request::StateSize, request::Save, request::Resume,
+                 request::Release, request::Evaluate, request::Plant>;
 
 std::string to_line(const Hello& hello);
 std::string to_line(const Request& request);

@@ -48,8 +48,9 @@ struct ProcessSample {
     double minor_faults = 0;   // in a second
     double major_faults = 0;
     SystemSample system;
+    std::optional<double> far_memory;  // the share on NUMA nodes that no busy thread is on
     BACKLASH_FIELDS(seconds, processes, threads, busy_threads, allowed_cpus, crowd, running, waiting,
-                    met_denormals, flushing, ipc, allocator, minor_faults, major_faults, system)
+                    met_denormals, flushing, ipc, allocator, minor_faults, major_faults, system, far_memory)
 };
 
 /// One thread, over all the time that it was watched.

@@ -108,9 +108,11 @@ std::optional<Chart> chart_of_roofline(const Report& report) {
             if (!(pass.flops_per_byte > 0 && pass.gflops > 0)) continue;
             curve.track.x.push_back(*pass.flops_per_byte);
             curve.track.y.push_back(*pass.gflops);
-            curve.letters.push_back(letter_of(name));
-            if (gaps.contains({entry->id, name})) curve.tone = Tone::bad;
+            curve.letters.push_back(
+                {letter_of(name), gaps.contains({entry->id, name}) ? Tone::bad : Tone::plain});
         }
+        constexpr std::size_t most_named = 12;
+        if (panel.curves.size() < most_named) curve.number = std::to_string(panel.curves.size() + 1);
         if (!curve.letters.empty()) panel.curves.push_back(std::move(curve));
     }
     if (panel.curves.empty()) return std::nullopt;

@@ -41,7 +41,9 @@ double place_in(const HistoryReport& history, const std::string& commit) {
 
 std::optional<Chart> chart_of_changes(const CompareResult& compared) {
     Bars bars{{"change in time", Spacing::change}};
-    for (const ChangesOfCase& one : changes_by_weight(compared)) {
+    constexpr std::size_t most_cases = 200;
+    const std::vector<ChangesOfCase> cases = changes_by_weight(compared);
+    for (const ChangesOfCase& one : std::span(cases).first(std::min(cases.size(), most_cases))) {
         BarGroup& group = bars.groups.emplace_back(BarGroup{title_of(*one.entry)});
         for (const PassChange& change : one.changes) group.bars.push_back(bar_of(change));
         if (const PassChange* drift = row_of_case(compared.drifts, one.entry->id);
@@ -50,7 +52,12 @@ std::optional<Chart> chart_of_changes(const CompareResult& compared) {
         }
     }
     if (bars.groups.empty()) return std::nullopt;
-    return Chart{"Each change and its interval; the band is the threshold", bars};
+    return Chart{
+        "Each change and its interval" +
+            (cases.size() > most_cases ? fmt::format(", for the {} cases that changed most", most_cases)
+                                       : "") +
+            "; the band is the threshold",
+        bars};
 }
 
 std::optional<Chart> chart_of_pairs(std::span<const PassChange> changes) {

@@ -27,13 +27,18 @@ struct Scale {
 
 enum class Stroke { line, guide, dots, joined_dots };
 
+struct Letter {
+    std::string text;
+    Tone tone = Tone::plain;
+};
+
 struct Curve {
     std::string name;
     Track track;
     Stroke stroke = Stroke::line;
     Tone tone = Tone::plain;
-    /// For each point, a letter that stands in for it. Such curves are too many for a legend.
-    std::vector<std::string> letters;
+    std::vector<Letter> letters;  // for each point
+    std::string number;           // that follows those, and leads to its name in the legend
 };
 
 struct Marker {
@@ -54,6 +59,9 @@ struct Plots {
     Scale x;
     std::vector<Panel> panels;
     bool zooms = false;
+    /// Along an axis of time, since findings give those.
+    Track steps;
+    std::string step_name;
 };
 
 struct Bar {

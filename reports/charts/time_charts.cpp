@@ -176,6 +176,9 @@ std::optional<Chart> chart_of_timeline(const std::vector<SeriesReport>& all, con
     for (const SeriesReport& series : slower_first(all)) {
         if (series.seconds.size() < 2 || plots.panels.size() == most_series) continue;
         plots.panels.push_back(panel_of_speed(series, training, unit.second));
+        if (plots.panels.size() > 1 || series.axis == "second") continue;
+        plots.steps = scaled_by(thinned({series.seconds, series.track.x}, spans_of_time / 4), unit.second, 1);
+        plots.step_name = series.axis;
     }
     std::stable_partition(plots.panels.begin(), plots.panels.end(),
                           [](const Panel& panel) { return panel.is_tall; });
@@ -198,10 +201,10 @@ std::vector<Chart> charts_of_series(const std::vector<SeriesReport>& all) {
         Plots& plots = by_axis[series.axis];
         if (plots.panels.size() == most_panels) continue;
         const double unit = series.unit.empty() ? starting_time(series) : 1;
+        const std::string of_times = series.unit.empty() ? "time as a multiple of the start" : series.unit;
         plots.panels.push_back(panel_of_series(
-            series,
-            series.name + ", " + (series.unit.empty() ? "time as a multiple of the start" : series.unit),
-            std::identity(), [&](double time) { return time / unit; }));
+            series, series.name + ", " + (series.is_rate ? "% of the start" : of_times), std::identity(),
+            [&](double time) { return series.is_rate ? 100 * starting_time(series) / time : time / unit; }));
         plots.panels.front().is_tall = true;
     }
     std::vector<Chart> charts;

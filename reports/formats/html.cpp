@@ -15,7 +15,8 @@ std::string facts_in_html(const std::vector<Fact>& facts) {
     std::string html = "<dl>";
     for (const Fact& fact : facts) {
         if (!fact.label.empty()) html += fmt::format("<dt>{}</dt>", markup_text(fact.label));
-        const std::string text = markup_text(fact.text);
+        const std::string text =
+            markup_text(fact.style == Style::command ? printable_command(fact.text) : fact.text);
         html += fact.style == Style::prose
                     ? fmt::format("<dd>{}</dd>", text)
                     : fmt::format("<dd><code{}>{}</code></dd>",
@@ -123,9 +124,9 @@ struct HtmlWriter {
         constexpr std::size_t longest_word = 40;
         std::string html = fmt::format(R"(<tr class="{}">)", class_of(row.tone));
         for (std::size_t i = 0; i < columns.size(); ++i) {
-            const char* style = row.cells.at(i).size() > longest_word ? R"( class="prose")" : "";
-            html += fmt::format("<td{}>{}</td>", columns[i].is_figure ? R"( class="figure")" : style,
-                                markup_text(row.cells[i]));
+            const char* style = row.cells.at(i).size() > longest_word ? " prose" : "";
+            html += fmt::format(R"(<td class="{}{}">{}</td>)", class_of(row.tone_of(i)),
+                                columns[i].is_figure ? " figure" : style, markup_text(row.cells[i]));
         }
         return html;
     }

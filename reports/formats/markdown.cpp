@@ -37,8 +37,9 @@ std::string list_of(const std::vector<Fact>& facts) {
     std::string label;
     for (const Fact& fact : facts) {
         if (!fact.label.empty()) label = fact.label;
+        const std::string shown = fact.style == Style::command ? printable_command(fact.text) : fact.text;
         text += "- **" + escaped(label) + ":** " +
-                (fact.style == Style::prose ? escaped(fact.text) : code(fact.text)) + "\n";
+                (fact.style == Style::prose ? escaped(shown) : code(shown)) + "\n";
     }
     return text;
 }
@@ -112,9 +113,9 @@ struct MarkdownWriter {
             for (const Row& row : group.rows) {
                 std::vector<std::string> cells(has_groups ? 1 : 0,
                                                &row == &group.rows.front() ? title_cell(group.title) : "");
-                for (const std::string& cell : row.cells) {
-                    cells.push_back(row.tone == Tone::bad && !cell.empty() ? "**" + escaped(cell) + "**"
-                                                                           : escaped(cell));
+                for (std::size_t i = 0; i < row.cells.size(); ++i) {
+                    const std::string cell = escaped(row.cells[i]);
+                    cells.push_back(row.tone_of(i) == Tone::bad && !cell.empty() ? "**" + cell + "**" : cell);
                 }
                 text += table_line(cells);
             }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "reports/formats/formats.hpp"
@@ -56,8 +57,10 @@ public:
         }
     }
 
-    std::string header() const { return lines_of(header_); }
-    std::string row(const Row& row) const { return lines_of(cells_of(row)); }
+    using Paint = std::function<std::string(const std::string& piece, std::size_t column)>;
+
+    std::string header(const Paint& paint) const { return lines_of(header_, paint); }
+    std::string row(const Row& row, const Paint& paint) const { return lines_of(cells_of(row), paint); }
 
 private:
     std::vector<std::string> cells_of(const Row& row) const {
@@ -68,18 +71,23 @@ private:
         return cells;
     }
 
-    std::string lines_of(const std::vector<std::string>& cells) const {
+    std::string lines_of(const std::vector<std::string>& cells, const Paint& paint) const {
         std::vector<std::string> lines;
-        std::size_t start = 0;
+        std::vector<std::size_t> ends;  // of their text, without the colour codes
+        std::size_t start = 2;
         for (std::size_t i = 0; i < widths_.size(); start += 2 + widths_[i++]) {
             const std::vector<std::string> pieces = wrapped(cells[i], widths_[i]);
             lines.resize(std::max(lines.size(), pieces.size()));
+            ends.resize(lines.size());
             for (std::size_t line = 0; line < pieces.size(); ++line) {
-                lines[line] =
-                    padded(lines[line], start + 2) + padded(pieces[line], widths_[i], columns_[i].is_figure);
+                const std::size_t width = width_of(pieces[line]);
+                if (width == 0) continue;
+                const std::size_t place =
+                    start + (columns_[i].is_figure ? widths_[i] - std::min(width, widths_[i]) : 0);
+                lines[line] += std::string(place - std::min(place, ends[line]), ' ') + paint(pieces[line], i);
+                ends[line] = place + width;
             }
         }
-        for (std::string& line : lines) line.erase(line.find_last_not_of(' ') + 1);
         return join(lines, "\n");
     }
 
@@ -112,13 +120,17 @@ public:
     /// A group's title has a line of its own, since case ids would push the figures off the page.
     std::string operator()(const Table& table) const {
         const TextGrid grid(table);
-        std::string text = "\n" + toned(grid.header(), Tone::quiet) + "\n";
+        std::string text = "\n" + grid.header([&](const std::string& title, std::size_t /*column*/) {
+            return toned(title, Tone::quiet);
+        }) + "\n";
         for (const RowGroup& group : table.groups) {
             if (!group.title.empty()) text += flowed(group.title, 0) + "\n";
             for (const Row& row : group.rows) {
-                std::string lines = grid.row(row);
+                std::string lines = grid.row(row, [&](const std::string& piece, std::size_t column) {
+                    return toned(piece, row.tone_of(column));
+                });
                 if (row.tone == Tone::bad && lines.starts_with(' ')) lines.front() = '!';
-                text += toned(lines, row.tone) + "\n";
+                text += lines + "\n";
             }
         }
         return text + "\n";
@@ -147,7 +159,7 @@ private:
             text += std::string(indent, ' ') +
                     toned(padded(printable(fact.label), label_width), Tone::quiet) +
                     (fact.style == Style::command
-                         ? indented(wrapped_command(printable(fact.text), page_width - start), start)
+                         ? indented(wrapped_command(printable_command(fact.text), page_width - start), start)
                          : flowed(fact.text, start)) +
                     "\n";
         }

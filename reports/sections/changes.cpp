@@ -56,10 +56,13 @@ Row row_of(std::span<const PassChange> changes, const std::vector<std::string>& 
     Row row{.tone = Tone::quiet};
     for (const std::string& column : columns) {
         std::vector<std::string> cells;
+        Tone& tone = row.tones.emplace_back(Tone::quiet);
         for (const PassChange& change : changes) {
             if (column_for(change.pass) != column) continue;
             cells.push_back(medium == Medium::comment ? whole_cell(change) : change_with_verdict(change));
-            if (tone_of(change) == Tone::bad || row.tone == Tone::quiet) row.tone = tone_of(change);
+            for (Tone* worst : {&tone, &row.tone}) {
+                if (tone_of(change) == Tone::bad || *worst == Tone::quiet) *worst = tone_of(change);
+            }
         }
         row.cells.push_back(join(cells, ", "));
     }
@@ -137,7 +140,10 @@ void add_table_of_changes(const CompareResult& compared, bool is_of_ends, Medium
         if (const PassChange& change = cases[i].changes.front(); has_figures) {
             row.cells.insert(row.cells.end(), {duration(change.base_ms), duration(change.new_ms)});
         }
-        if (grid) row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
+        if (grid) {
+            row.cells.insert(row.cells.begin(), grid->values[i].begin(), grid->values[i].end());
+            row.tones.insert(row.tones.begin(), grid->values[i].size(), Tone::plain);
+        }
         table.groups.push_back(
             {grid ? "" : title_of(*cases[i].entry),
              {row},

@@ -118,8 +118,9 @@ Table table_of_histories(const HistoryReport& history, const std::string& machin
 
 std::string change_with_standing(const HistoryChange& change) {
     const std::string size = change.after ? "to " + byte_size(*change.after) : change_text(change.ratio);
-    return fmt::format("{} {}{}", size, change.shape == ChangeShape::creep ? "creep, " : "",
-                       name_of(change.status));
+    const bool is_creep = change.shape == ChangeShape::creep;
+    return fmt::format("{} {} {}, {}", size, is_creep ? "creep from" : "at",
+                       short_id(is_creep ? change.first : change.commit), name_of(change.status));
 }
 
 void add_history_changes(const HistoryReport& history, const Report& report, Blocks& blocks) {

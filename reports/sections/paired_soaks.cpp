@@ -40,10 +40,9 @@ Table table_of_soaks(const CompareResult& compared) {
                 (leaks || memory->verdict != MemoryVerdict::same ? name_of(memory->verdict) : "nothing");
             row.cells[3] = both_sides(*memory, peak);
         }
-        if (drift.verdict == Verdict::slower ||
-            (memory != nullptr && memory->verdict == MemoryVerdict::more)) {
-            row.tone = Tone::bad;
-        }
+        row.tones.assign(row.cells.size(), row.tone);
+        if (drift.verdict == Verdict::slower) row.tone = row.tones[1] = Tone::bad;
+        if (memory != nullptr && memory->verdict == MemoryVerdict::more) row.tone = row.tones[2] = Tone::bad;
         table.groups.push_back({soak.case_, {row}});
     }
     return table;

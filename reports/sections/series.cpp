@@ -43,6 +43,13 @@ std::string verdict_in_words(const SeriesReport& series) {
     return "could not tell";
 }
 
+Track course_of(const SeriesReport& series) {
+    Track course = series.track;
+    if (series.is_rate)
+        std::ranges::transform(course.y, course.y.begin(), [](double time) { return 1 / time; });
+    return course;
+}
+
 /// Of a thousand ranks, those that have nothing to show are left to the JSON.
 void add_table_of_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
     constexpr std::size_t most_quiet = 40;
@@ -58,7 +65,7 @@ void add_table_of_series(const std::vector<SeriesReport>& all, Blocks& blocks) {
                   : "-",
               verdict_in_words(series)},
              is_quiet ? Tone::quiet : Tone::plain,
-             series.track});
+             course_of(series)});
     }
     blocks.emplace_back(table);
     if (quiet <= most_quiet) return;

@@ -32,7 +32,7 @@ void add_pasting(const TuningReport& tuning, Blocks& blocks) {
     if (!tuning.environment.empty()) {
         std::vector<std::string> lines;
         for (const auto& [name, value] : tuning.environment) {
-            lines.push_back(fmt::format("export {}={}", name, shell_word(value)));
+            lines.push_back(fmt::format("export {}={}", name, printable_command(shell_word(value))));
         }
         blocks.emplace_back(Paragraph{"Set this before the job starts:"});
         blocks.emplace_back(Listing{join(lines, "\n")});

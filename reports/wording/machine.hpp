@@ -104,6 +104,11 @@ struct MachineWording {
                 "for steadier figures, stay on one node with numactl --cpunodebind=0 --membind=0"};
     }
 
+    Words operator()(const seen::FarMemory& it) const {
+        return {percent(it.share) + " of the job's memory is on other NUMA nodes than its threads",
+                "keep both on one node from the start, with numactl --cpunodebind=0 --membind=0"};
+    }
+
     Words operator()(const seen::Governor& it) const {
         return {"the CPU's frequency follows the '" + it.name + "' governor",
                 "for steadier figures, run cpupower frequency-set -g performance"};

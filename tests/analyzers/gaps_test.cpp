@@ -57,6 +57,27 @@ TEST(Gaps, PassesThatAreAllSlowAreHeldAgainstTheRoofline) {
                 HasSubstr("reaches 2.0% of this machine's roofline"));
 }
 
+TEST(Gaps, ASmallLayerNeedNotFeedALargeServer) {
+    const auto gaps_at = [](double ms) {
+        MadeUpRun run;
+        run.limits = {.peak_gflops = {{"f32", 12'800}}, .bandwidths = {{"memory", {}, 600}}, .threads = 128};
+        run.measure(depthwise, {{"fwd", ms}, {"bwd_data", ms}, {"bwd_weights", ms}});
+        return run.report().findings.size();
+    };
+    EXPECT_EQ(gaps_at(1.5), 0);
+    EXPECT_EQ(gaps_at(55), 3);
+}
+
+TEST(Gaps, TheTimesOfASweepAgreeWithItsThroughputsOnAMachineThatSlowed) {
+    MadeUpRun run;
+    run.measure(depthwise, {{"fwd", 4}, {"bwd_data", 4}, {"bwd_weights", 4}});
+    Trial& trial = run.screen({.threads = 1}, {{"fwd", 3}}, Purpose::sweep);
+    trial.base = run.side({{"fwd", 2}, {"bwd_data", 4}, {"bwd_weights", 4}});
+    const SweepPoint one_thread = cases_in(run.report()).at(0).sweep.at(0);
+    EXPECT_NEAR(one_thread.throughput.at("fwd").ratio, 2.0 / 3, 0.02);
+    EXPECT_NEAR(one_thread.ms.at("fwd"), 6, 0.2);
+}
+
 TEST(Gaps, ReordersThatOnlyBackwardNeedsCanBeTheGap) {
     MadeUpRun run;
     run.measure(depthwise, {{"fwd", 2}, {"bwd_data", 2}, {"bwd_data:reorders", 8}, {"bwd_weights", 2}});

@@ -87,6 +87,12 @@ TEST(WatchedJob, TwoThreadsOfOneCoreAreSqueezedThoughNeitherWaits) {
                 ElementsAre("environment affinity"));
 }
 
+TEST(WatchedJob, MemoryOnAnotherNumaNodeIsNamed) {
+    EXPECT_THAT(blamed_in(watched(1, [](ProcessSample& sample) { sample.far_memory = 0.9; })),
+                ElementsAre("environment affinity"));
+    EXPECT_THAT(blamed_in(watched(1, [](ProcessSample& sample) { sample.far_memory = 0.5; })), IsEmpty());
+}
+
 TEST(WatchedJob, ALeakShowsEvenIfTheJobFreesItAllAtItsEnd) {
     const Report report = watched(1, [](ProcessSample& sample) {
         *sample.allocator.resident_bytes += sample.seconds < 99 ? (sample.seconds - 50) * 1e6 : 0;

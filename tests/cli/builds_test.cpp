@@ -75,6 +75,51 @@ TEST_F(Builds, AHeaderThatTheMakefileMissesIsSeenAndSoIsOneThatHidesIt) {
     EXPECT_THAT(times_in("backlash compare c1 ."), ElementsAre(1000, 50));
 }
 
+TEST_F(Builds, APartialCloneAndASparseCheckoutAreBuiltWhole) {
+    build_with("cp data/ms ms");
+    prepare(
+        "mkdir data && echo 200 >data/ms && save c0 && echo 300 >data/ms && save c1 && "
+        "git config uploadpack.allowFilter true && git clone -q --filter=blob:none --sparse \"file://$PWD\" "
+        "../thin");
+    EXPECT_THAT(times_in("cd ../thin && backlash compare c0 c1"), ElementsAre(200, 300));
+    EXPECT_THAT(times_in("cd ../thin && backlash compare c0 ."), ElementsAre(200, 300));
+}
+
+TEST_F(Builds, ARelativeSubmoduleUrlStartsFromTheUsersRemoteWhateverItsNameAndForm) {
+    build_with("cp lib/ms ms");
+    prepare(
+        R"(git init -q ../lib && (cd ../lib && echo 200 >ms && save l0) && git submodule -q add ../lib lib &&
+        save c0 && save c1 && git clone -q -o upstream . ../deep/named && git clone -q . ../deep/relative &&
+        git -C ../deep/relative remote set-url origin ../../repo)");
+    for (const std::string clone : {"named", "relative"}) {
+        EXPECT_THAT(times_in("cd ../deep/" + clone + " && backlash compare c0 c1"), ElementsAre(200, 200))
+            << clone;
+    }
+}
+
+TEST_F(Builds, ASha256RepositoryWithASubmoduleAndItsOwnExclusionsIsBuilt) {
+    build_with("touch excluded && ! git status --short | grep excluded && cp lib/ms ms");
+    prepare(R"(rm -rf .git && for one in . ../lib; do git init -q --object-format=sha256 $one; done &&
+        echo excluded >.git/info/exclude && (cd ../lib && echo 200 >ms && save l0) &&
+        git submodule -q add ../lib lib && save c0 && echo 300 >lib/ms)");
+    EXPECT_THAT(times_in("backlash compare c0 ."), ElementsAre(200, 300));
+}
+
+TEST_F(Builds, ARepositoryOfAnotherOwnerIsNamedAsSuchWithItsRemedy) {
+    build_with("echo 200 >ms");
+    prepare("save c0");
+    const Outcome outcome = run("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 backlash compare c0 c0");
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, AllOf(HasSubstr("another user"), HasSubstr("--add safe.directory")));
+}
+
+TEST_F(Builds, OneDnnIsBuiltOnAllCpusWhateverTheKernelsThreads) {
+    folder.write("tools/cmake", "#!/bin/sh\necho \"$@\" >>\"$TOP/calls\"\n");
+    prepare("chmod +x ../tools/cmake && OMP_NUM_THREADS=999 PATH=$TOP/tools:$PATH sh " SOURCE_FOLDER
+            "/cmake/onednn/build.sh");
+    EXPECT_THAT(contents("calls"), HasSubstr("--parallel " + shell("nproc").out));
+}
+
 TEST_F(Builds, CommitsShareTheirObjectsButNotUnderOtherVariables) {
     make_c_program();
     prepare("save c0 && save c1 && save c2");

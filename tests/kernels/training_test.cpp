@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/segment.hpp"
 #include "kernels/training/network.hpp"
 #include "kernels/training/trainer.hpp"
 #include "kernels/training/update.hpp"
@@ -85,21 +86,20 @@ TEST_P(EveryModel, LearnsAlsoWithChangingShapes) {
 }
 
 TEST_P(EveryModel, GoesOnFromASnapshotInAnotherTrainer) {
-    const ScratchFolder folder;
-    const std::string file = folder.write("snapshot", "");
     const Team team({});
     Trainer other(team, job());
+    const Segment snapshot = Segment::of_size(other.state_bytes());
     double expected = 0;
     {
         Trainer trainer(team, job());
         trainer.train({1e9, 5});
-        trainer.save(file);
+        trainer.save(snapshot.id());
         trainer.time_steps(3);
         const TrainingSample next = trainer.train({0, 1});
         EXPECT_EQ(next.creations, 0);
         expected = *next.loss;
     }
-    other.resume({.file = file, .steps = 3});
+    other.resume({.snapshot = snapshot.id(), .steps = 3});
     EXPECT_NEAR(*other.train({0, 1}).loss, expected, 2e-3);
 }
 

@@ -87,6 +87,8 @@ class Pages(unittest.TestCase):
         self.resize(360)
         self.browser.get(address)
         self.assertLessEqual(self.script("return document.documentElement.scrollWidth"), 360)
+        self.assertEqual([frame.text for frame in self.find(".table")
+                          if frame.get_property("scrollWidth") > frame.get_property("clientWidth")], [])
         self.resize(1100)
 
         shown = self.find("body")[0].text
@@ -133,7 +135,7 @@ class Pages(unittest.TestCase):
         backlash("run", "--suite", "cases", "--no-remedies", "--sweep", "mb", "--budget", "100ms",
                  "--record", "record.jsonl")
         rename_in_record("placeholder")
-        self.check_page(NAME, "The roofline", "GFLOP/s", "batch size")
+        self.check_page(NAME, "The roofline", "GFLOP/s", "2: ", "batch size")
 
     def test_compare(self):
         write_worker("old", 100)
@@ -166,10 +168,54 @@ class Pages(unittest.TestCase):
         backlash("history", "show", "--record", "record.jsonl")
         self.check_page(NAME, "</li>6")
         self.assertEqual(len(self.find(".spark")), 4)
+        self.assertIn("at </li>6, open", self.find("tr.bad")[0].text)
         self.find("input")[0].send_keys("onerror")
-        self.find("tbody:not([hidden]) summary")[0].click()
-        self.find("details[open] .drawing")[0].send_keys(Keys.RIGHT * 30)
-        self.assertEqual(self.find("details[open] output")[0].text, "commit: </li>11\nvalue: 2")
+        ActionChains(self.browser).click(self.find("tbody:not([hidden]) .spark")[0]).perform()
+        self.assertIn("</li>6", self.find("details[open] .marker")[0].text)
+        for commit in range(6, 12):
+            self.find("details[open] .drawing")[0].send_keys(Keys.RIGHT)
+            self.assertEqual(self.find("details[open] output")[0].text, f"commit: </li>{commit}\nvalue: 2")
+
+    def open_table(self, header, rows):
+        Path("times.csv").write_text("\n".join([header, *rows]))
+        backlash("explain", "times.csv", "--record", "record.jsonl")
+        self.check_page()
+        drawings = self.find(".zooms .drawing")
+        self.script("arguments[0].scrollIntoView()", drawings[0])
+        return drawings
+
+    def test_a_drag_zooms_past_the_edge_and_in_any_panel(self):
+        first, second = self.open_table("step,load_ms,step_ms", [f"{step},5,10" for step in range(1000)])[:2]
+        ActionChains(self.browser).drag_and_drop_by_offset(first, first.size["width"] // 2 + 25, 0).perform()
+        self.assertGreaterEqual(float(self.find(".notches text")[0].text), 490)
+        ActionChains(self.browser).drag_and_drop_by_offset(second, 200, 0).perform()
+        self.assertGreaterEqual(float(self.find(".notches text")[0].text), 740)
+
+    def test_a_tap_shows_a_small_value_with_its_digits(self):
+        [drawing] = self.open_table("step,step_ms", [f"{step},{900 if step == 9 else 0.0123}" for step in range(99)])
+        box = self.script("return arguments[0].getBoundingClientRect()", drawing)
+        finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + 30}
+        for event, fingers in (("touchStart", [finger]), ("touchEnd", [])):
+            self.browser.execute_cdp_cmd("Input.dispatchTouchEvent", {"type": event, "touchPoints": fingers})
+        self.assertEqual(self.find("output")[0].text, "step: 49\nmeasured: 0.0123")
+
+    def test_a_falling_rate_is_drawn_falling(self):
+        [drawing] = self.open_table("step,samples_per_second", [f"{step},{800 if step < 40 else 400}"
+                                                                for step in range(100)])
+        drawing.send_keys(Keys.RIGHT)
+        self.assertIn("samples_per_second, % of the start", self.find("figure .title")[0].text)
+        self.assertIn("measured: 50", self.find("output")[0].text)
+
+    def test_colour_belongs_to_a_cell_and_a_cut_interval_has_an_arrow(self):
+        for file, forward, backward in (("old", (1, 1, 1), (1, 1, 1)), ("new", (1, 1.5, 2), (3, 3, 3))):
+            rows = [{"name": f"layer/{name}", "real_time": 1e6 * ms + 100 * turn}
+                    for name, times in (("fwd", forward), ("bwd", backward)) for turn, ms in enumerate(times)]
+            Path(file).write_text(json.dumps({"benchmarks": rows}))
+        backlash("compare", "old", "new", "--record", "record.jsonl")
+        self.check_page()
+        self.assertEqual([cell.text.split()[-1] for cell in self.find("td.bad")], ["slower"])
+        self.assertEqual(len({cell.value_of_css_property("color") for cell in self.find("tr.bad td")}), 2)
+        self.assertTrue(self.find(".arrow"))
 
     def test_explain(self):
         rows = [f"{step},{90 if step == 7001 else 10 if step < 5000 else 20}" for step in range(20000)]
@@ -194,9 +240,14 @@ class Pages(unittest.TestCase):
                         statuses=(0, 1, 3))
 
     def test_watch(self):
-        job = "for i in $(seq 20); do echo step $i took 5 ms; sleep 0.1; done"
+        job = "for i in $(seq 20)\ndo echo step $i took 5 ms; sleep 0.1\ndone"
         backlash("watch", "--record", "record.jsonl", "--", "sh", "-c", job, NAME)
         self.check_page(NAME, "took", "memory, MiB")
+        copied = self.find(".command")[0].get_attribute("textContent")
+        words = subprocess.run(["bash", "-c", "printf '%s\\0' " + copied], capture_output=True, text=True).stdout
+        self.assertEqual(words.split("\0"), ["sh", "-c", job, NAME, ""])
+        self.find(".zooms .drawing")[0].send_keys(Keys.RIGHT)
+        self.assertRegex(self.find("output")[0].text, r"seconds: [\d.]+\nstep: \d+\n")
 
     def test_profile(self):
         Path("job.py").write_text(f"""

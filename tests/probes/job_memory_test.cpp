@@ -48,7 +48,7 @@ private:
 TEST(JobMemory, CountsWhatForksShareOnceAndWhatTheyCopyAgain) {
     constexpr double tolerance = block_bytes / 4.0;
     std::vector<char> block(block_bytes, 1);
-    JobSampler sampler(getpid(), nullptr, {0}, 0);
+    JobSampler sampler(getpid(), nullptr, {Cpu{}}, 0);
     const auto resident_at = [&](double seconds) {
         return sampler.sample(seconds).value().allocator.resident_bytes.value();
     };

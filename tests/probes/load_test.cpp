@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "probes/process/float_mode.hpp"
+#include "probes/process/numa_memory.hpp"
 #include "tests/support/scratch.hpp"
 
 namespace backlash::probes {
@@ -26,15 +27,43 @@ TEST(SystemWatch, GivesSharesOfTheTimeForItsOwnCpus) {
                    fmt::format("some avg10=0.00 total={}\nfull avg10=0.00 total=0\n", seconds * 300'000));
     };
     write_totals(5);
-    SystemWatch watch({1}, root.path());
+    SystemWatch watch(root.path());
     write_totals(7);
-    const SystemSample sample = watch.sample(2000);
+    const SystemSample sample = watch.sample(2000, {1});
     EXPECT_EQ(sample.steal, 0.1);
     EXPECT_EQ(sample.throttled, 0.2);
     EXPECT_EQ(sample.cpu_pressure, 0.3);
     EXPECT_EQ(sample.memory_pressure, std::nullopt);
     EXPECT_EQ(sample.megahertz, 2400);
     EXPECT_EQ(sample.celsius, 71.5);
+}
+
+TEST(SystemWatch, InAContainerGoesByItsThreadsAndItsCgroupAndNotByTheHost) {
+    const ScratchFolder root;
+    root.write("proc/self/cgroup", "0::/pod/job\n");
+    const auto write_totals = [&](long seconds) {
+        root.write("sys/fs/cgroup/pod/job/cpu.stat", fmt::format("throttled_usec {}\n", seconds * 1'000'000));
+        root.write("sys/fs/cgroup/pod/job/memory.pressure", fmt::format("some total={}\n", seconds * 10'000));
+        root.write("proc/pressure/memory", fmt::format("some total={}\n", seconds * 900'000));
+    };
+    write_totals(1);
+    SystemWatch watch(root.path());
+    write_totals(2);
+    const SystemSample sample = watch.sample(1000, {3, 100});
+    EXPECT_EQ(sample.throttled, 0.5);
+    EXPECT_EQ(sample.memory_pressure, 0.01);
+}
+
+TEST(NumaMemory, IsTheProcessesOwnByTheSizesOfItsPages) {
+    const ScratchFolder root;
+    const KibibytesByNode memory = read_numa_maps(
+        root.write("proc/7/numa_maps",
+                   "400000 default file=/usr/bin/python3 mapped=9000 N0=9000 kernelpagesize_kB=4\n"
+                   "900000 default heap anon=512 dirty=512 N0=256 N1=256 kernelpagesize_kB=4\n"
+                   "7f0000 bind:1 huge anon=1 dirty=1 N1=1 kernelpagesize_kB=2048\n"
+                   "7f8000 interleave:0-1 anon=800 dirty=800 N0=400 N1=400 kernelpagesize_kB=4\n"));
+    EXPECT_EQ(share_outside({0}, memory), 0.75);
+    EXPECT_EQ(share_outside({0, 1}, memory), 0);
 }
 
 TEST(FloatMode, FlagsADenormalInputUnlessItIsFlushed) {

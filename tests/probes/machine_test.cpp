@@ -1,5 +1,6 @@
 #include <sched.h>
 
+#include <cmath>
 #include <thread>
 
 #include "base/errors.hpp"
@@ -23,6 +24,20 @@ TEST(Topology, SeesSmtAndNumaOnAMadeUpMachine) {
     EXPECT_EQ(default_thread_count(machine), 4);
     EXPECT_THAT(pinning_order(machine.cpus), ElementsAre(0, 2, 4, 6, 1, 3, 5, 7));
     EXPECT_FALSE(topology.pin(0));
+}
+
+TEST(Topology, TellsArmProcessorsApart) {
+    const ScratchFolder folder;
+    const std::string sets = R"(cpuset="0x1" complete_cpuset="0x1" nodeset="0x1" complete_nodeset="0x1")";
+    const std::string file = folder.write("arm.xml", R"(<?xml version="1.0" encoding="UTF-8"?>
+<topology version="2.0">
+<object type="Machine" os_index="0" )" + sets + R"(>
+<object type="Package" os_index="0" )" + sets + R"(>
+<info name="CPUImplementer" value="0x41"/><info name="CPUPart" value="0xd40"/>
+<object type="NUMANode" os_index="0" )" + sets + R"(/>
+<object type="PU" os_index="0" )" + sets + "/></object></object></topology>\n");
+    const ScopedVariable fake("HWLOC_XMLFILE", file.c_str());
+    EXPECT_EQ(Topology().processor(), "Arm processor (implementer 0x41, part 0xd40)");
 }
 
 TEST(Topology, PinsAThreadAndSeesWhereItRuns) {
@@ -92,8 +107,10 @@ TEST(Cgroups, Version1IsReadToo) {
 TEST(Limits, EachLoopDoesTheArithmeticThatItIsCreditedWith) {
     for (const ArithmeticLoop& loop : arithmetic_loops()) {
         if (loop.data_type != "f32") continue;
-        // Every lane of every chain settles at 0.5 / (1 - 0.999), and stands for two operations.
-        EXPECT_NEAR(loop.run(50'000) / 500, loop.flops_per_iteration / 2, 0.5) << loop.isa;
+        // Every lane of every chain stands for two operations.
+        constexpr int iterations = 10'000;
+        const double each = iterations * std::pow(1.0 + growth_of_a_sum, iterations);
+        EXPECT_NEAR(loop.run(iterations) / each, loop.flops_per_iteration / 2, 0.5) << loop.isa;
     }
 }
 
@@ -105,6 +122,24 @@ TEST(Limits, KeepToTheInstructionSetThatOneDnnIsCappedAt) {
     EXPECT_EQ(loops_for("avx2_vnni"), 2);
     EXPECT_EQ(loops_for("avx512_core"), 3);
     EXPECT_EQ(loops_for("avx512_core_bf16"), 4);
+}
+
+TEST(Limits, AreOfTheCachesThatTheThreadsReachAndOfMemoryBeyondThem) {
+    const ScopedVariable fake("HWLOC_SYNTHETIC", "pack:2 l3:4(size=96MB) l2:16(size=1MB) core:1 pu:1");
+    const Topology topology;
+    const double all = topology.shared_cache_bytes().value();
+    EXPECT_EQ(topology.caches_of({0, 1}).level_3_bytes, all / 8);
+    const Caches caches = topology.caches_of(pinning_order(topology.cpus()));
+    const std::vector<MemoryLevel> levels = levels_of(caches, 512e9);
+    ASSERT_EQ(levels.size(), 3);
+    EXPECT_GT(levels[1].working_set, caches.level_2_bytes);
+    EXPECT_GT(levels[2].working_set, 4 * all);
+}
+
+TEST(Limits, HaveTheTilesOfAmx) {
+    const Topology topology;
+    const Limits limits = measure_limits(topology, {topology.cpus().front().number}, "avx512_core_amx");
+    EXPECT_EQ(limits.peak_gflops.at("bf16"), 16 * limits.peak_gflops.at("f32"));
 }
 
 TEST(Limits, EndWithMainMemory) {

@@ -11,6 +11,8 @@
 #include "tests/support/scratch.hpp"
 
 extern "C" const char* dnnl_status2str(int status);
+#include <future>
+#include <thread>
 
 namespace backlash::probes {
 namespace {
@@ -56,6 +58,33 @@ TEST_P(ThreadCounting, AnEventThatDoesNotExistIsAbsentAndNotZero) {
 }
 
 INSTANTIATE_TEST_SUITE_P(FromInsideAndOutside, ThreadCounting, testing::Bool());
+
+TEST(Counters, AnEventThatPapiDoesNotKnowIsTakenFromTheKernel) {
+    const std::vector<CounterEvent> unknown{
+        {"faults", "perf::UNKNOWN", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS}};
+    if (!ThreadCounters(gettid(), unknown).absent().empty()) GTEST_SKIP() << "perf events are refused";
+    ThreadCounters counters(unknown);
+    touch_fresh_pages();
+    EXPECT_GE(counters.take().at("faults"), pages);
+    counters.pause();
+    touch_fresh_pages();
+    EXPECT_LT(counters.take().at("faults"), pages);
+}
+
+TEST(Counters, AMultiplexedCountIsScaledAndOneThatNeverRanIsAbsent) {
+    EXPECT_EQ(count_between({100, 10, 10}, {150, 50, 20}), 200);
+    EXPECT_EQ(count_between({100, 10, 10}, {100, 50, 10}), std::nullopt);
+    EXPECT_EQ(count_between({100, 10, 10}, {100, 10, 10}), 0);
+}
+
+TEST(WaitTimer, GoesOnWhenThreadsComeAndGo) {
+    const WaitTimer timer(getpid());
+    if (!timer.share_of(1, 0)) GTEST_SKIP() << "the kernel keeps no waits";
+    std::promise<void> end;
+    const std::jthread newcomer([&] { end.get_future().wait(); });
+    EXPECT_TRUE(timer.share_of(1, 0).has_value());
+    end.set_value();
+}
 
 TEST(Counters, CountNothingWhilePausedAndGoOnAfterwards) {
     ThreadCounters counters;

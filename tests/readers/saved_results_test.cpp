@@ -29,6 +29,20 @@ TEST(GoogleBenchmark, IterationsAreSamplesInTheirOwnUnits) {
     EXPECT_THAT(samples_of(results, "broken"), IsEmpty());
 }
 
+TEST(GoogleBenchmark, ThreadsGiveTheWallTimeInEveryVersion) {
+    const auto json_of = [](const std::string& context, const std::string& ms) {
+        return R"({"context":{)" + context +
+               R"(},"benchmarks":[{"name":"a/threads:4","time_unit":"ms","real_time":)" + ms + "}]}";
+    };
+    const std::string header = "Benchmark  Time  CPU  Iterations\n";
+    for (const std::string& text :
+         {json_of("", "2"), json_of(R"("library_version":"v1.8.5")", "2"),
+          json_of(R"("library_version":"v1.9.0")", "8"), header + "a/threads:4  2 ms  7.9 ms  100\n",
+          header + "a/threads:4  8 ms  7.9 ms  100\n"}) {
+        EXPECT_THAT(samples_of(reading_of(text).saved.value(), "a/threads:4"), ElementsAre(8)) << text;
+    }
+}
+
 TEST(GoogleBenchmark, OldFilesAndAggregatesAloneAreRead) {
     const SavedResults results = parse_gbench(
         R"({"benchmarks":[{"name":"a","real_time":1e6},{"name":"a","real_time":2e6},{"name":"a_mean","real_time":9e6},

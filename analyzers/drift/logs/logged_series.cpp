@@ -84,6 +84,7 @@ private:
     SeriesReport own_row(const LoggedColumn& column) const {
         SeriesReport row = timeline_.shape_of(column.name, column.values, column.rounding);
         row.unit = column.is_in_ms ? "ms" : "";
+        row.is_rate = column.quantity == Quantity::rate;
         row.speaks_for_the_job = is_most_of_a_step(column);
         if (row.is_slowdown() && !matters(column, row)) row.verdict = SeriesVerdict::minor;
         if (!row.is_slowdown() && column.growth_if_duration >= 1 + threshold_) {

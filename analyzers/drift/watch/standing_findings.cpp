@@ -125,6 +125,11 @@ std::vector<Finding> standing_findings(const SampledJob& job, const Symptoms& sy
     constexpr double notable_creation = 0.1;
     std::vector<Finding> findings;
     judge_crowding(job, findings);
+    static constexpr double mostly = 2.0 / 3;
+    if (const auto spell = spell_of(job, [](const ProcessSample& one) { return one.far_memory > mostly; })) {
+        findings.push_back(
+            note_on(causes::affinity.name, seen::FarMemory{spell->typical->far_memory.value()}));
+    }
     // A trace has a finding of its own.
     if (symptoms.creation_share >= notable_creation && record.first<Trace>() == nullptr) {
         findings.push_back({.summary = {seen::TimeIn{seen::TimeIn::What::creation, *symptoms.creation_share}},

@@ -64,6 +64,10 @@ struct NumaNodes {
     std::size_t count;
 };
 
+struct FarMemory {
+    double share;
+};
+
 struct Governor {
     std::string name;
 };
@@ -73,9 +77,9 @@ struct ChangedSettings {
     std::vector<std::string> keys;
 };
 
-using MachineKinds =
-    Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota, seen::SeveralRuntimes,
-          seen::KeptWaiting, seen::Contended, seen::EmulatedBf16, seen::Noise, seen::DenormalCost,
-          seen::NoCounters, seen::SharedCores, seen::NumaNodes, seen::Governor, seen::ChangedSettings>;
+using MachineKinds = Kinds<seen::SettingRemark, seen::DebugBuild, seen::TooManyThreads, seen::OverQuota,
+                           seen::SeveralRuntimes, seen::KeptWaiting, seen::Contended, seen::EmulatedBf16,
+                           seen::Noise, seen::DenormalCost, seen::NoCounters, seen::SharedCores,
+                           seen::NumaNodes, seen::FarMemory, seen::Governor, seen::ChangedSettings>;
 
 }  // namespace backlash::inline records::seen

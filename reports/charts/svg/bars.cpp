@@ -46,6 +46,12 @@ std::string bar_markup(const Bar& bar, const Ruler& ruler, bool is_change, int t
     if (bar.threshold) markup += block("band", 1 - *bar.threshold, 1 + *bar.threshold, 6);
     if (!is_change) markup += block("bar", 0, bar.value, 5);
     if (bar.low && bar.high) markup += block(is_change ? "bar" : "range", *bar.low, *bar.high, 1);
+    for (const auto& [end, way] : {std::pair(bar.low, -1), std::pair(bar.high, 1)}) {
+        if (!end || ruler.holds(*end)) continue;
+        markup += fmt::format(
+            R"(<svg x="{}" y="{}" overflow="visible"><path class="arrow {}" d="M0 -4V4L{} 0Z"/></svg>)",
+            percent_across(ruler.share_of(*end)), top + 21, is_change ? "bar" : "range", 7 * way);
+    }
     if (is_change) {
         markup += fmt::format(R"(<circle cx="{}" cy="{}" r="4"/>)", percent_across(ruler.share_of(bar.value)),
                               top + 21);

@@ -62,19 +62,32 @@ public:
             letters += letters_of(curve);
             if (!curve.name.empty() && curve.letters.empty()) {
                 strip.legend.push_back({curve.name, swatch_of(curve, style)});
+            } else if (!curve.number.empty()) {
+                strip.legend.push_back({curve.number + ": " + curve.name, swatch_of(curve, style)});
             }
         }
         strip.markup = fmt::format(
-            R"(<g class="panel" data-across="{0}" data-up="{1}" data-axis="{2}">{3}<rect class="frame" width="100%" height="{4}"/>)"
+            R"(<g class="panel" data-across="{0}" data-up="{1}" data-axis="{2}"{10}>{3}<rect class="frame" width="100%" height="{4}"/>)"
             R"(<svg class="curves" width="100%" height="{4}" viewBox="0 0 {5} {5}" preserveAspectRatio="none">{6}</svg>{7}{8}<g class="notches">{9}</g></g>)",
             across_.description(), up_.description(), markup_text(plots.x.title), grid, height_, square,
-            curves, letters, markers(), notches);
+            curves, letters, markers(), notches, steps_of(plots));
         strip.height = height_ + 20;
         return strip;
     }
 
 private:
     long down(double share) const { return std::lround(height_ * (1 - share)); }
+
+    /// Shares of the axis and their steps, in turn.
+    std::string steps_of(const Plots& plots) const {
+        if (plots.steps.x.empty() || &panel_ != &plots.panels.front()) return "";
+        std::string pairs;
+        for (std::size_t i = 0; i < plots.steps.x.size(); ++i) {
+            pairs += fmt::format(" {:.4f} {:.9g}", across_.share_of(plots.steps.x[i]), plots.steps.y[i]);
+        }
+        return fmt::format(R"( data-step-name="{}" data-steps="{}")", markup_text(plots.step_name),
+                           pairs.substr(1));
+    }
 
     static std::string swatch_of(const Curve& curve, const std::string& style) {
         if (curve.stroke == Stroke::dots) return fmt::format(R"(<path class="dots {}" d="M12 6h0"/>)", style);
@@ -86,9 +99,9 @@ private:
         std::string line;
         std::string dots;
         for (std::size_t i = 0; i < curve.track.x.size(); ++i) {
-            const std::string point =
-                fmt::format("{:.0f} {:.0f}", square * across_.share_of(curve.track.x[i]),
-                            square * (1 - up_.share_of(curve.track.y[i])));
+            const std::string point = fmt::format(
+                "{:.0f} {:.{}f}", square * across_.share_of(curve.track.x[i]),
+                square * (1 - up_.share_of(curve.track.y[i])), up_.decimals_for(curve.track.y[i], square));
             line += (i == 0 ? "M" : " ") + point;
             dots += "M" + point + "h0";
         }
@@ -111,10 +124,10 @@ private:
             markup += fmt::format(
                 R"(<g class="{0}"><title>{1}: {2} at {3}</title><circle cx="{4}" cy="{5}" r="2.5"/>)"
                 R"(<text class="letter" x="{4}" y="{5}" dx="{6}" dy="{7}">{8}</text></g>)",
-                class_of(curve.tone), markup_text(curve.name), figure(curve.track.y[i]),
+                class_of(curve.letters[i].tone), markup_text(curve.name), figure(curve.track.y[i]),
                 figure(curve.track.x[i]), percent_across(across_.share_of(curve.track.x[i])),
-                down(up_.share_of(curve.track.y[i])), 11 * side, side == 0 ? -6 : 4,
-                markup_text(curve.letters[i]));
+                down(up_.share_of(curve.track.y[i])), 14 * side, side == 0 ? -6 : 4,
+                markup_text(curve.letters[i].text + curve.number));
         }
         return markup;
     }

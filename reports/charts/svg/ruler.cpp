@@ -53,6 +53,14 @@ double Ruler::share_of(double value) const {
     return std::fmin(std::fmax((stretched(value) - from_) / (to_ - from_), 0), 1);
 }
 
+int Ruler::decimals_for(double value, double units) const {
+    constexpr double finest = 1e-4;  // of the value, since the script rounds to a power of ten
+    constexpr double most = 9;
+    if (spacing_ != Spacing::linear || value == 0) return 0;
+    return static_cast<int>(std::fmin(
+        std::fmax(std::ceil(std::log10((to_ - from_) / units / (finest * std::abs(value)))), 0), most));
+}
+
 /// The roundest first.
 std::vector<double> Ruler::round_values() const {
     if (spacing_ == Spacing::change) {
@@ -81,7 +89,7 @@ std::vector<Notch> Ruler::notches(const std::vector<Commit>& commits) const {
     for (const double value : round_values()) {
         const double share = share_of(value);
         const auto is_near = [&](const Notch& other) { return std::abs(other.share - share) < least_gap; };
-        if (stretched(value) < from_ || stretched(value) > to_ || std::ranges::any_of(notches, is_near)) {
+        if (!holds(value) || std::ranges::any_of(notches, is_near)) {
             continue;
         }
         if (spacing_ != Spacing::commits) {
@@ -96,7 +104,7 @@ std::vector<Notch> Ruler::notches(const std::vector<Commit>& commits) const {
 
 std::string Ruler::description() const {
     constexpr std::array names{"linear", "log", "change", "commits"};
-    return fmt::format("{} {:.7g} {:.7g}", names.at(static_cast<std::size_t>(spacing_)), from_, to_);
+    return fmt::format("{} {} {}", names.at(static_cast<std::size_t>(spacing_)), from_, to_);
 }
 
 }  // namespace backlash::reports

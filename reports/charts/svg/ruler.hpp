@@ -19,6 +19,12 @@ public:
     /// Values beyond an end are put there.
     double share_of(double value) const;
 
+    bool holds(double value) const { return stretched(value) >= from_ && stretched(value) <= to_; }
+
+    /// The decimals that its place among so many units needs, for a script to read three digits of the value
+    /// back.
+    int decimals_for(double value, double units) const;
+
     /// A few, at round values.
     std::vector<Notch> notches(const std::vector<Commit>& commits = {}) const;
 

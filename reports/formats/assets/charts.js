@@ -13,12 +13,14 @@ function svgElement(tag, attributes, text = '') {
 
 function rulerFrom(description) {
   const [spacing, from, to] = description.split(' ').map((word, i) => (i ? Number(word) : word));
-  const label = share => {
+  // `grain` is how finely the share is known.
+  const label = (share, grain = 1 / SQUARE, digits = 15) => {
     const value = from + share * (to - from);
     if (spacing === 'commits') return commits[Math.round(value)] ?? '';
     if (spacing === 'change') return `${value > 0 ? '+' : ''}${(100 * Math.expm1(0.05 * Math.sinh(value))).toFixed(2)}%`;
     if (spacing === 'log') return String(Number((10 ** value).toPrecision(3)));
-    return String(Number(value.toFixed(Math.max(0, 2 - Math.floor(Math.log10(to - from))))));
+    const unit = 10 ** Math.ceil(Math.log10(grain * (to - from)));
+    return String(Number((Math.round(value / unit) * unit).toPrecision(digits)));
   };
   const notches = (start, end) => {
     const rough = ((end - start) * (to - from)) / (spacing === 'commits' ? 3 : 5);
@@ -30,16 +32,21 @@ function rulerFrom(description) {
       .filter(({share}) => share <= end)
       .map(({share, value}) => ({share, text: spacing === 'commits' ? label(share).split(' ')[0] : Number(value.toPrecision(8))}));
   };
-  return {label, notches};
+  return {label, notches, leastMove: spacing === 'commits' ? 0 : 0.01};
 }
 
-function nearestPoint(path, share) {
-  const numbers = (path.numbers ??= path.getAttribute('d').replaceAll('h0', '').match(/\d+/g)?.map(Number) ?? []);
-  let best = 0;
-  for (let i = 2; i < numbers.length; i += 2) {
-    if (Math.abs(numbers[i] - share * SQUARE) < Math.abs(numbers[best] - share * SQUARE)) best = i;
-  }
-  return {across: numbers[best] / SQUARE, up: 1 - numbers[best + 1] / SQUARE};
+function pointsOf(path) {
+  path.points ??= [...path.getAttribute('d').replaceAll('h0', '').matchAll(/(\d+) (\d+\.?(\d*))/g)].map(([, x, y, decimals]) => (
+    {across: x / SQUARE, up: 1 - y / SQUARE, grain: 10 ** -decimals.length / SQUARE}));
+  return path.points;
+}
+
+function nearest(points, share) {
+  return points.reduce((best, point) => (Math.abs(point.across - share) < Math.abs(best.across - share) ? point : best));
+}
+
+function stepsFrom({steps}) {
+  return [...(steps ?? '').matchAll(/(\S+) (\S+)/g)].map(([, across, step]) => ({across: Number(across), step}));
 }
 
 class Plots {
@@ -47,6 +54,7 @@ class Plots {
     this.figure = figure;
     this.panels = [...figure.querySelectorAll('.panel')];
     this.across = rulerFrom(this.panels[0].dataset.across);
+    this.steps = stepsFrom(this.panels[0].dataset);
     this.zooms = figure.classList.contains('zooms');
     [this.start, this.end, this.pointer] = [0, 1, 0.5];
     this.readout = figure.appendChild(element('output', {hidden: true}));
@@ -68,18 +76,40 @@ class Plots {
       return Math.min(Math.max((event.clientX - box.left) / box.width, 0), 1);
     };
     drawing.tabIndex = 0;
-    drawing.onpointerdown = event => (this.dragStart = this.zooms ? shareAt(event) : undefined);
+    drawing.onpointerdown = event => {
+      drawing.setPointerCapture(event.pointerId);
+      this.dragStart = this.zooms ? shareAt(event) : undefined;
+      this.point(panel, shareAt(event));
+    };
     drawing.onpointermove = event => this.point(panel, shareAt(event));
     drawing.onpointerup = event => {
-      const [from, to] = [this.dragStart, shareAt(event)].sort((one, other) => one - other);
-      if (to - from > 0.01) this.show(this.onAxis(from), this.onAxis(to));
+      const [from, to] = [this.dragStart ?? shareAt(event), shareAt(event)].sort((one, other) => one - other);
+      this.dragStart = undefined;
+      if (to - from <= 0.01) return;
+      this.show(this.onAxis(from), this.onAxis(to));
       this.leave();
     };
-    drawing.onpointerleave = drawing.onblur = () => this.leave();
-    drawing.onkeydown = event => {
-      const move = {ArrowLeft: -0.02, ArrowRight: 0.02}[event.key];
-      if (move) this.point(panel, Math.min(Math.max(this.pointer + move, 0), 1));
+    drawing.onpointercancel = () => {
+      this.dragStart = undefined;
+      this.leave();
     };
+    // A finger leaves with each tap, and a panel loses the focus as a drag begins in another.
+    drawing.onpointerleave = event => event.pointerType === 'mouse' && this.leave();
+    drawing.onblur = event => this.figure.contains(event.relatedTarget) || this.leave();
+    drawing.onkeydown = event => {
+      const way = {ArrowLeft: -1, ArrowRight: 1}[event.key];
+      if (way) this.point(panel, this.nextShare(panel, way));
+    };
+  }
+
+  curvesIn(panel) {
+    return [...panel.querySelectorAll('[data-name]')].filter(path => pointsOf(path).length);
+  }
+
+  nextShare(panel, way) {
+    const shares = this.curvesIn(panel).flatMap(pointsOf).map(({across}) => (across - this.start) / (this.end - this.start));
+    const ahead = shares.filter(share => way * (share - this.pointer) > this.across.leastMove && share >= 0 && share <= 1);
+    return ahead.reduce((best, share) => (way * (share - best) < 0 ? share : best), ahead[0] ?? this.pointer);
   }
 
   point(panel, share) {
@@ -90,17 +120,20 @@ class Plots {
       cursor.setAttribute('width', `${Math.max(100 * Math.abs(share - from), 0.2)}%`);
     }
     const up = rulerFrom(panel.dataset.up);
-    const points = [...panel.querySelectorAll('[data-name]')].map(path => ({name: path.dataset.name, ...nearestPoint(path, this.onAxis(share))}));
+    const points = this.curvesIn(panel).map(path => ({name: path.dataset.name, ...nearest(pointsOf(path), this.onAxis(share))}));
     if (!points.length) return;
-    const lines = points.map(point => `${point.name || 'value'}: ${up.label(point.up)}`);
-    this.readout.textContent = [`${panel.dataset.axis}: ${this.across.label(points[0].across)}`, ...lines].join('\n');
+    const [{across}] = points;
+    this.readout.textContent = [
+      `${panel.dataset.axis}: ${this.across.label(across)}`,
+      ...(this.steps.length ? [`${this.panels[0].dataset.stepName}: ${nearest(this.steps, across).step}`] : []),
+      ...points.map(point => `${point.name || 'value'}: ${up.label(point.up, point.grain, 3)}`),
+    ].join('\n');
     const top = panel.getBoundingClientRect().top - this.figure.getBoundingClientRect().top;
     Object.assign(this.readout.style, {top: `${top + 8}px`, left: share > 0.5 ? '3.3rem' : '', right: share > 0.5 ? '' : '1.6rem'});
     this.readout.hidden = false;
   }
 
   leave() {
-    this.dragStart = undefined;
     this.readout.hidden = true;
     for (const {cursor} of this.panels) cursor.setAttribute('width', 0);
   }

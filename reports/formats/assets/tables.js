@@ -61,6 +61,23 @@ for (const table of document.querySelectorAll('table')) {
   if (table.tBodies.length > 3) addFilter(table);
 }
 
+// Where the columns do not fit, as on a phone, each row's cells flow under their titles.
+function fitTables() {
+  for (const frame of document.querySelectorAll('.table')) {
+    frame.classList.remove('stacked');
+    if (frame.scrollWidth <= frame.clientWidth) continue;
+    const titles = [...frame.querySelector('thead tr').cells].map(header => header.lastChild?.textContent ?? '');
+    for (const cell of frame.querySelectorAll('tr[class] > td')) cell.dataset.title = titles[cell.cellIndex];
+    frame.classList.add('stacked');
+  }
+}
+fitTables();
+addEventListener('resize', fitTables);
+
+for (const spark of document.querySelectorAll('tbody:has(details) .spark')) {
+  spark.onclick = () => spark.closest('tbody').querySelector('details').toggleAttribute('open');
+}
+
 for (const command of document.querySelectorAll('.command')) {
   const button = element('button', {textContent: 'Copy'});
   button.onclick = () => {
