@@ -9,6 +9,9 @@
 namespace backlash::analyzers {
 namespace {
 
+/// A stall that is expected so many times goes unseen once in twenty.
+constexpr double expected_to_be_seen = 3;
+
 /// What one process of a long pair took, without the time for which it was kept from a CPU.
 struct SideCosts {
     double total_ms = 0;
@@ -196,13 +199,12 @@ bool needs_long_steps(const PassChange& change, bool is_late, double long_ms) {
 }  // namespace
 
 void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change) {
-    // A stall that is expected so many times goes unseen once in twenty.
-    constexpr double expected_to_be_seen = 3;
     // Google Benchmark runs each side by itself, and gives only the mean of each repetition.
     const bool takes_turns = plan.base.kind != SideKind::gbench;
     const std::vector<LongPair> all = long_pairs_in(pairs, change.pass, takes_turns);
     if (all.empty()) return;
     const PooledCosts pooled = pool_costs(all);
+    change.long_pairs = all.size();
     change.rarest_stall = std::max(std::floor(pooled.executions / expected_to_be_seen), 1.0);
     // Each pair of jobs takes the same first steps again.
     if (change.pacing) change.rarest_stall = std::ranges::max(all, {}, &LongPair::executions).executions;
@@ -262,12 +264,15 @@ double long_pair_ms(const PassChange& change, bool is_decided, const ComparePlan
     }
     const double full_ms = std::min(std::max(least_share_of_budget * budget.ms, executions_wanted * ms),
                                     most_share_of_budget * budget.ms / static_cast<double>(budget.passes));
-    if (!change.rarest_stall) {
-        const double first_ms = change.verdict == Verdict::slower ? shortest_share * full_ms : full_ms;
-        return full_ms < fewest_executions * ms ? 0 : std::max(first_ms, fewest_executions * ms);
-    }
+    // Only these verdicts could hide a regression, so the others get a short look.
+    const bool could_hide = change.verdict == Verdict::same || change.verdict == Verdict::faster;
+    const double look_ms = could_hide ? full_ms : std::max(shortest_share * full_ms, fewest_executions * ms);
+    if (!change.rarest_stall) return full_ms < fewest_executions * ms ? 0 : look_ms;
     if (change.may_leak) return full_ms;
-    if (!change.stalls) return 0;
+    if (!change.stalls) {
+        const double seen_ms = expected_to_be_seen * *change.rarest_stall * ms;
+        return could_hide && change.long_pairs == 1 && seen_ms < full_ms / 3 ? full_ms : 0;
+    }
     if (plan.base.kind == SideKind::gbench) return full_ms;
     return std::clamp(stalls_in_a_pair * change.stalls->one_in.value_or(0) * ms, shortest_share * full_ms,
                       full_ms);

@@ -40,6 +40,7 @@ struct PassChange {
     std::optional<Stalls> stalls;  // which the ratio includes
     /// A stall in fewer than one of so many executions may have been missed.
     std::optional<double> rarest_stall;
+    std::size_t long_pairs = 0;
     std::vector<double> pair_ratios;
     bool may_leak = false;  // one long pair says so, and another is due
     bool has_parts = false;
