@@ -41,9 +41,8 @@ TeamProfile team(double kernel, double packing, double unnamed) {
 }
 
 Finding between(const TeamProfile& base, const TeamProfile& changed) {
-    return analyse(doubled([&](Pair& pair) {
-               pair.profiles["fwd"] = {.base_team = base, .new_team = changed};
-           }))
+    return analyse(
+               doubled([&](Pair& pair) { pair.profiles["fwd"] = {.base_team = base, .new_team = changed}; }))
         .findings.at(0);
 }
 

@@ -123,10 +123,10 @@ TEST_F(Compare, TheRealLibraryUnderTwoSettingsGivesAGridAndWarnsOfTheDifference)
         "backlash compare system system --suite grid.suite --budget 1ms --format markdown "
         "--base-env OMP_NUM_THREADS=1 --new-env OMP_NUM_THREADS=2");
     EXPECT_EQ(outcome.status, 3) << outcome.out << outcome.err;
-    EXPECT_THAT(outcome.out, AllOf(testing::StartsWith("8 passes are unresolved;"),
-                                   HasSubstr("| alg | sic | fwd | bwd |"), HasSubstr("| gru | 16 | "),
-                                   HasSubstr("threads: 1 against 2"),
- testing::ContainsRegex("should settle|machine was contended")));
+    EXPECT_THAT(outcome.out,
+                AllOf(testing::StartsWith("8 passes are unresolved;"), HasSubstr("| alg | sic | fwd | bwd |"),
+                      HasSubstr("| gru | 16 | "), HasSubstr("threads: 1 against 2"),
+                      testing::ContainsRegex("should settle|machine was contended")));
 }
 
 TEST_F(Compare, TheExampleWorkerAndAGoogleBenchmarkProgramAreSides) {
