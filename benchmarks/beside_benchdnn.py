@@ -17,6 +17,7 @@ from common import Json, print_head, print_row, report_of
 
 KINDS = "conv deconv ip matmul rnn binary pool bnorm lnorm eltwise softmax reorder sum concat".split()
 WITHOUT_DIRECTION = ("matmul", "binary", "reorder", "sum", "concat")
+PINNED = {"OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}
 ROUNDS = 5
 MS_FOR_EACH = 150
 LONGEST_MS = 500
@@ -35,11 +36,12 @@ def arguments_for(case: str) -> list[str]:
 
 def by_benchdnn(case: str) -> tuple[float, str] | None:
     try:
-        output = subprocess.run([sys.argv[1], *arguments_for(case)], capture_output=True, text=True, timeout=20,
-                                env=os.environ | {"OMP_PLACES": "cores", "OMP_PROC_BIND": "close"}).stdout
+        output = subprocess.run([sys.argv[1], *arguments_for(case)], capture_output=True, text=True,
+                                timeout=20, env=os.environ | PINNED).stdout
     except subprocess.TimeoutExpired:
         return None
-    _, ms, impl = ([line for line in output.splitlines() if line.startswith("took,")] or [",0,"])[-1].split(",")
+    lines = [line for line in output.splitlines() if line.startswith("took,")] or [",0,"]
+    _, ms, impl = lines[-1].split(",")
     return (float(ms), impl) if ms[0].isdigit() and 0 < float(ms) < LONGEST_MS else None
 
 

@@ -2,8 +2,8 @@
 """How much `backlash watch` slows a job. With a Python that has torchvision: watch_cost.py [JOB=PAIRS...].
 
 A watched and a plain job take turns on one CPU, in random order. That gives what the probe costs inside the
-job. A watcher cannot take turns, since it goes by the clock. So its own CPU time is read in a free run, and all
-of that is counted as lost to the job. malloc keeps its heap, since that is most of the luck of a process.
+job. A watcher cannot take turns, since it goes by the clock. So its own CPU time is read in a free run, and
+all of that is counted as lost to the job. malloc keeps its heap, since that is most of a process's luck.
 """
 
 import json

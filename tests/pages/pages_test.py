@@ -192,7 +192,8 @@ class Pages(unittest.TestCase):
         self.assertGreaterEqual(float(self.find(".notches text")[0].text), 740)
 
     def test_a_tap_shows_a_small_value_with_its_digits(self):
-        [drawing] = self.open_table("step,step_ms", [f"{step},{900 if step == 9 else 0.0123}" for step in range(99)])
+        rows = [f"{step},{900 if step == 9 else 0.0123}" for step in range(99)]
+        [drawing] = self.open_table("step,step_ms", rows)
         box = self.script("return arguments[0].getBoundingClientRect()", drawing)
         finger = {"x": box["x"] + box["width"] / 2, "y": box["y"] + 30}
         for event, fingers in (("touchStart", [finger]), ("touchEnd", [])):
@@ -244,7 +245,7 @@ class Pages(unittest.TestCase):
         backlash("watch", "--record", "record.jsonl", "--", "sh", "-c", job, NAME)
         self.check_page(NAME, "took", "memory, MiB")
         copied = self.find(".command")[0].get_attribute("textContent")
-        words = subprocess.run(["bash", "-c", "printf '%s\\0' " + copied], capture_output=True, text=True).stdout
+        words = subprocess.check_output(["bash", "-c", "printf '%s\\0' " + copied], text=True)
         self.assertEqual(words.split("\0"), ["sh", "-c", job, NAME, ""])
         self.find(".zooms .drawing")[0].send_keys(Keys.RIGHT)
         self.assertRegex(self.find("output")[0].text, r"seconds: [\d.]+\nstep: \d+\n")
