@@ -42,8 +42,9 @@ std::string command_for_primitive(const Case& layer, std::string_view pass) {
                             layer.passes.at(pass).benchdnn);
     }
     for (auto [option, value] : layer.options) {
-        if (option == "dir" || (option.ends_with(".impl") && option != fmt::format("{}.impl", pass)))
+        if (option == "dir" || (option.ends_with(".impl") && option != fmt::format("{}.impl", pass))) {
             continue;
+        }
         if (option.ends_with("impl")) std::ranges::replace(value, '/', ',');
         arguments.push_back(fmt::format("--{}={}", option.substr(option.find('.') + 1), value));
     }

@@ -38,8 +38,9 @@ bool is_wanted(const std::string& impl, const Variant& variant, const std::strin
     if (const auto& named = variant.passes.at(pass).impl) return impl == *named;
     const auto is_part = [&](const std::string& part) { return contains(impl, part); };
     // As in benchdnn, a list of those to take overrules one of those to skip.
-    if (!variant.wanted_implementations.empty())
+    if (!variant.wanted_implementations.empty()) {
         return std::ranges::any_of(variant.wanted_implementations, is_part);
+    }
     return std::ranges::none_of(variant.skipped_implementations, is_part);
 }
 

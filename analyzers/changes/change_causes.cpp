@@ -60,14 +60,16 @@ void add_grown_parts(const PassChange& change, Finding& finding) {
                                  1.0 / static_cast<double>(finding.time->samples));
         const seen::PartOfPass grown{part, before * change.base_ms, after * change.base_ms * change.ratio};
         if (after - before <= deviations * std::sqrt(variance) ||
-            grown.after_ms - grown.before_ms < decisive_share * change.lost_ms())
+            grown.after_ms - grown.before_ms < decisive_share * change.lost_ms()) {
             continue;
+        }
         // A stripped library's packing has no name, and passes for other C++ code.
         const double unnamed_ms =
             (finding.base_time->library - finding.time->library * change.ratio) * change.base_ms;
         if (part == Part::packing &&
-            grown.after_ms - grown.before_ms - unnamed_ms < decisive_share * change.lost_ms())
+            grown.after_ms - grown.before_ms - unnamed_ms < decisive_share * change.lost_ms()) {
             continue;
+        }
         auto known = std::ranges::find(finding.causes, cause, &Cause::cause);
         if (known == finding.causes.end()) known = finding.causes.insert(known, {cause, Status::suspected});
         known->evidence.emplace_back(grown);
@@ -81,8 +83,9 @@ std::vector<Leveller> levellers_for(const PassChange& change, const Pairs& pairs
     explain_change(change, pairs, {}, finding);
     std::vector<Leveller> levellers;
     for (const Leveller what : {Leveller::implementation, Leveller::one_thread, Leveller::kept_heap}) {
-        if (std::ranges::count(finding.causes, cause_levelled_by(what), &Cause::cause) > 0)
+        if (std::ranges::count(finding.causes, cause_levelled_by(what), &Cause::cause) > 0) {
             levellers.push_back(what);
+        }
     }
     return levellers;
 }

@@ -98,9 +98,10 @@ struct CaseJudge {
             // What the pairs scatter now says nothing of a quiet machine.
             if (compared.comparison.contention) change.seconds_to_settle.reset();
             result.passes[pass] = new_side_figures(change, pairs);
-            if (change.verdict == Verdict::unresolved)
+            if (change.verdict == Verdict::unresolved) {
                 report.unresolved.push_back(
                     doubt_about(change, plan, compared.comparison.contention.has_value()));
+            }
             if (change.differs()) {
                 Finding& finding = verdicts.emplace_back(change_finding(change, pairs, result.repeats));
                 locate(change, pairs, plan, finding);
@@ -170,6 +171,20 @@ struct CaseJudge {
     }
 };
 
+std::vector<CaseReport> planned_cases(const Record& record, const ComparePlan& plan) {
+    std::vector<CaseReport> cases;
+    cases.reserve(plan.cases.size());
+    for (const PlannedCase& planned : plan.cases) {
+        cases.push_back(
+            {.id = planned.id, .name = planned.name, .repeats = planned.repeats, .skipped = planned.skipped});
+    }
+    for (const Omission* omission : record.all<Omission>()) {
+        cases.at(omission->index).skipped = omission->skipped;
+        cases.at(omission->index).error = omission->error;
+    }
+    return cases;
+}
+
 void note_saved_sides(const Record& record, const ComparePlan& plan, Report& report) {
     const auto has_steps = [](const Pair* pair) { return pair->base.side.turns.contains(timed::step); };
     if (plan.of_logs && std::ranges::any_of(record.all<Pair>(), has_steps)) {
@@ -203,14 +218,7 @@ void analyse_comparison(const Record& record, Report& report) {
     CompareResult& compared = report.result.emplace<CompareResult>();
     std::vector<Pairs> by_case(plan->cases.size());
     for (const Pair* pair : record.all<Pair>()) by_case.at(pair->index).push_back(pair);
-    for (const PlannedCase& planned : plan->cases) {
-        compared.cases.push_back(
-            {.id = planned.id, .name = planned.name, .repeats = planned.repeats, .skipped = planned.skipped});
-    }
-    for (const Omission* omission : record.all<Omission>()) {
-        compared.cases.at(omission->index).skipped = omission->skipped;
-        compared.cases.at(omission->index).error = omission->error;
-    }
+    compared.cases = planned_cases(record, *plan);
 
     // The sides' own debug builds are among the differences.
     std::erase_if(report.findings, [](const Finding& finding) {

@@ -39,8 +39,9 @@ void note_emulation(const std::vector<CaseReport>& cases, Report& report) {
         };
         return !entry.passes.empty() && std::ranges::any_of(split(entry.id, ','), names_it);
     };
-    if (emulates_bf16(isa) && std::ranges::any_of(cases, is_in_bf16))
+    if (emulates_bf16(isa) && std::ranges::any_of(cases, is_in_bf16)) {
         report.findings.push_back({.summary = {seen::EmulatedBf16{isa}}});
+    }
 }
 
 }  // namespace backlash::analyzers

@@ -40,8 +40,9 @@ std::optional<Breakdown> breakdown_of(const std::vector<const TeamProfile*>& pro
         whole.samples += profile->samples;
         whole.generated_bytes = std::max(whole.generated_bytes, profile->generated_bytes);
         faults.push_back(profile->page_faults);
-        if (profile->busy_ms.size() > 1)
+        if (profile->busy_ms.size() > 1) {
             balances.push_back(stats::mean(profile->busy_ms) / std::ranges::max(profile->busy_ms));
+        }
         for (const auto& [frame, ms] : profile->functions) whole.*part_for(frame) += ms;
     }
     const double busy_ms = whole.generated + whole.packing + whole.library;
@@ -51,14 +52,16 @@ std::optional<Breakdown> breakdown_of(const std::vector<const TeamProfile*>& pro
     // threads.
     whole.page_faults = stats::median(faults);
     whole.system = whole.page_faults >= 1 ? std::min(whole.system, busy_ms) : 0;
-    for (double* part : {&whole.generated, &whole.packing, &whole.library})
+    for (double* part : {&whole.generated, &whole.packing, &whole.library}) {
         *part *= (1 - whole.system / busy_ms) / all_ms;
+    }
     whole.system /= all_ms;
     whole.barriers = 1 - busy_ms / all_ms;
     if (!balances.empty()) whole.balance = stats::mean(balances);
     if (const Named<double> counters = probe != nullptr ? probe->totals() : Named<double>{};
-        counters.contains("ipc"))
+        counters.contains("ipc")) {
         whole.ipc = counters.at("ipc");
+    }
     return whole;
 }
 
@@ -67,8 +70,9 @@ std::vector<Place> dearest_functions(const TeamProfile& profile) {
     std::vector<Place> places;
     for (const auto& [frame, ms] : profile.functions) {
         const double share = std::min(ms / team_ms(profile), 1.0);
-        if (frame.kind != FrameKind::unnamed && share >= least_share)
+        if (frame.kind != FrameKind::unnamed && share >= least_share) {
             places.emplace_back(place_at(frame)).share = share;
+        }
     }
     sort_by_share(places);
     return places;

@@ -83,8 +83,9 @@ void read_runtime_axes(Statement& statement, std::size_t rank) {
     std::vector<int> masks;
     for (const std::string& mask : statement.each(option, 2, "0")) {
         const auto bits = to_integer(mask);
-        if (!(bits >= 0))
+        if (!(bits >= 0)) {
             statement.reader.fail_at(option, option + " takes a mask for the source and one for the weights");
+        }
         masks.push_back(static_cast<int>(*bits & ((1 << rank) - 1)));
     }
     auto& tensors = statement.primitive.tensors;

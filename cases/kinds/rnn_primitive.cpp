@@ -64,14 +64,16 @@ void state_tensors(Statement& statement, const RnnShape& shape, const RnnTypes& 
         tags[2], tags[2]);
     add(dst_iter, stacked({shape.batch, output}), types.state, "abx", "any");
     if (is_lstm) {
-        for (const Arg tensor : {src_iter_c, dst_iter_c})
+        for (const Arg tensor : {src_iter_c, dst_iter_c}) {
             add(tensor, stacked({shape.batch, hidden}), types.cell, "abx", "any");
+        }
     }
     if (contains(cell, "augru")) add(attention, {shape.steps, shape.batch, 1}, types.src, "abx", "abx");
     if (has_peephole) add(peephole, stacked({3, hidden}), DataType::f32, "abx", "abx");
-    if (projects)
+    if (projects) {
         add(projection, stacked({hidden, output}), is_integer(types.weights) ? types.weights : DataType::f32,
             "any", "any");
+    }
 }
 
 /// The scales take the data and the weights to about half of what their types hold.
@@ -135,8 +137,9 @@ void state_rnn(Statement& statement) {
 
     double weights = 0;
     for (const auto& [argument, tensor] : statement.primitive.tensors) {
-        if (argument == Arg::weights || argument == Arg::weights_iter || argument == Arg::projection)
+        if (argument == Arg::weights || argument == Arg::weights_iter || argument == Arg::projection) {
             weights += element_count(tensor.dims);
+        }
     }
     statement.flops = (op.is_backward() ? 4 : 2) * weights * element_count({shape.steps, shape.batch});
 }

@@ -43,9 +43,10 @@ void state_concat(Statement& statement) {
     const std::vector<Dims> sources = reader.read_shapes(1, most_sources, "8x64x56x56:8x32x56x56");
     const auto axis = static_cast<std::size_t>(reader.count("axis", 0).value_or(1));
     Dims dst = sources.front();
-    if (axis >= dst.size())
+    if (axis >= dst.size()) {
         reader.fail_degenerate("axis",
                                fmt::format("the last axis is {}; use that or a lower one", dst.size() - 1));
+    }
     for (std::size_t i = 1; i < sources.size(); ++i) {
         const int others = ~(1 << axis);
         if (masked(sources[i], others) != masked(dst, others)) {

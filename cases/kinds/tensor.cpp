@@ -192,8 +192,9 @@ void state_eltwise(Statement& statement) {
     statement.op.alpha = static_cast<float>(reader.number("alpha").value_or(0));
     statement.op.beta = static_cast<float>(reader.number("beta").value_or(0));
     StatedTensor& src = statement.add(Arg::src, shape.dims, type, statement.tag("tag", "abx"));
-    if (algorithm == "eltwise_log" || algorithm == "eltwise_pow" || contains(lowered(name), "sqrt"))
+    if (algorithm == "eltwise_log" || algorithm == "eltwise_pow" || contains(lowered(name), "sqrt")) {
         src.range = {1, 4, src.range.step};
+    }
     statement.add(Arg::dst, shape.dims, type, statement.op.is_backward() ? src.tag : "any");
     for (const Arg tensor : {Arg::src, Arg::dst}) statement.add_gradient(tensor, "any");
     statement.read_in_place();

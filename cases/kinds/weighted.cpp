@@ -128,8 +128,9 @@ WeightedShape read_inner_product(CaseReader& reader) {
     reader.read_keys({"mb", "ic", "oc", "id", "ih", "iw"});
     WeightedShape shape = read_channels(reader);
     shape.flat = true;
-    for (const std::int64_t size : read_spatial_sizes(reader))
+    for (const std::int64_t size : read_spatial_sizes(reader)) {
         shape.window.push_back({.input = size, .kernel = size});
+    }
     return shape;
 }
 
@@ -142,8 +143,9 @@ void state_weighted(Statement& statement, const WeightedShape& shape, bool trans
     statement.add(Arg::weights, shape.weights(), types[1], statement.tag("wtag", "any"));
     statement.add(Arg::dst, shape.dst(), types[2], statement.tag("dtag", "any"));
     std::optional<DataType> bias = statement.type("bia-dt");
-    if (statement.direction == Direction::fwd_b || statement.direction == Direction::bwd_wb)
+    if (statement.direction == Direction::fwd_b || statement.direction == Direction::bwd_wb) {
         bias = bias.value_or(DataType::f32);
+    }
     if (statement.direction == Direction::bwd_d) {
         statement.add_gradient(Arg::src);
     } else {

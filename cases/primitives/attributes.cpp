@@ -119,8 +119,9 @@ void read_quantisation(Statement& statement, const Entry& entry, Argument::Part 
         if (const auto type = from_name<DataType>(field)) {
             found.type = *type;
         } else if (contains(field, "x")) {
-            for (const std::string& size : split(field, 'x'))
+            for (const std::string& size : split(field, 'x')) {
                 found.groups.push_back(to_integer(size).value_or(0));
+            }
         } else if (const float value = entry.number(place, 1); found.mask == 0) {
             range = {value, value};
         }
@@ -181,8 +182,9 @@ void read_attributes(Statement& statement) {
                        split(lowered(reader.text("attr-fpmath").value_or("strict")), ':')};
     attributes.fpmath = fpmath.fields.front();
     attributes.fpmath_for_integers = is_one_of(fpmath.field(1), {"true", "1"});
-    if (!is_one_of(attributes.fpmath, {"strict", "bf16", "f16", "tf32", "any"}))
+    if (!is_one_of(attributes.fpmath, {"strict", "bf16", "f16", "tf32", "any"})) {
         fpmath.fail("use strict, bf16, f16, tf32 or any");
+    }
     attributes.accumulation = reader.word("attr-acc-mode", {"strict", "relaxed", "any", "f32", "f16", "s32"});
     attributes.is_deterministic = statement.flag("attr-deterministic");
     attributes.has_users_scratchpad = reader.word("attr-scratchpad", {"library", "user"}) == "user";

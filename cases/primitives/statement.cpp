@@ -52,9 +52,8 @@ std::string tensor_name(const Argument& argument, LayerKind kind) {
     using enum Argument::Part;
     const std::string number = argument.index ? std::to_string(*argument.index) : "";
     if (argument.part == of_post_op) return "post_op" + number;
-    const std::string tensor =
-        name_of(argument.tensor) +
-        (kind == LayerKind::rnn && argument.tensor == Arg::weights ? "_layer" : number);
+    std::string tensor = name_of(argument.tensor) +
+                         (kind == LayerKind::rnn && argument.tensor == Arg::weights ? "_layer" : number);
     if (argument.part == gradient) return "diff_" + tensor;
     if (argument.part == itself) return tensor;
     return tensor + (argument.part == scales ? "_scales" : "_zero_points");
@@ -82,9 +81,10 @@ std::vector<std::string> Statement::each(const std::string& option, std::size_t 
 
 DataType Statement::type_named(const std::string& option, const std::string& name) const {
     const auto found = from_name<DataType>(lowered(name));
-    if (!found)
+    if (!found) {
         reader.fail_at(option,
                        fmt::format("'{}' is no data type; use {}", name, either(names_of<DataType>())));
+    }
     return *found;
 }
 
@@ -125,7 +125,7 @@ StatedTensor& Statement::add(Argument argument, const Dims& dims, DataType type,
                .dims = dims, .type = type, .tag = *letters, .range = range_for(argument, type)};
 }
 
-void Statement::add_gradient(Arg of, std::optional<std::string> tag) {
+void Statement::add_gradient(Arg of, const std::optional<std::string>& tag) {
     if (!op.is_backward() || !primitive.tensors.contains(of)) return;
     const StatedTensor& tensor = primitive.tensors.at(of);
     add(diff(of), tensor.dims, tensor.type, tag.value_or(tensor.tag));
@@ -136,8 +136,9 @@ void Statement::read_strides(const std::vector<Arg>& of) {
     for (auto& [argument, tensor] : primitive.tensors) {
         const auto place = std::ranges::find(of, argument.tensor);
         if (place == of.end() || lists[place - of.begin()].empty()) continue;
-        for (const std::string& stride : split(lists[place - of.begin()], 'x'))
+        for (const std::string& stride : split(lists[place - of.begin()], 'x')) {
             tensor.strides.push_back(to_integer(stride).value_or(-1));
+        }
         constexpr std::int64_t longest = std::int64_t{1} << 40;
         if (tensor.strides.size() != tensor.dims.size() || std::ranges::min(tensor.strides) < 0 ||
             std::ranges::max(tensor.strides) > longest) {
@@ -155,16 +156,18 @@ void state_primitives(CaseReader& reader, Case& layer) {
         traits.state(statement);
         read_attributes(statement);
         const std::string pass = pass_of(statement.op, traits);
-        if (layer.passes.contains(pass))
+        if (layer.passes.contains(pass)) {
             reader.fail_at("dir", "dir has " + pass::in_words(pass) + " twice; keep one");
+        }
         double bytes = 0;
         for (const auto& [argument, tensor] : statement.primitive.tensors) {
             if (!is_touched(argument, statement)) continue;
             bytes += tensor.bytes();
             if (tolerance_for(tensor.type) > tolerance_for(problem.type)) problem.type = tensor.type;
         }
-        if (statement.op.attributes.fpmath != "strict" && problem.type == DataType::f32)
+        if (statement.op.attributes.fpmath != "strict" && problem.type == DataType::f32) {
             problem.type = DataType::bf16;
+        }
         layer.passes[pass] = {statement.flops, bytes, name_of(statement.direction)};
         layer.tensor_bytes += bytes;
         problem.shape = statement.shape;

@@ -31,7 +31,7 @@ public:
 
     StatedTensor& add(Argument argument, const Dims& dims, DataType type, const std::string& tag);
     /// In a backward pass, adds the gradient of a tensor that was added.
-    void add_gradient(Arg of, std::optional<std::string> tag = {});
+    void add_gradient(Arg of, const std::optional<std::string>& tag = {});
     /// Reads the `strides` of those tensors, which hold for their gradients too.
     void read_strides(const std::vector<Arg>& of);
     void read_in_place() { primitive.is_in_place = flag("inplace"); }

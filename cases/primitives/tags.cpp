@@ -28,8 +28,9 @@ std::string in_letters_of_axes(std::string_view tag) {
     std::string spelled(tag);
     for (std::size_t i = 0; i < spelled.size(); ++i) {
         const std::size_t axis = logical.find(lower[i]);
-        if (axis != std::string::npos)
+        if (axis != std::string::npos) {
             spelled[i] = static_cast<char>((spelled[i] == lower[i] ? 'a' : 'A') + axis);
+        }
     }
     return spelled;
 }

@@ -29,8 +29,9 @@ int run_and_report(const Arguments& arguments) {
     readers::CaseSelection selection = project.cases(0);
     // The project's models are for comparisons.
     if (arguments.positional().empty()) std::erase_if(selection.cases, is_model);
-    if (selection.cases.empty() && selection.suites.empty() && has_cases_on_standard_input())
+    if (selection.cases.empty() && selection.suites.empty() && has_cases_on_standard_input()) {
         selection.cases = {cases_on_standard_input()};
+    }
     for (const std::string& suite : selection.suites) output.protect(suite);
     const std::vector<PlannedCase> cases = readers::select_cases(selection, probes::installation::suites());
     if (arguments.has("list")) {

@@ -45,8 +45,9 @@ readers::CaseSelection read_case_selection(const Arguments& arguments, std::ptrd
                                      arguments.all("suite"),
                                      arguments.text("filter"),
                                      arguments.text("driver")};
-    if (std::erase(selection.cases, "-") + std::erase(selection.suites, "-") > 0)
+    if (std::erase(selection.cases, "-") + std::erase(selection.suites, "-") > 0) {
         selection.cases.push_back(cases_on_standard_input());
+    }
     return selection;
 }
 

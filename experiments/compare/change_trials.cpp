@@ -23,8 +23,9 @@ std::optional<std::string> on_bases_implementation(const SideFactory& changed, c
     if (!layer || !change.base_impl) return std::nullopt;
     for (const std::string& impl :
          changed.testbed->set_up(layer->id)->ask(request::Implementations{}).value_or(change.pass, {})) {
-        if (!analyzers::is_other_implementation(*change.base_impl, impl))
+        if (!analyzers::is_other_implementation(*change.base_impl, impl)) {
             return layer->with({{change.pass + ".impl", impl}}).id;
+        }
     }
     return std::nullopt;
 }
@@ -41,8 +42,9 @@ std::optional<PairSource> levelled(PairSource source, const PassChange& change, 
     }
     const Environment one_thread{{"OMP_NUM_THREADS", "1"}};
     const Environment kept_heap{{"MALLOC_TRIM_THRESHOLD_", "68719476736"}, {"MALLOC_MMAP_MAX_", "0"}};
-    for (SideFactory* side : {&source.base, &source.new_})
+    for (SideFactory* side : {&source.base, &source.new_}) {
         add_variables(what == Leveller::one_thread ? one_thread : kept_heap, *side);
+    }
     return source;
 }
 

@@ -128,8 +128,9 @@ void compare_cases(const PairSource& source, const ComparePlan& plan, const Comp
         slower_cases += paired.is_slower() ? 1 : 0;
         left_ms += settings.budget_ms - paired.spent_ms();
         if (plan.duration_ms) return soak_case(source, plan, paired, own, recorder, progress);
-        if (!source.of_commands && (paired.ms_to_settle() || paired.has_vague_size()))
+        if (!source.of_commands && (paired.ms_to_settle() || paired.has_vague_size())) {
             unfinished.push_back(std::move(paired));
+        }
     });
     spend_what_is_left(unfinished, left_ms, settings.budget_ms, recorder, progress);
 }

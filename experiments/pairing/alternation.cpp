@@ -89,8 +89,9 @@ void Alternation::time_round() {
 
 std::optional<double> Alternation::waiting() const {
     std::optional<double> worst;
-    for (const auto& [process, use] : processes_)
+    for (const auto& [process, use] : processes_) {
         worst = std::max(worst, use.waits.share_of(use.active_ms, use.turns));
+    }
     return worst;
 }
 

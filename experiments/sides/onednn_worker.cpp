@@ -72,8 +72,9 @@ void require_openmp(const std::vector<fs::path>& headers) {
 /// Changes with anything that the adapter is compiled from or with.
 std::string cache_key(const std::vector<fs::path>& headers) {
     std::vector<fs::path> folders;
-    for (const char* own : {"base", "cases", "kernels/adapter"})
+    for (const char* own : {"base", "cases", "kernels/adapter"}) {
         folders.push_back(probes::installation::sources() / own);
+    }
     for (const fs::path& folder : headers) folders.push_back(folder / "oneapi/dnnl");
     std::string sources = toolchain_fingerprint();
     for (const fs::path& folder : folders) {
@@ -134,8 +135,9 @@ WorkerProgram onednn_worker(const std::string& prefix, Progress& progress) {
     // The whole folder, since a prebuilt library may need the libstdc++ and libgomp beside it.
     Command command{{probes::installation::worker()}};
     fs::path folders = library.parent_path();
-    if (!suits_built_in_adapter(library))
+    if (!suits_built_in_adapter(library)) {
         folders = cached_adapter(fs::canonical(prefix), library, progress).string() + ":" + folders.string();
+    }
     put_first(command.environment, "LD_LIBRARY_PATH", folders);
     return {command, fs::canonical(library), true};
 }

@@ -36,6 +36,7 @@ std::vector<std::string> flags_for(const TestbedSettings& settings) {
 Testbed::Testbed(TestbedSettings settings, WorkerProgram program)
     : settings_(std::move(settings)), program_(std::move(program)) {
     context_.machine = probes::describe_machine(topology_);
+    settings_.pin = settings_.pin && topology_.is_this_machine();
     const probes::Placement placement =
         probes::choose_placement(context_.machine, settings_.threads, settings_.pin);
     context_.threads = placement.threads;

@@ -8,7 +8,7 @@ namespace backlash::experiments {
 class TrainingSide : public Side {
 public:
     TrainingSide(std::vector<Worker*> workers, request::Resume request)
-        : workers_(std::move(workers)), request_(std::move(request)) {}
+        : workers_(std::move(workers)), request_(request) {}
 
     /// Sides that began with the same seed draw the same shapes in each round.
     std::vector<TurnSample> take_turn(const std::string& /*pass*/, int repeats) override {

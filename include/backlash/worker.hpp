@@ -143,8 +143,9 @@ inline std::set<std::filesystem::path> place_threads() {
     keep_on(0);
 #ifdef _OPENMP
 #pragma omp parallel
-    if (const auto thread = static_cast<std::size_t>(omp_get_thread_num()); thread > 0)
+    if (const auto thread = static_cast<std::size_t>(omp_get_thread_num()); thread > 0) {
         keep_on(thread, thread + 1);
+    }
 #endif
     return all_threads();
 }

@@ -67,10 +67,12 @@ dnnl_status_t set_quantisation(dnnl_primitive_attr_t attributes, const Quantisat
 #else
     const std::int32_t at_run_time = DNNL_RUNTIME_S32_VAL;
     const auto count = static_cast<dnnl_dim_t>(one.values.size());
-    if (!are_scales)
+    if (!are_scales) {
         return dnnl_primitive_attr_set_zero_points(attributes, tensor, 1, one.mask, &at_run_time);
-    if (tensor == DNNL_ARG_DST)
+    }
+    if (tensor == DNNL_ARG_DST) {
         return dnnl_primitive_attr_set_output_scales(attributes, count, one.mask, one.values.data());
+    }
     return dnnl_primitive_attr_set_scales(attributes, tensor, count, one.mask, one.values.data());
 #endif
 }
@@ -84,8 +86,9 @@ void set_rnn_quantisation(dnnl_primitive_attr_t attributes, const RnnQuantisatio
     };
     check(dnnl_primitive_attr_set_rnn_data_qparams(attributes, rnn.data_scale, 0), "those scales");
     set_scales(dnnl_primitive_attr_set_rnn_weights_qparams, rnn.weights_scales, gates_and_channels);
-    if (rnn.projection_scales > 0)
+    if (rnn.projection_scales > 0) {
         set_scales(dnnl_primitive_attr_set_rnn_weights_projection_qparams, rnn.projection_scales, channels);
+    }
 }
 
 void set_modes([[maybe_unused]] dnnl_primitive_attr_t made, const Attributes& attributes) {
@@ -136,8 +139,9 @@ std::shared_ptr<dnnl_primitive_attr> to_library(const Attributes& attributes, co
         check(set_quantisation(made, quantisation), "those scales or zero points");
     }
     if (attributes.rnn) set_rnn_quantisation(made, *attributes.rnn);
-    if (attributes.has_users_scratchpad)
+    if (attributes.has_users_scratchpad) {
         dnnl_primitive_attr_set_scratchpad_mode(made, dnnl_scratchpad_mode_user);
+    }
     set_modes(made, attributes);
     return owner;
 }

@@ -113,9 +113,10 @@ private:
         const auto desc = std::make_shared<Desc>();
         dnnl_primitive_desc_iterator_t list = nullptr;
         dnnl_status_t status = function(desc.get(), arguments...);
-        if (status == dnnl_success)
+        if (status == dnnl_success) {
             status = dnnl_primitive_desc_iterator_create(&list, desc.get(), attributes_.get(), engine(),
                                                          state_->forward.get());
+        }
         state_->op_desc = desc;
         state_->list = {list, dnnl_primitive_desc_iterator_destroy};
         return finished(status, status == dnnl_success ? dnnl_primitive_desc_iterator_fetch(list) : nullptr);
@@ -127,8 +128,9 @@ private:
         if (DNNL_VERSION_MAJOR >= 3 || md(src) == nullptr || md(dst) == nullptr) return;
         const MemoryDesc& in = operands_.at(src);
         const MemoryDesc& out = operands_.at(dst);
-        if (out != in && out != MemoryDesc(in.dims(), in.type(), "any"))
+        if (out != in && out != MemoryDesc(in.dims(), in.type(), "any")) {
             refuse_as_too_new("another type or layout for that output");
+        }
     }
 
 #define SLIDING sizes.strides.data(), sizes.dilations.data(), sizes.front.data(), sizes.back.data()
@@ -168,9 +170,10 @@ private:
         const WindowSizes sizes(op_.window);
 #define POOLING \
     sizes.strides.data(), sizes.kernel.data(), sizes.dilations.data(), sizes.front.data(), sizes.back.data()
-        if (op_.is_backward())
+        if (op_.is_backward()) {
             return BACKWARD(pooling_backward, pooling_v2_backward_desc_init, pooling_v2, algorithm(),
                             md(diff(src)), md(diff(dst)), POOLING);
+        }
         return FORWARD(pooling_forward, pooling_v2_forward_desc_init, pooling_v2, prop(), algorithm(),
                        md(src), md(dst), POOLING);
     }
@@ -230,9 +233,10 @@ private:
 
     Descriptor softmax() {
 #if ONEDNN_SINCE(2, 6)
-        if (op_.is_backward())
+        if (op_.is_backward()) {
             return BACKWARD(softmax_backward, softmax_v2_backward_desc_init, softmax_v2, algorithm(),
                             md(diff(src)), md(diff(dst)), md(dst), op_.axis);
+        }
         return FORWARD(softmax_forward, softmax_v2_forward_desc_init, softmax_v2, prop(), algorithm(),
                        md(src), md(dst), op_.axis);
 #else

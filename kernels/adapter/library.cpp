@@ -98,8 +98,9 @@ Executable::Executable(const Descriptor& descriptor) {
 std::function<void()> Executable::with(const std::vector<std::pair<Argument, Memory>>& arguments) const {
     std::vector<dnnl_exec_arg_t> list;
     list.reserve(arguments.size());
-    for (const auto& [argument, memory] : arguments)
+    for (const auto& [argument, memory] : arguments) {
         list.push_back({to_library(argument), static_cast<dnnl_memory_t>(memory.handle())});
+    }
     // With OpenMP there is no stream to wait for.
     return [primitive = handle_, list, kept_alive = arguments, in_order = stream()] {
         const dnnl_status_t status =

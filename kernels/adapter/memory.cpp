@@ -119,8 +119,9 @@ MemoryDesc::MemoryDesc(const Dims& dims, DataType type, const std::string& tag) 
         handle_ = made_by(by_tag, rank_of(dims), dims.data(), to_library(type), dnnl_format_tag_any);
         return;
     }
-    if (std::ranges::count(dims, known_at_run_time) > 0)
+    if (std::ranges::count(dims, known_at_run_time) > 0) {
         throw Refusal("it has no blocks in a tensor whose size is not known");
+    }
     handle_ = made_by(by_letters, rank_of(dims), dims.data(), to_library(type), tag.c_str());
 }
 

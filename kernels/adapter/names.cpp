@@ -97,8 +97,9 @@ int to_library(const Argument& argument) {
                                  DNNL_ARG_WORKSPACE,
                                  DNNL_ARG_SCRATCHPAD};
     int tensor = tensors.at(static_cast<std::size_t>(argument.tensor));
-    if (argument.part == Argument::Part::of_post_op)
+    if (argument.part == Argument::Part::of_post_op) {
         return DNNL_ARG_ATTR_MULTIPLE_POST_OP(argument.index.value()) | tensor;
+    }
     if (argument.index) tensor = DNNL_ARG_MULTIPLE_SRC + *argument.index;
     if (argument.part == Argument::Part::zero_points) return DNNL_ARG_ATTR_ZERO_POINTS | tensor;
 #if ONEDNN_SINCE(3, 0)

@@ -28,8 +28,9 @@ Operands operands_of(const Problem& problem, const Variant& variant, const RnnSh
     add(Arg::weights_iter, {shape.state_size, shape.gates, shape.hidden_size}, problem.type, Layout::any);
     add(Arg::bias, {shape.gates, shape.hidden_size}, DataType::f32, Layout::nchw);
     if (problem.algorithm != Algorithm::lstm) return operands;
-    for (const Arg cell : {Arg::src_iter_c, Arg::dst_iter_c})
+    for (const Arg cell : {Arg::src_iter_c, Arg::dst_iter_c}) {
         add(cell, {shape.batch, shape.hidden_size}, DataType::f32, Layout::nchw);
+    }
     return operands;
 }
 

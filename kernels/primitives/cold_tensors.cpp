@@ -27,8 +27,9 @@ std::vector<Bindings> with_cold_copies(StepBuilder& builder, const Bindings& bin
                                         : cold == ColdTensors::weights && argument == Arg::weights;
     };
     double cold_bytes = 0;
-    for (const auto& [argument, tensor] : bindings)
+    for (const auto& [argument, tensor] : bindings) {
         cold_bytes += is_cold(argument) ? static_cast<double>(tensor.desc().bytes()) : 0;
+    }
     if (cold_bytes == 0) return {bindings};
 
     std::vector<Bindings> sets(static_cast<std::size_t>(std::min(

@@ -31,6 +31,13 @@ void multiply(std::vector<float>& product, const std::vector<float>& factors, bo
     }
 }
 
+void append_factor(std::vector<PostOp>& post_ops, float factor) {
+    // Of two post-ops with one function, some kernels run the first twice.
+    const bool has_linear = std::ranges::count(post_ops, "eltwise_linear", &PostOp::algorithm) > 0;
+    post_ops.push_back({PostOp::Kind::eltwise, has_linear ? "eltwise_pow" : "eltwise_linear", factor,
+                        has_linear ? 1.0F : 0.0F});
+}
+
 }  // namespace
 
 std::vector<float> fold_scales(OpDesc& op, const StatedPrimitive& stated) {
@@ -57,10 +64,7 @@ std::vector<float> fold_scales(OpDesc& op, const StatedPrimitive& stated) {
         if (divides && !post_ops.empty()) {
             // A reorder adds what was there after all its scales, and takes no other post-op.
             if (mask != 0 || op.kind == LayerKind::reorder) refuse_scales();
-            // Of two post-ops with one function, some kernels run the first twice.
-            const bool has_linear = std::ranges::count(post_ops, "eltwise_linear", &PostOp::algorithm) > 0;
-            post_ops.push_back({PostOp::Kind::eltwise, has_linear ? "eltwise_pow" : "eltwise_linear",
-                                1 / one.values.front(), has_linear ? 1.0F : 0.0F});
+            append_factor(post_ops, 1 / one.values.front());
             continue;
         }
         output.mask |= mask;
@@ -69,8 +73,9 @@ std::vector<float> fold_scales(OpDesc& op, const StatedPrimitive& stated) {
     }
     const auto bias = stated.tensors.find(Arg::bias);
     if (bias != stated.tensors.end() &&
-        (bias->second.type != DataType::f32 || (of_inputs.size() > 1 && bias->second.dims.back() == 1)))
+        (bias->second.type != DataType::f32 || (of_inputs.size() > 1 && bias->second.dims.back() == 1))) {
         refuse_scales();
+    }
     std::erase_if(all, are_scales);
     all.push_back(output);
     return of_inputs;

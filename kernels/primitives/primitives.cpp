@@ -36,8 +36,9 @@ class PrimitiveBuilder {
 public:
     PrimitiveBuilder(StepBuilder& builder, const StatedPrimitive& stated)
         : builder_(builder), stated_(stated), op_(stated.op) {
-        for (const auto& [argument, tensor] : stated.tensors)
+        for (const auto& [argument, tensor] : stated.tensors) {
             operands_[argument] = desc_of(tensor, tensor.runtime_axes);
+        }
         if (library_facts().major >= 3) return;
         bias_divisors_ = fold_scales(op_, stated);
         // 2.x does not choose a second operand's layout, where 3.x takes the first one's.
@@ -73,21 +74,28 @@ private:
         return forward;
     }
 
+    static MemoryDesc desc_in(const Descriptor& descriptor, const Argument& argument,
+                              const StatedTensor& tensor) {
+        return is_as_stated(argument) || tensor.runtime_axes != 0 ? desc_of(tensor, 0)
+                                                                  : descriptor.argument(argument);
+    }
+
     Bindings bind(const Descriptor& descriptor, const OpDesc& op, bool is_timed) {
         Bindings bindings;
         for (const bool writes : {false, true}) {
             for (const auto& [argument, tensor] : stated_.tensors) {
                 if (is_written(argument, op) != writes ||
-                    (argument.part == Argument::Part::gradient && !op.is_backward()))
+                    (argument.part == Argument::Part::gradient && !op.is_backward())) {
                     continue;
-                const bool is_known = is_as_stated(argument) || tensor.runtime_axes != 0;
-                const MemoryDesc desc = is_known ? desc_of(tensor, 0) : descriptor.argument(argument);
+                }
+                const MemoryDesc desc = desc_in(descriptor, argument, tensor);
                 if (desc.bytes() == 0) continue;
                 const Tensor made =
                     writes ? output(argument, desc, bindings, is_timed) : input(argument, desc);
                 // 2.x has had their values already.
-                if (argument.part != Argument::Part::scales || library_facts().major >= 3)
+                if (argument.part != Argument::Part::scales || library_facts().major >= 3) {
                     bindings.emplace_back(argument, made);
+                }
             }
         }
         for (const Arg own : {Arg::workspace, Arg::scratchpad}) {
@@ -137,8 +145,9 @@ private:
                 return op_.is_backward() ? one.first == diff(Arg::dst) : one.first.tensor == Arg::src;
             };
             tensor = std::ranges::find_if(inputs, is_source)->second;
-            if (tensor.desc() != desc)
+            if (tensor.desc() != desc) {
                 throw Refusal("in place, the output must have the type, size and layout of the input");
+            }
         } else {
             tensor = is_added_to ? builder_.input("earlier_dst", desc, stated_.tensors.at(argument).range)
                                  : builder_.scratch(name, desc);
@@ -158,8 +167,9 @@ private:
 }  // namespace
 
 void build_primitives(StepBuilder& builder) {
-    for (const auto& [pass, stated] : builder.problem().primitives)
+    for (const auto& [pass, stated] : builder.problem().primitives) {
         PrimitiveBuilder(builder, stated).build(pass);
+    }
 }
 
 }  // namespace backlash::kernels

@@ -63,8 +63,9 @@ std::optional<double> SystemWatch::throttled_ms() const {
 /// Of the job's own cgroup where it has that, since the host's counts other containers too.
 std::optional<double> SystemWatch::stalled_ms(const std::string& resource) const {
     for (std::size_t depth = cgroups_.size(); depth-- > 0;) {
-        if (const auto own = number_after(cgroups_[depth] / (resource + ".pressure"), "total"))
+        if (const auto own = number_after(cgroups_[depth] / (resource + ".pressure"), "total")) {
             return *own / 1e3;
+        }
     }
     return divided(number_after(root_ / "proc/pressure" / resource, "total"), 1e3);
 }
@@ -93,8 +94,9 @@ SystemSample SystemWatch::sample(double elapsed_ms, const std::set<int>& cpus) {
     for (const auto& [total, of_ms] :
          {std::pair(&SystemSample::throttled, team_ms), std::pair(&SystemSample::cpu_pressure, elapsed_ms),
           std::pair(&SystemSample::memory_pressure, elapsed_ms)}) {
-        if (before.ms.*total && totals_.ms.*total)
+        if (before.ms.*total && totals_.ms.*total) {
             sample.*total = share(*(totals_.ms.*total) - *(before.ms.*total), of_ms);
+        }
     }
     std::optional<double> stolen;
     for (const int cpu : cpus) {

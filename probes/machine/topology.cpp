@@ -112,9 +112,13 @@ Caches Topology::caches_of(const std::vector<int>& cpus) const {
             bytes_in(topology_.get(), HWLOC_OBJ_L3CACHE, mask.get())};
 }
 
+bool Topology::is_this_machine() const {
+    return hwloc_topology_is_thissystem(topology_.get()) != 0;
+}
+
 bool Topology::allow(const std::vector<int>& cpus) const {
     // On a made-up machine, hwloc would report success and do nothing.
-    if (hwloc_topology_is_thissystem(topology_.get()) == 0) return false;
+    if (!is_this_machine()) return false;
     return hwloc_set_cpubind(topology_.get(), bitmap_of(cpus).get(), HWLOC_CPUBIND_THREAD) == 0;
 }
 

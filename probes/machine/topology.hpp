@@ -28,6 +28,9 @@ public:
     /// Only those that these CPUs can use.
     Caches caches_of(const std::vector<int>& cpus) const;
 
+    /// False if it is made up, or read from a file.
+    bool is_this_machine() const;
+
     // These are about the calling thread.
     bool pin(int cpu) const { return allow({cpu}); }
     bool allow(const std::vector<int>& cpus) const;

@@ -140,8 +140,9 @@ bool ThreadCounters::add_in_kernel(const CounterEvent& event) {
 void ThreadCounters::start_papi_set() {
     if (by_papi_.empty()) return;
     for (Counter& counter : by_papi_) counter.total = {};
-    if (const int status = PAPI_start(*papi_set_); status != PAPI_OK)
+    if (const int status = PAPI_start(*papi_set_); status != PAPI_OK) {
         give_up(by_papi_, why_not_added(status));
+    }
 }
 
 void ThreadCounters::pause() {

@@ -164,12 +164,16 @@ std::optional<ProcessSample> JobSampler::sample(double seconds) {
 
     if (!sums.busy_cpus.empty()) cpus_ = sums.busy_cpus;
     sums.sample.system = system_.sample(sums.elapsed * 1000, cpus_);
+    sums.sample.far_memory = far_memory();
+    return sums.completed();
+}
+
+std::optional<double> JobSampler::far_memory() const {
     std::set<int> nodes;
     for (const Cpu& cpu : machine_cpus_) {
         if (cpus_.contains(cpu.number)) nodes.insert(cpu.numa_node);
     }
-    if (!nodes.empty()) sums.sample.far_memory = share_outside(nodes, by_node_);
-    return sums.completed();
+    return nodes.empty() ? std::nullopt : share_outside(nodes, by_node_);
 }
 
 void JobSampler::locate_memory() {

@@ -51,6 +51,7 @@ private:
     void add_probe_looks(Tracked& thread, Sums& sums) const;
     void add_process(pid_t process, ProcessSample& sample);
     void retire(const WatchedThread& thread);
+    std::optional<double> far_memory() const;
 
     Board* board_;
     std::vector<Cpu> machine_cpus_;

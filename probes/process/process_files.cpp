@@ -124,8 +124,9 @@ std::map<pid_t, double> WaitTimer::waited_ms() const {
 
 std::vector<double> WaitTimer::waits_ms() const {
     std::vector<double> waits;
-    for (const auto& [thread, ms] : waited_ms())
+    for (const auto& [thread, ms] : waited_ms()) {
         waits.push_back(ms - (before_.contains(thread) ? before_.at(thread) : 0));
+    }
     return waits;
 }
 

@@ -17,8 +17,9 @@ namespace {
 /// Nothing for another line.
 std::optional<std::string> template_in(const std::string& line) {
     for (const std::string_view marker : {"Template entries: ", "Output template: "}) {
-        if (const std::size_t start = line.find(marker); start != std::string::npos)
+        if (const std::size_t start = line.find(marker); start != std::string::npos) {
             return line.substr(start + marker.size());
+        }
     }
     return std::nullopt;
 }

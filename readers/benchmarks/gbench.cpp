@@ -84,6 +84,14 @@ std::string processor_in(const BenchmarkContext& context) {
     return counted(*context.num_cpus, "CPU") + (sizes.empty() ? "" : " with caches of " + listed(sizes));
 }
 
+std::optional<Hello> worker_in(const BenchmarkContext& context) {
+    if (!context.onednn_version) return std::nullopt;
+    Hello worker{
+        .library = {.name = "oneDNN", .version = *context.onednn_version, .isa = context.onednn_isa}};
+    if (const auto threads = to_integer(context.openmp_threads)) worker.threads = static_cast<int>(*threads);
+    return worker;
+}
+
 }  // namespace
 
 SavedResults results_of(BenchmarkFile& file, const std::string& source) {
@@ -112,13 +120,7 @@ SavedResults results_of(BenchmarkFile& file, const std::string& source) {
                                file.context.onednn_version ? row.label : "");
         }
     }
-    if (const BenchmarkContext& context = file.context; context.onednn_version) {
-        results.worker = {
-            .library = {.name = "oneDNN", .version = *context.onednn_version, .isa = context.onednn_isa}};
-        if (const auto threads = to_integer(context.openmp_threads)) {
-            results.worker->threads = static_cast<int>(*threads);
-        }
-    }
+    results.worker = worker_in(file.context);
     return results;
 }
 

@@ -39,8 +39,9 @@ struct OptionWriter {
     /// A layer with one descriptor for both has no dst in the log.
     LoggedTensor of(const std::string& name) const {
         const LoggedTensor* found = primitive.tensor(name);
-        if (found == nullptr && name == "dst" && primitive.tensor("src") != nullptr)
+        if (found == nullptr && name == "dst" && primitive.tensor("src") != nullptr) {
             return {.type = of("src").type};
+        }
         return found != nullptr ? *found : LoggedTensor{};
     }
 
@@ -71,8 +72,9 @@ struct OptionWriter {
         if (const LoggedTensor* bias = primitive.tensor("bia");
             bias != nullptr && !has_bias_by_direction(primitive)) {
             add("bia-dt", bias->type);
-            if (const std::size_t mask = bias->extra.find("mask"); mask != std::string::npos)
+            if (const std::size_t mask = bias->extra.find("mask"); mask != std::string::npos) {
                 add("bia_mask", bias->extra.substr(mask + 4), "2");
+            }
         }
         add_tag("stag", of("src"), "any");
         add_tag("wtag", of("wei"), "any");
@@ -143,8 +145,9 @@ struct OptionWriter {
             } else if (key == "alg") {
                 const bool has_prefix =
                     primitive.kind == LayerKind::eltwise || primitive.kind == LayerKind::binary;
-                if (!value.ends_with("_direct"))
+                if (!value.ends_with("_direct")) {
                     add(key, has_prefix ? value.substr(value.find('_') + 1) : value);
+                }
             } else if (key == "direction") {
                 add(key, value.substr(value.find('_') + 1));
             } else if (key == "activation") {

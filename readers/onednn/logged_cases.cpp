@@ -24,16 +24,18 @@ std::optional<Layout> layout_of(const std::string& tag) {
 
 /// The algorithm as a layer spells it, which need not be one that a layer has.
 std::string layer_algorithm(const LoggedPrimitive& primitive) {
-    const std::string full = primitive.detail("alg");
+    std::string full = primitive.detail("alg");
     const std::string algorithm = full.substr(full.find('_') + 1);
     if (primitive.kind == LayerKind::softmax) return algorithm == "log" ? "logsoftmax" : "";
-    if (full == "vanilla_rnn")
+    if (full == "vanilla_rnn") {
         return "rnn_" + (primitive.detail("activation").empty()
                              ? "relu"
                              : split(primitive.detail("activation"), '_').back());
+    }
     if (full.starts_with("lbr")) return full;
-    if (primitive.kind == LayerKind::pool && algorithm.starts_with("avg"))
+    if (primitive.kind == LayerKind::pool && algorithm.starts_with("avg")) {
         return contains(algorithm, "include") ? "avg_p" : "avg_np";
+    }
     // A convolution may take another algorithm for each pass, and an eltwise its output for the gradient.
     if (primitive.kind == LayerKind::conv || primitive.kind == LayerKind::deconv) return "";
     return algorithm.substr(0, algorithm.find("_use_dst"));
@@ -53,8 +55,9 @@ bool is_plain_matrix(LoggedTensor matrix) {
 std::optional<std::string> layer_type(const LoggedPrimitive& primitive) {
     std::set<std::string> types;
     for (const LoggedTensor& tensor : primitive.tensors) {
-        if (is_one_of(tensor.name, {"src", "dst", "wei", "src_layer", "dst_layer"}))
+        if (is_one_of(tensor.name, {"src", "dst", "wei", "src_layer", "dst_layer"})) {
             types.insert(tensor.type);
+        }
     }
     if (types.size() > 1 && primitive.pass() != pass::fwd) types.erase("f32");
     if (types.empty()) return "f32";
@@ -83,10 +86,11 @@ bool is_of_a_layer(const LoggedPrimitive& primitive) {
         (!algorithm.empty() && !from_name<Algorithm>(algorithm))) {
         return false;
     }
-    if (kind == matmul)
+    if (kind == matmul) {
         return primitive.tensor("bia") == nullptr &&
                std::ranges::all_of(primitive.tensors, is_plain_matrix) &&
                (primitive.tensor("dst") == nullptr || !is_transposed(*primitive.tensor("dst")));
+    }
     // The oldest versions give the flags as a number.
     const std::string flags = primitive.details.value_or("flags", "CH");
     return (kind != bnorm && kind != lnorm) || flags == "CH" || flags == "2";
@@ -97,8 +101,9 @@ std::string parameters_of_function(const LoggedPrimitive& primitive, const std::
     const std::string beta = function == "clip" ? "6" : "0";
     std::string options;
     for (const auto& [name, usual] : {std::pair("alpha", alpha), std::pair("beta", beta)}) {
-        if (const std::string value = primitive.details.value_or(name, usual); value != usual)
+        if (const std::string value = primitive.details.value_or(name, usual); value != usual) {
             options += fmt::format(",{}={}", name, value);
+        }
     }
     return options;
 }
@@ -231,8 +236,9 @@ public:
         std::vector<LoggedCase> cases;
         cases.reserve(all_.size());
         for (const Gathered& one : all_) {
-            if (one.fuses && index_of_.contains(*one.fuses))
+            if (one.fuses && index_of_.contains(*one.fuses)) {
                 lend_forward(one.logged, all_[index_of_.at(*one.fuses)].logged);
+            }
         }
         for (Gathered& one : all_) {
             one.complete_id();

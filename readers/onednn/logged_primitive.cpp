@@ -15,8 +15,9 @@ namespace {
 std::optional<LayerKind> kind_of(std::string_view primitive) {
     if (primitive == "logsoftmax") return LayerKind::softmax;
     for (std::size_t kind = 0; kind < layer_kind_count; ++kind) {
-        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive)
+        if (primitive == traits_of(static_cast<LayerKind>(kind)).primitive) {
             return static_cast<LayerKind>(kind);
+        }
     }
     return from_name<LayerKind>(primitive);
 }
@@ -26,8 +27,9 @@ std::string descriptor_of(std::optional<LayerKind> kind, std::string_view proble
     std::string text(problem);
     if (kind == LayerKind::matmul) return text.substr(0, text.find(':', text.find(':') + 1));
     if (kind == LayerKind::binary || kind == LayerKind::concat) return text.substr(0, text.find(' '));
-    if (old_groups.find_in(problem))
+    if (old_groups.find_in(problem)) {
         text = fmt::format("g{}{}_{}", old_groups.group(2), old_groups.group(1), old_groups.group(3));
+    }
     if (text.starts_with("g1mb")) text.erase(0, 2);
     for (const char* dense : {"dd0", "dh0", "dw0"}) {
         if (kind == LayerKind::pool && contains(text, dense)) text.erase(text.find(dense), 3);
@@ -94,8 +96,9 @@ Named<std::string> details_in(std::string_view text) {
     for (const std::string& word : words(plain, " ,;")) {
         const std::size_t colon = word.find(':');
         const std::string key = word.substr(0, colon);
-        if (colon != std::string::npos)
+        if (colon != std::string::npos) {
             details[older_names.value_or(key, key)] = join(words(word.substr(colon + 1), "+'"), "+");
+        }
     }
     return details;
 }

@@ -21,7 +21,7 @@ struct LoggedPrimitive {
     explicit LoggedPrimitive(const Primitive& fields);
 
     /// The first of that name, which may be a gradient. Null if the primitive has none.
-    const LoggedTensor* tensor(std::string_view name) const;
+    const LoggedTensor* tensor(std::string_view wanted) const;
     std::vector<LoggedTensor> activations() const;
     std::string detail(std::string_view key) const { return details.value_or(key, ""); }
     /// "conv:mb1ic3...", spelled alike for every version so that two logs can be compared.

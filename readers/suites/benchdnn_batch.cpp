@@ -67,8 +67,9 @@ bool is_neutral(const std::string& flag, const std::string& value) {
 BatchOptions::Ids with_option(BatchOptions::Ids ids, std::optional<LayerKind> kind, std::string flag,
                               std::string value) {
     static const Pattern between_types(R"((?<=\d)(?=[a-z]))");
-    if (const std::string* option = layer_options().find(flag))
+    if (const std::string* option = layer_options().find(flag)) {
         ids.of_layer += fmt::format(",{}={}", *option, value == "bf16bf16bf16" ? "bf16" : value);
+    }
     if (flag == "cfg" && kind != LayerKind::rnn) {
         flag = "dt";
         value = between_types.replaced_in(value, ":");
@@ -95,6 +96,11 @@ std::string guess_driver(const std::string& descriptor) {
         "cannot tell what kind of layer '{0}' is; write it as KIND:{0}, or pass --driver "
         "with {1}",
         printable(descriptor), either(names_of<LayerKind>()));
+}
+
+/// A list of implementations is one value.
+std::vector<std::string> values_in(const std::string& flag, const std::string& list) {
+    return flag.ends_with("impl") ? std::vector{join(words(list, ","), "/")} : split(list, ',');
 }
 
 }  // namespace
@@ -132,8 +138,9 @@ void BatchOptions::apply(const std::string& token) {
 
 std::vector<BatchOptions::Ids> BatchOptions::cases_for(const std::string& descriptor) const {
     if (const std::string wanted = flags_.value_or("match", "");
-        !wanted.empty() && !Pattern(wanted).find_in(descriptor))
+        !wanted.empty() && !Pattern(wanted).find_in(descriptor)) {
         return {};
+    }
     const std::string driver = driver_.empty() ? guess_driver(descriptor) : driver_;
     const std::optional<LayerKind> kind = from_name<LayerKind>(driver);
     const std::string usual = kind ? usual_direction(*kind) : "FWD_D";
@@ -144,12 +151,12 @@ std::vector<BatchOptions::Ids> BatchOptions::cases_for(const std::string& descri
     }
     for (const auto& [flag, list] : flags_) {
         if (flag == "dir" || flag == "match" ||
-            (flag.starts_with("global-") && !flags_.value_or(flag.substr(flag.find('-') + 1), "").empty()))
+            (flag.starts_with("global-") && !flags_.value_or(flag.substr(flag.find('-') + 1), "").empty())) {
             continue;
+        }
         std::vector<Ids> expanded;
         for (const Ids& earlier : cases) {
-            for (const std::string& value :
-                 flag.ends_with("impl") ? std::vector{join(words(list, ","), "/")} : split(list, ',')) {
+            for (const std::string& value : values_in(flag, list)) {
                 expanded.push_back(is_neutral(flag, value) ? earlier
                                                            : with_option(earlier, kind, flag, value));
             }

@@ -53,8 +53,9 @@ public:
         for (const SuiteToken& token : tokens) {
             try {
                 take(token);
-                if (cases_.size() > most_cases)
+                if (cases_.size() > most_cases) {
                     throw InputError("more than {} cases; split the suite", most_cases);
+                }
             } catch (const InputError& error) {
                 token.fail(error.what());
             }
@@ -124,14 +125,16 @@ private:
         if (!line) line = parse_verbose_line(timed);
         if (!line) throw InputError("this verbose line is not whole; paste all of it, up to the sizes");
         if (line->operation == Operation::info || line->operation == Operation::untimed ||
-            line->operation == Operation::graph)
+            line->operation == Operation::graph) {
             return;
+        }
         const LoggedPrimitive primitive(primitive_in(line->text, line->has_engine));
         const std::string id = primitive.kind ? primitive.exact_id() : primitive.problem();
         const auto [known, is_new] = logged_.try_emplace(id, Logged{cases_.size()});
         if (is_new) cases_.push_back(planned_or_skipped(id));
-        if (line->operation == Operation::execution)
+        if (line->operation == Operation::execution) {
             cases_[known->second.index].repeats = ++known->second.executions;
+        }
     }
 
     struct Logged {

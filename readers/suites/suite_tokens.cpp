@@ -83,14 +83,16 @@ struct Tokeniser {
                 return names_benchdnn(without_shell_quotes(word.text)) || word.text == "__REPRO:";
             });
             if (program == line.end()) {
-                for (const WordOfLine& word : line)
+                for (const WordOfLine& word : line) {
                     take({word.text,
                           find_verbose_marker(word.text) == 0 ? TokenKind::verbose_line : TokenKind::word,
                           file, word.line});
+                }
                 continue;
             }
-            if (fs::path(program->text).has_parent_path())
+            if (fs::path(program->text).has_parent_path()) {
                 folders.push_back(fs::path(program->text).parent_path());
+            }
             tokens.push_back({.kind = TokenKind::command_begins});
             for (auto word = program + 1; word != line.end() && !ends_command(word->text); ++word) {
                 take({without_shell_quotes(word->text), TokenKind::word, file, word->line});
@@ -101,8 +103,9 @@ struct Tokeniser {
 
     void take(const SuiteToken& token) {
         constexpr std::string_view batch = "--batch=";
-        if (tokens.size() > most_tokens)
+        if (tokens.size() > most_tokens) {
             token.fail(fmt::format("more than {} words; split the suite", most_tokens));
+        }
         if (is_driver_flag(token.text)) driver = token.text.substr(2);
         if (!lowered(token.text).starts_with(batch)) {
             if (!token.text.empty()) tokens.push_back(token);
@@ -111,8 +114,9 @@ struct Tokeniser {
         const fs::path file = find_batch(token.text.substr(batch.size()),
                                          fs::path(token.file != nullptr ? *token.file : "").parent_path());
         try {
-            if (std::ranges::count(open_files, through_links(file)) > 0)
+            if (std::ranges::count(open_files, through_links(file)) > 0) {
                 throw InputError("{} includes itself; remove this --batch", file.string());
+            }
             read_file(file);
         } catch (const InputError& error) {
             token.fail(error.what());

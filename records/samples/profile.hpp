@@ -1,7 +1,5 @@
 #pragma once
 
-#include <algorithm>
-
 // The lines of a record of `profile`.
 
 #include <algorithm>

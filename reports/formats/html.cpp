@@ -149,8 +149,9 @@ std::string render_html(const Document& document, const RenderOptions& /*options
     constexpr std::size_t most_rows = 2000;
     const bool is_of_sides = report.as<CompareResult>() != nullptr || report.as<BisectResult>() != nullptr;
     for (const Block& block : abridged(document.blocks, SIZE_MAX, is_of_sides ? most_rows : SIZE_MAX,
-                                       "to keep the page small; the JSON has all"))
+                                       "to keep the page small; the JSON has all")) {
         body += std::visit(HtmlWriter{commits}, block) + "\n";
+    }
     std::string titles;
     for (const Commit& commit : commits) titles += "<li>" + markup_text(commit_title(commit)) + "</li>";
     return fmt::format(R"(<!DOCTYPE html>

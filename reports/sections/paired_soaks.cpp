@@ -21,6 +21,14 @@ std::string both_sides(const MemoryChange& memory, std::string (*write)(const Si
     return write(memory.base) + " to " + write(memory.new_);
 }
 
+std::string kept_in_words(const MemoryChange& memory) {
+    if (memory.base.leak() + memory.new_.leak() == 0) {
+        return memory.verdict == MemoryVerdict::same ? "nothing" : name_of(memory.verdict);
+    }
+    return both_sides(memory, [](const SideMemory& side) { return byte_size(side.leak()); }) + " " +
+           name_of(memory.verdict);
+}
+
 Table table_of_soaks(const CompareResult& compared) {
     Table table{"case", {{"soaked"}, {"drift"}, {"kept a step"}, {"peak"}}};
     for (const PairedSoakReport& soak : compared.soaks) {
@@ -30,15 +38,10 @@ Table table_of_soaks(const CompareResult& compared) {
                  drift.low ? change_with_verdict(drift) : "too short", "-", "-"},
                 has_moved(soak, compared) || drift.verdict != Verdict::same ? Tone::plain : Tone::quiet};
         if (memory != nullptr) {
-            const auto leak = [](const SideMemory& side) { return byte_size(side.leak()); };
-            const auto peak = [](const SideMemory& side) {
+            row.cells[2] = kept_in_words(*memory);
+            row.cells[3] = both_sides(*memory, [](const SideMemory& side) {
                 return side.peak_bytes ? byte_size(*side.peak_bytes) : "-";
-            };
-            const bool leaks = memory->base.leak() + memory->new_.leak() > 0;
-            row.cells[2] =
-                (leaks ? both_sides(*memory, leak) + " " : "") +
-                (leaks || memory->verdict != MemoryVerdict::same ? name_of(memory->verdict) : "nothing");
-            row.cells[3] = both_sides(*memory, peak);
+            });
         }
         row.tones.assign(row.cells.size(), row.tone);
         if (drift.verdict == Verdict::slower) row.tone = row.tones[1] = Tone::bad;

@@ -45,8 +45,9 @@ std::string verdict_in_words(const SeriesReport& series) {
 
 Track course_of(const SeriesReport& series) {
     Track course = series.track;
-    if (series.is_rate)
+    if (series.is_rate) {
         std::ranges::transform(course.y, course.y.begin(), [](double time) { return 1 / time; });
+    }
     return course;
 }
 

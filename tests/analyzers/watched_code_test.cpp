@@ -224,8 +224,9 @@ TEST(WatchedMemory, SmallBlocksThatFragmentTheHeapAreTheCauseAndNotTheAllocator)
         sample.allocator = {"glibc", 1e9 + 1e4 * sample.seconds, 1e9 + 5e7 * sample.seconds,
                             1e9 + 5e7 * sample.seconds};
     };
-    for (int second = 10; second < 50; ++second)
+    for (int second = 10; second < 50; ++second) {
         job.more.emplace_back(BlockCensus{1.0 * second, 1, {kept}, {1e4 * (second - 10)}});
+    }
     job.more.emplace_back(
         LiveTrial{.from_seconds = 55, .seconds = 56, .trial = {Intervention::trim}, .trimmed_bytes = 2e9});
     const Report report = job.report();

@@ -46,8 +46,7 @@ TEST_F(Compare, APastedCommandIsACaseQuotedOrNotAndOnStandardInput) {
                              "backlash run --ip --mode=P --dir=FWD_I ic4oc5 --format json --list",
                              "backlash run '--ip --dir=FWD_I ic4oc5' --format json --list",
                              "echo ./benchdnn --ip --dir=FWD_I ic4oc5 | backlash run --format json --list",
-                             "echo --ip --dir=FWD_I ic4oc5 | backlash compare system system - --format json "
-                             "--budget 1ms"}) {
+                             "echo --ip --dir=FWD_I ic4oc5 | backlash run - --format json --list"}) {
         const Outcome outcome = shell(line);
         EXPECT_EQ(outcome.json()["cases"][0]["id"], "ip:ic4oc5,dir=FWD_I") << line << outcome.err;
     }

@@ -41,6 +41,15 @@ TEST_F(Servers, LlvmsOpenMpCanBePreloadedWithOrWithoutItsOwnAffinity) {
     EXPECT_EQ(masks_under("KMP_AFFINITY=granularity=fine,compact").size(), 2);
 }
 
+TEST_F(Servers, AMadeUpTopologyIsDescribedAndNotPinnedTo) {
+    const Outcome outcome = shell(
+        "HWLOC_SYNTHETIC='pack:2 core:64 pu:1' backlash run eltwise:8x8 --threads 2 --budget 10ms "
+        "--no-remedies --format json");
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(outcome.json()["context"]["machine"]["cpus"].size(), 128);
+    EXPECT_TRUE(outcome.json()["context"]["pinned_to"].empty());
+}
+
 TEST_F(Servers, ASoakOfManyThreadsNeedsNoMoreDescriptors) {
     const Outcome outcome = shell(
         "ulimit -n 64 && OMP_WAIT_POLICY=passive backlash soak --model mlp --data synthetic --threads 32 "

@@ -43,8 +43,9 @@ TEST_F(Program, WorksWithoutPapi) {
     const Outcome run = shell(std::string("LIBPFM_FORCE_PMU=none ") + quick_run);
     ASSERT_EQ(run.status, 0) << run.err;
     const auto forward = run.json()["cases"][0]["passes"]["fwd"];
-    EXPECT_TRUE(forward["counters"].empty());
-    EXPECT_THAT(forward["probe"]["absent"].value("task_clock_ms", ""), HasSubstr("PAPI"));
+    // The kernel counts instead, unless it refuses too.
+    EXPECT_NE(forward["counters"].contains("task_clock_ms"),
+              contains(forward["probe"]["absent"].value("task_clock_ms", ""), "PAPI"));
 }
 
 TEST_F(Program, AnUnoptimisedLibraryIsReportedBeforeAnyNumber) {

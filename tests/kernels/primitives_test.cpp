@@ -177,8 +177,9 @@ struct OneStep : Ran {
     double product(const char* weights, const Values& vector, std::size_t gate, std::size_t unit) const {
         const Values& matrix = in.at(weights);
         double sum = 0;
-        for (std::size_t row = 0; row < 4; ++row)
+        for (std::size_t row = 0; row < 4; ++row) {
             sum += vector[row] * matrix[row * matrix.size() / 4 + 4 * gate + unit];
+        }
         return sum;
     }
 

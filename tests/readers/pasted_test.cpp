@@ -102,8 +102,9 @@ TEST(Tags, AreSpelledInTheLettersOfTheAxes) {
         {"aBx16b", 1, "a"}, {"nChw8c", 4, "aBcd8b"}, {"gOIhw4i16o4i", 5, "aBCde4c16b4c"},
         {"ntc", 3, "bac"},  {"ldgoi", 5, "abdec"},   {"x", 1, "a"}};
     for (const auto& [tag, rank, letters] : all) EXPECT_EQ(tag_for_rank(tag, rank), letters) << tag;
-    for (const char* tag : {"ab", "aab", "aBc", "abc8b", "aBc8", "aBc0b", "aBc8bb", "aBc99999b", ""})
+    for (const char* tag : {"ab", "aab", "aBc", "abc8b", "aBc8", "aBc0b", "aBc8bb", "aBc99999b", ""}) {
         EXPECT_EQ(tag_for_rank(tag, 3), std::nullopt) << tag;
+    }
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ WatchAdvice advice_for_watch(const Record& record) {
     constexpr double seconds_without_a_sign = 40;
     for (const DriftCause& cause : causes::all()) {
         if (!cause.live || !cause.live->is_worth_trying(symptoms)) continue;
-        if (cause.live->lasts && job.seconds() < seconds_without_a_sign && !find_grown_code(job, record))
+        if (cause.live->lasts && job.seconds() < seconds_without_a_sign && !find_grown_code(job, record)) {
             continue;
+        }
         advice.trials.push_back(cause.live->what);
     }
     if (is_growing(symptoms.resident) && !symptoms.trimmed_bytes &&
