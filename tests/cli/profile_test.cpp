@@ -55,7 +55,7 @@ TEST_P(ProfilingNatively, SeesEveryThreadAndChild) {
 }
 
 TEST_P(ProfilingNatively, AThreadThatSpinsAtABarrierIsIdle) {
-    const nlohmann::json found = profile_of("--steps 150 -- env OMP_WAIT_POLICY=active " + job + " barrier");
+    const nlohmann::json found = profile_of("--steps 10 -- env OMP_WAIT_POLICY=active " + job + " barrier");
     EXPECT_GT(found["idle_share"], 0);
     EXPECT_EQ(found["functions"][0]["function"], "dear_part");
     EXPECT_THAT(folded(), HasSubstr("[idle in OpenMP] "));

@@ -18,9 +18,11 @@
     count_to(300'000);
 }
 
-[[gnu::noinline]] void take_step() {
-    dear_part();
-    cheap_part();
+[[gnu::noinline]] void take_step(int parts) {
+    for (int part = 0; part < parts; ++part) {
+        dear_part();
+        cheap_part();
+    }
     static_cast<void>(access("backlash:step", 0));
 }
 
@@ -39,8 +41,11 @@ int main(int argc, char** argv) {
         std::thread(in_a_thread).detach();
     }
     omp_set_num_threads(mode == "barrier" ? 2 : 1);
+    // Threads that share a CPU change places at a tick, which is also when the probe samples. A step has to
+    // outlast many ticks, or each sample would find it at the same place.
+    const int parts_in_a_step = mode == "barrier" ? 30 : 1;
     while (argc < 3 || access(argv[2], F_OK) != 0) {
 #pragma omp parallel
-        if (omp_get_thread_num() == 0) take_step();
+        if (omp_get_thread_num() == 0) take_step(parts_in_a_step);
     }
 }
