@@ -7,6 +7,10 @@ if(NOT PROJECT_IS_TOP_LEVEL)
     return()
 endif()
 
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|aarch64")
+    message(FATAL_ERROR "backlash knows the registers of x86-64 and aarch64, and not of ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+
 option(BACKLASH_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 option(BUILD_TESTING "Build the tests" ON)
 

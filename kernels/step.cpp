@@ -31,10 +31,6 @@ void append(std::vector<std::function<void()>>& list, const BuiltPass& pass,
     }
 }
 
-void set_flushing_on_every_thread(bool on) {
-    on_every_thread([=](std::size_t /*thread*/) { probes::set_flushing(on); });
-}
-
 }  // namespace
 
 void Routine::prepare() const {
@@ -66,7 +62,7 @@ Step::Step(const Case& layer, Surroundings* surroundings) {
             refusal.what());
     }
     // As benchdnn does. Executions in place would otherwise shrink the values into denormals.
-    has_set_flushing_ = !layer.is_layer() && probes::flushes_denormals() == false;
+    has_set_flushing_ = !layer.is_layer() && !probes::flushes_denormals();
     if (has_set_flushing_) set_flushing_on_every_thread(true);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "probes/process/allocator.hpp"
+#include "probes/process/float_mode.hpp"
 #include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
@@ -28,6 +29,10 @@ int start_threads(const std::vector<int>& cpus) {
 }
 
 }  // namespace
+
+void set_flushing_on_every_thread(bool on) {
+    on_every_thread([=](std::size_t /*thread*/) { probes::set_flushing(on); });
+}
 
 Team::Team(const std::vector<int>& cpus)
     : size_(start_threads(cpus)), counters_(static_cast<std::size_t>(size_)) {

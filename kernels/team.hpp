@@ -18,6 +18,8 @@ void on_every_thread(const Function& function) {
     function(static_cast<std::size_t>(omp_get_thread_num()));
 }
 
+void set_flushing_on_every_thread(bool on);
+
 /// The calling thread's share of an array, in whole cache lines.
 inline std::span<float> own_share(std::span<float> values) {
     constexpr std::size_t line = 16;

@@ -17,10 +17,10 @@ target_link_libraries(backlash_allocation_counter PUBLIC backlash_probes PRIVATE
 add_library(backlash_profiler STATIC ${profiler})
 target_link_libraries(backlash_profiler PUBLIC backlash_probes PRIVATE PkgConfig::dw PkgConfig::utf8proc)
 
-# What `watch` and `profile` preload into a job. It is linked with libc alone, so that any use of the C++ runtime
-# fails to link.
+# What `watch` and `profile` preload into a job. It is linked with libc alone, and the static libgcc for Arm's
+# atomics, so that any use of the C++ runtime fails to link.
 add_library(backlash-probe MODULE ${preloaded} process/float_mode.cpp process/heap.cpp profiler/python_stack.cpp)
-target_link_libraries(backlash-probe PRIVATE backlash_settings c ${CMAKE_DL_LIBS})
+target_link_libraries(backlash-probe PRIVATE backlash_settings c gcc ${CMAKE_DL_LIBS})
 target_compile_options(backlash-probe PRIVATE
     -O2 -fno-exceptions -fno-sanitize=all -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
 target_link_options(backlash-probe PRIVATE -nodefaultlibs -fno-sanitize=all LINKER:--no-undefined)

@@ -14,6 +14,25 @@ dnnl_stream_t stream() {
     return in_order;
 }
 
+std::string effective_isa() {
+    const dnnl_cpu_isa_t isa = dnnl_get_effective_cpu_isa();
+#if defined(__aarch64__)
+    // oneDNN gives these the numbers of x86's sets, and so would print those names.
+    switch (static_cast<unsigned>(isa)) {
+        case 0x3: return "sve_128";
+        case 0x7: return "sve_256";
+        case 0xf: return "sve_384";
+        case 0x1f:
+        case 0x27: return "sve_512";
+        default: return "asimd";
+    }
+#else
+    constexpr std::string_view prefix = "cpu_isa_";
+    const std::string name = dnnl_cpu_isa2str(isa);
+    return name.starts_with(prefix) ? name.substr(prefix.size()) : name;
+#endif
+}
+
 }  // namespace
 
 void check(dnnl_status_t status, const std::string& what) {
@@ -41,13 +60,11 @@ void start_library() {
 }
 
 LibraryFacts library_facts() {
-    constexpr std::string_view prefix = "cpu_isa_";
     const dnnl_version_t& version = *dnnl_version();
-    const std::string isa = dnnl_cpu_isa2str(dnnl_get_effective_cpu_isa());
     return {version.major,
             version.minor,
             version.patch,
-            isa.starts_with(prefix) ? isa.substr(prefix.size()) : isa,
+            effective_isa(),
             dnnl_runtime2str(version.cpu_runtime),
             version.cpu_runtime == DNNL_RUNTIME_OMP};
 }

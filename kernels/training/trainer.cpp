@@ -32,14 +32,6 @@ StepTimes averaged(StepTimes sums, std::int64_t steps) {
     return sums;
 }
 
-/// Gives the mode that the threads had.
-bool flush_on_every_thread(bool on) {
-    const std::optional<bool> before = probes::flushes_denormals();
-    if (!before) throw Unsupported("backlash cannot flush denormals on this processor");
-    on_every_thread([&](std::size_t /*thread*/) { probes::set_flushing(on); });
-    return *before;
-}
-
 }  // namespace
 
 Trainer::Trainer(const Team& team, const Job& job)
@@ -174,7 +166,8 @@ TurnSample Trainer::resume(const request::Resume& request) {
         team_.place(masks);
         throw Unsupported("the threads may no longer run where they began");
     }
-    const bool flushed = request.flush && flush_on_every_thread(true);
+    const bool flushed = probes::flushes_denormals();
+    if (request.flush) set_flushing_on_every_thread(true);
     const bool varied = std::exchange(job_.vary_shapes, job_.vary_shapes && !request.fixed_shapes);
 
     if (request.warmup_steps > 0) time_steps(request.warmup_steps);
@@ -184,7 +177,7 @@ TurnSample Trainer::resume(const request::Resume& request) {
     turn.waiting = waits.share_of(watch.ms(), 1);
 
     job_.vary_shapes = varied;
-    if (request.flush) flush_on_every_thread(flushed);
+    if (request.flush) set_flushing_on_every_thread(flushed);
     if (request.pin) team_.place(masks);
     return turn;
 }

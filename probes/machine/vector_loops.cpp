@@ -88,10 +88,8 @@ std::vector<ArithmeticLoop> arithmetic_loops() {
         loops.push_back({"AVX-512", "bf16", 2 * flops_per_iteration<Float16>, avx512_bf16_loop});
     }
     return loops;
-#elif defined(__aarch64__)
-    return {{"NEON", "f32", flops_per_iteration<Float4>, baseline_loop}};
 #else
-    return {{"128-bit vectors", "f32", flops_per_iteration<Float4>, baseline_loop}};
+    return {{"NEON", "f32", flops_per_iteration<Float4>, baseline_loop}};
 #endif
 }
 

@@ -148,12 +148,12 @@ void look(int /*signal*/, siginfo_t* /*info*/, void* context) {
     if (board == nullptr && !wants_flushing) return;
     switch_off_if_overdue();
     const std::optional<bool> flushing = flushing_for(timer);
-    const auto state = take_interrupted_state(context, flushing);
-    if (!state || board == nullptr) return;
-    if (timer != nullptr && !flushing) timer->flushes_by_itself = state->flushes;
+    const FloatState state = take_interrupted_state(context, flushing);
+    if (board == nullptr) return;
+    if (timer != nullptr && !flushing) timer->flushes_by_itself = state.flushes;
     BoardSlot& slot = board->claim(gettid());
-    slot.flushes = state->flushes;
-    slot.looks_with_denormals += state->met_denormal ? 1 : 0;
+    slot.flushes = state.flushes;
+    slot.looks_with_denormals += state.met_denormal ? 1 : 0;
     ++slot.looks;
 }
 
@@ -166,7 +166,7 @@ void begin_thread(std::uint64_t creator = 0) {
     timer->cpu_ns = 0;
     timer->creator = creator;
     timer->thread = gettid();
-    timer->flushes_by_itself = !tries_flushing && flushes_denormals() == true;
+    timer->flushes_by_itself = !tries_flushing && flushes_denormals();
     timer->looks_to_restore = tries_flushing ? looks_to_end_flushing : 0;
     if (timer->stack.lend()) timer->begin(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -27,7 +27,7 @@ cpu_set_t own_cpus;
 cpu_set_t all_cpus;
 
 void set_flushing_everywhere(bool on) {
-    if (on) flushed_before = flushes_denormals() == true;
+    if (on) flushed_before = flushes_denormals();
     flush_all_threads(on, flushed_before);
     if (!flushed_before) set_flushing(on);
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/figures.hpp"
+#include "probes/process/float_mode.hpp"
 
 namespace backlash::probes {
 namespace {
@@ -60,11 +61,11 @@ struct JobSampler::Sums {
 JobSampler::JobSampler(pid_t root, Board* board, std::vector<Cpu> cpus, double seconds)
     : board_(board),
       machine_cpus_(std::move(cpus)),
-      cpus_{machine_cpus_.front().number},
       system_("/", root),
       root_(root),
       seconds_(seconds - 1),
       processes_{root} {
+    for (const Cpu& cpu : machine_cpus_) cpus_.insert(cpu.number);
     sample(seconds);
     has_begun_ = true;
 }
@@ -114,12 +115,13 @@ void JobSampler::add_probe_looks(Tracked& thread, Sums& sums) const {
     const double new_looks = static_cast<double>(looks) - std::exchange(thread.looks, looks);
     const double new_met = static_cast<double>(met) - std::exchange(thread.looks_with_denormals, met);
     if (new_looks <= 0) return;
-    sums.sample.met_denormals =
-        std::max(sums.sample.met_denormals.value_or(0), rounded(std::clamp(new_met / new_looks, 0.0, 1.0)));
-    thread.total.met_denormals = static_cast<double>(met) / looks;
     thread.total.flushes_denormals = slot->flushes.load();
     sums.looked_at += 1;
     sums.flushing += slot->flushes ? 1 : 0;
+    if (!has_denormal_flag) return;
+    sums.sample.met_denormals =
+        std::max(sums.sample.met_denormals.value_or(0), rounded(std::clamp(new_met / new_looks, 0.0, 1.0)));
+    thread.total.met_denormals = static_cast<double>(met) / looks;
 }
 
 void JobSampler::add_process(pid_t process, ProcessSample& sample) {

@@ -55,7 +55,7 @@ private:
 
     Board* board_;
     std::vector<Cpu> machine_cpus_;
-    std::set<int> cpus_;  // that its busy threads were last on
+    std::set<int> cpus_;  // that its busy threads were last on; all, until one is busy
     KibibytesByNode by_node_;
     SystemWatch system_;
     JobMemory memory_;

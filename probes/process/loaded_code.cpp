@@ -47,20 +47,18 @@ std::vector<LoadedObject> loaded_objects(const std::vector<std::string>& prefixe
     return objects;
 }
 
-std::optional<bool> is_optimised([[maybe_unused]] const void* function) {
+bool is_optimised(const void* function) {
 #if defined(__x86_64__)
     constexpr std::string_view makes_frame = "\x55\x48\x89\xe5";  // push %rbp; mov %rsp,%rbp
     constexpr std::string_view stores_parameter = "\x89\x7d";     // mov %edi,N(%rbp)
     const std::string_view code(static_cast<const char*>(function), 20);
     const std::size_t frame = code.find(makes_frame);
     return frame > 4 || code.find(stores_parameter, frame) == std::string_view::npos;  // 4 bytes for endbr64
-#elif defined(__aarch64__)
+#else
     const auto stores_parameter = [](std::uint32_t word) {
         return (word & 0xffc003ffU) == 0xb90003e0U;  // str w0, [sp, #N]
     };
     return std::ranges::none_of(std::span(static_cast<const std::uint32_t*>(function), 5), stores_parameter);
-#else
-    return std::nullopt;
 #endif
 }
 

@@ -17,8 +17,7 @@ struct LoadedObject {
 std::vector<LoadedObject> loaded_objects(const std::vector<std::string>& prefixes);
 
 /// Whether a function whose first parameter is an int was compiled with optimisation. Libraries do not say,
-/// and may be stripped, but unoptimised code starts by storing its parameter on the stack. Nothing on a
-/// processor whose code is not known here.
-std::optional<bool> is_optimised(const void* function);
+/// and may be stripped, but unoptimised code starts by storing its parameter on the stack.
+bool is_optimised(const void* function);
 
 }  // namespace backlash::probes

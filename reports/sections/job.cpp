@@ -45,8 +45,8 @@ Facts job_facts(const JobReport& job) {
 }
 
 std::string denormals_in(const WatchedThread& thread) {
-    if (!thread.met_denormals) return "-";
-    return thread.flushes_denormals == true ? "flushed" : percent(*thread.met_denormals);
+    if (thread.flushes_denormals == true) return "flushed";
+    return thread.met_denormals ? percent(*thread.met_denormals) : "-";
 }
 
 Table table_of_watched(const JobReport& job) {

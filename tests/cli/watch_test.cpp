@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <csignal>
 
+#include "probes/process/float_mode.hpp"
 #include "readers/input.hpp"
 #include "records/samples/record.hpp"
 #include "tests/cli/program.hpp"
@@ -176,24 +177,26 @@ TEST_F(Watching, ShowsMoreBusyThreadsThanCpus) {
                 HasSubstr("environment oversubscription;"));
 }
 
-#if defined(__x86_64__)
-TEST_F(Watching, SeesDenormalsWithoutBlamingThemAndCanFlushThemOnEveryThread) {
+TEST_F(Watching, SeesDenormalsWithoutBlamingThem) {
+    if (!probes::has_denormal_flag) GTEST_SKIP() << "this processor has no flag for them";
     EXPECT_THAT(findings_after(10, watch + ("-- " + job + " denormals stop")), Not(HasSubstr("denormals")));
     EXPECT_GT(report()["job"]["threads"][0]["met_denormals"], 0.5);
     EXPECT_THAT(shell("backlash report r.jsonl").out, HasSubstr("--flush-denormals"));
+}
+
+TEST_F(Watching, CanFlushDenormalsOnEveryThread) {
     EXPECT_EQ(shell("backlash watch -- " + job + " once").out, "kept\n");
     EXPECT_EQ(shell("backlash watch --flush-denormals -- " + job + " once").out, "flushed\n");
 }
-#endif
 
 TEST_F(Watching, AHealthyJobHasNoFaultOfItsOwn) {
     const nlohmann::json healthy = report_on_steps(job + " free stop", 0);
     EXPECT_EQ(findings_in(healthy), "");
     // It was looked at, and the findings are not just missing for want of samples.
     EXPECT_EQ(healthy.at("job").at("memory"), "flat");
-#if defined(__x86_64__)
-    EXPECT_EQ(healthy.at("job").at("threads").at(0).at("met_denormals"), 0);
-#endif
+    const nlohmann::json thread = healthy.at("job").at("threads").at(0);
+    EXPECT_EQ(thread.at("flushes_denormals"), false);
+    EXPECT_EQ(thread.value("met_denormals", -1.0), probes::has_denormal_flag ? 0 : -1);
 }
 
 TEST_F(Watching, ShowsTwoOpenMPRuntimes) {

@@ -221,7 +221,18 @@ TEST(StatedPrimitive, RunsGrusThatResetLateOrAttend) {
     }
 }
 
+TEST(Library, NamesAnInstructionSetOfThisArchitecture) {
+#if defined(__aarch64__)
+    EXPECT_THAT(library_facts().isa, testing::MatchesRegex("asimd|sve_[0-9]+"));
+#else
+    EXPECT_THAT(library_facts().isa, testing::MatchesRegex("sse41|avx.*"));
+#endif
+}
+
 TEST(StatedPrimitive, QuantisesAnLstm) {
+#if defined(__aarch64__)
+    GTEST_SKIP() << "oneDNN has no int8 LSTM for Arm";
+#endif
     const OneStep ran("alg=VANILLA_LSTM,cfg=u8u8u8f32,scaling=per_oc");
     const double scale = ran.stated.problem.primitives.at(pass::fwd).op.attributes.rnn.value().data_scale;
     ran.expect(

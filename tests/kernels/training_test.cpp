@@ -164,7 +164,7 @@ TEST(Faults, VanishingGradientsShowInTheSharesAndTheFlags) {
 }
 
 TEST(Faults, ALeakIsInUseAndFragmentsAreOnlyHeld) {
-    constexpr double bytes = 128 << 20;
+    constexpr double bytes = 16 << 20;
     for (const Fault fault : {Fault::fragmentation, Fault::leak}) {
         const AllocatorState before = probes::read_allocator();
         HeapFault(fault, bytes).step();

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
+
 #include "probes/process/float_mode.hpp"
 #include "probes/process/numa_memory.hpp"
 #include "tests/support/scratch.hpp"
@@ -66,17 +68,42 @@ TEST(NumaMemory, IsTheProcessesOwnByTheSizesOfItsPages) {
     EXPECT_EQ(share_outside({0, 1}, memory), 0);
 }
 
-TEST(FloatMode, FlagsADenormalInputUnlessItIsFlushed) {
-    if (!flushes_denormals()) GTEST_SKIP() << "the registers of this processor are not known";
+float twice_a_denormal() {
     const volatile float denormal = std::numeric_limits<float>::denorm_min();
-    [[maybe_unused]] volatile float product = denormal * 2;
+    const volatile float product = denormal * 2;
+    return product;
+}
+
+TEST(FloatMode, FlagsADenormalInputUnlessItIsFlushed) {
+    if (!has_denormal_flag) GTEST_SKIP() << "this processor has no such flag";
+    twice_a_denormal();
     EXPECT_EQ(take_denormal_flag(), true);
     EXPECT_EQ(take_denormal_flag(), false);
     set_flushing(true);
-    product = denormal * 2;
+    twice_a_denormal();
     EXPECT_EQ(take_denormal_flag(), false);
     set_flushing(false);
-    EXPECT_EQ(product, 0);
+}
+
+TEST(FloatMode, FlushingCanBeSwitchedOnAndOff) {
+    set_flushing(true);
+    EXPECT_TRUE(flushes_denormals());
+    const float flushed = twice_a_denormal();
+    set_flushing(false);
+    EXPECT_FALSE(flushes_denormals());
+    EXPECT_EQ(flushed, 0);
+    EXPECT_GT(twice_a_denormal(), 0);
+}
+
+TEST(FloatMode, ASignalHandlerCanSwitchItForTheCodeThatItInterrupted) {
+    struct sigaction action {};
+    action.sa_flags = SA_SIGINFO | SA_RESETHAND;
+    action.sa_sigaction = [](int, siginfo_t*, void* context) { take_interrupted_state(context, true); };
+    sigaction(SIGUSR1, &action, nullptr);
+    std::raise(SIGUSR1);
+    const float flushed = twice_a_denormal();
+    set_flushing(false);
+    EXPECT_EQ(flushed, 0);
 }
 
 }  // namespace

@@ -131,8 +131,8 @@ TEST(Allocator, SeesALargeBlockComeAndGo) {
 }
 
 TEST(LoadedCode, TellsOptimisedCodeFromUnoptimised) {
-    EXPECT_EQ(is_optimised(reinterpret_cast<const void*>(dnnl_status2str)), false);
-    EXPECT_EQ(is_optimised(dlsym(RTLD_DEFAULT, "strsignal")), true);
+    EXPECT_FALSE(is_optimised(reinterpret_cast<const void*>(dnnl_status2str)));
+    EXPECT_TRUE(is_optimised(dlsym(RTLD_DEFAULT, "strsignal")));
 }
 
 TEST(LoadedCode, FindsALibraryAndItsBuildId) {
