@@ -18,7 +18,7 @@ Segment::Segment(int id) : id_(id) {
     shmid_ds facts{};
     void* start = id < 0 || shmctl(id, IPC_STAT, &facts) != 0 ? nullptr : shmat(id, nullptr, 0);
     if (start == nullptr || reinterpret_cast<std::intptr_t>(start) == -1) {
-        throw MeasurementError("cannot share memory with a worker: " + system_error_text());
+        throw MeasurementError("cannot share memory with another process: " + system_error_text());
     }
     // Linux still lets others attach it.
     shmctl(id, IPC_RMID, nullptr);

@@ -59,6 +59,13 @@ target_compile_definitions(cli_test PRIVATE
     ONEDNN_HEADERS="${onednn_headers}" EXAMPLE_WORKER="$<TARGET_FILE:transpose_worker>")
 add_dependencies(cli_test unoptimised)
 
+add_library(own_openmp SHARED support/own_openmp.cpp)
+target_link_libraries(own_openmp PRIVATE backlash_settings ${CMAKE_DL_LIBS})
+target_compile_options(own_openmp PRIVATE -fno-sanitize=all)
+target_link_options(own_openmp PRIVATE -fno-sanitize=all)
+target_compile_definitions(cli_test PRIVATE OWN_OPENMP="$<TARGET_FILE:own_openmp>")
+add_dependencies(cli_test own_openmp)
+
 add_executable(small_job support/small_job.cpp)
 target_link_libraries(small_job PRIVATE backlash_settings Threads::Threads)
 target_compile_definitions(cli_test PRIVATE SMALL_JOB="$<TARGET_FILE:small_job>")

@@ -19,7 +19,7 @@ void pin_thread(pid_t thread, int cpu) {
 }
 
 /// This runs in the job's own process, with its files.
-Command command_in_job(const JobProgram& program, const Launch& launch, const FileHandle& mailbox) {
+Command command_in_job(const JobProgram& program, const Launch& launch, const std::string& mailbox) {
     Command command{program.recipe.command, program.environment};
     if (!program.recipe.prepare.empty()) {
         run_to_end({{"sh", "-c", program.recipe.prepare}, program.environment}, "--prepare",
@@ -30,8 +30,6 @@ Command command_in_job(const JobProgram& program, const Launch& launch, const Fi
             command.environment[name] = value;
         }
     }
-    // From within a user namespace, the launcher's descriptors cannot be reached.
-    fcntl(mailbox.number(), F_SETFD, 0);
     add_profiler(command.environment, mailbox);
     if (launch.cpu) pin_thread(0, *launch.cpu);
     return command;
@@ -56,7 +54,7 @@ PausedJob::PausedJob(const JobProgram& program, const Launch& launch) : sampler_
             view_->share(recipe.shared_folder);
         }
         process_.emplace(
-            [&] { return command_in_job(program, launch, sampler_.file()); }, view_ ? &*view_ : nullptr,
+            [&] { return command_in_job(program, launch, sampler_.mailbox()); }, view_ ? &*view_ : nullptr,
             detached_setup((launch.reads_output ? job_end : nowhere).number(), job_end.number()));
     } catch (const Unsupported& reason) {
         throw InputError("the commands cannot get private files here ({}), so none was started. {}",

@@ -22,7 +22,7 @@ public:
     CodeSampler& operator=(const CodeSampler&) = delete;
     ~CodeSampler();
 
-    const FileHandle& file() const { return mailbox_.file(); }
+    std::string mailbox() const { return mailbox_.name(); }
     probes::Turnstile& turnstile() const { return mailbox_.content().turnstile; }
 
     bool runs_python(pid_t process) const { return table_->interpreters().contains(process); }

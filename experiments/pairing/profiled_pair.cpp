@@ -23,7 +23,7 @@ struct SampledSide : SideInRole<Side> {
         for (const auto& [variable, value] : factory.info.environment) {
             if (variable == "LD_PRELOAD" || variable == "PYTHONPATH") more[variable] = value;
         }
-        add_profiler(more, sampler.file());
+        add_profiler(more, sampler.mailbox());
         sampler.switch_on();
         on_side(role, [&] {
             side = factory.start(id, more);

@@ -14,9 +14,9 @@ constexpr const char* jit_variable = "ONEDNN_JIT_PROFILE";
 
 }  // namespace
 
-void add_probes(Environment& environment, const FileHandle& mailbox) {
+void add_probes(Environment& environment, const std::string& mailbox) {
     preload_probe(environment);
-    environment[probes::mailbox_variable] = path_of(mailbox);
+    environment[probes::mailbox_variable] = mailbox;
     put_first(environment, "PYTHONPATH", probes::installation::python_module());
     for (const char* list : {"LD_PRELOAD", "PYTHONPATH"}) {
         const std::string ours = split(environment.at(list).value(), ':').front();
@@ -24,7 +24,7 @@ void add_probes(Environment& environment, const FileHandle& mailbox) {
     }
 }
 
-void add_profiler(Environment& environment, const FileHandle& mailbox) {
+void add_profiler(Environment& environment, const std::string& mailbox) {
     add_probes(environment, mailbox);
     for (const char* variable : {jit_variable, "DNNL_JIT_PROFILE"}) {
         if (std::getenv(jit_variable) == nullptr) environment[variable] = "2";

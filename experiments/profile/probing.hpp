@@ -6,9 +6,9 @@
 namespace backlash::experiments {
 
 /// Has a job load the probe and our Python module. Throws InputError.
-void add_probes(Environment& environment, const FileHandle& mailbox);
+void add_probes(Environment& environment, const std::string& mailbox);
 /// And name its generated kernels.
-void add_profiler(Environment& environment, const FileHandle& mailbox);
+void add_profiler(Environment& environment, const std::string& mailbox);
 
 /// Removes the list of kernels that oneDNN wrote only because we asked it to.
 void remove_perf_map(pid_t process);

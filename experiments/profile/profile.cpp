@@ -1,6 +1,5 @@
 #include "experiments/profile/profile.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 
 #include "base/text.hpp"
@@ -61,17 +60,12 @@ void Profile::start() {
         collector_.emplace(mailbox_->content(), settings_.length, machine_.cpus.size());
     };
     command();  // for its errors, which the job's own process could not report
-    const auto as_kept = [&] {
-        // From within a user namespace, our own descriptors cannot be reached.
-        fcntl(mailbox_->file().number(), F_SETFD, 0);
-        return command();
-    };
     try {
         if (settings_.isolation != Isolation::in_place) {
             view_.emplace(settings_.command, settings_.isolation == Isolation::files);
         }
         listen();
-        job_ = std::make_unique<KeptJob>(as_kept, view_ ? &*view_ : nullptr, clock_);
+        job_ = std::make_unique<KeptJob>([&] { return command(); }, view_ ? &*view_ : nullptr, clock_);
         progress_.note(start_in_words(settings_.isolation));
     } catch (const Unsupported& reason) {
         if (settings_.must_be_kept) {
@@ -94,7 +88,7 @@ void Profile::start() {
 
 Command Profile::command() const {
     Command command{settings_.command};
-    add_profiler(command.environment, mailbox_->file());
+    add_profiler(command.environment, mailbox_->name());
     return command;
 }
 

@@ -6,7 +6,6 @@
 #include "base/errors.hpp"
 #include "experiments/profile/probing.hpp"
 #include "probes/machine/system.hpp"
-#include "probes/process/float_mode.hpp"
 
 namespace backlash::experiments {
 namespace {
@@ -34,9 +33,6 @@ Watch::Watch(WatchSettings settings)
     : settings_(std::move(settings)),
       progress_(settings_.reading),
       machine_(probes::describe_machine(probes::Topology())) {
-    if (settings_.flushes && !probes::flushes_denormals().has_value()) {
-        throw InputError("--flush-denormals is for x86-64 only");
-    }
     clock_ = {};
     if (!settings_.process && settings_.probes) inside_.emplace(machine_.cpus.size(), clock_);
     job_ = settings_.process ? attach_to(*settings_.process, clock_)
@@ -47,8 +43,8 @@ Command Watch::command() const {
     Command command{settings_.command};
     Environment& environment = command.environment;
     if (inside_) {
-        add_probes(environment, inside_->mailbox.file());
-        environment[probes::board_variable] = path_of(inside_->board.file());
+        add_probes(environment, inside_->mailbox.name());
+        environment[probes::board_variable] = inside_->board.name();
     }
     if (settings_.flushes) environment[probes::flush_variable] = "1";
     if (settings_.threads) environment["OMP_NUM_THREADS"] = std::to_string(*settings_.threads);

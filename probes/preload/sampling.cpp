@@ -1,11 +1,9 @@
 #include "probes/preload/sampling.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <malloc.h>
 #include <sched.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
+#include <sys/shm.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -101,15 +99,15 @@ Registers registers_in(const mcontext_t& context) {
 }  // namespace
 
 void* open_shared(const char* variable, std::size_t size, std::uint64_t magic) {
-    const char* path = std::getenv(variable);
-    struct stat facts {};
-    if (path == nullptr || stat(path, &facts) != 0 || static_cast<std::size_t>(facts.st_size) != size) {
-        return nullptr;
-    }
-    const int file = open(path, O_RDWR | O_CLOEXEC);
-    void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    close(file);
-    return memory != MAP_FAILED && *static_cast<std::uint64_t*>(memory) == magic ? memory : nullptr;
+    const char* name = std::getenv(variable);
+    const int id = name != nullptr ? static_cast<int>(std::strtol(name, nullptr, 10)) : -1;
+    shmid_ds facts{};
+    if (id < 0 || shmctl(id, IPC_STAT, &facts) != 0 || facts.shm_segsz < size) return nullptr;
+    void* memory = shmat(id, nullptr, 0);
+    if (reinterpret_cast<std::intptr_t>(memory) == -1) return nullptr;
+    if (*static_cast<std::uint64_t*>(memory) == magic) return memory;
+    shmdt(memory);
+    return nullptr;
 }
 
 void begin_sampling() {

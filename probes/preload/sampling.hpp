@@ -12,8 +12,8 @@ namespace backlash::probes {
 /// So much of a stack holds its innermost frames.
 inline constexpr std::size_t inner_stack_bytes = 16 << 10;
 
-/// Maps the file that the variable names, if it has that size and starts with that number. Once backlash has
-/// gone, the path may lead to another process's file.
+/// Attaches the `SharedMemory` that the variable names, if it has that size and starts with that number. Once
+/// backlash has gone, the name may be that of another program's.
 void* open_shared(const char* variable, std::size_t size, std::uint64_t magic);
 
 void begin_sampling();

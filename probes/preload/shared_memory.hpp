@@ -1,10 +1,8 @@
 #pragma once
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string>
 
-#include "base/errors.hpp"
-#include "base/files.hpp"
+#include "base/segment.hpp"
 
 namespace backlash::probes {
 
@@ -12,27 +10,14 @@ namespace backlash::probes {
 template <class Content>
 class SharedMemory {
 public:
-    SharedMemory() : file_(memory_file("backlash-probe")) {
-        void* memory =
-            ftruncate(file_.number(), sizeof(Content)) == 0
-                ? mmap(nullptr, sizeof(Content), PROT_READ | PROT_WRITE, MAP_SHARED, file_.number(), 0)
-                : MAP_FAILED;
-        if (memory == MAP_FAILED) {
-            throw MeasurementError("cannot share memory with the probe: " + system_error_text());
-        }
-        content_ = static_cast<Content*>(memory);
-        content_->magic = Content::expected_magic;
-    }
-    SharedMemory(const SharedMemory&) = delete;
-    SharedMemory& operator=(const SharedMemory&) = delete;
-    ~SharedMemory() { munmap(content_, sizeof(Content)); }
+    SharedMemory() { content().magic = Content::expected_magic; }
 
-    const FileHandle& file() const { return file_; }
-    Content& content() const { return *content_; }
+    /// For the variable by which the probe finds it.
+    std::string name() const { return std::to_string(segment_.id()); }
+    Content& content() const { return *reinterpret_cast<Content*>(segment_.bytes().data()); }
 
 private:
-    FileHandle file_;
-    Content* content_ = nullptr;
+    base::Segment segment_ = base::Segment::of_size(sizeof(Content));
 };
 
 }  // namespace backlash::probes

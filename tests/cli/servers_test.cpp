@@ -41,6 +41,11 @@ TEST_F(Servers, LlvmsOpenMpCanBePreloadedWithOrWithoutItsOwnAffinity) {
     EXPECT_EQ(masks_under("KMP_AFFINITY=granularity=fine,compact").size(), 2);
 }
 
+TEST_F(Servers, ALibraryWithAnOpenMpOfItsOwnHasItsThreadsOnDifferentCpus) {
+    if (!has_two_cpus()) GTEST_SKIP() << "there is one CPU";
+    EXPECT_EQ(masks_under("LD_PRELOAD=" + shell_word(OWN_OPENMP)).size(), 2);
+}
+
 TEST_F(Servers, AMadeUpTopologyIsDescribedAndNotPinnedTo) {
     const Outcome outcome = shell(
         "HWLOC_SYNTHETIC='pack:2 core:64 pu:1' backlash run eltwise:8x8 --threads 2 --budget 10ms "
@@ -64,6 +69,12 @@ TEST_F(Servers, ASoaksSnapshotsAreNoFiles) {
         shell("ulimit -f 1024 && backlash soak --model mlp --data synthetic --steps 5 --format json");
     EXPECT_EQ(outcome.json()["training"].value("steps", 0), 5) << outcome.err;
     EXPECT_FALSE(outcome.json()["training"].contains("error"));
+}
+
+TEST_F(Servers, TheProbesMemoryIsNoFile) {
+    const Outcome outcome =
+        shell("ulimit -f 1024 && backlash watch --flush-denormals -- " + shell_word(SMALL_JOB) + " once");
+    EXPECT_EQ(outcome.out, "flushed\n") << outcome.err;
 }
 
 }  // namespace
