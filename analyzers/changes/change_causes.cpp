@@ -59,15 +59,13 @@ void add_grown_parts(const PassChange& change, Finding& finding) {
                                 (1.0 / static_cast<double>(finding.base_time->samples) +
                                  1.0 / static_cast<double>(finding.time->samples));
         const seen::PartOfPass grown{part, before * change.base_ms, after * change.base_ms * change.ratio};
-        if (after - before <= deviations * std::sqrt(variance) ||
-            grown.after_ms - grown.before_ms < decisive_share * change.lost_ms()) {
-            continue;
-        }
         // A stripped library's packing has no name, and passes for other C++ code.
         const double unnamed_ms =
             (finding.base_time->library - finding.time->library * change.ratio) * change.base_ms;
-        if (part == Part::packing &&
-            grown.after_ms - grown.before_ms - unnamed_ms < decisive_share * change.lost_ms()) {
+        const double gained_ms =
+            grown.after_ms - grown.before_ms - (part == Part::packing ? std::max(unnamed_ms, 0.0) : 0);
+        if (after - before <= deviations * std::sqrt(variance) ||
+            gained_ms < decisive_share * change.lost_ms()) {
             continue;
         }
         auto known = std::ranges::find(finding.causes, cause, &Cause::cause);

@@ -80,19 +80,21 @@ void fetch_submodule(const Clones& parents, const Submodule& submodule, const st
     // git guards against local paths in a repository that is not trusted, and this one's build is about to
     // run.
     std::vector<std::string> arguments{"-c", "protocol.file.allow=always"};
-    for (const fs::path& parent : parents) {
-        const auto url = ask_clone(parent, {"config", "submodule." + name + ".url"});
-        if (!url) continue;
-        arguments.insert(arguments.end(), {"-c", "submodule." + name + ".url=" + *url});
-        break;
-    }
+    const auto set_as_in_a_parent = [&](const std::string& key, const auto& value_in) {
+        for (const fs::path& parent : parents) {
+            if (const std::optional<std::string> value = value_in(parent)) {
+                arguments.insert(arguments.end(), {"-c", key + "=" + *value});
+                return;
+            }
+        }
+    };
+    const std::string own_url = "submodule." + name + ".url";
+    set_as_in_a_parent(own_url, [&](const fs::path& parent) {
+        return ask_clone(parent, {"config", own_url});
+    });
     // A relative URL starts from the user's remote, and not from ours.
-    for (const fs::path& parent : parents) {
-        const std::optional<std::string> url = url_of(usual_remote_of(parent), parent);
-        if (!url) continue;
-        arguments.insert(arguments.end(), {"-c", "remote.origin.url=" + *url});
-        break;
-    }
+    set_as_in_a_parent("remote.origin.url",
+                       [](const fs::path& parent) { return url_of(usual_remote_of(parent), parent); });
     arguments.insert(arguments.end(), {"--literal-pathspecs", "submodule", "update", "--init", "--checkout",
                                        "--", submodule.path});
     try {

@@ -73,6 +73,7 @@ void CasePairs::choose_next_passes() {
     request_.profiled.clear();
     for (const std::string& pass : request_.passes) {
         const PassChange change = analyzers::change_of(pass, pairs(), plan_);
+        request_.execution_ms[pass] = execution_for_turns(change.base_ms, change.new_ms);
         const bool is_settled = analyzers::is_settled(change);
         request_.long_ms[pass] = analyzers::long_pair_ms(change, is_settled, plan_,
                                                          {settings_.budget_ms, spent_ms_, passes_.size()});

@@ -1,7 +1,6 @@
 #include "experiments/pairing/pair_source.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "analyzers/changes/changes.hpp"
 #include "analyzers/changes/memory_change.hpp"
@@ -68,9 +67,7 @@ double execution_ms(const std::string& pass, PairedSide& base, PairedSide& chang
     alternation.add(base, before, {pass});
     alternation.add(changed, after, {pass});
     alternation.time_round();
-    const std::array each{before.turns.at(pass).min_ms, after.turns.at(pass).min_ms};
-    // By the faster side, unless that made the other's turns far too long.
-    return std::max(std::ranges::min(each), std::ranges::max(each) / 10);
+    return execution_for_turns(before.turns.at(pass).min_ms, after.turns.at(pass).min_ms);
 }
 
 void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& changed, double each_ms) {
@@ -104,10 +101,11 @@ void time_long_pair(const std::string& pass, PairedSide& base, PairedSide& chang
 
 /// Gives the share of the time for which a thread waited for a CPU.
 std::optional<double> time_pass(const std::string& pass, PairedSide& base, PairedSide& changed,
-                                double allotted_ms) {
+                                double allotted_ms, const double* known_ms) {
     // Where a turn starts a process, the next round would be no nearer to this one than the next pair is.
     const bool has_one_round = base.next_process() == nullptr;
-    const double ms = has_one_round ? paired_turn_ms : execution_ms(pass, base, changed, allotted_ms);
+    double ms = paired_turn_ms;
+    if (!has_one_round) ms = known_ms != nullptr ? *known_ms : execution_ms(pass, base, changed, allotted_ms);
     // The same for both sides, or the cold first execution would weigh more on one of them.
     const int repeats = repeats_within(paired_turn_ms / ms);
     Alternation alternation({.repeats = repeats, .keeps_order = true});
@@ -169,7 +167,8 @@ Pair measure_fresh(const PairRequest& request, PairedSide base, PairedSide chang
         if (const double long_ms = request.long_ms.value_or(pass, 0); long_ms > 0) {
             time_long_pair(pass, base, changed, long_ms);
         } else {
-            waiting = std::max(waiting, time_pass(pass, base, changed, turns_ms / passes));
+            waiting = std::max(
+                waiting, time_pass(pass, base, changed, turns_ms / passes, request.execution_ms.find(pass)));
         }
     }
     for (PairedSide* one : {&base, &changed}) {

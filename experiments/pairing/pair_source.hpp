@@ -9,6 +9,11 @@ inline double allowance_in(double budget_ms) {
     return budget_ms / 20;
 }
 
+/// By the faster side, unless that made the other's turns far too long.
+inline double execution_for_turns(double one_ms, double other_ms) {
+    return std::max(std::min(one_ms, other_ms), std::max(one_ms, other_ms) / 10);
+}
+
 struct PairRequest {
     std::size_t index = 0;  // of the case in the plan
     std::string id;
@@ -18,6 +23,7 @@ struct PairRequest {
     Named<double> long_ms;              // for which each side runs a pass that looks for stalls
     std::vector<std::string> profiled;  // those of the passes that need only to be sampled
     bool seeks_small_functions = false;
+    Named<double> execution_ms;  // by which turns are sized, once earlier pairs have shown it
 };
 
 /// The two sides of a comparison. A process has a speed of its own, so they are measured in many fresh pairs.

@@ -6,6 +6,7 @@
 #include "analyzers/gaps/rounds.hpp"
 #include "base/text.hpp"
 #include "experiments/pairing/profiled_pair.hpp"
+#include "experiments/process/interruption.hpp"
 #include "experiments/run/candidates.hpp"
 #include "readers/onednn/dispatch.hpp"
 
@@ -70,12 +71,23 @@ std::vector<Rejection> ask_why(const Testbed& testbed, const Case& layer, const 
     return readers::read_rejections(verbose->process().output(), steady.own.plan);
 }
 
+Named<TeamProfile> profiles_of(const Testbed& testbed, const Case& layer, const std::vector<Gap>& gaps) {
+    Named<TeamProfile> profiles;
+    try {
+        for (const Gap& gap : gaps) profiles[gap.pass] = profile_pass(testbed, layer.id, gap.pass);
+    } catch (const MeasurementError&) {
+        // The experiments need no profile.
+        throw_if_interrupted();
+    }
+    return profiles;
+}
+
 }  // namespace
 
 void investigate(const Testbed& testbed, const Case& layer, const Measurement& steady,
                  const std::vector<Gap>& gaps, Recorder& recorder, Progress& progress) {
-    Investigation investigation{steady.index, ask_why(testbed, layer, steady)};
-    for (const Gap& gap : gaps) investigation.profiles[gap.pass] = profile_pass(testbed, layer.id, gap.pass);
+    const Investigation investigation{steady.index, ask_why(testbed, layer, steady),
+                                      profiles_of(testbed, layer, gaps)};
     TrialRunner runner(testbed, layer, steady.index, gaps, recorder, progress);
     const Implementations later = runner.base_worker().ask(request::Implementations{});
     for (const Change& change : changes_to_try(layer, gaps, later, testbed.context().threads)) {

@@ -1,18 +1,25 @@
+#include <unistd.h>
+
 #include <cmath>
 #include <cstring>
 
 #include "kernels/primitives/primitives.hpp"
 #include "kernels/team.hpp"
-#include "probes/machine/system.hpp"
+#include "probes/process/process_files.hpp"
 
 namespace backlash::kernels {
 namespace {
 
 double cache_bytes() {
     constexpr double usual_bytes = 32 << 20;
-    const Machine machine = probes::describe_machine(probes::Topology());
-    return machine.core_cache_bytes.value_or(0) * omp_get_max_threads() +
-           machine.shared_cache_bytes.value_or(usual_bytes);
+    std::vector<int> cpus;
+    on_every_thread([&](std::size_t /*thread*/) {
+        const std::vector<int> own = probes::cpus_allowed_to(gettid());
+#pragma omp critical
+        cpus.insert(cpus.end(), own.begin(), own.end());
+    });
+    const probes::Caches caches = probes::Topology().caches_of(cpus);
+    return caches.level_2_bytes + (caches.level_3_bytes > 0 ? caches.level_3_bytes : usual_bytes);
 }
 
 }  // namespace

@@ -106,7 +106,9 @@ std::string whole_in_words(const BisectSearch& search) {
             return fmt::format("the {} of {} a step", whole > 0 ? "leak" : "saving",
                                byte_size(std::abs(whole)));
         case Metric::drift: return "the drift of " + change_text(whole);
-        default: return fmt::format("the {} of {}", whole < 1 ? "speed-up" : "slowdown", change_text(whole));
+        default:
+            if (whole >= 1) return "the slowdown of " + change_text(whole);
+            return "the speed-up of " + (whole <= 0.5 ? times(1 / whole) : change_text(whole));
     }
 }
 
