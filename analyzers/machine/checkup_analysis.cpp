@@ -78,7 +78,7 @@ void analyse_checkup(const Record& record, Report& report) {
     if (checkup == nullptr || context == nullptr) return;
     const Health health = health_of(*checkup);
     report.result = DoctorResult{health};
-    check_placement(*context, checkup->probe, report.findings);
+    if (!context->machine.is_made_up) check_placement(*context, checkup->probe, report.findings);
     if (const auto& governor = context->machine.governor; governor && *governor != "performance") {
         report.findings.push_back(note_on(causes::frequency.name, seen::Governor{*governor}));
     }

@@ -53,7 +53,8 @@ Machine describe_machine(const Topology& topology) {
                     .core_cache_bytes = topology.core_cache_bytes(),
                     .shared_cache_bytes = topology.shared_cache_bytes(),
                     .available_bytes = available_memory(),
-                    .huge_pages = chosen_in("/sys/kernel/mm/transparent_hugepage/enabled")};
+                    .huge_pages = chosen_in("/sys/kernel/mm/transparent_hugepage/enabled"),
+                    .is_made_up = !topology.is_this_machine()};
     const int cpu = machine.cpus.front().number;
     if (const auto governor =
             try_read(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_governor", cpu))) {

@@ -30,8 +30,9 @@ struct Machine {
     std::optional<double> available_bytes;
     std::optional<std::string> governor;
     std::optional<std::string> huge_pages;
+    bool is_made_up = false;  // its topology, so that the CPUs which threads really run on are not those
     BACKLASH_FIELDS(processor, system, cpus, cpu_quota, core_cache_bytes, shared_cache_bytes, available_bytes,
-                    governor, huge_pages)
+                    governor, huge_pages, is_made_up)
 };
 
 /// The library that a worker really loaded.

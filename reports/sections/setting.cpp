@@ -25,6 +25,7 @@ std::string topology_of(const Machine& machine) {
         counted(distinct(&Cpu::package), "package"), counted(distinct(&Cpu::numa_node), "NUMA node"),
         counted(distinct(&Cpu::kind), "core kind")};
     if (machine.cpu_quota) parts.push_back(fmt::format("a quota of {} CPUs", figure(*machine.cpu_quota)));
+    if (machine.is_made_up) parts.emplace_back("all made up");
     return join(parts, ", ");
 }
 

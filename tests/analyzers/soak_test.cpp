@@ -157,6 +157,19 @@ TEST(Soak, WaitingIsContentionUnlessTheQuotaAccountsForIt) {
                 ElementsAre("environment: quota confirmed"));
 }
 
+TEST(Soak, ThreadsThatAlwaysOutnumberedTheirCpusAreNoProofOfOtherWork) {
+    Record record =
+        MadeUpSoak([](TrainingSample& stretch, double) { MadeUpSoak::slow_down(stretch, 1.2); }).record();
+    for (Entry& entry : record.entries) {
+        if (auto* stretch = std::get_if<TrainingSample>(&entry)) {
+            stretch->threads.assign(8, {0, {0, 1}, stretch->seconds < 20 ? 0.72 : 0.79});
+        }
+    }
+    const Report report = analyse(record);
+    EXPECT_THAT(blame_of(report), IsEmpty());
+    EXPECT_EQ(report.unresolved.size(), 1);
+}
+
 TEST(Soak, MajorFaultsAreBlamedOnlyIfTheyAreEnoughOnAFastDisk) {
     const auto blame_with = [](double in_a_stretch) {
         MadeUpSoak soak([=](TrainingSample& stretch, double) {

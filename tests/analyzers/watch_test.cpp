@@ -87,9 +87,15 @@ TEST(WatchedJob, TwoThreadsOfOneCoreAreSqueezedThoughNeitherWaits) {
                 ElementsAre("environment affinity"));
 }
 
+TEST(WatchedJob, IsNotSqueezedOntoTheCoresOfAMadeUpTopology) {
+    Record record = made_up_watch(1, [](ProcessSample& sample) { sample.crowd.cpus = {2, 3}; });
+    std::get<WatchPlan>(record.entries.at(1)).machine.is_made_up = true;
+    EXPECT_THAT(blamed_in(analyse(record)), IsEmpty());
+}
+
 TEST(WatchedJob, MemoryOnAnotherNumaNodeIsNamed) {
     EXPECT_THAT(blamed_in(watched(1, [](ProcessSample& sample) { sample.far_memory = 0.9; })),
-                ElementsAre("environment affinity"));
+                ElementsAre("environment numa"));
     EXPECT_THAT(blamed_in(watched(1, [](ProcessSample& sample) { sample.far_memory = 0.5; })), IsEmpty());
 }
 

@@ -55,6 +55,13 @@ TEST_F(Servers, AMadeUpTopologyIsDescribedAndNotPinnedTo) {
     EXPECT_TRUE(outcome.json()["context"]["pinned_to"].empty());
 }
 
+TEST_F(Servers, RealThreadsAreNotPlacedOnAMadeUpTopology) {
+    if (!has_two_cpus()) GTEST_SKIP() << "there is one CPU";
+    const Outcome outcome = shell("HWLOC_SYNTHETIC='pack:1 core:1 pu:256' backlash doctor --threads 2");
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.out, AllOf(HasSubstr("made up"), Not(HasSubstr("threads ran on"))));
+}
+
 TEST_F(Servers, ASoakOfManyThreadsNeedsNoMoreDescriptors) {
     const Outcome outcome = shell(
         "ulimit -n 64 && OMP_WAIT_POLICY=passive backlash soak --model mlp --data synthetic --threads 32 "

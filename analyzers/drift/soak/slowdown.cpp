@@ -109,7 +109,11 @@ Finding drift_finding(const SoakedJob& job, const OwnSlowdown& own, const std::v
 std::optional<Observation> proof_against_machine(const SoakedJob& job, const Ratio& rest, bool has_drift) {
     const Symptoms& symptoms = job.symptoms;
     if (rest.ratio < 1 + job.soak.threshold) return std::nullopt;
-    if (symptoms.is_starved() && symptoms.starvation() >= negligible_share * (1 - 1 / rest.ratio)) {
+    // Threads that outnumber their CPUs wait for each other, by a share that wanders.
+    const bool may_be_own_wait =
+        symptoms.is_crowded() && symptoms.starvation() <= symptoms.rise_of("waiting");
+    if (symptoms.is_starved() && !may_be_own_wait &&
+        symptoms.starvation() >= negligible_share * (1 - 1 / rest.ratio)) {
         return seen::DriftRemark::threads_starved;
     }
     if (has_drift || symptoms.has_moved_threads() || !job.wall.is_sure()) return std::nullopt;

@@ -61,7 +61,7 @@ std::size_t cores_among(const std::vector<int>& numbers, const Machine& machine)
     std::set<int> cores;
     for (const int number : numbers) {
         const auto cpu = std::ranges::find(machine.cpus, number, &Cpu::number);
-        if (cpu == machine.cpus.end()) return numbers.size();
+        if (cpu == machine.cpus.end() || machine.is_made_up) return numbers.size();
         cores.insert(cpu->core);
     }
     return cores.size();
@@ -74,7 +74,7 @@ void judge_crowding(const SampledJob& job, std::vector<Finding>& findings) {
     constexpr double full = 0.8;  // of its CPUs
     const Machine& machine = job.plan.machine;
     const auto cpus_for = [&](const ProcessSample& one) {
-        return std::max<std::ptrdiff_t>(one.allowed_cpus, std::ssize(machine.cpus));
+        return std::max<std::ptrdiff_t>(one.allowed_cpus, machine.is_made_up ? 0 : std::ssize(machine.cpus));
     };
     const auto is_oversubscribed = [&](const ProcessSample& one) {
         return one.busy_threads > cpus_for(one) && waits_much(one);
@@ -127,8 +127,7 @@ std::vector<Finding> standing_findings(const SampledJob& job, const Symptoms& sy
     judge_crowding(job, findings);
     static constexpr double mostly = 2.0 / 3;
     if (const auto spell = spell_of(job, [](const ProcessSample& one) { return one.far_memory > mostly; })) {
-        findings.push_back(
-            note_on(causes::affinity.name, seen::FarMemory{spell->typical->far_memory.value()}));
+        findings.push_back(note_on("numa", seen::FarMemory{spell->typical->far_memory.value()}));
     }
     // A trace has a finding of its own.
     if (symptoms.creation_share >= notable_creation && record.first<Trace>() == nullptr) {
