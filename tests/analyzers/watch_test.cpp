@@ -87,6 +87,21 @@ TEST(WatchedJob, TwoThreadsOfOneCoreAreSqueezedThoughNeitherWaits) {
                 ElementsAre("environment affinity"));
 }
 
+TEST(WatchedJob, TwoLongSamplesShowFarTooManyThreads) {
+    Record record = made_up_watch(
+        1,
+        [](ProcessSample& sample) {
+            sample.busy_threads = sample.crowd.threads = 256;
+            sample.waiting = 200;
+        },
+        {}, 5);
+    std::erase_if(record.entries, [](const Entry& entry) {
+        const auto* sample = std::get_if<ProcessSample>(&entry);
+        return sample != nullptr && sample->seconds > 2 && sample->seconds != 7 && sample->seconds != 12;
+    });
+    EXPECT_THAT(blamed_in(analyse(record)), ElementsAre("environment oversubscription"));
+}
+
 TEST(WatchedJob, IsNotSqueezedOntoTheCoresOfAMadeUpTopology) {
     Record record = made_up_watch(1, [](ProcessSample& sample) { sample.crowd.cpus = {2, 3}; });
     std::get<WatchPlan>(record.entries.at(1)).machine.is_made_up = true;

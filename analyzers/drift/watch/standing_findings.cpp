@@ -19,6 +19,7 @@ struct Spell {
 /// Nothing unless it held for much of the job, or for its last part.
 std::optional<Spell> spell_of(const SampledJob& job, const std::function<bool(const ProcessSample&)>& holds) {
     constexpr std::size_t fewest_samples = 3;
+    constexpr double long_seconds = 3;  // a job of many threads is sampled rarely
     constexpr double much_of_the_job = 1.0 / 3;
     // Or it held in most of the samples of the last part, and those are not few.
     constexpr double last_part = 0.15;
@@ -39,7 +40,8 @@ std::optional<Spell> spell_of(const SampledJob& job, const std::function<bool(co
     const bool holds_lately = Timeline{column_of(job.samples, &ProcessSample::seconds)}.mean_of(
                                   column_of(job.samples, holds), job.last(last_part)) >= most &&
                               matches.size() >= fewest_late_samples;
-    if (matches.size() < fewest_samples || held <= 0 || (held < much_of_the_job * busy && !holds_lately)) {
+    const bool is_brief = matches.size() < fewest_samples && held < long_seconds;
+    if (is_brief || held <= 0 || (held < much_of_the_job * busy && !holds_lately)) {
         return std::nullopt;
     }
     std::ranges::stable_sort(matches, {}, &ProcessSample::busy_threads);
