@@ -12,6 +12,9 @@ namespace {
 /// A stall that is expected so many times goes unseen once in twenty.
 constexpr double expected_to_be_seen = 3;
 
+/// A shared machine's own stalls often put half as much on one side of a long pair.
+constexpr double large_stalls = 0.02;
+
 /// What one process of a long pair took, without the time for which it was kept from a CPU.
 struct SideCosts {
     double total_ms = 0;
@@ -156,9 +159,9 @@ bool wins_the_bets(const std::vector<LongPair>& pairs, bool is_on_new_side, doub
     return wealth >= riches;
 }
 
-/// The factor by which the lost time may be less or more, as for a count: by how the blocks scatter, or the
-/// pairs if that is more.
-double reach_of_loss(const std::vector<LongPair>& pairs, const PooledCosts& pooled, double alpha) {
+/// The margin of error of the lost time, as a share of it: by how the blocks scatter, or the pairs if that is
+/// more.
+double margin_of_loss(const std::vector<LongPair>& pairs, const PooledCosts& pooled, double alpha) {
     const double excess_ms = pooled.new_ms - pooled.expected_ms;
     Series of_blocks;
     Series of_pairs;
@@ -171,8 +174,22 @@ double reach_of_loss(const std::vector<LongPair>& pairs, const PooledCosts& pool
     }
     const double error_ms =
         std::sqrt(std::max(stats::sum_of_squares(of_blocks), stats::sum_of_squares(of_pairs)));
-    return std::exp(stats::critical_t(alpha, static_cast<double>(of_blocks.size() - 1)) * error_ms /
-                    std::abs(excess_ms));
+    return stats::critical_t(alpha, static_cast<double>(of_blocks.size() - 1)) * error_ms /
+           std::abs(excess_ms);
+}
+
+/// Whether one side seems to lose time. Under a small threshold, the machine alone would keep every pass
+/// under suspicion, so a small loss must also stand out from the scatter of the blocks.
+bool seems_to_stall(const std::vector<LongPair>& pairs, const PooledCosts& pooled, const PassChange& change) {
+    constexpr double chance_of_a_false_lead = 0.05;
+    const double size = std::abs(std::log(pooled.ratio()));
+    // The first look may have met only one of the stalls.
+    const auto exceeds = [&](double share) { return size > std::log1p(share) / (pairs.size() == 1 ? 2 : 1); };
+    if (!pooled.is_one_sided() || !exceeds(change.threshold)) return false;
+    // They cannot hide a pass that is slower already, so its short look is only for large ones.
+    if (change.verdict == Verdict::slower) return size > large_stalls;
+    if (exceeds(large_stalls)) return true;
+    return pairs.front().excess_ms.size() > 1 && margin_of_loss(pairs, pooled, chance_of_a_false_lead) < 1;
 }
 
 /// Half of the lost time is in stalls of this length or more. Nothing if it is spread over most turns.
@@ -209,14 +226,10 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     // Each pair of jobs takes the same first steps again.
     if (change.pacing) change.rarest_stall = std::ranges::max(all, {}, &LongPair::executions).executions;
     const double size = std::log(pooled.ratio());
-    // The first look may have met only one of the stalls.
-    double least = std::log1p(change.threshold) / (all.size() == 1 ? 2 : 1);
-    // They cannot hide a pass that is slower already, so its short look is only for large ones.
-    constexpr double large = 0.02;
-    const bool is_slower = change.verdict == Verdict::slower;
-    if (is_slower) least = std::max(least, large);
-    const bool stands_out = std::abs(size) > least && pooled.is_one_sided();
-    if (!stands_out && (is_slower || !may_be_masked(all, change.threshold))) return;
+    const bool stands_out = seems_to_stall(all, pooled, change);
+    if (!stands_out &&
+        (change.verdict == Verdict::slower || !may_be_masked(all, std::max(change.threshold, large_stalls))))
+        return;
 
     const double alpha = alpha_for_a_pass(plan);
     Stalls& stalls =
@@ -229,7 +242,8 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     (size > 0 ? change.new_ms : change.base_ms) *= std::exp(std::abs(size));
     if (!typical.low) return;
     if (stalls.sure) {
-        const double reach = reach_of_loss(all, pooled, alpha);
+        // As for a count, it may be less or more by a factor.
+        const double reach = std::exp(margin_of_loss(all, pooled, alpha));
         const auto [less, more] = std::minmax({size / reach - size, size * reach - size});
         change.low = change.ratio / std::exp(std::hypot(std::log(*typical.low / typical.ratio), less));
         change.high = change.ratio * std::exp(std::hypot(std::log(*typical.high / typical.ratio), more));

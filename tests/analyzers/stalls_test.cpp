@@ -60,7 +60,8 @@ public:
     }
 
     static constexpr double budget_ms = 30'000;
-    const ComparePlan plan{.cases = {{.id = "layer"}}, .passes = 1, .has_long_pairs = true};
+    ComparePlan plan{.cases = {{.id = "layer"}}, .passes = 1, .has_long_pairs = true};
+    bool steals = true;
 
 private:
     bool chance(double probability) {
@@ -73,7 +74,7 @@ private:
         if (round == 2) ms += kernel.slow_start_ms;
         if (chance(0.02)) in_burst_ = !in_burst_;
         const double waited_ms = in_burst_ && chance(ms / 4) ? 4 : 0;
-        const double stolen_ms = chance(ms / 500) ? std::exponential_distribution(0.1)(random_) : 0;
+        const double stolen_ms = steals && chance(ms / 500) ? std::exponential_distribution(0.1)(random_) : 0;
         return {.pace = {ms + waited_ms + stolen_ms}, .waited_ms = waited_ms};
     }
 
@@ -120,6 +121,16 @@ TEST(Stalls, TheMachinesAndThoseOfBothSidesAndASlowStartAreNoChange) {
     EXPECT_EQ(host.count(Verdict::same, {1, 20, 25, true}, {1, 20, 25, true}, 10), 10);
     EXPECT_EQ(host.count(Verdict::slower, {1, 20, 25}, {1, 20, 25}, 10), 0);
     EXPECT_EQ(host.count(Verdict::same, {}, {.slow_start_ms = 200}, 10), 10);
+}
+
+TEST(Stalls, UnderASmallThresholdFrequentOnesAreFoundAndOneHiccupIsNotPursued) {
+    SharedHost host(7);
+    host.plan.threshold = 0.005;
+    host.steals = false;
+    EXPECT_EQ(host.count(Verdict::slower, {}, {1, 0.8, 100, true}, 10), 10);
+    const PassChange change = host.compare({}, {1, 9, 1000, true});
+    EXPECT_EQ(change.verdict, Verdict::same);
+    EXPECT_EQ(change.long_pairs, 1);
 }
 
 TEST(Stalls, SameComesWithTheRarestThatWouldHaveShown) {
