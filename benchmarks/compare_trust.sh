@@ -9,7 +9,7 @@
 set -euo pipefail
 compare_py=
 if (($#)) && [[ $1 != [0-9]*=* ]]; then compare_py=$1 && shift; fi
-(($#)) || set -- 0=100 {5,3,2.5,2}=20 1/0.5/15s=10 10@{spin,sleep}:{10,200}=10
+(($#)) || set -- 0=100 {5,3,2.5,2}=20 1/0.5=10 0.3/0.1/15s=10 10@{spin,sleep}:{10,200}=10
 backlash=${BACKLASH:-$(dirname "$0")/../build/bin/backlash}
 build=$(dirname "$backlash")/..
 scratch=$(mktemp -d)
