@@ -227,9 +227,9 @@ void add_stalls(const Pairs& pairs, const ComparePlan& plan, PassChange& change)
     if (change.pacing) change.rarest_stall = std::ranges::max(all, {}, &LongPair::executions).executions;
     const double size = std::log(pooled.ratio());
     const bool stands_out = seems_to_stall(all, pooled, change);
-    if (!stands_out &&
-        (change.verdict == Verdict::slower || !may_be_masked(all, std::max(change.threshold, large_stalls))))
-        return;
+    const bool is_masked =
+        change.verdict != Verdict::slower && may_be_masked(all, std::max(change.threshold, large_stalls));
+    if (!stands_out && !is_masked) return;
 
     const double alpha = alpha_for_a_pass(plan);
     Stalls& stalls =

@@ -16,7 +16,7 @@ cpu_set_t all_cpus;
 
 void add_own_cpus(int* /*thread*/, int* /*place*/) {
     static std::mutex turn;
-    const std::lock_guard lock(turn);
+    const std::scoped_lock lock(turn);
     cpu_set_t own{};
     sched_getaffinity(0, sizeof own, &own);
     CPU_OR(&all_cpus, &all_cpus, &own);
